@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/ir/function.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace egc::ir {
+
+/// Finds the operation that rule files define under a name, at the given types.
+using OperationResolver =
+    std::function<std::optional<Operator>(std::string_view name, std::span<const Type> operands, const Type& result)>;
+
+/// Gives the data layout for the triple that a module names, which may be empty.
+using LayoutChooser = std::function<std::string(std::string_view triple)>;
+
+/// A parsed and verified LLVM module. Every failure is an Error that names the place and the cause.
+class Module {
+public:
+  /// Reads text or bitcode; the path "-" is standard input.
+  static Module read_file(const std::string& path, const LayoutChooser& layout);
+  static Module read_text(std::string_view text, const std::string& name, const LayoutChooser& layout);
+  Module(Module&&) noexcept;
+  ~Module();
+
+  /// The number of function definitions.
+  unsigned size() const;
+  std::string name(unsigned function) const;
+  Function translate(unsigned function, const OperationResolver& resolve) const;
+  /// "FILE: in function 'NAME'", then, given an origin, ", at 'INSTRUCTION'".
+  std::string place(unsigned function, std::optional<std::uint32_t> origin = {}) const;
+
+private:
+  struct Parsed;
+  explicit Module(std::unique_ptr<Parsed> parsed);
+  std::unique_ptr<Parsed> parsed_;
+};
+
+} // namespace egc::ir

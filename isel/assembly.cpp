@@ -1,0 +1,52 @@
+#include "isel/assembly.h"
+
+#include "core/error.h"
+#include "rules/statics.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace egc {
+
+void print_instruction(const Library& library, const MachineInstruction& instruction, OperandPrinter print_operand,
+                       std::string& out) {
+  const Form& form = library.forms[instruction.form];
+  const auto variables = static_variables({form.instruction, instruction.parameters});
+  for (const AsmPiece& piece : library[form.text]) {
+    switch (piece.kind) {
+    case AsmPiece::Verbatim: out += library[piece.text]; break;
+    case AsmPiece::Input: print_operand(instruction.inputs[piece.index], library[piece.text], out); break;
+    case AsmPiece::Result: print_operand(instruction.results[piece.index], library[piece.text], out); break;
+    case AsmPiece::Number: out += std::to_string(StaticContext{library, variables}(piece.index)); break;
+    }
+  }
+}
+
+std::string symbol_name(std::string_view name) {
+  // LLVM marks a name that must not be mangled with a leading byte 1.
+  if (name.starts_with('\1')) name.remove_prefix(1);
+  if (name.empty()) throw Error("a function without a name is not supported");
+  auto is_plain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
+  if (!llvm::isDigit(name[0]) && name != "." && std::ranges::all_of(name, is_plain)) return std::string(name);
+  std::string quoted = "\"";
+  for (const char c : name) {
+    if (static_cast<unsigned char>(c) < ' ') throw Error("assembly cannot hold a name with a control character");
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
+  const std::string name = symbol_name(function.name);
+  if (function.visibility != ir::Visibility::Default)
+    out += fmt::format("\t.{}\t{}\n", function.visibility == ir::Visibility::Hidden ? "hidden" : "protected", name);
+  if (function.linkage != ir::Linkage::Internal)
+    out += fmt::format("\t.{}\t{}\n", function.linkage == ir::Linkage::Weak ? "weak" : "globl", name);
+  out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@function\n{1}:\n", log2_alignment, name);
+}
+
+void end_symbol(const ir::Function& function, unsigned number, std::string& out) {
+  out += fmt::format(".Lfunc_end{0}:\n\t.size\t{1}, .Lfunc_end{0}-{1}\n", number, symbol_name(function.name));
+}
+
+} // namespace egc

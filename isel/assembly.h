@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/ir/function.h"
+#include "isel/machine.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace egc {
+
+/// Appends one operand, in the style that the template names after its colon.
+using OperandPrinter =
+    llvm::function_ref<void(const MachineOperand& operand, std::string_view style, std::string& out)>;
+
+/// Appends an instruction's `asm` template, filled in.
+void print_instruction(const Library& library, const MachineInstruction& instruction, OperandPrinter print_operand,
+                       std::string& out);
+
+/// A name as one ELF assembler symbol, quoted if need be.
+std::string symbol_name(std::string_view name);
+
+/// The directives and label that begin a function, and those that end it.
+void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out);
+void end_symbol(const ir::Function& function, unsigned number, std::string& out);
+
+} // namespace egc

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "rules/library.h"
+
+#include <llvm/ADT/APInt.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace egc {
+
+/// An SSA value that fills one register. Wider values are lists of words, so slicing and joining them is free
+/// until allocation must make the list's registers consecutive.
+using Word = std::uint32_t;
+/// In an input, a register whose contents do not matter.
+constexpr Word no_word = ~0U;
+
+struct WordInfo {
+  LocationId file = 0;
+  std::int8_t channel = -1; // If set, the word may only be in registers of this number modulo the file's channels.
+};
+
+struct MachineOperand {
+  enum Kind : std::uint8_t { Memory, Registers, Immediate };
+  Kind kind = Memory;
+  LocationId location = 0;
+  std::uint8_t immediate = 0; // Its kind, among the library's immediates.
+  std::uint8_t alignment = 1; // Of the first register.
+  std::int8_t tied = -1;      // These three are as in OperandForm.
+  bool early = false;
+  std::int16_t fixed = -1;
+  std::int16_t reg = -1; // The first register, once allocated.
+  llvm::SmallVector<Word, 4> words;
+  llvm::APInt value; // Of an immediate, at the operand's width.
+};
+
+/// A memory state. Readers of a state run after its writer and before the instruction that makes the next from it.
+using StateId = std::uint32_t;
+/// No access, or a read of memory that nothing writes.
+constexpr StateId no_state = ~0U;
+
+struct MachineInstruction {
+  enum Role : std::uint8_t {
+    Real,  // `form` at `parameters`, with operands in the order of its declaration.
+    Entry, // First: its results are the registers live on entry.
+    Exit,  // Last: its inputs are the function's results.
+    Order, // Only passes the memory state on, after its inputs exist. It has no text.
+    Move,  // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
+  };
+  Role role = Real;
+  bool joins_previous = false; // In one group with it: a group reads all its inputs, then writes all its results.
+  FormId form = 0;
+  Parameters parameters{};
+  StateId reads_state = no_state, writes_state = no_state;
+  std::uint32_t annotation = 0; // The target's own, carried through allocation.
+  std::vector<MachineOperand> inputs, results;
+};
+
+struct MachineFunction {
+  std::vector<MachineInstruction> instructions;
+  std::vector<WordInfo> words;
+  StateId state_count = 0; // State 0 is memory on entry.
+
+  Word add_word(LocationId file) {
+    words.push_back({file});
+    return words.size() - 1;
+  }
+};
+
+/// The registers of one location, for the scheduler and the allocator.
+struct RegisterFile {
+  enum Kind : std::uint8_t {
+    Unallocated, // The allocator leaves its operands alone: each keeps the `fixed` register of its definition, if any.
+    Ordinary,
+    Flags, // One register that cannot be copied: the scheduler keeps its live ranges apart.
+  };
+  Kind kind = Unallocated;
+  std::vector<std::int16_t> order; // The registers to allocate, most wanted first. Others are used only where fixed.
+  unsigned count = 0;              // One past the highest register.
+  unsigned comfortable = 0;        // The scheduler hides latency only while fewer words than this are live.
+  unsigned channels = 1;
+  std::optional<LocationId> spill_file;
+};
+
+/// Indexed by the location that owns the file.
+using RegisterFiles = std::array<RegisterFile, max_locations>;
+
+} // namespace egc

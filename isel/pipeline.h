@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/ir/reader.h"
+#include "isel/target.h"
+
+namespace egc {
+
+struct CompileOptions {
+  TargetOptions target;
+  bool keep_going = false; // Go on after a function that fails.
+  bool check = false;      // Run the checkers on the machine code.
+  bool dump = false;       // Print each e-graph and cover to standard error.
+};
+
+struct CompiledModule {
+  std::string assembly;
+  std::vector<std::string> errors; // One for each function left out.
+};
+
+/// Compiles every function with `library`, which is the backend's or an extension of it.
+CompiledModule compile_module(const ir::Module& module, const Backend& backend, const Library& library,
+                              const CompileOptions& options);
+
+} // namespace egc

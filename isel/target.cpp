@@ -1,0 +1,42 @@
+#include "isel/target.h"
+
+#include "core/error.h"
+#include "isel/schedule.h"
+#include "rules/statics.h"
+
+namespace egc {
+
+AbiBuilder::Value Target::environment(const ir::Function&, std::string_view name, AbiBuilder&) const {
+  throw Error("the intrinsic '{}' is not supported on this target", name);
+}
+
+void Target::return_results(const ir::Function&, std::span<const AbiBuilder::Value> results, AbiBuilder&) const {
+  if (!results.empty()) throw Error("returning a value is not supported on this target");
+}
+
+void Target::schedule(MachineFunction& code) const {
+  egc::schedule(code, *this);
+}
+
+std::span<const std::int64_t> Target::settings() const {
+  if (settings_.empty())
+    for (const Text name : library[library.directory.settings]) settings_.push_back(setting(library[name]));
+  return settings_;
+}
+
+bool Target::has(const Form& form, const Parameters& parameters) const {
+  if (form.when == no_static) return true;
+  const auto variables = static_variables({form.instruction, parameters});
+  return StaticContext{library, variables, settings()}.holds(form.when);
+}
+
+const Cost& Target::cost(const Form& form, const Parameters& parameters) const {
+  const auto variables = static_variables({form.instruction, parameters});
+  const StaticContext context{library, variables, settings()};
+  const auto costs = library[form.costs];
+  std::size_t last = costs.size() - 1;
+  while (last > 0 && !context.holds(costs[last].when)) --last;
+  return costs[last];
+}
+
+} // namespace egc

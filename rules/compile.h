@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rules/library.h"
+
+namespace egc {
+
+struct RuleSource {
+  std::string path, text;
+};
+
+/// Reads a rule file, or throws.
+RuleSource read_rule_file(const std::string& path);
+
+/// Compiles rule files together, in any order, into the bytes of a Library. An Error shows file, line and caret.
+std::string compile_rules(std::span<const RuleSource> sources);
+
+/// The library of `base`'s files and then `more`.
+Library extend_library(const Library& base, std::span<const RuleSource> more);
+
+} // namespace egc

@@ -1,0 +1,87 @@
+#include "rules/library.h"
+
+#include "core/error.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace egc {
+
+namespace {
+
+// The bytes are the directory, then each table's entry count and entries, every part padded to this size.
+constexpr std::size_t padded(std::size_t size) {
+  return (size + 15) / 16 * 16;
+}
+
+template <class Entries, class Name>
+std::size_t position_of(const Entries& entries, std::string_view name, const Name& name_of) {
+  return std::ranges::find(entries, name, name_of) - entries.begin();
+}
+
+} // namespace
+
+std::string LibraryDraft::serialize() const {
+  std::string bytes;
+  auto write = [&](const void* data, std::size_t size) {
+    bytes.append(static_cast<const char*>(data), size);
+    bytes.resize(padded(bytes.size()));
+  };
+  auto write_table = [&](const auto& table) {
+    const std::uint64_t count = table.size();
+    write(&count, sizeof count);
+    write(table.data(), std::span(table).size_bytes());
+  };
+  write(&directory, sizeof directory);
+  std::apply([&](const auto&... tables) { (write_table(tables), ...); }, all());
+  return bytes;
+}
+
+Library Library::view(const char* bytes) {
+  Library library;
+  auto read = [&](auto& object) {
+    std::memcpy(&object, bytes, sizeof object);
+    bytes += padded(sizeof object);
+  };
+  auto view_table = [&]<class T>(std::span<const T>& table) {
+    std::uint64_t count = 0;
+    read(count);
+    table = {reinterpret_cast<const T*>(bytes), count};
+    bytes += padded(table.size_bytes());
+  };
+  read(library.directory);
+  std::apply([&](auto&... tables) { (view_table(tables), ...); }, library.all());
+  return library;
+}
+
+Library Library::own(std::string bytes) {
+  auto owned = std::make_shared<const std::string>(std::move(bytes));
+  Library library = view(owned->data());
+  library.bytes_ = std::move(owned);
+  return library;
+}
+
+std::optional<Opcode> Library::find_operation(std::string_view name) const {
+  const std::size_t found = position_of(operations, name, [&](const Operation& op) { return (*this)[op.name]; });
+  return found < operations.size() ? std::optional(Opcode(found)) : std::nullopt;
+}
+
+LocationId Library::location(std::string_view name) const {
+  const std::size_t found = position_of(locations, name, [&](const Location& place) { return (*this)[place.name]; });
+  if (found == locations.size()) throw Error("the rule files declare no location '{}'", name);
+  return found;
+}
+
+std::uint64_t Library::tag(std::string_view name) const {
+  const std::size_t found = position_of((*this)[directory.tags], name, [&](Text tag) { return (*this)[tag]; });
+  if (found == directory.tags.count) throw Error("the rule files use no tag '{}'", name);
+  return std::uint64_t(1) << found;
+}
+
+std::string Library::describe(SourcePlace place) const {
+  const std::string_view before = (*this)[files[place.file].text].substr(0, place.offset);
+  return fmt::format("{}:{}:{}", (*this)[files[place.file].path], std::ranges::count(before, '\n') + 1,
+                     before.size() - (before.rfind('\n') + 1) + 1);
+}
+
+} // namespace egc

@@ -1,0 +1,32 @@
+find_package(doctest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(egc_test_support STATIC ${support_sources})
+target_link_libraries(egc_test_support PUBLIC doctest::doctest egc_core)
+target_compile_definitions(
+  egc_test_support PUBLIC EGC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" EGC_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                          EGC_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
+# The tests spend their time in the libraries, so optimising them would only slow the build.
+target_compile_options(egc_test_support PUBLIC -O0)
+
+# The program test_FOLDER, from the C++ files of one folder.
+function(egc_test folder library)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE egc_test_support ${library})
+    add_test(NAME ${folder} COMMAND test_${folder})
+  endif()
+endfunction()
+
+egc_test(core egc_core)
+egc_test(rules egc_rules)
+egc_test(isel egc_isel)
+egc_test(prove egc_verify)
+egc_test(run egc_verify)
+egc_test(gcn egc_verify)
+egc_test(evergreen egc_verify)
+egc_test(x86 egc_verify)
+egc_test(cli egc_verify)
+
+add_test(NAME proofs COMMAND egc prove)
