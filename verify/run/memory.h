@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/operator.h"
+
+#include <llvm/ADT/APInt.h>
+
+#include <string>
+#include <vector>
+
+namespace egc::run {
+
+/// Address spaces, as AMDGPU numbers them.
+constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5, parameter_space = 7;
+
+/// The generic (0), global and constant (4 and 6) spaces are views of one memory. Each other space is apart.
+constexpr unsigned backing_space(unsigned space) {
+  return space == 0 || space == constant_space || space == 6 ? global_space : space;
+}
+
+struct Buffer {
+  enum Use : std::uint8_t { Read = 1, Written = 2 };
+
+  std::string name;
+  unsigned space = global_space;
+  std::uint64_t address = 0;
+  std::vector<std::uint8_t> bytes;
+  bool read_only = false;
+  bool is_system = false;         // A simulator's own, such as kernel arguments or a stack. Comparisons pass it over.
+  std::vector<std::uint8_t> uses; // For each byte, the set of its Uses so far.
+
+  bool holds(unsigned in_space, std::uint64_t at) const {
+    return backing_space(space) == backing_space(in_space) && at - address < bytes.size();
+  }
+};
+
+struct AccessRecord {
+  unsigned space = 0; // The backing one.
+  std::uint64_t address = 0;
+  unsigned bytes = 0;
+  bool is_write = false;
+  bool operator==(const AccessRecord&) const = default;
+};
+
+/// Little-endian buffers. An access throws an Error if it lacks its stated alignment, leaves its buffer, or writes a
+/// read-only one. Work-groups run one after another, and all see the same local buffers.
+class Memory {
+public:
+  /// Throws if it overlaps another.
+  void add(Buffer buffer);
+  /// Null if no buffer has that byte.
+  Buffer* find(unsigned space, std::uint64_t address);
+
+  llvm::APInt load(const Access& access, std::uint64_t address);
+  /// A byte whose mask is 0 is not touched.
+  void store(const Access& access, std::uint64_t address, const llvm::APInt& value, const llvm::APInt& mask);
+
+  std::vector<Buffer> buffers;
+  std::vector<AccessRecord> log;
+
+private:
+  Buffer& reach(const AccessRecord& access, unsigned alignment, std::uint64_t address);
+};
+
+} // namespace egc::run

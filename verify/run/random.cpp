@@ -1,0 +1,33 @@
+#include "verify/run/random.h"
+
+namespace egc::run {
+
+using llvm::APInt;
+
+APInt Random::bits(unsigned width) {
+  APInt value = APInt::getZero(width);
+  for (unsigned at = 0; at < width; at += 64) value.insertBits(next(), at, std::min(64U, width - at));
+  return value;
+}
+
+APInt Random::edge(unsigned width) {
+  auto power = [&] { return APInt::getOneBitSet(width, below(width)); };
+  APInt value = APInt::getZero(width);
+  switch (below(8)) {
+  case 0: return value;
+  case 1: break;
+  case 2: value.setSignBit(); break;
+  case 3: value = power(); break;
+  case 4: value += below(2 * width); break;
+  case 5: value = bits(width).lshr(below(width)); break;
+  case 6: value.setBits(below(width), width); break;
+  default:
+    // The bit just below the last that a half, float or double keeps.
+    value = power();
+    value |= value.lshr(std::min(width, pick({11U, 24U, 53U})));
+  }
+  if (percent(50)) value += APInt(64, pick({1, -1}), true).sextOrTrunc(width);
+  return percent(25) ? -value : value;
+}
+
+} // namespace egc::run

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "isel/target.h"
+#include "verify/run/memory.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace egc::run {
+
+using Extent = std::array<unsigned, 3>;
+
+/// One call of a function, or one dispatch of a kernel.
+struct Launch {
+  const ir::Function* function = nullptr; // Simulators use only its name, signature and attributes.
+  std::vector<llvm::APInt> arguments;     // Each of exactly its type's bits; a pointer is its address.
+  Extent groups{1, 1, 1}, group_size{1, 1, 1};
+};
+
+struct RunOptions {
+  std::uint64_t seed = 1;             // For junk.
+  bool assume_end = false;            // On Evergreen, take a trailing RETURN as the program's end.
+  llvm::raw_ostream* trace = nullptr; // Gets a line for each instruction executed.
+};
+
+struct Outcome {
+  std::vector<llvm::APInt> results; // One for each of the function's results, of exactly its type's bits.
+  std::uint64_t instructions = 0;   // Executed; on a GPU, by waves.
+};
+
+/// Runs the functions of one assembly text.
+class Simulator {
+public:
+  virtual ~Simulator() = default;
+
+  /// Throws an Error, naming the instruction, for a fault or for what it cannot read. It may add system buffers: in
+  /// global memory, the addresses from `system_address` up for 16 MiB are kept free for them.
+  virtual Outcome run(const Launch& launch, Memory& memory, const RunOptions& options) = 0;
+  /// False for native execution, which changes the buffers' bytes but records neither uses nor a log.
+  virtual bool records_accesses() const { return true; }
+};
+
+constexpr std::uint64_t system_address = 0x7f000000;
+
+/// The bytes of a kernel's arguments on `amdgcn--` and `r600--`: the 36-byte header of grid sizes, then each argument
+/// at its alignment counted from the first, padded to a whole dword. Bytes between arguments are junk.
+std::vector<std::uint8_t> kernel_argument_bytes(const Launch& launch, std::uint64_t seed);
+
+/// The simulator for the triple in `options`. The library must outlive it.
+std::unique_ptr<Simulator> make_simulator(const Library& library, const TargetOptions& options, std::string assembly);
+
+// Each is defined in its target's folder.
+std::unique_ptr<Simulator> make_gcn_simulator(const Library&, const TargetOptions&, std::string assembly);
+std::unique_ptr<Simulator> make_evergreen_simulator(const Library&, const TargetOptions&, std::string assembly);
+std::unique_ptr<Simulator> make_x86_simulator(const Library&, const TargetOptions&, std::string assembly);
+
+} // namespace egc::run
