@@ -76,7 +76,7 @@ struct Interval {
 struct StaticVariable {
   Text name;
   Range<Interval> values;
-  StaticId chosen = no_static; // Its value in a compile, if the pattern does not bind it. Proofs cover all `values`.
+  StaticId chosen = no_static; // If set, its value in a compile. Proofs cover all `values`.
 };
 
 /// A memory state has one lane of width 0.
@@ -231,7 +231,10 @@ struct Rule {
   SourcePlace place;
 };
 
-/// What is left to do once the match trie has found a rule's shape: one step of binding or checking.
+constexpr unsigned max_rule_variables = 12;
+
+/// What is left to do once the match trie has found a rule's shape: one step of binding or checking. Binding a
+/// static variable fails outside its `values`.
 struct Binding {
   enum Kind : std::uint8_t {
     Value,          // Value variable `target` is class register `source`.
@@ -241,7 +244,6 @@ struct Binding {
     CheckAtLeast,   // As CheckParameter, for an alignment.
     CheckConstant,  // Class register `source` is the constant `expr`.
     Choose,         // Static variable `target` takes its `chosen` value.
-    CheckMember,    // Static variable `target` is among its `values`.
   };
   Kind kind = Value;
   std::uint8_t source = 0, position = 0, unused = 0;
