@@ -5,6 +5,8 @@
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
+
 namespace egc {
 
 /// An SSA value that fills one register. Wider values are lists of words, so slicing and joining them is free
@@ -18,6 +20,9 @@ struct WordInfo {
   std::int8_t channel = -1; // If set, the word may only be in registers of this number modulo the file's channels.
 };
 
+/// For MachineOperand::lingers: any later instruction would, and its wait would serve all such operands before it.
+constexpr std::uint8_t until_waited = 255;
+
 struct MachineOperand {
   enum Kind : std::uint8_t { Memory, Registers, Immediate };
   Kind kind = Memory;
@@ -27,6 +32,8 @@ struct MachineOperand {
   std::int8_t tied = -1;      // These three are as in OperandForm.
   bool early = false;
   std::int16_t fixed = -1;
+  /// For an input: how many of the following instructions would have to wait before overwriting its registers.
+  std::uint8_t lingers = 0;
   std::int16_t reg = -1; // The first register, once allocated.
   llvm::SmallVector<Word, 4> words;
   llvm::APInt value; // Of an immediate, at the operand's width.
@@ -54,6 +61,18 @@ struct MachineInstruction {
   std::vector<MachineOperand> inputs, results;
 };
 
+void for_each_word(const std::vector<MachineOperand>& operands, auto visit) {
+  for (const MachineOperand& operand : operands)
+    for (const Word word : operand.words)
+      if (word != no_word) visit(word);
+}
+
+/// Whether it gives the same results wherever it stands.
+inline bool is_constant(const MachineInstruction& instruction) {
+  return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state &&
+         std::ranges::all_of(instruction.inputs, [](auto& input) { return input.kind == MachineOperand::Immediate; });
+}
+
 struct MachineFunction {
   std::vector<MachineInstruction> instructions;
   std::vector<WordInfo> words;
@@ -80,7 +99,7 @@ struct RegisterFile {
   std::optional<LocationId> spill_file;
 };
 
-/// Indexed by the location that owns the file.
+/// Indexed by the location that owns the file. Another location may list in `order` where it would rather start.
 using RegisterFiles = std::array<RegisterFile, max_locations>;
 
 } // namespace egc

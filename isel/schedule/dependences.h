@@ -1,0 +1,34 @@
+#pragma once
+
+#include "isel/lists.h"
+#include "isel/machine.h"
+
+namespace egc {
+
+/// An index into a function's instructions.
+using InstructionId = std::uint32_t;
+constexpr InstructionId no_instruction = ~0U;
+
+/// Which instructions must precede which: a word's definition its uses, a state's writer its readers, and those the
+/// writer of the next state. Entry and Exit have only such edges too. No edge is listed twice.
+class Dependences {
+public:
+  explicit Dependences(const MachineFunction& function);
+
+  std::span<const InstructionId> predecessors(InstructionId id) const { return predecessors_[id]; }
+  std::span<const InstructionId> successors(InstructionId id) const { return successors_[id]; }
+  InstructionId definition(Word word) const { return definitions_[word]; }
+  /// There is no instruction for no_state, nor for the state on entry unless Entry writes it.
+  InstructionId writer(StateId state) const { return state == no_state ? no_instruction : writers_[state]; }
+
+private:
+  Lists<InstructionId> predecessors_, successors_;
+  std::vector<InstructionId> definitions_, writers_;
+};
+
+/// An order that keeps few words live: the effects in turn, each just after what it needs, the deepest operand first.
+/// The readers of a flag follow its producer at once where they can. Entry is first and Exit last.
+std::vector<InstructionId> low_pressure_order(const MachineFunction& function, const Dependences& dependences,
+                                              const RegisterFiles& files);
+
+} // namespace egc
