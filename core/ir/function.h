@@ -26,6 +26,7 @@ struct Parameter {
   Type type;
   bool zero_extend = false, sign_extend = false;
   unsigned alignment = 1, allocated_bytes = 0; // Of the type, by the data layout.
+  unsigned pointee_alignment = 1;              // What a pointer's `align` attribute promises.
 };
 
 /// An instruction's index in its function.
@@ -38,7 +39,8 @@ enum Promise : std::uint8_t {
   Exact = 4,
   Disjoint = 8,
   NonNegative = 16,
-  SameSign = 32
+  SameSign = 32,
+  NonZero = 64 // Of the operand of Ctlz or Cttz.
 };
 
 /// One operator. Loads and stores take effect in order, and omit their state operand.
@@ -46,7 +48,7 @@ struct Instruction {
   Operator op;
   llvm::SmallVector<ValueId, 3> operands;
   std::uint16_t bits = 0;
-  std::uint16_t padding = 0; // A load's high bits that are no part of the loaded type, and so are zero.
+  std::uint16_t padding = 0; // The high bits of a load or store that are no part of its type, and so are zero.
   std::uint8_t promises = 0;
   bool is_volatile = false;
   bool is_poison = false;   // For Undef.

@@ -1,0 +1,239 @@
+// What each LLVM instruction becomes.
+
+#include "core/ir/translator.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace egc::ir {
+
+using llvm::dyn_cast;
+using Llvm = llvm::Instruction;
+namespace intrinsic = llvm::Intrinsic;
+
+namespace {
+
+unsigned promises_of(const llvm::Operator& source) {
+  unsigned promises = 0;
+  if (const auto* wrapping = dyn_cast<llvm::OverflowingBinaryOperator>(&source))
+    promises = (wrapping->hasNoSignedWrap() ? NoSignedWrap : 0) | (wrapping->hasNoUnsignedWrap() ? NoUnsignedWrap : 0);
+  else if (const auto* narrowing = dyn_cast<llvm::TruncInst>(&source))
+    promises =
+        (narrowing->hasNoSignedWrap() ? NoSignedWrap : 0) | (narrowing->hasNoUnsignedWrap() ? NoUnsignedWrap : 0);
+  else if (const auto* exact = dyn_cast<llvm::PossiblyExactOperator>(&source))
+    promises = exact->isExact() ? Exact : 0;
+  else if (const auto* either = dyn_cast<llvm::PossiblyDisjointInst>(&source))
+    promises = either->isDisjoint() ? Disjoint : 0;
+  else if (const auto* widening = dyn_cast<llvm::PossiblyNonNegInst>(&source))
+    promises = widening->hasNonNeg() ? NonNegative : 0;
+  return promises;
+}
+
+bool is_hint(intrinsic::ID id) {
+  return id == intrinsic::assume || id == intrinsic::lifetime_start || id == intrinsic::lifetime_end ||
+         id == intrinsic::donothing || id == intrinsic::sideeffect ||
+         id == intrinsic::experimental_noalias_scope_decl || llvm::isDbgInfoIntrinsic(id);
+}
+
+} // namespace
+
+void Translator::translate_body(const llvm::Function& source) {
+  const llvm::BasicBlock& block = source.getEntryBlock();
+  const std::size_t expected = source.arg_size() + block.size();
+  function_.body.reserve(2 * expected);
+  values_.reserve(expected);
+  for (const llvm::Argument& argument : source.args()) {
+    const ValueId id = emit(Operator(Argument, function_.arguments[argument.getArgNo()].type.bits()), {});
+    function_.body[id].index = argument.getArgNo();
+    values_[&argument] = {id};
+  }
+  // Other blocks matter only if the first ends in a branch, which is refused below.
+  origin = 0;
+  for (const llvm::Instruction& instruction : block) {
+    if (const auto* exit = dyn_cast<llvm::ReturnInst>(&instruction)) {
+      if (exit->getReturnValue()) llvm::append_range(function_.returned, fields(exit->getReturnValue()));
+    } else if (!rearrange(instruction)) {
+      Fields result = translate(llvm::cast<llvm::Operator>(instruction));
+      values_[&instruction] = std::move(result);
+    }
+    ++*origin;
+  }
+}
+
+Translator::Fields Translator::translate(const llvm::Operator& source) {
+  auto defined = [&](std::string_view name) {
+    return operation(name, source, source.getNumOperands(), source.getType(), promises_of(source));
+  };
+  switch (source.getOpcode()) {
+  case Llvm::Add: return {binary(source, Add)};
+  case Llvm::Sub: return {binary(source, Sub)};
+  case Llvm::Mul: return {binary(source, Mul)};
+  case Llvm::UDiv: return {binary(source, UDiv)};
+  case Llvm::SDiv: return {binary(source, SDiv)};
+  case Llvm::URem: return {binary(source, URem)};
+  case Llvm::SRem: return {binary(source, SRem)};
+  case Llvm::And: return {binary(source, And)};
+  case Llvm::Or: return {binary(source, Or)};
+  case Llvm::Xor: return {binary(source, Xor)};
+  case Llvm::Shl: return {defined("shl.any")};
+  case Llvm::LShr: return {defined("lshr.any")};
+  case Llvm::AShr: return {defined("ashr.any")};
+  case Llvm::ICmp: return {compare(llvm::cast<llvm::ICmpInst>(source))};
+  case Llvm::Select: return select(source);
+  case Llvm::Trunc: return {cast(source, Slice)};
+  case Llvm::ZExt: return {cast(source, ZExt)};
+  case Llvm::SExt: return {cast(source, SExt)};
+  case Llvm::UIToFP: return {cast(source, UIToFP)};
+  case Llvm::SIToFP: return {cast(source, SIToFP)};
+  case Llvm::FPExt: return {cast(source, FPExt)};
+  case Llvm::FPTrunc: return {cast(source, FPTrunc)};
+  case Llvm::FPToUI: return {defined("fptoui")};
+  case Llvm::FPToSI: return {defined("fptosi")};
+  case Llvm::PtrToInt:
+  case Llvm::PtrToAddr:
+  case Llvm::IntToPtr:
+  case Llvm::BitCast: {
+    const Type type = type_of(&source);
+    return {resize(value(source.getOperand(0)), type.lanes, type.width, ZExt)};
+  }
+  case Llvm::Freeze: {
+    Fields frozen = fields(source.getOperand(0));
+    for (ValueId& field : frozen) field = emit(Operator(Freeze, bits(field)), {field});
+    return frozen;
+  }
+  case Llvm::GetElementPtr: return {address(llvm::cast<llvm::GEPOperator>(source))};
+  case Llvm::Load:
+  case Llvm::Store: return access(llvm::cast<Llvm>(source));
+  case Llvm::ExtractElement:
+  case Llvm::InsertElement: return {dynamic_lane(source)};
+  case Llvm::ExtractValue: return aggregate(source, llvm::cast<llvm::ExtractValueInst>(source).getIndices());
+  case Llvm::InsertValue: return aggregate(source, llvm::cast<llvm::InsertValueInst>(source).getIndices());
+  case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
+  case Llvm::Br:
+  case Llvm::Switch: throw Error("control flow is not supported");
+  default: throw Error("the instruction '{}' is not supported", Llvm::getOpcodeName(source.getOpcode()));
+  }
+}
+
+ValueId Translator::binary(const llvm::Operator& source, Primitive code) {
+  const Type type = type_of(source.getOperand(0));
+  const Operator op =
+      describe(code).shape == Shape::Bitwise ? Operator(code, type.bits()) : Operator(code, type.lanes, type.width);
+  return emit(op, {value(source.getOperand(0)), value(source.getOperand(1))}, promises_of(source));
+}
+
+/// An operation of the rule files, on the first operands of `source`.
+ValueId Translator::operation(std::string_view name, const llvm::Operator& source, unsigned operands,
+                              llvm::Type* result, unsigned promises) {
+  llvm::SmallVector<ValueId, 4> values;
+  llvm::SmallVector<Type, 4> types;
+  for (unsigned i = 0; i < operands; ++i) {
+    types.push_back(type_of(source.getOperand(i)));
+    values.push_back(value(source.getOperand(i)));
+  }
+  return emit_operation(name, values, types, translate_type(result, layout_), promises);
+}
+
+ValueId Translator::compare(const llvm::ICmpInst& source) {
+  const Type type = type_of(source.getOperand(0));
+  ValueId a = value(source.getOperand(0)), b = value(source.getOperand(1));
+  llvm::CmpInst::Predicate predicate = source.getPredicate();
+  if (llvm::ICmpInst::isGT(predicate) || llvm::ICmpInst::isGE(predicate)) {
+    predicate = source.getSwappedPredicate();
+    std::swap(a, b);
+  }
+  Primitive code = predicate == llvm::CmpInst::ICMP_EQ ? Eq : Ne;
+  if (source.isRelational())
+    code = llvm::ICmpInst::isLT(predicate) ? (source.isSigned() ? Slt : Ult) : (source.isSigned() ? Sle : Ule);
+  return emit(Operator(code, type.lanes, type.width), {a, b}, source.hasSameSign() ? SameSign : 0);
+}
+
+ValueId Translator::cast(const llvm::Operator& source, Primitive code) {
+  const Type from = type_of(source.getOperand(0)), to = type_of(&source);
+  return emit(Operator(code, to.lanes, from.width, to.width), {value(source.getOperand(0))}, promises_of(source));
+}
+
+Translator::Fields Translator::select(const llvm::Operator& source) {
+  const ValueId condition = value(source.getOperand(0));
+  const unsigned lanes = bits(condition);
+  Fields chosen = fields(source.getOperand(1));
+  const Fields other = fields(source.getOperand(2));
+  for (unsigned i = 0; i < chosen.size(); ++i)
+    chosen[i] = emit(Operator(Select, lanes, bits(chosen[i]) / lanes), {condition, chosen[i], other[i]});
+  return chosen;
+}
+
+ValueId Translator::dynamic_lane(const llvm::Operator& source) {
+  llvm::SmallVector<ValueId, 4> values;
+  llvm::SmallVector<Type, 4> types;
+  for (const llvm::Value* operand : source.operands()) {
+    types.push_back(type_of(operand));
+    values.push_back(value(operand));
+  }
+  // An index that loses bits was out of range, and so gives poison either way.
+  values.back() = resize(values.back(), 1, 32, ZExt, NoUnsignedWrap);
+  types.back().width = 32;
+  return emit_operation(Llvm::getOpcodeName(source.getOpcode()), values, types, type_of(&source));
+}
+
+/// extractvalue or insertvalue.
+Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::ArrayRef<unsigned> path) {
+  Fields whole = fields(source.getOperand(0));
+  llvm::Type* type = source.getOperand(0)->getType();
+  std::size_t first = 0;
+  for (const unsigned index : path) {
+    if (type->isArrayTy())
+      first += index * fields_of(type->getArrayElementType(), layout_).size();
+    else
+      for (llvm::Type* earlier : type->subtypes().take_front(index)) first += fields_of(earlier, layout_).size();
+    type = llvm::ExtractValueInst::getIndexedType(type, index);
+  }
+  if (source.getOpcode() == Llvm::ExtractValue)
+    return Fields(llvm::ArrayRef(whole).slice(first, fields_of(type, layout_).size()));
+  llvm::copy(fields(source.getOperand(1)), whole.begin() + first);
+  return whole;
+}
+
+Translator::Fields Translator::call(const llvm::CallInst& source) {
+  const intrinsic::ID id = source.getIntrinsicID();
+  if (source.isInlineAsm()) throw Error("inline assembly is not supported");
+  if (id == intrinsic::not_intrinsic) throw Error("calls are not supported");
+  if (is_hint(id)) return {};
+  const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
+  const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));
+  auto flag = [&](Promise promise) {
+    return llvm::cast<llvm::Constant>(source.getOperand(1))->isOneValue() ? promise : 0;
+  };
+  auto count = [&](Primitive code, unsigned promises) {
+    const Type type = type_of(&source);
+    return emit(Operator(code, type.lanes, type.width), {value(source.getOperand(0))}, promises);
+  };
+
+  switch (id) {
+  case intrinsic::ctlz: return {count(Ctlz, flag(NonZero))};
+  case intrinsic::cttz: return {count(Cttz, flag(NonZero))};
+  case intrinsic::ctpop: return {count(Ctpop, 0)};
+  case intrinsic::abs: return {operation(name, user, 1, source.getType(), flag(NoSignedWrap))};
+  case intrinsic::fptoui_sat: return {cast(user, FPToUISat)};
+  case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
+  case intrinsic::expect:
+  case intrinsic::expect_with_probability: return {value(source.getOperand(0))};
+  default: break;
+  }
+  if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&source)) {
+    const Primitive code = checked->getBinaryOp() == Llvm::Add ? Add : checked->getBinaryOp() == Llvm::Sub ? Sub : Mul;
+    return {binary(user, code),
+            operation(name.split('.').first.str() + ".overflow", user, 2, source.getType()->getStructElementType(1))};
+  }
+
+  const bool is_pure = source.getCalledFunction()->doesNotAccessMemory() && !source.hasOperandBundles() &&
+                       !source.getType()->isVoidTy() && !source.getType()->isAggregateType();
+  if (!is_pure) throw Error("the intrinsic '{}' is not supported", full_name.str());
+  if (!source.arg_empty() || !intrinsic::isTargetIntrinsic(id))
+    return {operation(name, user, source.arg_size(), source.getType())};
+  const ValueId result = emit(Operator(Environment, type_of(&source).bits()), {});
+  function_.body[result].index = llvm::find(function_.environment, full_name) - function_.environment.begin();
+  if (function_.body[result].index == function_.environment.size()) function_.environment.push_back(full_name.str());
+  return {result};
+}
+
+} // namespace egc::ir

@@ -1,0 +1,96 @@
+#pragma once
+
+// The inside of the reader. It includes LLVM's IR, so keep it to core/ir/.
+
+#include "core/error.h"
+#include "core/ir/reader.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/DataLayout.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
+
+namespace egc::ir {
+
+/// As LLVM prints it, on one line.
+template <class Printable>
+std::string text_of(const Printable& item) {
+  std::string text;
+  llvm::raw_string_ostream(text) << item;
+  return llvm::StringRef(text).trim().split('\n').first.str();
+}
+
+/// Throws for anything but a scalar or vector within egc's limits.
+Type translate_type(llvm::Type* type, const llvm::DataLayout& layout);
+
+/// A scalar or vector inside a struct or array. Any other type is its own one field.
+struct Field {
+  llvm::Type* type;
+  std::uint64_t offset; // In bytes.
+};
+llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& layout);
+
+/// A function with all but its body.
+Function translate_signature(const llvm::Function& source);
+
+/// Fills in a function's body. Errors give only the cause; `origin` then says where it was.
+class Translator {
+public:
+  Translator(const llvm::DataLayout& layout, const OperationResolver& resolve, Function& function)
+      : layout_(layout), resolve_(resolve), function_(function) {}
+
+  void translate_body(const llvm::Function& source);
+
+  std::optional<std::uint32_t> origin;
+
+private:
+  using Fields = llvm::SmallVector<ValueId, 2>;
+
+  /// One lane of a value that is not itself a rearrangement of lanes. A constant source is a scalar.
+  struct Lane {
+    const llvm::Value* source;
+    unsigned index;
+  };
+  using Lanes = llvm::SmallVector<Lane, 4>;
+
+  // values.cpp
+  ValueId emit(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned promises = 0);
+  ValueId emit_operation(std::string_view name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types,
+                         const Type& result, unsigned promises = 0);
+  ValueId constant(llvm::APInt value);
+  ValueId slice(ValueId whole, unsigned offset, unsigned bits);
+  ValueId resize(ValueId value, unsigned lanes, unsigned width, Primitive extension, unsigned promises = 0);
+  ValueId splat(ValueId value, unsigned lanes);
+  unsigned bits(ValueId value) const { return function_.body[value].bits; }
+  Type type_of(const llvm::Value* value) const { return translate_type(value->getType(), layout_); }
+  ValueId value(const llvm::Value* source);
+  Fields fields(const llvm::Value* source);
+  Lanes lanes(const llvm::Value* source);
+  ValueId join(llvm::ArrayRef<Lane> lanes, unsigned width);
+  bool rearrange(const llvm::Instruction& source);
+
+  // instructions.cpp
+  Fields translate(const llvm::Operator& source);
+  ValueId binary(const llvm::Operator& source, Primitive code);
+  ValueId operation(std::string_view name, const llvm::Operator& source, unsigned operands, llvm::Type* result,
+                    unsigned promises = 0);
+  ValueId compare(const llvm::ICmpInst& source);
+  ValueId cast(const llvm::Operator& source, Primitive code);
+  Fields select(const llvm::Operator& source);
+  ValueId dynamic_lane(const llvm::Operator& source);
+  Fields aggregate(const llvm::Operator& source, llvm::ArrayRef<unsigned> path);
+  Fields call(const llvm::CallInst& source);
+
+  // accesses.cpp
+  ValueId address(const llvm::GEPOperator& source);
+  Fields access(const llvm::Instruction& source);
+
+  const llvm::DataLayout& layout_;
+  const OperationResolver& resolve_;
+  Function& function_;
+  llvm::DenseMap<const llvm::Value*, Fields> values_;
+  /// Rearrangements are built only when something else uses them, so a chain of them costs no more than its last.
+  llvm::DenseMap<const llvm::Value*, Lanes> rearranged_;
+};
+
+} // namespace egc::ir

@@ -1,0 +1,161 @@
+// How the translator builds operators, constants and rearrangements of lanes.
+
+#include "core/ir/translator.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace egc::ir {
+
+using llvm::APInt;
+using llvm::dyn_cast;
+using llvm::isa;
+
+namespace {
+
+/// The bits of a scalar that is a plain number.
+std::optional<APInt> number(const llvm::Value* value, unsigned width) {
+  if (const auto* integer = dyn_cast<llvm::ConstantInt>(value)) return integer->getValue();
+  if (const auto* real = dyn_cast<llvm::ConstantFP>(value)) return real->getValue().bitcastToAPInt();
+  if (isa<llvm::ConstantPointerNull>(value)) return APInt::getZero(width);
+  return std::nullopt;
+}
+
+bool is_literal(const llvm::Value* value) {
+  return isa<llvm::ConstantData, llvm::ConstantAggregate>(value);
+}
+
+} // namespace
+
+ValueId Translator::emit(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned promises) {
+  Instruction& instruction = function_.body.emplace_back();
+  instruction.op = op;
+  instruction.operands.assign(operands.begin(), operands.end());
+  instruction.bits = op.code < primitive_count ? result_bits(op) : 0;
+  instruction.promises = promises;
+  instruction.origin = origin.value_or(0);
+  return function_.body.size() - 1;
+}
+
+ValueId Translator::emit_operation(std::string_view name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types,
+                                   const Type& result, unsigned promises) {
+  const std::optional<Operator> op = resolve_(name, {types.data(), types.size()}, result);
+  if (!op || op->code < primitive_count) throw Error("the operation '{}' is not supported", name);
+  const ValueId id = emit(*op, operands, promises);
+  function_.body[id].bits = result.bits();
+  return id;
+}
+
+ValueId Translator::constant(APInt value) {
+  const ValueId id = emit(Operator(Constant, value.getBitWidth()), {});
+  function_.body[id].index = function_.constants.size();
+  function_.constants.push_back(std::move(value));
+  return id;
+}
+
+ValueId Translator::slice(ValueId whole, unsigned offset, unsigned size) {
+  return size == bits(whole) ? whole : emit(Operator(Slice, 1, bits(whole), size, offset), {whole});
+}
+
+ValueId Translator::resize(ValueId value, unsigned lanes, unsigned width, Primitive extension, unsigned promises) {
+  const unsigned from = bits(value) / lanes;
+  if (from == width) return value;
+  if (from < width) return emit(Operator(extension, lanes, from, width), {value});
+  return emit(Operator(Slice, lanes, from, width, 0), {value}, promises);
+}
+
+ValueId Translator::splat(ValueId value, unsigned lanes) {
+  if (lanes == 1) return value;
+  const unsigned low_lanes = llvm::bit_ceil(lanes) / 2;
+  const ValueId low = splat(value, low_lanes), high = lanes == 2 * low_lanes ? low : splat(value, lanes - low_lanes);
+  return emit(Operator(Concat, bits(low), bits(high)), {low, high});
+}
+
+ValueId Translator::value(const llvm::Value* source) {
+  return fields(source)[0];
+}
+
+Translator::Fields Translator::fields(const llvm::Value* source) {
+  if (const auto known = values_.find(source); known != values_.end()) return known->second;
+  Fields result;
+  if (source->getType()->isAggregateType() && is_literal(source)) {
+    if (!fields_of(source->getType(), layout_).empty())
+      for (unsigned i = 0; const llvm::Constant* field = llvm::cast<llvm::Constant>(source)->getAggregateElement(i);
+           ++i)
+        result.append(fields(field));
+  } else if (is_literal(source) || rearranged_.contains(source)) {
+    const unsigned width = type_of(source).width;
+    result = {join(lanes(source), width)};
+  } else if (isa<llvm::ConstantExpr>(source)) {
+    result = translate(*llvm::cast<llvm::Operator>(source));
+  } else if (isa<llvm::GlobalValue>(source)) {
+    throw Error("the address of the global '{}' is not supported", source->getName().str());
+  } else {
+    throw Error("the value '{}' is not supported", text_of(*source));
+  }
+  return values_[source] = result;
+}
+
+Translator::Lanes Translator::lanes(const llvm::Value* source) {
+  if (const auto known = rearranged_.find(source); known != rearranged_.end()) return known->second;
+  const Type type = type_of(source);
+  Lanes result;
+  for (unsigned i = 0; i < type.lanes; ++i)
+    result.push_back(type.is_vector && is_literal(source)
+                         ? Lane{llvm::cast<llvm::Constant>(source)->getAggregateElement(i), 0}
+                         : Lane{source, i});
+  return result;
+}
+
+/// Halves at powers of two, as the rules that split vectors do, until a part is one run, one constant or undefined.
+ValueId Translator::join(llvm::ArrayRef<Lane> lanes, unsigned width) {
+  const Lane first = lanes[0];
+  const unsigned size = lanes.size() * width;
+  if (isa<llvm::UndefValue>(first.source)) {
+    if (llvm::all_of(lanes, [&](Lane lane) { return lane.source == first.source; })) {
+      const ValueId id = emit(Operator(Undef, size), {});
+      function_.body[id].is_poison = isa<llvm::PoisonValue>(first.source);
+      return id;
+    }
+  } else if (is_literal(first.source)) {
+    APInt whole = APInt::getZero(size);
+    unsigned count = 0;
+    for (std::optional<APInt> lane; count < lanes.size() && (lane = number(lanes[count].source, width)); ++count)
+      whole.insertBits(*lane, count * width);
+    if (count == lanes.size()) return constant(std::move(whole));
+    if (lanes.size() == 1) throw Error("the value '{}' is not supported", text_of(*first.source));
+  } else {
+    unsigned run = 1;
+    while (run < lanes.size() && lanes[run].source == first.source && lanes[run].index == first.index + run) ++run;
+    if (run == lanes.size()) return slice(value(first.source), first.index * width, size);
+  }
+  const std::size_t half = llvm::bit_ceil(lanes.size()) / 2;
+  const ValueId low = join(lanes.take_front(half), width), high = join(lanes.drop_front(half), width);
+  return emit(Operator(Concat, bits(low), bits(high)), {low, high});
+}
+
+/// Records a shuffle, or an extraction or insertion at a constant index. False for any other instruction.
+bool Translator::rearrange(const llvm::Instruction& source) {
+  if (!isa<llvm::ShuffleVectorInst, llvm::ExtractElementInst, llvm::InsertElementInst>(source)) return false;
+  const unsigned count = type_of(&source).lanes;
+  const Lane poison{llvm::PoisonValue::get(source.getType()->getScalarType()), 0};
+  Lanes operand = lanes(source.getOperand(0)), result;
+  if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&source)) {
+    operand.append(lanes(source.getOperand(1)));
+    for (const int index : shuffle->getShuffleMask()) result.push_back(index < 0 ? poison : operand[index]);
+  } else {
+    const auto* index = dyn_cast<llvm::ConstantInt>(source.getOperand(source.getNumOperands() - 1));
+    if (!index) return false;
+    if (index->uge(operand.size())) {
+      result.assign(count, poison);
+    } else if (isa<llvm::ExtractElementInst>(source)) {
+      result = {operand[index->getZExtValue()]};
+    } else {
+      result = std::move(operand);
+      result[index->getZExtValue()] = lanes(source.getOperand(1))[0];
+    }
+  }
+  rearranged_[&source] = std::move(result);
+  return true;
+}
+
+} // namespace egc::ir
