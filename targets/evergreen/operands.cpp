@@ -1,0 +1,209 @@
+#include "targets/evergreen/operands.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace egc::evergreen {
+
+namespace {
+
+bool is_in(const MachineOperand& operand, LocationId location) {
+  return operand.kind == MachineOperand::Registers && operand.location == location;
+}
+
+MachineOperand word_operand(LocationId location, Word word) {
+  MachineOperand operand;
+  operand.kind = MachineOperand::Registers;
+  operand.location = location;
+  operand.words.push_back(word);
+  return operand;
+}
+
+MachineOperand zero_operand() {
+  MachineOperand operand;
+  operand.kind = MachineOperand::Immediate;
+  operand.value = llvm::APInt(32, 0);
+  return operand;
+}
+
+MachineInstruction make_move(const Isa& isa, Word result, MachineOperand source) {
+  MachineInstruction move;
+  move.form = isa.move;
+  move.inputs.push_back(std::move(source));
+  move.results.push_back(word_operand(isa.gpr, result));
+  return move;
+}
+
+/// Lets the only user of a popped word take it from the queue itself. The queue is read in the first cycle, as
+/// operand 0, and the other operands must be immediates so that the user can follow the read at once.
+void fold_pops(MachineFunction& code, const Isa& isa) {
+  std::vector<std::uint32_t> uses(code.words.size()), pop_of(code.words.size());
+  for (const MachineInstruction& instruction : code.instructions)
+    for (const MachineOperand& input : instruction.inputs)
+      for (const Word word : input.words)
+        if (word != no_word) ++uses[word];
+
+  for (std::uint32_t i = 0; i < code.instructions.size(); ++i) {
+    MachineInstruction& user = code.instructions[i];
+    if (isa.unit(user) > Unit::VectorSlot || user.inputs.empty()) continue;
+    if (is_in(user.inputs[0], isa.queue)) pop_of[user.results[0].words[0]] = i;
+    if (!is_in(user.inputs[0], isa.gpr)) continue;
+    const Word word = user.inputs[0].words[0];
+    const bool rest_is_immediate = std::all_of(user.inputs.begin() + 1, user.inputs.end(), [](const auto& input) {
+      return input.kind == MachineOperand::Immediate;
+    });
+    if (!pop_of[word] || uses[word] != 1 || !rest_is_immediate) continue;
+    MachineInstruction& pop = code.instructions[pop_of[word]];
+    user.inputs[0] = std::move(pop.inputs[0]);
+    pop.inputs.clear();
+  }
+  std::erase_if(code.instructions, [&](const auto& pop) { return isa.is_move(pop) && pop.inputs.empty(); });
+}
+
+class RowBuilder {
+public:
+  RowBuilder(MachineFunction& code, const Isa& isa) : code_(code), isa_(isa), definer_(code.words.size()) {
+    rows_.of_word.resize(code.words.size(), Rows::none);
+  }
+
+  Rows run() {
+    for (std::uint32_t i = 0; i < code_.instructions.size(); ++i)
+      for (const MachineOperand& result : code_.instructions[i].results)
+        if (is_in(result, isa_.gpr)) note_result(i, result);
+    // Lone words come last, since one in channel X of a longer list serves as it is.
+    for (const bool lone : {false, true})
+      for (std::uint32_t i = 0; i < code_.instructions.size(); ++i)
+        if (const Unit unit = isa_.unit(code_.instructions[i]); unit == Unit::Fetch || unit == Unit::Store)
+          for (MachineOperand& input : code_.instructions[i].inputs)
+            if (is_in(input, isa_.gpr) && (input.words.size() == 1) == lone) settle(i, input.words);
+    insert_moves();
+    return std::move(rows_);
+  }
+
+private:
+  using Words = llvm::SmallVectorImpl<Word>;
+
+  void note_result(std::uint32_t instruction, const MachineOperand& result) {
+    for (const Word word : result.words) definer_[word] = instruction;
+    if (is_alu(isa_.unit(code_.instructions[instruction]))) return;
+    if (result.fixed < 0 && result.words.size() == 1)
+      code_.words[result.words[0]].channel = 0;
+    else
+      add_row(result.words, result.fixed < 0 ? 0 : result.fixed % channels);
+  }
+
+  static Row as_row(const Words& words, unsigned first_channel = 0) {
+    Row row{no_word, no_word, no_word, no_word};
+    std::ranges::copy(words, row.begin() + first_channel);
+    return row;
+  }
+
+  void add_row(const Words& words, unsigned first_channel = 0) {
+    const Row row = as_row(words, first_channel);
+    for (unsigned channel = 0; channel < channels; ++channel) {
+      if (row[channel] == no_word) continue;
+      code_.words[row[channel]].channel = std::int8_t(channel);
+      rows_.of_word[row[channel]] = rows_.rows.size();
+    }
+    rows_.rows.push_back(row);
+  }
+
+  bool is_in_place(const Words& words) const {
+    if (words[0] == no_word || code_.words[words[0]].channel != 0) return false;
+    const std::uint32_t row = rows_.of_word[words[0]];
+    return words.size() == 1 || (row != Rows::none && std::equal(words.begin(), words.end(), rows_.rows[row].begin()));
+  }
+
+  void settle(std::uint32_t user, Words& words) {
+    if (is_in_place(words)) return;
+    // Lists that differ only in length must not be taken for each other.
+    const auto [known, is_new] = settled_.try_emplace({as_row(words), words.size()});
+    if (!is_new) {
+      std::copy_n(known->second.begin(), words.size(), words.begin());
+      return;
+    }
+    for (int channel = 0; channel < int(words.size()); ++channel) {
+      Word& word = words[channel];
+      if (word == no_word && channel > 0) continue;
+      const bool is_free = word != no_word && rows_.of_word[word] == Rows::none &&
+                           (code_.words[word].channel < 0 || (channel == 0 && code_.words[word].channel == 0));
+      if (!is_free) word = copy(user, word);
+      code_.words[word].channel = std::int8_t(channel);
+    }
+    if (words.size() > 1) add_row(words);
+    known->second = as_row(words);
+  }
+
+  Word copy(std::uint32_t user, Word word) {
+    const Word result = code_.add_word(isa_.gpr);
+    rows_.of_word.push_back(Rows::none);
+    moves_.emplace_back(user, make_move(isa_, result, source_of(word)));
+    return result;
+  }
+
+  /// A copy of a constant need not wait for the first one.
+  MachineOperand source_of(Word word) const {
+    if (word == no_word) return zero_operand();
+    const MachineInstruction& definer = code_.instructions[definer_[word]];
+    if (isa_.is_move(definer) && !is_in(definer.inputs[0], isa_.queue)) return definer.inputs[0];
+    return word_operand(isa_.gpr, word);
+  }
+
+  void insert_moves() {
+    if (moves_.empty()) return;
+    std::ranges::sort(moves_, {},
+                      [](const auto& move) { return std::pair(move.first, move.second.results[0].words[0]); });
+    std::vector<MachineInstruction> merged;
+    merged.reserve(code_.instructions.size() + moves_.size());
+    auto move = moves_.begin();
+    for (std::uint32_t i = 0; i < code_.instructions.size(); ++i) {
+      for (; move != moves_.end() && move->first == i; ++move) merged.push_back(std::move(move->second));
+      merged.push_back(std::move(code_.instructions[i]));
+    }
+    code_.instructions = std::move(merged);
+  }
+
+  MachineFunction& code_;
+  const Isa& isa_;
+  Rows rows_;
+  std::vector<std::uint32_t> definer_;
+  std::map<std::pair<Row, std::size_t>, Row> settled_;
+  std::vector<std::pair<std::uint32_t, MachineInstruction>> moves_; // Each with the instruction that it precedes.
+};
+
+} // namespace
+
+void settle_queue(MachineFunction& code, const Isa& isa) {
+  std::vector<Word> renamed(code.words.size());
+  std::iota(renamed.begin(), renamed.end(), 0);
+  std::vector<MachineInstruction> settled;
+  settled.reserve(code.instructions.size() + 2);
+  bool has_pops = false;
+  for (MachineInstruction& instruction : code.instructions) {
+    for (MachineOperand& input : instruction.inputs) {
+      for (Word& word : input.words)
+        if (word != no_word) word = renamed[word];
+      if (is_in(input, isa.queue)) input.location = isa.gpr;
+      if (input.words.size() == 1 && input.words[0] == no_word && is_alu(isa.unit(instruction))) input = zero_operand();
+    }
+    if (isa.is_move(instruction) && is_in(instruction.inputs[0], isa.gpr)) {
+      renamed[instruction.results[0].words[0]] = instruction.inputs[0].words[0];
+      continue;
+    }
+    settled.push_back(std::move(instruction));
+    if (settled.back().results.empty() || !is_in(settled.back().results[0], isa.queue)) continue;
+    const Word queued = settled.back().results[0].words[0];
+    renamed[queued] = code.add_word(isa.gpr);
+    settled.push_back(make_move(isa, renamed[queued], word_operand(isa.queue, queued)));
+    has_pops = true;
+  }
+  code.instructions = std::move(settled);
+  if (has_pops) fold_pops(code, isa);
+}
+
+Rows settle_rows(MachineFunction& code, const Isa& isa) {
+  return RowBuilder(code, isa).run();
+}
+
+} // namespace egc::evergreen

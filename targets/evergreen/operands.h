@@ -1,0 +1,23 @@
+#pragma once
+
+#include "targets/evergreen/isa.h"
+
+namespace egc::evergreen {
+
+/// The words that must share a row, by channel. Channels that it does not use hold no_word.
+using Row = std::array<Word, channels>;
+
+struct Rows {
+  static constexpr std::uint32_t none = ~0U;
+  std::vector<Row> rows;
+  std::vector<std::uint32_t> of_word; // An index into `rows`, or `none`.
+};
+
+/// Gives each LDS read exactly one reader of the queue, which needs no register, and drops moves between registers.
+void settle_queue(MachineFunction& code, const Isa& isa);
+
+/// Fetches and stores name a row, from channel X up. Sets those channels, and adds moves until no word is wanted in two
+/// places, so that the allocator needs none.
+Rows settle_rows(MachineFunction& code, const Isa& isa);
+
+} // namespace egc::evergreen

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "targets/evergreen/operands.h"
+
+#include <algorithm>
+
+namespace egc::evergreen {
+
+/// Counts the registers in use in each channel while instructions are scheduled from first to last.
+class Pressure {
+public:
+  Pressure(const MachineFunction& code, const Isa& isa, Rows rows)
+      : words_(code.words), gpr_(isa.gpr), rows_(std::move(rows)), uses_(words_.size()), is_open_(rows_.rows.size()) {
+    for (const MachineInstruction& instruction : code.instructions)
+      for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
+  }
+
+  unsigned rows() const { return std::ranges::max(live_); }
+  unsigned live(unsigned channel) const { return live_[channel]; }
+
+  /// The instruction's results must have their channels.
+  void issue(const MachineInstruction& instruction) {
+    for_each_word(instruction.inputs, [&](Word word) {
+      if (words_[word].file == gpr_ && --uses_[word] == 0) --live_[words_[word].channel];
+    });
+    for_each_word(instruction.results, [&](Word word) {
+      if (words_[word].file == gpr_) define(word);
+    });
+  }
+
+private:
+  /// The first word of a row reserves the registers of the others.
+  void define(Word word) {
+    const std::uint32_t row = rows_.of_word[word];
+    if (row == Rows::none) {
+      occupy(word);
+    } else if (!is_open_[row]) {
+      is_open_[row] = true;
+      for (const Word member : rows_.rows[row])
+        if (member != no_word) occupy(member);
+    }
+  }
+  void occupy(Word word) { live_[words_[word].channel] += uses_[word] > 0; }
+
+  const std::vector<WordInfo>& words_;
+  LocationId gpr_;
+  Rows rows_;
+  std::vector<std::uint32_t> uses_;
+  std::vector<bool> is_open_;
+  std::array<unsigned, channels> live_{};
+};
+
+} // namespace egc::evergreen

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "isel/target.h"
+#include "targets/evergreen/isa.h"
+
+namespace egc::evergreen {
+
+/// Orders a kernel into clauses and ALU groups, each group in the order of its slots, and gives every word its channel.
+void form_clauses(MachineFunction& code, const Target& target, const Isa& isa);
+
+} // namespace egc::evergreen
