@@ -1,0 +1,73 @@
+#include "targets/x86/address.h"
+
+#include "rules/statics.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <bit>
+
+namespace egc::x86 {
+
+namespace {
+
+struct Address {
+  AddressMode mode;
+  llvm::APInt displacement{64, 0};
+  llvm::SmallVector<MachineOperand, 2> registers; // Base, then index.
+};
+
+/// The instructions of addresses.egr name their operands for their roles.
+Address read_address(const MachineInstruction& maker, const Library& library, const Locations& locations) {
+  const Operator op(library.forms[maker.form].instruction, maker.parameters);
+  const auto operands = library[library.operations[op.code].scope.values];
+  Address address;
+  for (unsigned i = 0; i < maker.inputs.size(); ++i) {
+    const MachineOperand& input = maker.inputs[i];
+    const std::string_view role = library[operands[i].name];
+    if (role == "#offset") {
+      address.displacement = input.value.sext(64);
+    } else if (role == "#shift") {
+      address.mode.scale = 1 << input.value.getZExtValue();
+    } else if (input.location == locations.frame) {
+      address.mode.base = AddressMode::Arguments;
+    } else {
+      address.registers.push_back(input);
+      if (role == "%index")
+        address.mode.scale = 1;
+      else
+        address.mode.base = AddressMode::Register;
+    }
+  }
+  if (maker.results[0].location == locations.lane) address.mode.scale = result_bits(library, op) / 8;
+  return address;
+}
+
+} // namespace
+
+void fold_addresses(MachineFunction& code, const Library& library, const Locations& locations) {
+  const auto is_address = [&](const MachineOperand& operand) {
+    return operand.kind == MachineOperand::Registers && locations.is_memory_operand(operand.location);
+  };
+  const auto makes_address = [&](const MachineInstruction& instruction) {
+    return !instruction.results.empty() && is_address(instruction.results[0]);
+  };
+  llvm::DenseMap<Word, Address> addresses;
+  for (MachineInstruction& instruction : code.instructions) {
+    if (makes_address(instruction)) {
+      addresses[instruction.results[0].words[0]] = read_address(instruction, library, locations);
+      continue;
+    }
+    const auto operand = std::ranges::find_if(instruction.inputs, is_address);
+    if (operand == instruction.inputs.end()) continue;
+    // An undefined address has no maker, and any address will do for it.
+    const Address address = operand->words[0] == no_word ? Address() : addresses.at(operand->words[0]);
+    operand->kind = MachineOperand::Immediate;
+    operand->words.clear();
+    operand->value = address.displacement;
+    instruction.annotation = std::bit_cast<std::uint32_t>(address.mode);
+    instruction.inputs.insert(instruction.inputs.end(), address.registers.begin(), address.registers.end());
+  }
+  std::erase_if(code.instructions, makes_address);
+}
+
+} // namespace egc::x86

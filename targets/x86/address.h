@@ -1,0 +1,19 @@
+#pragma once
+
+#include "targets/x86/registers.h"
+
+namespace egc::x86 {
+
+/// The shape of an instruction's memory operand, kept in its annotation. The operand itself holds the displacement, and
+/// the base and index registers follow the instruction's declared inputs.
+struct AddressMode {
+  enum Base : std::uint8_t { None, Register, Arguments };
+  Base base = None;
+  std::uint8_t scale = 0; // 0 without an index.
+  std::uint16_t unused = 0;
+};
+
+/// Merges the instructions that make a value in `address` or `lane` into its users.
+void fold_addresses(MachineFunction& code, const Library& library, const Locations& locations);
+
+} // namespace egc::x86

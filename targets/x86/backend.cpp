@@ -1,0 +1,96 @@
+#include "targets/x86/backend.h"
+
+#include "core/error.h"
+#include "targets/x86/abi.h"
+#include "targets/x86/address.h"
+#include "targets/x86/convention.h"
+#include "targets/x86/cpu.h"
+#include "targets/x86/printer.h"
+#include "targets/x86/shorten.h"
+
+#include <llvm/TargetParser/Triple.h>
+
+namespace egc::x86 {
+
+namespace {
+
+class X86Target final : public Target {
+public:
+  X86Target(const Library& library, const Cpu& cpu)
+      : Target(library), cpu_(cpu), locations_(library), files_(x86::register_files(locations_)) {}
+
+  std::int64_t setting(std::string_view name) const override {
+    const std::pair<std::string_view, std::int64_t> values[] = {
+        {"word_bits", 64},     {"narrow_bits", 32},   {"vector_bits", 128},     {"access_bits", 128},
+        {"ssse3", cpu_.ssse3}, {"sse41", cpu_.sse41}, {"sse42", cpu_.sse42},    {"popcnt", cpu_.popcnt},
+        {"bytes_weight", 1},   {"latency_weight", 2}, {"throughput_weight", 16}};
+    for (const auto& [known, value] : values)
+      if (known == name) return value;
+    throw Error("x86-64 has no setting '{}'", name);
+  }
+
+  MemoryKind memory_kind(unsigned address_space) const override {
+    // From here up they are segments and 32-bit pointers.
+    if (address_space >= 256) throw Error("address space {} is not supported on x86-64", address_space);
+    return {flat_space};
+  }
+
+  const RegisterFiles& register_files() const override { return files_; }
+
+  std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
+                                                   AbiBuilder& builder) const override {
+    if (function.is_kernel) throw Error("x86-64 has no kernels");
+    for (const ir::Parameter& argument : function.arguments) check_passed_as_with_sse(argument.type);
+    for (const ir::Parameter& result : function.results) check_passed_as_with_sse(result.type);
+    return x86::receive_arguments(function, used, locations_, builder);
+  }
+
+  void return_results(const ir::Function& function, std::span<const AbiBuilder::Value> results,
+                      AbiBuilder& builder) const override {
+    x86::return_results(function, results, locations_, builder);
+  }
+
+  void schedule(MachineFunction& code) const override {
+    fold_addresses(code, library, locations_);
+    Target::schedule(code);
+  }
+
+  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+    shorten(code, library, locations_);
+    print_function(function, number, code, library, locations_, out);
+  }
+
+  void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }
+
+private:
+  void check_passed_as_with_sse(const ir::Type& type) const {
+    for (unsigned bits = 256; bits <= cpu_.abi_vector_bits; bits *= 2)
+      if (split_into_parts(type, bits) != split_into_parts(type))
+        throw Error("with AVX, a vector of {} lanes of {} bits is passed in registers that egc does not use; "
+                    "try -mattr=-avx",
+                    type.lanes, type.width);
+  }
+
+  Cpu cpu_;
+  Locations locations_;
+  RegisterFiles files_;
+};
+
+std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {
+  const llvm::Triple triple(options.triple);
+  if (!triple.isOSBinFormatELF() || triple.isOSWindows() || triple.isX32())
+    throw Error("the triple '{}' is not supported; egc writes x86-64 for ELF systems with 64-bit pointers",
+                options.triple);
+  return std::make_unique<X86Target>(library, find_cpu(options));
+}
+
+} // namespace
+
+const Backend& backend() {
+  static constexpr Backend x86{"x86-64", library,
+                               "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+                               make_target};
+  return x86;
+}
+
+} // namespace egc::x86

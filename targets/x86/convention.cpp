@@ -1,0 +1,107 @@
+#include "targets/x86/convention.h"
+
+#include "targets/x86/registers.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+
+namespace egc::x86 {
+
+namespace {
+
+Part part(Part::Kind kind, unsigned offset, unsigned bits, unsigned spread_width = 0) {
+  return {kind, std::uint16_t(offset), std::uint16_t(bits), std::uint16_t(spread_width)};
+}
+
+/// Nothing if the lanes travel one by one.
+Parts vector_parts(const ir::Type& type, unsigned vector_bits) {
+  const unsigned lanes = type.lanes, width = type.width;
+  if (type.kind == ir::Type::Float && width == 16 && lanes < 8) return {part(Part::Vector, 0, type.bits())};
+  if (lanes == 1 || width > 64) return {};
+
+  const bool is_machine_width = width >= 8 && std::has_single_bit(width);
+  if (!std::has_single_bit(lanes)) {
+    // Padded only if the next power of two fills a register exactly.
+    const unsigned padded = std::bit_ceil(lanes) * width;
+    if (is_machine_width && padded >= 128 && padded <= vector_bits) return {part(Part::Vector, 0, type.bits())};
+    return {};
+  }
+  Parts parts;
+  if (is_machine_width) {
+    for (unsigned offset = 0; offset < type.bits(); offset += vector_bits)
+      parts.push_back(part(Part::Vector, offset, std::min(type.bits(), vector_bits)));
+  } else if (const unsigned spread = std::max({std::bit_ceil(width), 128 / lanes, 8U}); lanes * spread <= vector_bits) {
+    parts.push_back(part(Part::Vector, 0, type.bits(), spread));
+  }
+  return parts;
+}
+
+/// Hands out the registers of one file in order.
+struct Supply {
+  Part::Home home;
+  std::span<const std::int16_t> registers;
+  unsigned used = 0;
+
+  unsigned left() const { return registers.size() - used; }
+  /// Only the first `limit` registers will do.
+  bool give(Part& part, unsigned limit = ~0U) {
+    if (left() == 0 || used >= limit) return false;
+    part.home = home;
+    part.position = registers[used++];
+    return true;
+  }
+};
+
+constexpr std::int16_t integer_arguments[] = {Rdi, Rsi, Rdx, Rcx, R8, R9}, integer_results[] = {Rax, Rdx, Rcx};
+constexpr std::array<std::int16_t, 8> in_order{0, 1, 2, 3, 4, 5, 6, 7};
+
+} // namespace
+
+Parts split_into_parts(const ir::Type& type, unsigned vector_bits) {
+  Parts parts = type.is_vector ? vector_parts(type, vector_bits) : Parts();
+  if (!parts.empty()) return parts;
+  const Part::Kind kind = type.kind == ir::Type::Float ? Part::Float : Part::Integer;
+  for (unsigned lane = 0; lane < type.lanes; ++lane)
+    for (unsigned low = 0; low < type.width; low += 64)
+      parts.push_back(part(kind, lane * type.width + low, std::min(type.width - low, 64U)));
+  return parts;
+}
+
+std::optional<std::vector<Parts>> place_results(const ir::Function& function) {
+  Supply gprs{Part::InGpr, integer_results}, xmms{Part::InXmm, std::span(in_order).first(4)},
+      x87{Part::InX87, std::span(in_order).first(2)};
+  const auto place = [&](Part& part) {
+    switch (part.kind) {
+    case Part::Integer: return gprs.give(part);
+    case Part::Vector: return xmms.give(part);
+    // Past two floats, LLVM falls back on the 32-bit convention's registers.
+    default: return part.bits == 16 ? xmms.give(part, 3) : xmms.give(part, 2) || x87.give(part);
+    }
+  };
+  std::vector<Parts> results;
+  for (const ir::Parameter& result : function.results)
+    if (!std::ranges::all_of(results.emplace_back(split_into_parts(result.type)), place)) return std::nullopt;
+  return results;
+}
+
+std::vector<Parts> place_arguments(const ir::Function& function) {
+  Supply gprs{Part::InGpr, integer_arguments, place_results(function) ? 0U : 1U}, xmms{Part::InXmm, in_order};
+  unsigned stack_bytes = 0;
+  std::vector<Parts> arguments;
+  for (const ir::Parameter& argument : function.arguments) {
+    // Only a plain i128 keeps its halves together.
+    const bool whole_on_stack = !argument.type.is_vector && argument.type.width == 128 && gprs.left() < 2;
+    if (whole_on_stack) stack_bytes = llvm::alignTo(stack_bytes, 16);
+    for (Part& part : arguments.emplace_back(split_into_parts(argument.type))) {
+      if (!whole_on_stack && (part.kind == Part::Integer ? gprs : xmms).give(part)) continue;
+      const unsigned slot = part.kind == Part::Vector ? 16 : 8;
+      part.home = Part::OnStack;
+      part.position = llvm::alignTo(stack_bytes, slot);
+      stack_bytes = part.position + slot;
+    }
+  }
+  return arguments;
+}
+
+} // namespace egc::x86

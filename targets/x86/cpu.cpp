@@ -1,0 +1,57 @@
+#include "targets/x86/cpu.h"
+
+#include "core/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/X86TargetParser.h>
+
+namespace egc::x86 {
+
+namespace {
+
+bool is_known_feature(llvm::StringRef name) {
+  static constexpr llvm::StringLiteral extensions[] = {
+#define X86_FEATURE(ENUM, NAME) NAME,
+#include <llvm/TargetParser/X86TargetParser.def>
+  };
+  // These families only advise LLVM's own heuristics.
+  static constexpr llvm::StringLiteral tunings[] = {"slow-", "fast-", "prefer-", "false-deps-", "idiv"};
+  return llvm::is_contained(extensions, name) ||
+         llvm::any_of(tunings, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+} // namespace
+
+Cpu find_cpu(const TargetOptions& options) {
+  const std::string name = options.cpu.empty() || options.cpu == "generic" ? "x86-64" : options.cpu;
+  if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) == llvm::X86::CK_None)
+    throw Error("unknown CPU '{}' for x86-64; try x86-64, core2, penryn, nehalem or x86-64-v2", name);
+
+  llvm::StringMap<bool> features;
+  const auto set = [&](llvm::StringRef feature, bool enabled) {
+    features[feature] = enabled;
+    llvm::X86::updateImpliedFeatures(feature, enabled, features);
+  };
+  llvm::SmallVector<llvm::StringRef, 32> own;
+  llvm::X86::getFeaturesForCPU(name, own);
+  for (const llvm::StringRef feature : own) set(feature, true);
+  for (const std::string& request : options.features) {
+    llvm::StringRef feature = request;
+    const bool enabled = !feature.consume_front("-");
+    feature.consume_front("+");
+    if (!is_known_feature(feature)) throw Error("unknown feature '{}' for x86-64", request);
+    set(feature, enabled);
+  }
+  if (!features.lookup("sse2")) throw Error("x86-64 without SSE2 is not supported");
+
+  return {.ssse3 = features.lookup("ssse3"),
+          .sse41 = features.lookup("sse4.1"),
+          .sse42 = features.lookup("sse4.2"),
+          .popcnt = features.lookup("popcnt"),
+          .abi_vector_bits = features.lookup("avx512f") ? 512U
+                             : features.lookup("avx")   ? 256U
+                                                        : 128U};
+}
+
+} // namespace egc::x86

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "isel/target.h"
+
+namespace egc::x86 {
+
+/// The extensions that egc uses beyond SSE2, and the one fact about the others that it must know.
+struct Cpu {
+  bool ssse3 = false, sse41 = false, sse42 = false, popcnt = false;
+  unsigned abi_vector_bits = 128; // The widest register in which other compilers pass a vector on this CPU.
+};
+
+/// Throws for an unknown CPU or feature, and for features that leave no SSE2.
+Cpu find_cpu(const TargetOptions& options);
+
+} // namespace egc::x86

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/ir/function.h"
+#include "targets/x86/registers.h"
+
+namespace egc::x86 {
+
+constexpr int red_zone_bytes = 128;
+
+/// The stack frame of an allocated function. From the top: stack arguments, return address, saved registers, 16-byte
+/// slots, 8-byte slots. The lowest bytes lie in the red zone, below the stack pointer.
+class Frame {
+public:
+  Frame(const ir::Function& function, const MachineFunction& code, const Locations& locations);
+
+  /// These three are offsets from the stack pointer.
+  int arguments() const { return int(pushed_bytes() + adjustment_); }
+  int slot(LocationId file, unsigned number) const;
+  /// 16 bytes, present only for moves between slots and for x87 results.
+  int scratch() const { return slot(locations_.stack, vector_slots_ - 1); }
+
+  void print_prologue(std::string& out) const;
+  void print_epilogue(std::string& out) const;
+
+private:
+  unsigned pushed_bytes() const { return 8 * (saved_.size() + 1); }
+  unsigned vector_depth() const;
+
+  const Locations& locations_;
+  llvm::SmallVector<Gpr, callee_saved.size()> saved_;
+  llvm::SmallVector<unsigned, 2> x87_result_bits_;
+  unsigned vector_slots_ = 0, word_slots_ = 0, adjustment_ = 0;
+};
+
+} // namespace egc::x86

@@ -1,0 +1,176 @@
+#include "targets/x86/printer.h"
+
+#include "core/error.h"
+#include "isel/assembly.h"
+#include "rules/statics.h"
+#include "targets/x86/address.h"
+#include "targets/x86/frame.h"
+
+#include <bit>
+
+namespace egc::x86 {
+
+namespace {
+
+class Printer {
+public:
+  Printer(unsigned number, const Frame& frame, const Library& library, const Locations& locations, std::string& out)
+      : number_(number), frame_(frame), library_(library), locations_(locations), out_(out) {}
+
+  void print(const MachineInstruction& instruction) {
+    if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
+    if (instruction.role != MachineInstruction::Real) return;
+    out_ += '\t';
+    const std::size_t start = out_.size();
+    print_instruction(
+        library_, instruction,
+        [&](const MachineOperand& operand, std::string_view style, std::string&) {
+          print_operand(instruction, operand, style);
+        },
+        out_);
+    if (const std::size_t space = out_.find(' ', start); space != std::string::npos) out_[space] = '\t';
+    out_ += '\n';
+  }
+
+  void print_constant_pool() {
+    if (pool_.empty()) return;
+    out_ += "\t.section\t.rodata.cst16,\"aM\",@progbits,16\n\t.p2align\t4\n";
+    for (unsigned i = 0; i < pool_.size(); ++i)
+      out_ += fmt::format(".LCPI{}_{}:\n\t.quad\t{:#018x}, {:#018x}\n", number_, i,
+                          pool_[i].extractBitsAsZExtValue(64, 0), pool_[i].extractBitsAsZExtValue(64, 64));
+  }
+
+private:
+  struct Lanes {
+    unsigned count, width;
+  };
+
+  Lanes declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const {
+    const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
+    const Operation& operation = library_.operations[op.code];
+    const auto is_operand = [&](const MachineOperand& other) { return &other == &operand; };
+    const auto &inputs = instruction.inputs, &results = instruction.results;
+    const auto input = std::ranges::find_if(inputs, is_operand);
+    const TypeExpr type = input != inputs.end() ? library_[operation.scope.values][input - inputs.begin()].type
+                                                : library_[operation.results][&operand - results.data()].type;
+    const auto variables = static_variables(op);
+    const StaticContext evaluate{library_, variables};
+    return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
+  }
+
+  void print_operand(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style) {
+    static constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                                      "s", "ns", "p", "np", "l", "ge", "le", "g"};
+    static constexpr std::string_view size_letters = "bwlq", lane_letters[] = {"b", "w", "d", "q", "dq"};
+    const Lanes type = declared_type(instruction, operand);
+    const int log2_bytes = std::countr_zero(type.width) - 3;
+    if (style == "size")
+      out_ += size_letters[log2_bytes];
+    else if (style == "lane")
+      out_ += lane_letters[log2_bytes];
+    else if (style == "double_lane")
+      out_ += lane_letters[log2_bytes + 1];
+    else if (style == "condition")
+      out_ += conditions[operand.value.getZExtValue()];
+    else if (style == "unsigned")
+      out_ += '$' + std::to_string(operand.value.getZExtValue());
+    else if (locations_.is_memory_operand(operand.location))
+      print_address(instruction, operand);
+    else if (operand.kind == MachineOperand::Immediate)
+      print_immediate(operand.value);
+    else
+      out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : type.count * type.width);
+  }
+
+  void print_immediate(const llvm::APInt& value) {
+    if (value.getBitWidth() <= 64) {
+      out_ += '$' + std::to_string(value.getSExtValue());
+      return;
+    }
+    const std::size_t index = std::ranges::find(pool_, value) - pool_.begin();
+    if (index == pool_.size()) pool_.push_back(value);
+    out_ += fmt::format(".LCPI{}_{}(%rip)", number_, index);
+  }
+
+  void print_address(const MachineInstruction& instruction, const MachineOperand& operand) {
+    const auto mode = std::bit_cast<AddressMode>(instruction.annotation);
+    auto next = instruction.inputs.begin() + library_.forms[instruction.form].inputs.count;
+    std::int64_t displacement = operand.value.getSExtValue();
+    std::string_view base;
+    if (mode.base == AddressMode::Arguments) {
+      displacement += frame_.arguments();
+      base = "%rsp";
+    } else if (mode.base == AddressMode::Register) {
+      const MachineOperand& holder = *next++;
+      const bool is_slot = holder.location == locations_.stack;
+      if (is_slot) displacement += frame_.slot(holder.location, holder.reg);
+      base = gpr_name(is_slot ? Rsp : holder.reg, 64);
+    }
+    if (displacement != 0 || base.empty()) out_ += std::to_string(displacement);
+    if (mode.scale > 1)
+      out_ += fmt::format("({},{},{})", base, gpr_name(next->reg, 64), mode.scale);
+    else if (mode.scale == 1)
+      out_ += fmt::format("({},{})", base, gpr_name(next->reg, 64));
+    else if (!base.empty())
+      out_ += fmt::format("({})", base);
+  }
+
+  std::string place(LocationId location, unsigned reg, unsigned bits = 64) const {
+    if (location == locations_.gpr) return std::string(gpr_name(reg, bits));
+    if (location == locations_.xmm) return "%xmm" + std::to_string(reg);
+    return std::to_string(frame_.slot(location, reg)) + "(%rsp)";
+  }
+
+  void print_move(const MachineOperand& from, const MachineOperand& to) {
+    if (from.location == locations_.eflags || to.location == locations_.eflags) return print_flags_move(from, to);
+    const bool is_vector = from.location == locations_.xmm || from.location == locations_.stack;
+    const bool between_slots = from.location == to.location && from.location == locations_.stack;
+    const auto move = [&](const std::string& source, const std::string& destination) {
+      out_ += fmt::format("\t{}\t{}, {}\n", is_vector ? "movaps" : "movq", source, destination);
+    };
+    const std::string scratch = between_slots ? std::to_string(frame_.scratch()) + "(%rsp)" : "";
+    if (between_slots) move("%xmm0", scratch);
+    for (unsigned i = 0; i < from.words.size(); ++i) {
+      if (between_slots) move(place(from.location, from.reg + i), "%xmm0");
+      move(between_slots ? "%xmm0" : place(from.location, from.reg + i), place(to.location, to.reg + i));
+    }
+    if (between_slots) move(scratch, "%xmm0");
+  }
+
+  /// The flags can only be pushed and popped, which must happen below the red zone.
+  void print_flags_move(const MachineOperand& from, const MachineOperand& to) {
+    const bool saves = from.location == locations_.eflags;
+    const int slot = frame_.slot(locations_.spill, saves ? to.reg : from.reg) + red_zone_bytes;
+    out_ += fmt::format("\tleaq\t-{0}(%rsp), %rsp\n\t.cfi_adjust_cfa_offset {0}\n", red_zone_bytes);
+    out_ += saves ? "\tpushfq\n" : fmt::format("\tpushq\t{}(%rsp)\n", slot);
+    out_ += "\t.cfi_adjust_cfa_offset 8\n";
+    out_ += saves ? fmt::format("\tpopq\t{}(%rsp)\n", slot) : "\tpopfq\n";
+    out_ += "\t.cfi_adjust_cfa_offset -8\n";
+    out_ += fmt::format("\tleaq\t{0}(%rsp), %rsp\n\t.cfi_adjust_cfa_offset -{0}\n", red_zone_bytes);
+  }
+
+  unsigned number_;
+  const Frame& frame_;
+  const Library& library_;
+  const Locations& locations_;
+  std::string& out_;
+  std::vector<llvm::APInt> pool_;
+};
+
+} // namespace
+
+void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, const Library& library,
+                    const Locations& locations, std::string& out) {
+  const Frame frame(function, code, locations);
+  Printer printer(number, frame, library, locations, out);
+  out += "\t.text\n";
+  begin_symbol(function, 4, out);
+  frame.print_prologue(out);
+  for (const MachineInstruction& instruction : code.instructions) printer.print(instruction);
+  frame.print_epilogue(out);
+  end_symbol(function, number, out);
+  out += "\t.cfi_endproc\n";
+  printer.print_constant_pool();
+}
+
+} // namespace egc::x86
