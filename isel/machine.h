@@ -36,7 +36,7 @@ struct MachineOperand {
   std::uint8_t lingers = 0;
   std::int16_t reg = -1; // The first register, once allocated.
   llvm::SmallVector<Word, 4> words;
-  llvm::APInt value; // Of an immediate, at the operand's width.
+  llvm::APInt value{}; // Of an immediate, at the operand's width.
 };
 
 /// A memory state. Readers of a state run after its writer and before the instruction that makes the next from it.

@@ -17,6 +17,9 @@ struct CompiledModule {
   std::vector<std::string> errors; // One for each function left out.
 };
 
+/// The options for one function, whose attributes may name a CPU and features.
+TargetOptions options_for(const ir::Function& function, TargetOptions options);
+
 /// Compiles every function with `library`, which is the backend's or an extension of it.
 CompiledModule compile_module(const ir::Module& module, const Backend& backend, const Library& library,
                               const CompileOptions& options);

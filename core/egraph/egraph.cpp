@@ -139,9 +139,8 @@ bool EGraph::merge(NodeId a, NodeId b, Reason reason) {
 }
 
 void EGraph::retire(NodeId id, Node::State state) {
-  if (nodes_[id].state != Node::Listed) return;
   if (state == Node::Removed) table_.erase(hash_of(key(id)), id);
-  nodes_[id].state = state;
+  if (std::exchange(nodes_[id].state, state) != Node::Listed) return;
   --listed_count_;
   const ClassId owner = class_of(id);
   if (!std::exchange(classes_[owner].has_unlisted, true)) with_unlisted_.push_back(owner);

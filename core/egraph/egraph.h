@@ -10,7 +10,7 @@ class Analysis {
 public:
   /// Learns what a listed node says of its class, which may be new. True if the facts grew.
   virtual bool absorb(ClassId id, NodeId node) = 0;
-  /// Gives `into` the facts of `from`. True if either did not already know all that the other did.
+  /// Gives `into` the facts of `from`. True if its facts grew.
   virtual bool join(ClassId into, ClassId from) = 0;
 
 protected:
@@ -37,7 +37,7 @@ public:
   NodeId add_equal(const Key& key, NodeId equal, Reason reason, Node::State state = Node::Listed);
   /// True if the classes were apart. Congruence and analyses catch up at the next `rebuild`.
   bool merge(NodeId a, NodeId b, Reason reason);
-  /// Takes a listed node out of matching and congruence.
+  /// Makes a node Hidden or Removed.
   void retire(NodeId id, Node::State state);
   void rebuild() {
     if (!stale_uses_.empty()) repair();

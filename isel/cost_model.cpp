@@ -1,0 +1,100 @@
+#include "isel/cost_model.h"
+
+#include "core/concrete.h"
+#include "rules/evaluator.h"
+
+namespace egc {
+
+CostModel::CostModel(const Target& target, ValueGraph& graph)
+    : target(target), library(target.library), graph_(graph), throughput_weight_(target.setting("throughput_weight")),
+      latency_weight_(target.setting("latency_weight")), bytes_weight_(target.setting("bytes_weight")),
+      form_costs_(library.forms.size(), -1) {
+  for (Opcode op = primitive_count; op < library.operations.size(); ++op)
+    if (library.operations[op].is_copy) add_copies(Operator(op), 0);
+}
+
+/// Adds the forms of a copy at every value of its parameters from `parameter` on.
+void CostModel::add_copies(Operator copy, unsigned parameter) {
+  const Operation& operation = library.operations[copy.code];
+  if (parameter < operation.scope.statics.count) {
+    for (const Interval values : library[library[operation.scope.statics][parameter].values]) {
+      for (std::int64_t value = values.low; value <= values.high; ++value) {
+        copy.parameters[parameter] = value;
+        add_copies(copy, parameter + 1);
+      }
+    }
+    return;
+  }
+  const auto variables = static_variables(copy);
+  if (!StaticContext{library, variables}.holds(operation.requirement)) return;
+  for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
+    const Form& form = library.forms[id];
+    if (const float cost = form_cost(id, copy.parameters); cost < infinite_cost)
+      copies_[std::countr_zero(library[form.results][0].locations)].push_back(
+          {id, copy.parameters, result_bits(library, copy), library[form.inputs][0], cost});
+  }
+}
+
+float CostModel::compute_form_cost(FormId id, const Parameters& parameters) {
+  const Form& form = library.forms[id];
+  float total = infinite_cost;
+  if (!form.late && target.has(form, parameters)) {
+    const Cost& cost = target.cost(form, parameters);
+    total = cost.throughput * throughput_weight_ + cost.latency * latency_weight_ + cost.bytes * bytes_weight_;
+  }
+  if (library.operations[form.instruction].scope.statics.count == 0) form_costs_[id] = total;
+  return total;
+}
+
+bool CostModel::accepts(const Immediate& immediate, const llvm::APInt& value) const {
+  const std::int64_t width = value.getBitWidth();
+  const StaticContext statics{library, {&width, 1}, target.settings()};
+  if (immediate.scope.statics.count != 0 && !contains(library[library[immediate.scope.statics][0].values], width))
+    return false;
+  if (statics.bits(library[immediate.scope.values][0].type) != width || !statics.holds(immediate.when)) return false;
+  ConcreteDomain domain;
+  return Evaluator(domain, statics, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes();
+}
+
+std::optional<unsigned> CostModel::immediate_for(std::uint64_t immediates, ConstantId constant) {
+  if (immediates == 0 || constant == no_constant) return std::nullopt;
+  if (constant >= acceptance_.size()) acceptance_.resize(constant + 1);
+  Acceptance& known = acceptance_[constant];
+  for (std::uint64_t rest = immediates & ~known.tested; rest != 0; rest &= rest - 1)
+    if (accepts(library.immediates[std::countr_zero(rest)], graph_.constants[constant])) known.accepted |= rest & -rest;
+  known.tested |= immediates;
+
+  std::optional<unsigned> best;
+  const auto price = [&](unsigned i) { return library.immediates[i].bytes * 2 + library.immediates[i].uses_port; };
+  for (std::uint64_t rest = immediates & known.accepted; rest != 0; rest &= rest - 1)
+    if (const unsigned next = std::countr_zero(rest); !best || price(next) < price(*best)) best = next;
+  return best;
+}
+
+unsigned CostModel::locations_for(const Facts& facts) const {
+  unsigned locations = 0;
+  for (unsigned i = 0; i < library.locations.size(); ++i)
+    if (facts.bits <= library.locations[i].max_bits && (facts.uniform || !library.locations[i].uniform))
+      locations |= 1U << i;
+  return locations;
+}
+
+bool CostModel::can_use(const Operator& instruction, std::span<const ClassId> operands) {
+  const Operation& operation = library.operations[instruction.code];
+  const auto fits = [&](const OperandForm& place, ClassId operand) {
+    const Facts& facts = graph_.facts(operand);
+    return facts.bits == 0 || (place.locations & locations_for(facts)) != 0 ||
+           immediate_for(place.immediates, facts.constant).has_value();
+  };
+  for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
+    if (form_cost(id, instruction.parameters) == infinite_cost) continue;
+    const auto places = library[library.forms[id].inputs];
+    const bool swapped_fit = operation.commutative && fits(places[0], operands[1]) && fits(places[1], operands[0]);
+    unsigned fitting = swapped_fit ? 2 : 0;
+    while (fitting < places.size() && fits(places[fitting], operands[fitting])) ++fitting;
+    if (fitting == places.size()) return true;
+  }
+  return false;
+}
+
+} // namespace egc

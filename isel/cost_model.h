@@ -1,0 +1,61 @@
+#pragma once
+
+#include "isel/target.h"
+#include "isel/value_graph.h"
+
+#include <limits>
+
+namespace egc {
+
+constexpr float infinite_cost = std::numeric_limits<float>::infinity();
+
+/// What one CPU's instructions cost and accept, cached across functions.
+class CostModel {
+public:
+  /// A form of a copy instruction, at one size.
+  struct Copy {
+    FormId form;
+    Parameters parameters;
+    unsigned bits;
+    OperandForm source;
+    float cost;
+  };
+
+  CostModel(const Target& target, ValueGraph& graph);
+
+  /// Infinite where extraction may not use the form.
+  float form_cost(FormId form, const Parameters& parameters) {
+    const float known = form_costs_[form];
+    return known >= 0 ? known : compute_form_cost(form, parameters);
+  }
+  /// The cheapest of a set of immediates that holds a constant.
+  std::optional<unsigned> immediate_for(std::uint64_t immediates, ConstantId constant);
+  float immediate_cost(unsigned immediate) const { return library.immediates[immediate].bytes * bytes_weight_; }
+  /// The locations that can hold a class.
+  unsigned locations_for(const Facts& facts) const;
+  /// Whether some form of an instruction can take these operands.
+  bool can_use(const Operator& instruction, std::span<const ClassId> operands);
+  std::span<const Copy> copies_into(LocationId location) const { return copies_[location]; }
+  /// That of one plain instruction.
+  float unit_cost() const { return throughput_weight_; }
+
+  const Target& target;
+  const Library& library;
+
+private:
+  struct Acceptance {
+    std::uint64_t tested = 0, accepted = 0;
+  };
+
+  float compute_form_cost(FormId form, const Parameters& parameters);
+  bool accepts(const Immediate& immediate, const llvm::APInt& value) const;
+  void add_copies(Operator copy, unsigned parameter);
+
+  ValueGraph& graph_;
+  float throughput_weight_, latency_weight_, bytes_weight_;
+  std::vector<float> form_costs_; // Negative until known, and for generic instructions.
+  std::vector<Acceptance> acceptance_;
+  std::array<std::vector<Copy>, max_locations> copies_;
+};
+
+} // namespace egc

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace egc {
+
+using SlotId = std::uint32_t;
+using OptionId = std::uint32_t;
+constexpr OptionId no_option = ~0U;
+
+/// An and/or graph. A slot is filled by one of its options; an option needs all its operand slots filled.
+struct ChoiceGraph {
+  struct Slot {
+    OptionId first_option = 0, end_option = 0;
+    float sharing = 1; // A guess at how many users would split its cost.
+  };
+  struct Option {
+    float cost;
+    std::uint32_t first_operand, end_operand;
+  };
+
+  std::vector<Slot> slots;
+  std::vector<Option> options;
+  std::vector<SlotId> operands; // Those of a slot's options are consecutive.
+  std::vector<SlotId> roots;
+
+  std::span<const SlotId> operands_of(OptionId id) const {
+    return {operands.data() + options[id].first_operand, operands.data() + options[id].end_operand};
+  }
+  std::span<const SlotId> successors(SlotId id) const {
+    const Slot& slot = slots[id];
+    if (slot.first_option == slot.end_option) return {};
+    return {operands.data() + options[slot.first_option].first_operand,
+            operands.data() + options[slot.end_option - 1].end_operand};
+  }
+};
+
+} // namespace egc

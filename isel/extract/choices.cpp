@@ -1,0 +1,292 @@
+#include "isel/extract/choices.h"
+
+#include <algorithm>
+
+namespace egc {
+
+using egraph::Node;
+
+namespace {
+
+// In plain instructions. A view emits nothing, but of two equal covers the one with fewer views needs fewer moves.
+constexpr float view_cost = 0.002F;
+
+} // namespace
+
+/// One form of an instruction while its inputs are given places.
+struct Choices::Placement {
+  Way way;
+  const Form& form;
+  std::array<ClassId, egraph::max_arity> inputs;
+  std::array<int, egraph::max_arity> places; // A location, or -1 for an immediate.
+};
+
+void Choices::build() {
+  slots.clear();
+  options.clear();
+  operands.clear();
+  roots.clear();
+  demands.clear();
+  ways.clear();
+  group_producers();
+  slot_of_.assign(graph_.class_limit() * max_locations, no_id);
+  run_of_.assign(graph_.node_limit(), no_id);
+
+  roots.push_back(slot(graph_.final_state, 0));
+  for (const BoundaryValue& output : graph_.outputs) roots.push_back(slot(output.value, output.location));
+  for (SlotId id = 0; id < slots.size(); ++id) {
+    slots[id].first_option = options.size();
+    add_options(demands[id]);
+    slots[id].end_option = options.size();
+  }
+  guess_sharing();
+}
+
+/// Lists, for each class, the nodes that need no further lowering.
+void Choices::group_producers() {
+  first_producer_.assign(graph_.class_limit(), no_id);
+  next_producer_.resize(graph_.node_limit());
+  has_other_results_.assign(graph_.node_limit(), false);
+  for (NodeId id = graph_.node_limit(); id-- > 0;) {
+    const Node& node = graph_.node(id);
+    if (node.op == OtherResult) has_other_results_[std::bit_cast<ResultReference>(node.payload).instruction] = true;
+    const bool produces = node.op >= primitive_count
+                              ? library_.operations[node.op].kind == Operation::Instruction
+                              : node.op >= Argument || (node.state == Node::Listed && is_view(node));
+    if (produces) next_producer_[id] = std::exchange(first_producer_[graph_.class_of(id)], id);
+  }
+}
+
+/// Takes every class that could use a slot to do so. Improvement corrects the guesses that prove too hopeful.
+void Choices::guess_sharing() {
+  last_user_.assign(slots.size(), no_id);
+  for (Slot& entry : slots) entry.sharing = 0;
+  const auto count = [&](SlotId user, std::uint32_t identity) {
+    for (const SlotId operand : successors(user))
+      if (std::exchange(last_user_[operand], identity) != identity) ++slots[operand].sharing;
+  };
+  for (std::size_t i = 0; i < slot_of_.size(); ++i)
+    if (slot_of_[i] != no_id) count(slot_of_[i], i / max_locations);
+  for (SlotId id = 0; id < slots.size(); ++id)
+    if (demands[id].instruction != no_id) count(id, slot_of_.size() + id);
+  for (const SlotId root : roots) ++slots[root].sharing;
+}
+
+SlotId Choices::slot(ClassId value, LocationId location) {
+  value = graph_.find(value);
+  if (value * max_locations >= slot_of_.size()) slot_of_.resize((value + 1) * max_locations, no_id);
+  SlotId& id = slot_of_[value * max_locations + location];
+  if (id == no_id) {
+    id = slots.size();
+    slots.emplace_back();
+    demands.push_back({.value = value, .location = location});
+  }
+  return id;
+}
+
+SlotId Choices::run_of(NodeId instruction) {
+  if (run_of_[instruction] == no_id) {
+    run_of_[instruction] = slots.size();
+    slots.emplace_back();
+    demands.push_back({.instruction = instruction});
+  }
+  return run_of_[instruction];
+}
+
+bool Choices::fits(ClassId value, LocationId location) const {
+  const Facts& facts = graph_.facts(value);
+  return facts.bits <= library_.locations[location].max_bits &&
+         (facts.uniform || !library_.locations[location].uniform);
+}
+
+void Choices::add(Way way, float cost, std::span<const SlotId> operand_slots) {
+  const auto first = std::uint32_t(operands.size());
+  for (const SlotId operand : operand_slots) operands.push_back(operand);
+  options.push_back({cost, first, std::uint32_t(operands.size())});
+  ways.push_back(way);
+}
+
+void Choices::add_options(Demand demand) {
+  if (demand.instruction != no_id) return add_forms(demand.instruction);
+  const Facts facts = graph_.facts(demand.value);
+  if (facts.bits != 0 && !fits(demand.value, demand.location)) return;
+  if (facts.constant != no_constant) {
+    add_constant_halves(demand);
+  } else {
+    for (NodeId id = first_producer_[demand.value]; id != no_id; id = next_producer_[id]) add_producer(id, demand);
+  }
+  if (facts.bits != 0) add_copies(demand);
+}
+
+void Choices::add_producer(NodeId id, Demand demand) {
+  const Node& node = graph_.node(id);
+  if (node.op >= primitive_count) return add_result(id, 0, demand);
+  const auto children = graph_.children(node);
+  switch (node.op) {
+  case OtherResult: {
+    const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
+    return add_result(instruction, result, demand);
+  }
+  case Argument:
+    if (graph_.inputs[node.payload].location != demand.location) return;
+    [[fallthrough]];
+  case EntryState: return add({.kind = Way::Leaf, .node = id}, 0, {});
+  case Undef:
+    if (costs_.target.register_files()[library_.locations[demand.location].file].kind == RegisterFile::Ordinary)
+      add({.kind = Way::Leaf, .node = id}, 0, {});
+    return;
+  case Order:
+    if (children.size() == 1) return add({Way::Order}, 0, {slot(children[0], 0)});
+    for (LocationId location = 0; location < library_.locations.size(); ++location)
+      if (fits(children[1], location) &&
+          costs_.target.register_files()[library_.locations[location].file].kind == RegisterFile::Ordinary)
+        add({Way::Order}, 0, {slot(children[0], 0), slot(children[1], location)});
+    return;
+  default: return add_view(id, demand);
+  }
+}
+
+void Choices::add_result(NodeId instruction, unsigned result, Demand demand) {
+  const Form& form = library_[library_.operations[graph_.node(instruction).op].forms][0];
+  const unsigned locations = library_[form.results][result].locations;
+  if (locations != 0 && locations != 1U << demand.location) return;
+  if (has_other_results_[instruction])
+    add({.kind = Way::Result, .index = result, .node = instruction}, 0, {run_of(instruction)});
+  else
+    add_forms(instruction);
+}
+
+void Choices::add_view(NodeId id, Demand demand) {
+  const Node& node = graph_.node(id);
+  const Operator op = operator_of(node);
+  const auto children = graph_.children(node);
+  const LocationId where = demand.location;
+  const Location& location = library_.locations[where];
+  if (!std::ranges::all_of(children, [&](ClassId child) { return fits(child, where); })) return;
+  float cost = view_cost * costs_.unit_cost();
+  if (node.op == Freeze || node.op == ImplementedBy) return add({Way::Open}, cost, {slot(children[0], where)});
+  if (location.opaque) return;
+
+  if (node.op == AnyExt) {
+    if (units_in(location, op[1]) == units_in(location, op[2])) add({Way::Open}, cost, {slot(children[0], where)});
+  } else if (node.op == Concat) {
+    if (op[0] % location.unit_bits == 0) add({Way::Join}, cost, {slot(children[0], where), slot(children[1], where)});
+  } else if (op[3] % location.unit_bits == 0) {
+    const unsigned first = op[3] / location.unit_bits, count = units_in(location, op[2]);
+    // The allocator must copy a part that starts at a register where such a value may not.
+    if (first % std::min<unsigned>(std::bit_ceil(count), location.max_alignment) != 0)
+      cost += count * costs_.unit_cost();
+    add({.kind = Way::Part, .index = first}, cost, {slot(children[0], where)});
+  }
+}
+
+ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, ClassId value) {
+  const Facts& facts = graph.facts(value);
+  if (facts.bits == copy.bits) return facts.constant;
+  return graph.constants.intern(graph.constants[facts.constant].sext(copy.bits));
+}
+
+void Choices::add_copies(Demand demand) {
+  const unsigned bits = graph_.facts(demand.value).bits;
+  const Location& to = library_.locations[demand.location];
+  const auto copies = costs_.copies_into(demand.location);
+  const bool is_constant = graph_.facts(demand.value).constant != no_constant;
+  for (std::uint32_t index = 0; index < copies.size(); ++index) {
+    const CostModel::Copy& copy = copies[index];
+    const bool at_once = bits <= copy.bits && units_in(to, bits) == units_in(to, copy.bits);
+    if (at_once && is_constant && copy.source.immediates != 0)
+      if (const auto immediate =
+              costs_.immediate_for(copy.source.immediates, copied_constant(copy, graph_, demand.value)))
+        add({.kind = Way::Copy, .index = index}, copy.cost + costs_.immediate_cost(*immediate), {});
+
+    for (unsigned rest = copy.source.locations & ~(1U << demand.location); rest != 0; rest &= rest - 1) {
+      const LocationId source = std::countr_zero(rest);
+      const Location& from = library_.locations[source];
+      const bool possible = at_once ? units_in(from, bits) == units_in(from, copy.bits)
+                                    : !is_constant && !to.opaque && !from.opaque && copy.bits == to.unit_bits &&
+                                          copy.bits == from.unit_bits;
+      if (possible && fits(demand.value, source))
+        add({.kind = Way::Copy, .index = index}, copy.cost * (at_once ? 1 : units_in(to, bits)),
+            {slot(demand.value, source)});
+    }
+  }
+}
+
+void Choices::add_constant_halves(Demand demand) {
+  const llvm::APInt& value = *graph_.value_of(demand.value);
+  const Location& location = library_.locations[demand.location];
+  const unsigned units = units_in(location, value.getBitWidth());
+  if (units == 1 || location.opaque) return;
+  const unsigned low_bits = std::bit_ceil(units) / 2 * location.unit_bits;
+  const ClassId low = graph_.constant(value.trunc(low_bits));
+  const ClassId high = graph_.constant(value.extractBits(value.getBitWidth() - low_bits, low_bits));
+  // Equal halves share a slot, but not a register.
+  add({Way::Join}, (low == high ? 1 : view_cost) * costs_.unit_cost(),
+      {slot(low, demand.location), slot(high, demand.location)});
+}
+
+void Choices::add_forms(NodeId instruction) {
+  const Node& node = graph_.node(instruction);
+  const Operation& operation = library_.operations[node.op];
+  for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
+    const float cost = costs_.form_cost(id, operator_of(node).parameters);
+    if (cost == infinite_cost) continue;
+    Placement placement{{.kind = Way::Instruction, .index = id, .node = instruction}, library_.forms[id]};
+    for (unsigned i = 0; i < node.arity; ++i) placement.inputs[i] = graph_.find(graph_.children(node)[i]);
+    place_operands(placement, 0, cost, 0);
+
+    const auto places = library_[placement.form.inputs];
+    if (operation.commutative &&
+        (places[0].locations != places[1].locations || places[0].immediates != places[1].immediates)) {
+      std::swap(placement.inputs[0], placement.inputs[1]);
+      placement.way.swapped = true;
+      place_operands(placement, 0, cost, 0);
+    }
+  }
+}
+
+/// Adds an option for each way to place the inputs from `input` on, given the cost and ports of those before.
+void Choices::place_operands(Placement& placement, unsigned input, float cost, unsigned ports) {
+  if (input == placement.form.inputs.count) {
+    llvm::SmallVector<SlotId, egraph::max_arity> operand_slots;
+    placement.way.immediates = 0;
+    for (unsigned i = 0; i < input; ++i) {
+      if (placement.places[i] < 0)
+        placement.way.immediates |= 1U << i;
+      else
+        operand_slots.push_back(slot(placement.inputs[i], placement.places[i]));
+    }
+    return add(placement.way, cost, operand_slots);
+  }
+
+  const ClassId value = placement.inputs[input];
+  const auto place = [&](int where, bool uses_port, float extra) {
+    for (unsigned i = 0; uses_port && i < input; ++i)
+      uses_port = placement.inputs[i] != value || placement.places[i] != where;
+    placement.places[input] = where;
+    if (ports + uses_port <= placement.form.ports)
+      place_operands(placement, input + 1, cost + extra, ports + uses_port);
+  };
+  const Facts& facts = graph_.facts(value);
+  if (facts.bits == 0) return place(0, false, 0);
+  const OperandForm& allowed = library_[placement.form.inputs][input];
+  if (const auto immediate = costs_.immediate_for(allowed.immediates, facts.constant)) {
+    const Immediate& kind = library_.immediates[*immediate];
+    place(-1, kind.uses_port, costs_.immediate_cost(*immediate));
+    if (!kind.uses_port && kind.bytes == 0) return;
+  }
+  for (unsigned rest = allowed.locations; rest != 0; rest &= rest - 1)
+    if (const LocationId location = std::countr_zero(rest); fits(value, location))
+      place(location, library_.locations[location].uses_port, 0);
+}
+
+bool Choices::must_run_once(OptionId option) const {
+  const Way& way = ways[option];
+  if (way.kind != Way::Instruction && way.kind != Way::Result) return way.kind == Way::Open;
+  const Node& node = graph_.node(way.node);
+  return library_[library_.operations[node.op].results][way.kind == Way::Result ? way.index : 0].unspecified ||
+         (graph_.has_volatile &&
+          std::ranges::any_of(graph_.children(node), [&](ClassId child) { return graph_.facts(child).is_volatile; }));
+}
+
+} // namespace egc

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "isel/extract/choices.h"
+#include "isel/extract/improve.h"
+#include "isel/saturate/saturator.h"
+
+namespace egc {
+
+/// An option for each slot that the roots need.
+struct Cover {
+  const Choices& choices;
+  std::span<const OptionId> chosen;
+  double cost;
+};
+
+/// Finds a cheap cover of a saturated e-graph.
+class Extractor {
+public:
+  Extractor(ValueGraph& graph, CostModel& costs, Saturator& saturator)
+      : graph_(graph), saturator_(saturator), choices_(graph, costs) {}
+
+  /// Where there is none, sets the graph's origin to the instruction at fault and throws.
+  Cover extract();
+
+private:
+  bool fills_roots() const;
+  bool lower_uncovered();
+  bool forbid_second_runs();
+  [[noreturn]] void report_uncovered();
+
+  ValueGraph& graph_;
+  Saturator& saturator_;
+  Choices choices_;
+  Estimator estimator_;
+  Improver improver_;
+  Estimate estimate_;
+};
+
+} // namespace egc

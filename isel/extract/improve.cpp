@@ -1,0 +1,145 @@
+#include "isel/extract/improve.h"
+
+#include <limits>
+
+namespace egc {
+
+namespace {
+// A trial gives up after bringing in, or freeing in vain, this many slots. That bounds its time and its recursion.
+constexpr int trial_budget = 64;
+constexpr int max_rounds = 4;
+constexpr double impossible = std::numeric_limits<double>::infinity(), least_gain = 1e-4;
+} // namespace
+
+double Improver::run(const ChoiceGraph& graph, Estimate& estimate) {
+  graph_ = &graph;
+  estimate_ = &estimate;
+  acquiring_.assign(graph.slots.size(), 0);
+  seen_.assign(graph.slots.size(), search_ = 0);
+  double total = count_references();
+  bool improved = true;
+  for (int round = 0; improved && round < max_rounds; ++round) {
+    improved = false;
+    for (auto slot = estimate.order.rbegin(); slot != estimate.order.rend(); ++slot) {
+      while (references_[*slot] != 0 && improve(*slot)) {
+        total += change_;
+        improved = true;
+      }
+    }
+  }
+  return total;
+}
+
+double Improver::count_references() {
+  references_.assign(graph_->slots.size(), 0);
+  double total = 0;
+  work_ = graph_->roots;
+  while (!work_.empty()) {
+    const SlotId slot = work_.back();
+    work_.pop_back();
+    if (references_[slot]++ != 0) continue;
+    total += graph_->options[estimate_->choice[slot]].cost;
+    for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) work_.push_back(operand);
+  }
+  return total;
+}
+
+bool Improver::improve(SlotId slot) {
+  const OptionId current = estimate_->choice[slot];
+  const auto operands = graph_->operands_of(current);
+  bool frees_some = false;
+  for (const SlotId operand : operands) frees_some |= references_[operand] <= operands.size();
+  for (OptionId option = graph_->slots[slot].first_option; option < graph_->slots[slot].end_option; ++option) {
+    if (option == current || (!frees_some && graph_->options[option].cost >= graph_->options[current].cost)) continue;
+    if (added_cost(option) != impossible && try_option(slot, option)) return true;
+  }
+  return false;
+}
+
+bool Improver::try_option(SlotId slot, OptionId option) {
+  const OptionId old = estimate_->choice[slot];
+  undo_.clear();
+  remember(slot);
+  estimate_->choice[slot] = option;
+  change_ = graph_->options[option].cost - graph_->options[old].cost;
+  budget_ = trial_budget;
+
+  acquiring_[slot] = 1;
+  bool fits = true;
+  for (const SlotId operand : graph_->operands_of(option)) fits = fits && acquire(operand);
+  acquiring_[slot] = 0;
+  if (fits && release(old) && !reaches_itself(slot)) return true;
+
+  for (auto undo = undo_.rbegin(); undo != undo_.rend(); ++undo) {
+    estimate_->choice[undo->slot] = undo->choice;
+    references_[undo->slot] = undo->references;
+  }
+  return false;
+}
+
+/// A guess at what an option would add to the present cover.
+double Improver::added_cost(OptionId option) const {
+  double total = graph_->options[option].cost;
+  for (const SlotId operand : graph_->operands_of(option)) {
+    if (acquiring_[operand] != 0) return impossible;
+    if (references_[operand] == 0) total += estimate_->cost[operand];
+  }
+  return total;
+}
+
+/// Adds a reference, and if it is the first, fills the slot in the way that looks cheapest now.
+bool Improver::acquire(SlotId slot) {
+  if (acquiring_[slot] != 0) return false;
+  remember(slot);
+  if (references_[slot]++ != 0) return true;
+  if (--budget_ < 0) return false;
+
+  acquiring_[slot] = 1;
+  double least = impossible;
+  for (OptionId option = graph_->slots[slot].first_option; option < graph_->slots[slot].end_option; ++option) {
+    if (graph_->options[option].cost >= least) continue;
+    if (const double cost = added_cost(option); cost < least) {
+      least = cost;
+      estimate_->choice[slot] = option;
+    }
+  }
+  bool fits = least != impossible;
+  if (fits) change_ += graph_->options[estimate_->choice[slot]].cost;
+  for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) fits = fits && acquire(operand);
+  acquiring_[slot] = 0;
+  return fits;
+}
+
+/// Drops an option's references, and those of all that this frees. True if the trial has then gained.
+bool Improver::release(OptionId option) {
+  work_.assign(graph_->operands_of(option).begin(), graph_->operands_of(option).end());
+  budget_ = trial_budget;
+  while (!work_.empty()) {
+    const SlotId slot = work_.back();
+    work_.pop_back();
+    remember(slot);
+    if (--references_[slot] != 0) continue;
+    change_ -= graph_->options[estimate_->choice[slot]].cost;
+    if (--budget_ < 0 && change_ > -least_gain) return false;
+    for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) work_.push_back(operand);
+  }
+  return change_ < -least_gain;
+}
+
+bool Improver::reaches_itself(SlotId start) {
+  ++search_;
+  work_.assign(1, start);
+  while (!work_.empty()) {
+    const SlotId slot = work_.back();
+    work_.pop_back();
+    for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) {
+      if (operand == start) return true;
+      if (estimate_->component[operand] != estimate_->component[start] || seen_[operand] == search_) continue;
+      seen_[operand] = search_;
+      work_.push_back(operand);
+    }
+  }
+  return false;
+}
+
+} // namespace egc

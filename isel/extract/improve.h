@@ -1,0 +1,43 @@
+#pragma once
+
+#include "isel/extract/estimate.h"
+
+namespace egc {
+
+/// Lowers the true cost of a cover, in which a slot is paid for once however many use it. It tries each other option of
+/// each used slot, and counts references to see exactly what that adds and frees.
+class Improver {
+public:
+  /// Changes the estimate's choices, which must fill the roots. Gives the cost of the cover.
+  double run(const ChoiceGraph& graph, Estimate& estimate);
+  /// How many times the cover uses a slot.
+  unsigned references(SlotId slot) const { return references_[slot]; }
+
+private:
+  struct Undo {
+    SlotId slot;
+    OptionId choice;
+    std::uint32_t references;
+  };
+
+  double count_references();
+  bool improve(SlotId slot);
+  bool try_option(SlotId slot, OptionId option);
+  bool acquire(SlotId slot);
+  bool release(OptionId option);
+  double added_cost(OptionId option) const;
+  bool reaches_itself(SlotId slot);
+  void remember(SlotId slot) { undo_.push_back({slot, estimate_->choice[slot], references_[slot]}); }
+
+  const ChoiceGraph* graph_ = nullptr;
+  Estimate* estimate_ = nullptr;
+  std::vector<std::uint32_t> references_, seen_;
+  std::vector<std::uint8_t> acquiring_;
+  std::vector<Undo> undo_;
+  std::vector<SlotId> work_;
+  double change_ = 0;
+  std::uint32_t search_ = 0;
+  int budget_ = 0;
+};
+
+} // namespace egc

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "isel/saturate/saturator.h"
+
+namespace egc {
+
+/// Puts a function into an empty e-graph, saturating each instruction before the next, and sets the graph's inputs,
+/// outputs and final state.
+void insert_and_saturate(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator);
+
+} // namespace egc

@@ -1,0 +1,108 @@
+#include "isel/pipeline.h"
+
+#include "isel/allocate.h"
+#include "isel/dump.h"
+#include "isel/extract/emit.h"
+#include "isel/insert.h"
+#include "rules/resolve.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <map>
+
+namespace egc {
+
+namespace {
+
+/// Compiles functions for one CPU, reusing its tables and memory from one to the next.
+class Pipeline {
+public:
+  Pipeline(std::unique_ptr<Target> chosen, const CompileOptions& options)
+      : target(std::move(chosen)), options_(options), graph_(target->library), costs_(*target, graph_),
+        saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_) {
+    if (options.dump) graph_.record_in(&explanations_);
+  }
+
+  void compile(const ir::Function& function, unsigned number, std::string& out) {
+    reset();
+    insert_and_saturate(function, *target, graph_, saturator_);
+    if (options_.dump) llvm::errs() << function.name << ": " << describe_graph(graph_, explanations_);
+    const Cover cover = extractor_.extract();
+    if (options_.dump) llvm::errs() << function.name << ": " << describe_cover(graph_, cover);
+    graph_.origin = ValueGraph::no_origin;
+
+    MachineFunction code = emit_cover(cover, graph_, costs_);
+    target->schedule(code);
+    allocate(code, target->library, target->register_files());
+    if (options_.check) check_allocation(code, target->library, target->register_files());
+    target->finish(function, number, code, out);
+  }
+
+  /// The IR instruction that a failed compile was working on.
+  std::optional<std::uint32_t> failed_at() const {
+    return graph_.origin == ValueGraph::no_origin ? std::nullopt : std::optional(graph_.origin);
+  }
+
+  const std::unique_ptr<Target> target;
+
+private:
+  void reset() {
+    graph_.clear();
+    saturator_.clear();
+    explanations_.clear();
+  }
+
+  const CompileOptions& options_;
+  ValueGraph graph_;
+  CostModel costs_;
+  Saturator saturator_;
+  Extractor extractor_;
+  egraph::Explanations explanations_;
+};
+
+} // namespace
+
+TargetOptions options_for(const ir::Function& function, TargetOptions options) {
+  // As in llc, the command line's CPU is only a default, while its features come last.
+  if (const std::string* cpu = function.attribute("target-cpu"); cpu != nullptr && !cpu->empty()) options.cpu = *cpu;
+  if (const std::string* features = function.attribute("target-features")) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::SplitString(*features, parts, ",");
+    options.features.insert(options.features.begin(), parts.begin(), parts.end());
+  }
+  return options;
+}
+
+CompiledModule compile_module(const ir::Module& module, const Backend& backend, const Library& library,
+                              const CompileOptions& options) {
+  std::map<std::pair<std::string, std::vector<std::string>>, Pipeline> pipelines;
+  const auto pipeline_for = [&](const TargetOptions& target) -> Pipeline& {
+    const auto key = std::pair(target.cpu, target.features);
+    if (!pipelines.contains(key)) pipelines.try_emplace(key, backend.make_target(library, target), options);
+    return pipelines.at(key);
+  };
+  const Target& default_target = *pipeline_for(options.target).target;
+  const ir::OperationResolver resolve = operation_resolver(library);
+
+  CompiledModule compiled;
+  for (unsigned number = 0; number < module.size() && (options.keep_going || compiled.errors.empty()); ++number) {
+    std::optional<ir::Function> function;
+    Pipeline* pipeline = nullptr;
+    const std::size_t kept = compiled.assembly.size();
+    try {
+      function = module.translate(number, resolve);
+      pipeline = &pipeline_for(options_for(*function, options.target));
+      pipeline->compile(*function, number, compiled.assembly);
+    } catch (const Error& error) {
+      compiled.assembly.resize(kept);
+      // The reader's errors name their own place.
+      const auto origin = pipeline != nullptr ? pipeline->failed_at() : std::nullopt;
+      compiled.errors.push_back((function ? module.place(number, origin) + ": " : "") + error.what());
+    }
+  }
+  default_target.end_module(compiled.assembly);
+  return compiled;
+}
+
+} // namespace egc

@@ -1,0 +1,158 @@
+#include "isel/saturate/rule_matcher.h"
+
+#include "rules/evaluator.h"
+
+namespace egc {
+
+namespace {
+
+/// Answers what guards and `when` clauses ask about the matched classes.
+struct MatchedClasses final : ConcreteDomain, MatchFacts {
+  const ValueGraph& graph;
+  const Match& match;
+
+  MatchedClasses(const ValueGraph& graph, const Match& match) : graph(graph), match(match) {}
+
+  llvm::APInt known(ExprKind kind, unsigned variable) const {
+    const Facts& facts = graph.facts(match.values[variable]);
+    return to_apint(kind == ExprKind::KnownZero ? facts.known.zero : facts.known.one, facts.bits);
+  }
+
+  bool holds(StaticKind fact, unsigned variable) const override {
+    const Facts& facts = graph.facts(match.values[variable]);
+    if (fact == StaticKind::IsConstant) return facts.constant != no_constant;
+    return fact == StaticKind::Uniform ? facts.uniform : facts.unwritten;
+  }
+};
+
+} // namespace
+
+RuleMatcher::RuleMatcher(const ValueGraph& graph, const Target& target)
+    : graph_(graph), library_(target.library), settings_(target.settings()),
+      roots_(library_[library_.directory.match_roots]), status_(library_.rules.size()) {}
+
+void RuleMatcher::find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches) {
+  Match match;
+  const auto keep = [&](std::uint32_t rule, const egraph::MatchRegisters& found) {
+    if (bind(rule, node, found, match)) matches.push_back(match);
+  };
+  egraph::Matcher(graph_, library_.match_steps, keep).run(first_step(kind, node.op), node);
+}
+
+bool RuleMatcher::find_simplification(const egraph::Key& node, bool may_refine, Match& first) {
+  Match match;
+  first.rule = no_id;
+  const auto keep = [&](std::uint32_t rule, const egraph::MatchRegisters& found) {
+    if (rule < first.rule && (may_refine || !library_.rules[rule].refines) && bind(rule, node, found, match))
+      first = match;
+  };
+  egraph::Matcher(graph_, library_.match_steps, keep).run(first_step(RuleKind::Simplify, node.op), node);
+  return first.rule != no_id;
+}
+
+llvm::APInt RuleMatcher::evaluate(const Match& match, ExprId constant) const {
+  const Expr& expr = library_.exprs[constant];
+  const StaticContext context = statics(match);
+  if (expr.kind == ExprKind::Literal)
+    return splat_literal(context(expr.index), context(expr.type.lanes), context(expr.type.width));
+  const Scope& scope = library_.rules[match.rule].scope;
+  llvm::SmallVector<llvm::APInt, max_rule_variables> variables(scope.values.count);
+  for (unsigned i = 0; i < scope.values.count; ++i)
+    if (library_[scope.values][i].is_constant) variables[i] = *graph_.value_of(match.values[i]);
+  MatchedClasses domain(graph_, match);
+  return Evaluator(domain, context, scope, variables)(constant);
+}
+
+bool RuleMatcher::depends_on_match(StaticId id) const {
+  if (id == no_static) return false;
+  const Static& expr = library_.statics[id];
+  return expr.kind == StaticKind::Variable || expr.kind >= StaticKind::Uniform || depends_on_match(expr.a) ||
+         depends_on_match(expr.b) || depends_on_match(expr.c);
+}
+
+/// False if the settings alone refute a condition.
+bool RuleMatcher::can_hold(StaticId condition) const {
+  if (!depends_on_match(condition)) return StaticContext{library_, {}, settings_}.holds(condition);
+  const Static& expr = library_.statics[condition];
+  return expr.kind != StaticKind::Both || (can_hold(expr.a) && can_hold(expr.b));
+}
+
+bool RuleMatcher::is_enabled(std::uint32_t id) {
+  if (status_[id] == Status::Unknown) {
+    const Rule& rule = library_.rules[id];
+    const auto is_available = [&](const Expr& expr) {
+      if (expr.kind != ExprKind::Apply || library_.operations[expr.op].kind != Operation::Instruction) return true;
+      return std::ranges::any_of(library_[library_.operations[expr.op].forms],
+                                 [&](const Form& form) { return !form.late && can_hold(form.when); });
+    };
+    const bool enabled = can_hold(rule.when) && std::ranges::all_of(library_[rule.scope.exprs], is_available);
+    status_[id] = enabled ? Status::Enabled : Status::Disabled;
+  }
+  return status_[id] == Status::Enabled;
+}
+
+bool RuleMatcher::bind(std::uint32_t id, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match) {
+  if (!is_enabled(id)) return false;
+  match.rule = id;
+  for (const Binding& step : library_[library_.rule_bindings[id]])
+    if (!run(step, found, match)) return false;
+
+  const Rule& rule = library_.rules[id];
+  const MatchedClasses classes(graph_, match);
+  const StaticContext context{library_, match.statics, settings_, &classes};
+  return context.holds(rule.when) && context.holds(rule.requirement) && !disturbs_volatile(node, match) &&
+         std::ranges::all_of(library_[rule.guards], [&](ExprId guard) { return evaluate(match, guard).isAllOnes(); });
+}
+
+bool RuleMatcher::run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const {
+  const auto parameter = [&] { return std::uint16_t(found.payloads[step.source] >> 16 * step.position); };
+  const auto constant = [&]() -> const llvm::APInt& { return *graph_.value_of(found.classes[step.source]); };
+  switch (step.kind) {
+  case Binding::Value: match.values[step.target] = found.classes[step.source]; return true;
+  case Binding::Parameter: return bind_static(step.target, parameter(), match);
+  case Binding::Splat: return bind_splat(step, constant(), match);
+  case Binding::CheckParameter: return parameter() == statics(match)(step.target);
+  case Binding::CheckAtLeast: return parameter() >= statics(match)(step.target);
+  case Binding::CheckConstant: {
+    // A guard on the types has not been checked yet, so they may still be impossible.
+    const Expr& expr = library_.exprs[step.expr];
+    if (expr.kind == ExprKind::Apply && !statics(match).holds(library_.rules[match.rule].requirement)) return false;
+    return statics(match).bits(expr.type) == constant().getBitWidth() && evaluate(match, step.expr) == constant();
+  }
+  case Binding::Choose: {
+    const StaticVariable& variable = library_[library_.rules[match.rule].scope.statics][step.target];
+    return bind_static(step.target, statics(match)(variable.chosen), match);
+  }
+  }
+  return false;
+}
+
+bool RuleMatcher::bind_static(unsigned variable, std::int64_t value, Match& match) const {
+  match.statics[variable] = value;
+  return contains(library_[library_[library_.rules[match.rule].scope.statics][variable].values], value);
+}
+
+bool RuleMatcher::bind_splat(const Binding& step, const llvm::APInt& constant, Match& match) const {
+  const TypeExpr type = library_.exprs[step.expr].type;
+  const unsigned width = statics(match)(type.width);
+  if (statics(match).bits(type) != constant.getBitWidth()) return false;
+  if (width != constant.getBitWidth() && !constant.isSplat(width)) return false;
+  const llvm::APInt lane = constant.trunc(width);
+  return (lane.isIntN(63) && bind_static(step.target, lane.getZExtValue(), match)) ||
+         (lane.isSignedIntN(64) && bind_static(step.target, lane.getSExtValue(), match));
+}
+
+/// A volatile access may only become an instruction, or be lowered as a whole.
+bool RuleMatcher::disturbs_volatile(const egraph::Key& node, const Match& match) const {
+  if (!graph_.has_volatile) return false;
+  const Rule& rule = library_.rules[match.rule];
+  const auto is_volatile = [&](ClassId value) { return graph_.facts(value).is_volatile; };
+  if (std::ranges::none_of(std::span(match.values).first(rule.scope.values.count), is_volatile)) return false;
+  if (node.op != Load && node.op != Store && node.op != StoreMasked) {
+    const bool extends = node.op == ZExt || node.op == SExt || node.op == AnyExt;
+    return !extends || !selects_instruction(library_, rule);
+  }
+  return rule.kind == RuleKind::Optional && !selects_instruction(library_, rule);
+}
+
+} // namespace egc

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/concrete.h"
+#include "core/egraph/matcher.h"
+#include "isel/target.h"
+#include "isel/value_graph.h"
+#include "rules/statics.h"
+
+namespace egc {
+
+/// A rule whose types, guards and `when` hold at some node.
+struct Match {
+  std::uint32_t rule;
+  std::array<std::int64_t, max_rule_variables> statics;
+  std::array<ClassId, max_rule_variables> values;
+};
+
+/// Finds the rules that apply at a node, from a library's match tables.
+class RuleMatcher {
+public:
+  RuleMatcher(const ValueGraph& graph, const Target& target);
+
+  bool has_rules(RuleKind kind, Opcode op) const { return first_step(kind, op) != egraph::MatchStep::none; }
+  /// Appends every match of one kind.
+  void find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches);
+  /// The first simplification in the order of the rule files.
+  bool find_simplification(const egraph::Key& node, bool may_refine, Match& match);
+
+  StaticContext statics(const Match& match) const { return {library_, match.statics, settings_}; }
+  /// The value of a constant expression of a match's rule.
+  llvm::APInt evaluate(const Match& match, ExprId constant) const;
+
+private:
+  enum class Status : std::uint8_t { Unknown, Enabled, Disabled };
+
+  std::uint32_t first_step(RuleKind kind, Opcode op) const {
+    return roots_[unsigned(kind) * library_.operations.size() + op];
+  }
+  bool is_enabled(std::uint32_t rule);
+  bool can_hold(StaticId condition) const;
+  bool depends_on_match(StaticId id) const;
+  bool bind(std::uint32_t rule, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match);
+  bool run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const;
+  bool bind_static(unsigned variable, std::int64_t value, Match& match) const;
+  bool bind_splat(const Binding& step, const llvm::APInt& constant, Match& match) const;
+  bool disturbs_volatile(const egraph::Key& node, const Match& match) const;
+
+  const ValueGraph& graph_;
+  const Library& library_;
+  std::span<const std::int64_t> settings_;
+  std::span<const std::uint32_t> roots_;
+  std::vector<Status> status_;
+};
+
+/// Whether a rule's replacement is one result of an instruction.
+inline bool selects_instruction(const Library& library, const Rule& rule) {
+  const Expr& root = library.exprs[rule.replacement];
+  return root.kind == ExprKind::Apply && library.operations[root.op].kind == Operation::Instruction;
+}
+
+} // namespace egc

@@ -1,0 +1,331 @@
+#include "isel/saturate/saturator.h"
+
+#include "rules/evaluator.h"
+
+namespace egc {
+
+using egraph::Key;
+using egraph::Node;
+
+namespace {
+
+// Fuel pays for optional rules and for matching again. It grows with the work that lowering must do anyway.
+constexpr int fuel_per_value = 64, fuel_per_lowering = 8;
+// Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
+constexpr unsigned max_depth = 48;
+// Only rules that loop take this many steps for one IR instruction.
+constexpr std::size_t max_steps_per_value = 2'000'000;
+
+constexpr egraph::Reason constant_folding = egraph::congruence - 1;
+
+using Operands = llvm::SmallVector<ClassId, egraph::max_arity>;
+
+} // namespace
+
+struct Saturator::Replacement {
+  const Match& match;
+  ExprId first;
+  llvm::SmallVector<ClassId, 32> built;
+
+  Replacement(const Match& match, const Rule& rule)
+      : match(match), first(rule.scope.exprs.first), built(rule.scope.exprs.count, no_id) {}
+};
+
+Saturator::Saturator(ValueGraph& graph, CostModel& costs)
+    : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target) {
+  for (const Location& location : library_.locations)
+    if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
+}
+
+void Saturator::clear() {
+  progress_.clear();
+  stack_.clear();
+  newly_needed_.clear();
+  fuel_ = 0;
+  steps_ = depth_ = 0;
+}
+
+Saturator::Progress& Saturator::progress(NodeId id) {
+  if (id >= progress_.size()) progress_.resize(graph_.node_limit() + 256);
+  return progress_[id];
+}
+
+ClassId Saturator::make(const Operator& op, std::span<const ClassId> operands, Goal goal) {
+  if (const ClassId constant = fold(op, operands); constant != no_id) return equate(goal, constant);
+  const Key key{op.code, payload_of(op), operands};
+  NodeId known = graph_.lookup(key);
+  if (known == no_id) {
+    if (depth_ == max_depth) return add_listed(key, goal, {});
+    egraph::Reason reason = 0;
+    const ClassId simpler = simplify(key, true, reason);
+    if (simpler == no_id) {
+      const auto is_done = [&](ClassId operand) {
+        const NodeId founder = graph_.founder(graph_.find(operand));
+        return progress(founder).stage == Progress::Done || graph_.node(founder).state != Node::Listed ||
+               graph_.node(founder).op == Constant;
+      };
+      return add_listed(key, goal, {.simplified = std::ranges::all_of(operands, is_done)});
+    }
+    // The hidden node remembers the result. Congruence ignores it, as it must when the rule was a refinement.
+    known = graph_.lookup(key);
+    if (known != no_id) return equate(goal, simpler);
+    known = graph_.add_equal(key, graph_.founder(simpler), reason, Node::Hidden);
+  }
+  if (goal.node != no_id && graph_.node(known).state == Node::Hidden &&
+      graph_.class_of(known) == graph_.class_of(goal.node)) {
+    graph_.retire(known, Node::Removed);
+    return add_listed(key, goal, {.pinned = true});
+  }
+  return equate(goal, graph_.class_of(known));
+}
+
+ClassId Saturator::add_listed(const Key& key, Goal goal, Progress initial) {
+  const NodeId id = goal.node == no_id ? graph_.add(key) : graph_.add_equal(key, goal.node, goal.rule);
+  progress(id) = initial;
+  if (goal.node != no_id) revisit_parents(graph_.class_of(id));
+  return settle_constant(graph_.class_of(id));
+}
+
+/// The class of the first simplification that applies, if any.
+ClassId Saturator::simplify(const Key& key, bool may_refine, egraph::Reason& reason) {
+  Match match;
+  if (!matcher_.find_simplification(key, may_refine, match)) return no_id;
+  const Rule& rule = library_.rules[reason = match.rule];
+  if (++steps_ > max_steps_per_value)
+    throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
+  Replacement replacement(match, rule);
+  ++depth_;
+  const ClassId result = build(replacement, rule.replacement, {});
+  --depth_;
+  return graph_.find(result);
+}
+
+ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
+  const auto is_constant = [&](ClassId operand) { return graph_.facts(operand).constant != no_constant; };
+  if (operands.empty() || !std::ranges::all_of(operands, is_constant)) return no_id;
+  // Where bits are left open, nothing has chosen them yet, so the zeros of the concrete domain will do.
+  llvm::SmallVector<llvm::APInt, 3> values;
+  for (const ClassId operand : operands) values.push_back(*graph_.value_of(operand));
+  ConcreteDomain domain;
+  return graph_.constant(apply_operation<ConcreteDomain>(library_, domain, op, values)[0]);
+}
+
+/// Turns a class whose bits are all known into that constant.
+ClassId Saturator::settle_constant(ClassId id) {
+  const Facts& facts = graph_.facts(id);
+  if (facts.bits == 0 || facts.bits > 128 || facts.constant != no_constant ||
+      (facts.known.zero | facts.known.one) != ~Bits128(0) >> (128 - facts.bits))
+    return id;
+  return equate({graph_.founder(id), constant_folding}, graph_.constant(to_apint(facts.known.one, facts.bits)));
+}
+
+ClassId Saturator::equate(Goal goal, ClassId id) {
+  id = graph_.find(id);
+  if (goal.node == no_id || graph_.class_of(goal.node) == id) return id;
+  const ClassId rewritten = graph_.class_of(goal.node);
+  // Nothing improves on a constant, so the other nodes are only in the way.
+  for (const auto& [constant, other] : {std::pair(id, rewritten), std::pair(rewritten, id)})
+    if (graph_.facts(constant).constant != no_constant)
+      graph_.for_each_node(other, [&](NodeId node) { graph_.retire(node, Node::Hidden); });
+  for (const auto& [source, gainer] : {std::pair(id, rewritten), std::pair(rewritten, id)}) {
+    bool has_nodes = false;
+    graph_.for_each_node(source, [&](NodeId) { has_nodes = true; });
+    if (has_nodes) revisit_parents(gainer);
+  }
+  if (graph_.facts(id).is_needed) need(rewritten);
+  if (graph_.facts(rewritten).is_needed) need(id);
+  graph_.merge(goal.node, graph_.founder(id), goal.rule);
+  return graph_.find(id);
+}
+
+ClassId Saturator::build(Replacement& replacement, ExprId id, Goal goal) {
+  const Expr& expr = library_.exprs[id];
+  if (expr.kind == ExprKind::Variable) return equate(goal, replacement.match.values[expr.index]);
+  ClassId& built = replacement.built[id - replacement.first];
+  if (built != no_id) return built;
+  if (expr.is_constant || expr.kind != ExprKind::Apply)
+    return built = equate(goal, graph_.constant(matcher_.evaluate(replacement.match, id)));
+
+  Operands operands;
+  for (const ExprId operand : library_[expr.operands]) operands.push_back(build(replacement, operand, {}));
+  const Operator op = matcher_.statics(replacement.match).instantiate(expr);
+  if (library_.operations[op.code].kind != Operation::Instruction) return built = make(op, operands, goal);
+  if (goal.node != no_id && !costs_.can_use(op, operands)) return no_id;
+  return built = add_instruction(op, operands, expr.index, goal);
+}
+
+ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal) {
+  for (const ClassId operand : operands) need(operand);
+  const auto add = [&](const Key& key, unsigned index, Goal equal) {
+    if (equal.node != no_id && graph_.lookup(key) == no_id)
+      return graph_.class_of(graph_.add_equal(key, equal.node, equal.rule, Node::Hidden));
+    const Facts facts{.bits = std::uint16_t(result_bits(library_, op, index)), .uniform = graph_.all_uniform(operands)};
+    return equate(equal, graph_.add_hidden(key, facts));
+  };
+  const Key key{op.code, payload_of(op), operands};
+  if (result == 0) return add(key, 0, goal);
+  add(key, 0, {});
+  return add({OtherResult, std::bit_cast<std::uint64_t>(ResultReference{graph_.lookup(key), result}), {}}, result,
+             goal);
+}
+
+/// False if the replacement is an instruction that cannot take its operands.
+bool Saturator::apply(const Match& match, NodeId node) {
+  const Rule& rule = library_.rules[match.rule];
+  if (++steps_ > max_steps_per_value)
+    throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
+  Replacement replacement(match, rule);
+  const ClassId result = build(replacement, rule.replacement, rule.refines ? Goal{} : Goal{node, match.rule});
+  if (result == no_id) return false;
+  if (rule.refines) {
+    graph_.add_equal({ImplementedBy, node, {&result, 1}}, node, match.rule, Node::Hidden);
+    graph_.facts(graph_.class_of(node)).has_edges = true;
+    need(result);
+  }
+  activate(result);
+  return true;
+}
+
+/// True if the node now has a way to become instructions.
+bool Saturator::apply_all(RuleKind kind, NodeId node) {
+  if (!matcher_.has_rules(kind, graph_.node(node).op)) return false;
+  matches_.clear();
+  matcher_.find_all(kind, graph_.key(node), matches_);
+  bool handled = false;
+  for (const Match& match : matches_) {
+    if (kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]))
+      handled |= apply(match, node);
+    else if (fuel_-- > 0)
+      apply(match, node);
+  }
+  return handled;
+}
+
+void Saturator::activate(ClassId id) {
+  graph_.for_each_node(graph_.find(id), [&](NodeId node) {
+    if (progress(node).stage == Progress::Fresh) stack_.push_back(node);
+  });
+}
+
+void Saturator::need(ClassId id) {
+  if (std::exchange(graph_.facts(id).is_needed, true)) return;
+  graph_.for_each_node(graph_.find(id), [&](NodeId node) {
+    if (progress(node).stage == Progress::Fresh)
+      stack_.push_back(node);
+    else
+      newly_needed_.push_back(node);
+  });
+}
+
+/// Passes a need on to the operands of a view that could be free, and lowers the view if that was postponed.
+void Saturator::need_viewed(NodeId id) {
+  const Node node = graph_.node(id);
+  if (node.state != Node::Listed) return;
+  const Operator op = operator_of(node);
+  if (is_view(node) && (node.op == Slice ? op[3] : node.op == Concat ? op[0] : 0) % smallest_unit_ == 0)
+    for (const ClassId child : graph_.children(node)) need(child);
+  if (std::exchange(progress(id).postponed, false)) lower(id);
+}
+
+void Saturator::revisit_parents(ClassId id) {
+  if (fuel_ <= 0) return;
+  graph_.for_each_parent(id, [&](NodeId parent) {
+    --fuel_;
+    Progress& state = progress(parent);
+    state.simplified = false;
+    if (state.stage != Progress::Done) return;
+    state.stage = Progress::Fresh;
+    stack_.push_back(parent);
+  });
+}
+
+void Saturator::run() {
+  while (!stack_.empty() || !newly_needed_.empty()) {
+    if (!newly_needed_.empty()) {
+      const NodeId needed = newly_needed_.back();
+      newly_needed_.pop_back();
+      need_viewed(needed);
+      graph_.rebuild();
+      continue;
+    }
+    const NodeId id = stack_.back();
+    const Progress::Stage stage = progress(id).stage;
+    if (stage == Progress::Fresh) {
+      progress(id).stage = Progress::Open;
+      for (const ClassId child : graph_.children(graph_.node(id))) activate(child);
+      continue;
+    }
+    stack_.pop_back();
+    if (stage == Progress::Done) continue;
+    if (graph_.node(id).state == Node::Listed) process(id);
+    progress(id).stage = Progress::Done;
+    graph_.rebuild();
+  }
+}
+
+void Saturator::process(NodeId id) {
+  const ClassId owner = settle_constant(graph_.class_of(id));
+  if (graph_.facts(owner).constant != no_constant) return;
+
+  if (!progress(id).simplified && !progress(id).pinned) {
+    const Operator op = operator_of(graph_.node(id));
+    const auto children = graph_.children(graph_.node(id));
+    const Operands operands(children.begin(), children.end());
+    const bool is_open = !graph_.facts(owner).has_edges;
+    egraph::Reason reason = constant_folding;
+    ClassId simpler = is_open ? fold(op, operands) : no_id;
+    if (simpler == no_id) simpler = simplify({op.code, payload_of(op), operands}, is_open, reason);
+    if (simpler != no_id && simpler != graph_.class_of(id)) {
+      graph_.retire(id, Node::Hidden);
+      activate(equate({id, reason}, simpler));
+      return;
+    }
+  }
+
+  const bool selected = apply_all(RuleKind::Select, id);
+  const bool handled = apply_all(RuleKind::Optional, id) || selected;
+  if (progress(id).tried != RuleKind::Simplify) return;
+  progress(id).tried = RuleKind::Optional;
+  progress(id).postponed = !handled;
+  if (graph_.facts(graph_.class_of(id)).is_needed)
+    need_viewed(id);
+  else if (!is_view(graph_.node(id)) && std::exchange(progress(id).postponed, false))
+    lower(id);
+}
+
+/// Tries the kinds of rule not yet tried, until one applies.
+void Saturator::lower(NodeId id) {
+  fuel_ += fuel_per_lowering;
+  progress(id).postponed = false;
+  while (progress(id).tried != RuleKind::Fallback) {
+    const RuleKind kind = progress(id).tried = RuleKind(unsigned(progress(id).tried) + 1);
+    if (apply_all(kind, id)) return;
+  }
+}
+
+void Saturator::saturate(ClassId id) {
+  fuel_ = std::max<std::int64_t>(fuel_, 0) + fuel_per_value;
+  activate(id);
+  run();
+  steps_ = 0;
+}
+
+bool Saturator::can_lower_further(ClassId id) const {
+  bool can = false;
+  graph_.for_each_node(graph_.find(id), [&](NodeId node) {
+    can |=
+        graph_.node(node).op != Constant && (node >= progress_.size() || progress_[node].tried != RuleKind::Fallback);
+  });
+  return can;
+}
+
+void Saturator::lower_further(ClassId id) {
+  graph_.origin = graph_.facts(id).origin;
+  saturate(id);
+  llvm::SmallVector<NodeId> nodes;
+  graph_.for_each_node(graph_.find(id), [&](NodeId node) { nodes.push_back(node); });
+  for (const NodeId node : nodes) lower(node);
+  run();
+}
+
+} // namespace egc

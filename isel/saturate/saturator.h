@@ -1,0 +1,77 @@
+#pragma once
+
+#include "isel/cost_model.h"
+#include "isel/saturate/rule_matcher.h"
+
+namespace egc {
+
+/// Builds nodes through the simplifying rules, and adds their alternatives by the others.
+///
+/// A node is saturated after its operands, so most are matched once: a parent is matched again only when one of its
+/// children gains a node later. Nodes that a replacement builds but does not use are never saturated.
+class Saturator {
+public:
+  Saturator(ValueGraph& graph, CostModel& costs);
+  void clear();
+
+  /// The class of an operation on these operands, folded and simplified.
+  ClassId make(const Operator& op, std::span<const ClassId> operands) { return make(op, operands, Goal{}); }
+  /// Applies rules to a class and to all that it depends on.
+  void saturate(ClassId id);
+  /// Says that a class will be read from a register. Slices and concatenations are only lowered then, since splitting
+  /// makes many that nothing reads.
+  void need(ClassId id);
+  /// Whether a class has nodes for which some kind of rule was held back.
+  bool can_lower_further(ClassId id) const;
+  void lower_further(ClassId id);
+
+private:
+  /// The node that a replacement is equal to, and the rule that says so.
+  struct Goal {
+    NodeId node = no_id;
+    egraph::Reason rule = 0;
+  };
+  struct Progress {
+    enum Stage : std::uint8_t { Fresh, Open, Done };
+    Stage stage = Fresh;
+    RuleKind tried = RuleKind::Simplify; // The last kind tried.
+    bool simplified = false;             // No simplification has yet to see its operands as they are.
+    bool postponed = false;              // It is to be lowered once its class is needed.
+    bool pinned = false;                 // It simplifies to its own class, which it is there to implement.
+  };
+  struct Replacement;
+
+  ClassId make(const Operator& op, std::span<const ClassId> operands, Goal goal);
+  ClassId add_listed(const egraph::Key& key, Goal goal, Progress progress);
+  ClassId simplify(const egraph::Key& key, bool may_refine, egraph::Reason& reason);
+  ClassId fold(const Operator& op, std::span<const ClassId> operands);
+  ClassId settle_constant(ClassId id);
+  ClassId equate(Goal goal, ClassId id);
+
+  ClassId build(Replacement& replacement, ExprId id, Goal goal);
+  ClassId add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal);
+  bool apply(const Match& match, NodeId node);
+  bool apply_all(RuleKind kind, NodeId node);
+
+  Progress& progress(NodeId id);
+  void activate(ClassId id);
+  void need_viewed(NodeId id);
+  void revisit_parents(ClassId id);
+  void run();
+  void process(NodeId id);
+  void lower(NodeId id);
+
+  ValueGraph& graph_;
+  CostModel& costs_;
+  const Library& library_;
+  RuleMatcher matcher_;
+  std::vector<Progress> progress_;
+  std::vector<NodeId> stack_, newly_needed_;
+  unsigned smallest_unit_ = ~0U;
+  std::vector<Match> matches_;
+  std::int64_t fuel_ = 0;
+  std::size_t steps_ = 0;
+  unsigned depth_ = 0;
+};
+
+} // namespace egc

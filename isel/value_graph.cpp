@@ -1,0 +1,99 @@
+#include "isel/value_graph.h"
+
+#include "rules/statics.h"
+
+namespace egc {
+
+llvm::APInt to_apint(Bits128 value, unsigned bits) {
+  if (bits <= 64) return {bits, std::uint64_t(value)};
+  const std::uint64_t words[] = {std::uint64_t(value), std::uint64_t(value >> 64)};
+  return {bits, words};
+}
+
+Bits128 low_128(const llvm::APInt& value) {
+  return value.getRawData()[0] | (value.getNumWords() > 1 ? Bits128(value.getRawData()[1]) << 64 : 0);
+}
+
+ValueGraph::ValueGraph(const Library& library) : EGraph(this), library(library) {
+  for (Opcode op = 0; op < library.operations.size(); ++op)
+    if (library.operations[op].commutative) set_commutative(op);
+}
+
+void ValueGraph::clear() {
+  for (const Facts& facts : facts_)
+    if (facts.constant != no_constant) constant_classes_[facts.constant] = no_id;
+  EGraph::clear();
+  facts_.clear();
+  inputs.clear();
+  outputs.clear();
+  origin = no_origin;
+  has_volatile = false;
+}
+
+bool ValueGraph::all_uniform(std::span<const ClassId> values) const {
+  return std::ranges::all_of(values, [&](ClassId value) { return facts(value).uniform; });
+}
+
+ClassId ValueGraph::constant(const llvm::APInt& value) {
+  const ConstantId id = constants.intern(value);
+  if (id >= constant_classes_.size()) constant_classes_.resize(id + 1, no_id);
+  if (constant_classes_[id] == no_id) constant_classes_[id] = class_of(add({Constant, id, {}}));
+  return find(constant_classes_[id]);
+}
+
+ClassId ValueGraph::add_hidden(const egraph::Key& key, const Facts& initial) {
+  const ClassId id = class_of(add(key, egraph::Node::Hidden));
+  if (id == facts_.size()) {
+    facts_.push_back(initial);
+    facts_.back().origin = origin;
+  }
+  return id;
+}
+
+bool ValueGraph::absorb(ClassId id, NodeId node_id) {
+  const egraph::Node& added = node(node_id);
+  const Operator op = operator_of(added);
+  if (id == facts_.size()) {
+    const unsigned bits = op.code == Constant ? constants[added.payload].getBitWidth() : result_bits(library, op);
+    facts_.push_back({.origin = origin, .bits = std::uint16_t(bits)});
+  }
+  Facts& mine = facts_[id];
+  KnownBits known;
+  if (op.code == Constant) {
+    mine.constant = added.payload;
+    known = {low_128(~constants[mine.constant]), low_128(constants[mine.constant])};
+  }
+  bool uniform = true;
+  std::array<KnownBits, egraph::max_arity> operands;
+  for (unsigned i = 0; i < added.arity; ++i) {
+    const Facts& operand = facts(children(added)[i]);
+    operands[i] = operand.known;
+    uniform &= operand.uniform;
+  }
+  if (op.code != Constant && op.code < primitive_count) known = known_bits(op, {operands.data(), added.arity});
+
+  const bool grew =
+      (known.zero & ~mine.known.zero) != 0 || (known.one & ~mine.known.one) != 0 || uniform > mine.uniform;
+  mine.known.zero |= known.zero;
+  mine.known.one |= known.one;
+  mine.uniform |= uniform;
+  return grew;
+}
+
+bool ValueGraph::join(ClassId into, ClassId from) {
+  Facts& mine = facts_[into];
+  const Facts& other = facts_[from];
+  const KnownBits known{mine.known.zero | other.known.zero, mine.known.one | other.known.one};
+  const bool grew = known != mine.known || other.uniform > mine.uniform;
+  mine.known = known;
+  mine.constant = std::min(mine.constant, other.constant);
+  mine.origin = std::min(mine.origin, other.origin);
+  mine.uniform |= other.uniform;
+  mine.is_needed |= other.is_needed;
+  mine.has_edges |= other.has_edges;
+  mine.unwritten |= other.unwritten;
+  mine.is_volatile |= other.is_volatile;
+  return grew;
+}
+
+} // namespace egc

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "core/egraph/egraph.h"
+#include "core/known_bits.h"
+#include "isel/constant_pool.h"
+#include "rules/library.h"
+
+#include <bit>
+
+namespace egc {
+
+using egraph::ClassId;
+using egraph::no_id;
+using egraph::NodeId;
+
+/// What holds for every node of a class.
+struct Facts {
+  KnownBits known;
+  ConstantId constant = no_constant;
+  std::uint32_t origin = 0; // The IR instruction being inserted when the class was made.
+  std::uint16_t bits = 0;
+  bool uniform = false;
+  bool is_needed = false; // An instruction or an output may read it from a register.
+  bool has_edges = false; // It has ImplementedBy nodes, so extraction settles its open bits.
+  // Of a memory state:
+  bool unwritten = false, is_volatile = false, is_constant_memory = false;
+};
+
+/// A value in a register at the function's entry or exit.
+struct BoundaryValue {
+  ClassId value;
+  LocationId location;
+  std::uint16_t reg;
+};
+
+inline std::uint64_t payload_of(const Operator& op) {
+  return std::bit_cast<std::uint64_t>(op.parameters);
+}
+inline Operator operator_of(const egraph::Node& node) {
+  return {node.op, std::bit_cast<Parameters>(node.payload)};
+}
+
+/// Whether a node only renames bits of its operands, and so may need no instruction.
+inline bool is_view(const egraph::Node& node) {
+  if (node.op == Slice || node.op == AnyExt) return operator_of(node)[0] == 1;
+  return node.op == Concat || node.op == Freeze || node.op == Undef;
+}
+
+/// The payload of an OtherResult node.
+struct ResultReference {
+  NodeId instruction;
+  std::uint32_t result;
+};
+
+/// One function's e-graph, with its analyses. A node's payload is its operator's parameters, except that a Constant's
+/// is a ConstantId, an Argument's indexes `inputs`, an OtherResult's is a ResultReference, and a state's or an edge's
+/// only keeps it distinct. Instructions are hidden nodes, since no pattern names them.
+class ValueGraph final : public egraph::EGraph, private egraph::Analysis {
+public:
+  explicit ValueGraph(const Library& library);
+  void clear();
+
+  const Facts& facts(ClassId id) const { return facts_[find(id)]; }
+  Facts& facts(ClassId id) { return facts_[find(id)]; }
+  /// Null unless the class is a constant.
+  const llvm::APInt* value_of(ClassId id) const {
+    const ConstantId constant = facts(id).constant;
+    return constant == no_constant ? nullptr : &constants[constant];
+  }
+  bool all_uniform(std::span<const ClassId> values) const;
+
+  ClassId constant(const llvm::APInt& value);
+  /// The class of a hidden node, which starts with the given facts if the node is new.
+  ClassId add_hidden(const egraph::Key& key, const Facts& initial);
+
+  const Library& library;
+  ConstantPool constants;
+  std::vector<BoundaryValue> inputs, outputs;
+  ClassId final_state = no_id;
+  bool has_volatile = false;
+  static constexpr std::uint32_t no_origin = ~0U;
+  std::uint32_t origin = no_origin; // The IR instruction being worked on.
+
+private:
+  bool absorb(ClassId id, NodeId node) override;
+  bool join(ClassId into, ClassId from) override;
+
+  std::vector<Facts> facts_;
+  std::vector<ClassId> constant_classes_;
+};
+
+llvm::APInt to_apint(Bits128 value, unsigned bits);
+Bits128 low_128(const llvm::APInt& value);
+
+} // namespace egc
