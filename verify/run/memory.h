@@ -12,9 +12,14 @@ namespace egc::run {
 /// Address spaces, as AMDGPU numbers them.
 constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5, parameter_space = 7;
 
-/// The generic (0), global and constant (4 and 6) spaces are views of one memory. Each other space is apart.
+/// 2 is the constant space of older IR, and 6 one with 32-bit pointers.
+constexpr bool is_constant_space(unsigned space) {
+  return space == constant_space || space == 2 || space == 6;
+}
+
+/// The generic (0), global and constant spaces are views of one memory. Each other space is apart.
 constexpr unsigned backing_space(unsigned space) {
-  return space == 0 || space == constant_space || space == 6 ? global_space : space;
+  return space == 0 || is_constant_space(space) ? global_space : space;
 }
 
 struct Buffer {

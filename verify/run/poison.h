@@ -1,0 +1,189 @@
+#pragma once
+
+#include "core/ir/function.h"
+#include "rules/evaluator.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc::run {
+
+/// A value of the IR, with a mask of the bits that are poison or otherwise left open.
+template <class Value>
+struct Tracked {
+  Value bits, open;
+};
+
+/// What the IR adds to the meaning of its pure instructions: where poison arises, and how it spreads. Undefined bits
+/// and frozen poison stay open, so nothing that depends on them is ever expected of compiled code.
+///
+/// The domain also needs `undefined_if(condition, reason)`.
+template <Domain D>
+class PoisonSemantics {
+public:
+  using Value = typename D::Value;
+  using Operand = Tracked<Value>;
+
+  PoisonSemantics(const Library& library, D& domain) : library_(library), domain_(domain) {}
+
+  Operand apply(const ir::Instruction& instruction, std::span<const Operand> in) {
+    const Operator& op = instruction.op;
+    llvm::SmallVector<Value, 4> bits, open;
+    for (const Operand& operand : in) {
+      bits.push_back(operand.bits);
+      open.push_back(operand.open);
+    }
+    const Value result = evaluate(op, bits, false);
+    const unsigned size = instruction.bits;
+    switch (op.code) {
+    case Undef: return {result, ones(size)};
+    case Freeze:
+    case Concat: return {result, evaluate(op, open, false)};
+    case And:
+    case Or:
+    case Xor: {
+      const Value either = on(Or, open[0], open[1]);
+      if ((instruction.promises & ir::Disjoint) == 0) return {result, either};
+      return {result, domain_.select(any(on(And, bits[0], bits[1]), size), ones(size), either)};
+    }
+    case Select: {
+      const Value unsure = std::exchange(open[0], bits[0]), chosen = evaluate(op, open, false);
+      return {result, evaluate(op, {{unsure, ones(size), chosen}}, false)};
+    }
+    case Slice:
+      if (instruction.promises == 0) return {result, evaluate(op, open, false)};
+      break;
+    default: break;
+    }
+
+    const std::string_view name = library_[library_.operations[op.code].name];
+    if (name == "extractelement" || name == "insertelement") {
+      const Value outside = on(Ule, number(32, op[0]), bits.back());
+      return {result, domain_.select(outside, ones(size), moved(op, in, in.size() - 1, 32, size))};
+    }
+    if (name == "experimental.vector.extract.last.active") return {result, moved(op, in, 1, op[0], size)};
+    const bool unspecified =
+        op.code >= primitive_count && library_[library_.operations[op.code].results][0].unspecified;
+    return {result, lane_by_lane(instruction, name, in,
+                                 {result, unspecified ? on(Xor, result, evaluate(op, bits, true)) : zero(size)})};
+  }
+
+private:
+  /// The domain, with all junk bits the same. Bits that differ between the two choices are open.
+  struct Settled {
+    using Value = typename D::Value;
+    D& domain;
+    bool junk_bit;
+
+    Value constant(const llvm::APInt& value) { return domain.constant(value); }
+    Value junk(unsigned bits) {
+      return constant(junk_bit ? llvm::APInt::getAllOnes(bits) : llvm::APInt::getZero(bits));
+    }
+    Value binary(Primitive code, const Value& a, const Value& b) { return domain.binary(code, a, b); }
+    Value select(const Value& condition, const Value& a, const Value& b) { return domain.select(condition, a, b); }
+    Value slice(const Value& value, unsigned offset, unsigned bits) { return domain.slice(value, offset, bits); }
+    Value concat(const Value& low, const Value& high) { return domain.concat(low, high); }
+    Value convert(Primitive code, const Value& value, unsigned bits) { return domain.convert(code, value, bits); }
+    Value load(Access access, const auto&... operands) { return domain.load(access, operands...); }
+    Value store(Access access, const auto&... operands) { return domain.store(access, operands...); }
+  };
+
+  Value evaluate(const Operator& op, std::span<const Value> operands, bool junk_bit) {
+    Settled settled{domain_, junk_bit};
+    return apply_operation(library_, settled, op, operands)[0];
+  }
+
+  Value on(Primitive code, const Value& a, const Value& b) { return domain_.binary(code, a, b); }
+  Value number(unsigned width, std::uint64_t value) { return domain_.constant({width, value}); }
+  Value zero(unsigned width) { return number(width, 0); }
+  Value ones(unsigned width) { return domain_.constant(llvm::APInt::getAllOnes(width)); }
+  Value lowest(unsigned width) { return domain_.constant(llvm::APInt::getSignedMinValue(width)); }
+  Value any(const Value& value, unsigned width) { return on(Ne, value, zero(width)); }
+
+  /// The open bits of an operation that only moves lanes, as its operand `control` directs.
+  Value moved(const Operator& op, std::span<const Operand> in, unsigned control, unsigned control_bits, unsigned size) {
+    llvm::SmallVector<Value, 4> masks;
+    for (unsigned i = 0; i < in.size(); ++i) masks.push_back(i == control ? in[i].bits : in[i].open);
+    return domain_.select(any(in[control].open, control_bits), ones(size), evaluate(op, masks, false));
+  }
+
+  /// The lanes of an operation, and the width of each operand's. One that mixes lanes counts as having only one.
+  std::pair<unsigned, llvm::SmallVector<unsigned, 4>> shape_of(const Operator& op, unsigned operands) const {
+    if (op.code < primitive_count) return {op[0], llvm::SmallVector<unsigned, 4>(operands, op[1])};
+    const Operation& operation = library_.operations[op.code];
+    const auto variables = static_variables(op);
+    const StaticContext statics{library_, variables};
+    unsigned lanes = statics(library_[operation.results][0].type.lanes);
+    const auto types = library_[operation.scope.values].first(operands);
+    if (llvm::any_of(types, [&](const ValueVariable& value) { return statics(value.type.lanes) != lanes; })) lanes = 1;
+    llvm::SmallVector<unsigned, 4> widths;
+    for (const ValueVariable& value : types) widths.push_back(statics.bits(value.type) / lanes);
+    return {lanes, widths};
+  }
+
+  /// The open bits of a result whose lanes are each poison if any bit that goes into them is.
+  Value lane_by_lane(const ir::Instruction& instruction, std::string_view name, std::span<const Operand> in,
+                     const Operand& result) {
+    const Opcode code = instruction.op.code;
+    const auto [lanes, widths] = shape_of(instruction.op, in.size());
+    const unsigned width = instruction.bits / lanes;
+    llvm::SmallVector<Value, 4> masks;
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+      auto lane_of = [&](const Operand& whole, unsigned size) {
+        return Operand{domain_.slice(whole.bits, lane * size, size),
+                       any(domain_.slice(whole.open, lane * size, size), size)};
+      };
+      const Operand out = lane_of(result, width);
+      Value poison = out.open;
+      llvm::SmallVector<Operand, 3> operands;
+      for (unsigned i = 0; i < in.size(); ++i) {
+        operands.push_back(lane_of(in[i], widths[i]));
+        poison = on(Or, poison, operands[i].open);
+      }
+      if (code >= UDiv && code <= SRem) check_division(code == SDiv || code == SRem, operands[0], operands[1], width);
+      for (unsigned promise = 1; promise <= instruction.promises; promise *= 2)
+        if ((instruction.promises & promise) != 0)
+          poison = on(Or, poison, breaks(ir::Promise(promise), code, name, operands, widths[0], out.bits));
+      const bool makes_float = code == FPExt || code == FPTrunc;
+      masks.push_back(domain_.select(poison, ones(width), makes_float ? nan_payload(out.bits, width) : zero(width)));
+    }
+    return join_lanes<D>(domain_, masks);
+  }
+
+  void check_division(bool is_signed, const Operand& a, const Operand& b, unsigned width) {
+    domain_.undefined_if(on(Or, b.open, on(Eq, b.bits, zero(width))), "division by zero or by poison");
+    if (is_signed)
+      domain_.undefined_if(on(And, on(Or, a.open, on(Eq, a.bits, lowest(width))), on(Eq, b.bits, ones(width))),
+                           "signed division overflows");
+  }
+
+  /// Whether one lane breaks a promise. `width` is that of the operands.
+  Value breaks(ir::Promise promise, Opcode code, std::string_view name, std::span<const Operand> in, unsigned width,
+               const Value& result) {
+    const Value &a = in.front().bits, &b = in.back().bits;
+    switch (promise) {
+    case ir::NonZero: return on(Eq, a, zero(width));
+    case ir::NonNegative: return on(Slt, a, zero(width));
+    case ir::SameSign: return on(Slt, on(Xor, a, b), zero(width));
+    case ir::Exact: return on(Ne, a, on(code == UDiv || code == SDiv ? Mul : Shl, result, b));
+    default: break;
+    }
+    const Primitive extension = promise == ir::NoSignedWrap ? SExt : ZExt;
+    if (code == Slice) return on(Ne, a, domain_.convert(extension, result, width));
+    if (name == "abs") return on(Eq, a, lowest(width));
+    if (name == "shl.any") return on(Ne, a, on(extension == SExt ? AShr : LShr, result, b));
+    auto wide = [&](const Value& value) { return domain_.convert(extension, value, 2 * width); };
+    return on(Ne, wide(result), on(Primitive(code), wide(a), wide(b)));
+  }
+
+  /// The sign and payload, if a float is the quiet NaN that the primitives give.
+  Value nan_payload(const Value& value, unsigned width) {
+    const unsigned payload = width == 16 ? 9 : width == 32 ? 22 : 51;
+    const llvm::APInt nan = llvm::APInt::getBitsSet(width, payload, width - 1);
+    return domain_.select(on(Eq, value, domain_.constant(nan)), domain_.constant(~nan), zero(width));
+  }
+
+  const Library& library_;
+  D& domain_;
+};
+
+} // namespace egc::run

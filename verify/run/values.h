@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/ir/function.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+
+namespace egc::run {
+
+/// Lanes between commas. An integer is signed decimal, except that an i1 is 0 or 1; a pointer is hexadecimal; a float
+/// is decimal. A lane with an open bit is "poison", or "nan" if it is a NaN with an open payload.
+std::string format_value(const ir::Type& type, const llvm::APInt& bits, const llvm::APInt& open);
+std::string format_value(const ir::Type& type, const llvm::APInt& bits);
+
+/// One lane, as format_value writes it. An integer may also be unsigned, and "0x" begins the bits of any type.
+llvm::APInt parse_lane(const ir::Type& type, llvm::StringRef text);
+
+/// "i32", "half", "float" or "double".
+std::optional<ir::Type> parse_lane_type(llvm::StringRef text);
+
+} // namespace egc::run
