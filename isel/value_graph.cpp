@@ -2,12 +2,14 @@
 
 #include "rules/statics.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace egc {
 
 llvm::APInt to_apint(Bits128 value, unsigned bits) {
   if (bits <= 64) return {bits, std::uint64_t(value)};
   const std::uint64_t words[] = {std::uint64_t(value), std::uint64_t(value >> 64)};
-  return {bits, words};
+  return {bits, llvm::ArrayRef(words)};
 }
 
 Bits128 low_128(const llvm::APInt& value) {
