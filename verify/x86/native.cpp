@@ -1,0 +1,136 @@
+#include "verify/x86/native.h"
+
+#include "core/error.h"
+#include "isel/assembly.h"
+#include "targets/x86/registers.h"
+#include "verify/run/random.h"
+#include "verify/x86/caller.h"
+#include "verify/x86/mapped_memory.h"
+
+#include <llvm/Support/CrashRecoveryContext.h>
+
+#include <cstring>
+
+namespace egc::run {
+
+namespace {
+
+using Registers = std::array<std::uint64_t, x86::register_count>;
+
+/// What the guard, which stands between the caller and the function, shares with this file.
+struct GuardState {
+  void *callee, *return_address;
+  Registers callers, before, after;
+};
+
+/// It keeps its return address off the stack, so that stack arguments stay where the caller put them.
+std::string guard_assembly() {
+  const auto field = [](std::size_t offset, unsigned index = 0) {
+    return fmt::format("egc.state+{}(%rip)", offset + 8 * index);
+  };
+  const auto move = [](std::string_view from, std::string_view to) { return fmt::format("movq {}, {}\n", from, to); };
+  std::string enter = move("%rsp", field(offsetof(GuardState, before), x86::Rsp));
+  std::string leave = move("%rsp", field(offsetof(GuardState, after), x86::Rsp)) +
+                      move(field(offsetof(GuardState, before), x86::Rsp), "%rsp");
+  for (const x86::Gpr reg : x86::callee_saved) {
+    const std::string_view name = x86::gpr_name(reg, 64);
+    enter +=
+        move(name, field(offsetof(GuardState, callers), reg)) + move(field(offsetof(GuardState, before), reg), name);
+    leave +=
+        move(name, field(offsetof(GuardState, after), reg)) + move(field(offsetof(GuardState, callers), reg), name);
+  }
+  for (const x86::Gpr reg : {x86::Rax, x86::R10, x86::R11})
+    enter += move(field(offsetof(GuardState, before), reg), x86::gpr_name(reg, 64));
+  return fmt::format("\n.bss\n.p2align 3\n.globl egc.state\negc.state: .zero {0}\n"
+                     ".text\n.globl egc.guard\negc.guard:\npopq {1}\n{2}callq *{3}\n{4}pushq {1}\nretq\n",
+                     sizeof(GuardState), field(offsetof(GuardState, return_address)), enter,
+                     field(offsetof(GuardState, callee)), leave);
+}
+
+std::vector<std::uint8_t> pack_arguments(const Launch& launch, Random& random) {
+  std::vector<std::uint8_t> bytes;
+  for (unsigned i = 0; i < launch.arguments.size(); ++i) {
+    const ir::Type& type = launch.function->arguments[i].type;
+    const Carrier carrier(type);
+    llvm::APInt value = random.bits(8 * carrier.bytes());
+    for (unsigned lane = 0; lane < type.lanes; ++lane)
+      value.insertBits(launch.arguments[i].extractBits(type.width, lane * type.width), lane * carrier.width);
+    bytes.resize(bytes.size() + carrier.bytes());
+    llvm::StoreIntToMemory(value, &bytes.back() + 1 - carrier.bytes(), carrier.bytes());
+  }
+  return bytes;
+}
+
+Outcome unpack_results(const ir::Function& function, const std::uint8_t* bytes) {
+  Outcome outcome;
+  for (const ir::Parameter& result : function.results) {
+    const ir::Type& type = result.type;
+    const Carrier carrier(type);
+    llvm::APInt carried(8 * carrier.bytes(), 0), value(type.bits(), 0);
+    llvm::LoadIntFromMemory(carried, bytes, carrier.bytes());
+    bytes += carrier.bytes();
+    for (unsigned lane = 0; lane < type.lanes; ++lane)
+      value.insertBits(carried.extractBits(type.width, lane * carrier.width), lane * type.width);
+    if ((result.zero_extend && !carried.isIntN(type.width)) ||
+        (result.sign_extend && !carried.isSignedIntN(type.width)))
+      throw Error("the result is not extended as its attribute promises");
+    outcome.results.push_back(value);
+  }
+  return outcome;
+}
+
+} // namespace
+
+void NativeRunner::prepare(std::span<const ir::Function> functions) {
+  std::string assembly = assembly_ + guard_assembly(), callers = "declare hidden void @egc.guard()\n";
+  std::map<std::string, std::string> caller_by_body;
+  std::vector<std::string> caller_names;
+  for (const ir::Function& function : functions) {
+    const unsigned number = caller_names.size();
+    // An alias reaches internal functions too.
+    assembly += fmt::format(".globl egc.callee.{0}\n.set egc.callee.{0}, {1}\n", number, symbol_name(function.name));
+    const auto [caller, is_new] =
+        caller_by_body.emplace(caller_body(function, "egc.guard"), fmt::format("egc.caller.{}", number));
+    if (is_new) callers += fmt::format("define void @{}(ptr %in, ptr %out) {{\n{}}}\n", caller->second, caller->first);
+    caller_names.push_back(caller->second);
+  }
+  const SharedObject object(assembly, callers);
+  for (unsigned i = 0; i < functions.size(); ++i)
+    entries_.insert_or_assign(functions[i].name, Entry{object, caller_names[i], fmt::format("egc.callee.{}", i)});
+}
+
+Outcome NativeRunner::run(const Launch& launch, Memory& memory, const RunOptions& options) {
+  const ir::Function& function = *launch.function;
+  if (!entries_.contains(function.name)) prepare({&function, 1});
+  const Entry& entry = entries_.at(function.name);
+  auto* const caller = entry.object.find<void(const std::uint8_t*, std::uint8_t*)>(entry.caller);
+  GuardState& state = *entry.object.find<GuardState>("egc.state");
+  state.callee = entry.object.find<void>(entry.callee);
+
+  Random random(options.seed);
+  for (std::uint64_t& junk : state.before) junk = random.next();
+  const std::vector<std::uint8_t> arguments = pack_arguments(launch, random);
+  std::vector<std::uint8_t> results;
+  for (const ir::Parameter& result : function.results) results.resize(results.size() + Carrier(result.type).bytes());
+
+  MappedMemory mapped(memory);
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext recovery;
+  const bool returned = recovery.RunSafely([&] { caller(arguments.data(), results.data()); });
+  llvm::CrashRecoveryContext::Disable();
+  // The status is a shell's: 128 and the signal.
+  if (!returned) throw Error("the code crashed: {}", strsignal(recovery.RetCode - 128));
+  mapped.read_back();
+
+  if (state.after[x86::Rsp] != state.before[x86::Rsp]) throw Error("the code changed the stack pointer");
+  for (const x86::Gpr reg : x86::callee_saved)
+    if (state.after[reg] != state.before[reg])
+      throw Error("the code changed {}, which it must keep", x86::gpr_name(reg, 64));
+  return unpack_results(function, results.data());
+}
+
+std::unique_ptr<Simulator> make_x86_simulator(const Library&, const TargetOptions&, std::string assembly) {
+  return std::make_unique<NativeRunner>(std::move(assembly));
+}
+
+} // namespace egc::run

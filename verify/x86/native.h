@@ -1,0 +1,31 @@
+#pragma once
+
+#include "verify/run/simulator.h"
+#include "verify/x86/shared_object.h"
+
+#include <map>
+
+namespace egc::run {
+
+/// Runs x86-64 assembly on this processor, called from code that llc compiles. Besides faults, it reports a changed
+/// callee-saved register or stack pointer, and a result that is not extended as promised.
+class NativeRunner final : public Simulator {
+public:
+  explicit NativeRunner(std::string assembly) : assembly_(std::move(assembly)) {}
+
+  /// Builds the callers of many functions at once, which is much faster than leaving each to `run`.
+  void prepare(std::span<const ir::Function> functions);
+
+  Outcome run(const Launch& launch, Memory& memory, const RunOptions& options) override;
+  bool records_accesses() const override { return false; }
+
+private:
+  struct Entry {
+    SharedObject object;
+    std::string caller, callee;
+  };
+  std::string assembly_;
+  std::map<std::string, Entry> entries_; // By function name.
+};
+
+} // namespace egc::run
