@@ -1,0 +1,363 @@
+#include "isel/allocate/placement.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+namespace {
+
+// All but the duplicate stand for one instruction. Their order breaks the ties.
+constexpr float duplicate_cost = 0.4F;     // Losing a second copy of a word, which a later list might have used.
+constexpr float wait_cost = 0.8F;          // Writing a register that lingers.
+constexpr float new_register_cost = 0.85F; // Going past the comfortable registers.
+constexpr float rival_cost = 0.9F;         // Keeping another word from starting where it will be needed.
+constexpr float later_copy_cost = 0.95F;
+constexpr float present_copy_cost = 1;
+constexpr float eviction_cost = 1.2F;
+
+constexpr unsigned most_goals = 8, most_holders = 16;
+
+/// The costs that a window pays once, however many of its registers cause them.
+struct Surcharges {
+  bool waits = false, opens = false;
+
+  void add(const Registers& registers, Slot slot, Time write) {
+    waits |= registers.lingers(slot, write);
+    opens |= registers[slot].costly;
+  }
+  float cost() const { return (waits ? wait_cost : 0) + (opens ? new_register_cost : 0); }
+};
+
+void improve(Placement& best, Slot start, float cost) {
+  if (cost < best.cost) best = {start, cost};
+}
+
+} // namespace
+
+Placer::Placer(const MachineFunction& function, const Library& library, const RegisterFiles& files, Lifetimes& lives,
+               Registers& registers)
+    : function_(function), library_(library), files_(files), lives_(lives), registers_(registers),
+      planned_(function.words.size(), no_slot) {}
+
+void Placer::announce_fixed(MachineOperand& operand, bool is_input, Time time) {
+  Slot slot = registers_.base(file_of(operand.location)) + (operand.reg = operand.fixed);
+  for (const Word word : operand.words) {
+    if (word != no_word) {
+      const Word founder = lives_[word].founder;
+      const Life& life = lives_[founder];
+      if (is_input)
+        registers_.claim(slot, {founder, life.starts_fixed ? time : life.start, time, time});
+      else
+        registers_.claim(slot, {founder, life.start, time + 1, time + 1});
+      planned_[founder] = slot;
+    }
+    ++slot;
+  }
+}
+
+// Candidates
+
+bool Placer::is_window(LocationId file, int first, std::span<const Word> words, unsigned alignment) const {
+  if (first < 0 || first + words.size() > registers_.count(file) || (alignment > 1 && first % alignment)) return false;
+  if (const unsigned channels = files_[file].channels; channels > 1)
+    for (unsigned i = 0; i < words.size(); ++i) {
+      const int channel = words[i] == no_word ? -1 : function_.words[words[i]].channel;
+      if (channel >= 0 && (first + i) % channels != unsigned(channel)) return false;
+    }
+  return true;
+}
+
+bool Placer::is_idle(Slot slot) {
+  const Register& reg = registers_[slot];
+  return (reg.held == no_word || lives_[reg.held].last < now_) && reg.read == no_word && reg.written == no_word &&
+         reg.first_claim < 0 && !registers_.lingers(slot, now_);
+}
+
+/// Whether a word can still be defined in `slot`.
+bool Placer::is_unborn(Word word, Slot slot) const {
+  const Word founder = lives_[word].founder;
+  return lives_[founder].start >= now_ && (planned_[founder] == no_slot || planned_[founder] == slot);
+}
+
+/// Tries the registers in their order. Idle ones are all alike, so a long enough run of them ends the search.
+void Placer::scan(LocationId file, unsigned width, float good_enough, const Placement& best, auto consider) {
+  const Slot base = registers_.base(file);
+  const unsigned enough = 2 * width + files_[file].channels;
+  unsigned idle = 0;
+  for (const std::int16_t number : registers_.order(file)) {
+    if (best.cost <= good_enough || (idle >= enough && best.start != no_slot)) return;
+    consider(number);
+    idle = is_idle(base + number) ? idle + 1 : 0;
+  }
+}
+
+/// The starts at which a list would find one of its words in place.
+void Placer::for_each_implied_start(const MachineOperand& list, auto consider) {
+  const LocationId file = file_of(list.location);
+  llvm::SmallVector<int, 16> seen;
+  const auto offer = [&](int first) {
+    if (llvm::is_contained(seen, first)) return false;
+    seen.push_back(first);
+    return consider(first);
+  };
+  if (list.reg >= 0 && offer(list.reg)) return;
+  for (unsigned position = 0; position < list.words.size(); ++position) {
+    const Word word = list.words[position];
+    if (word == no_word) continue;
+    unsigned tried = 0;
+    bool done = false;
+    const auto from = [&](Slot slot) {
+      done = registers_[slot].file == file && offer(registers_.number(slot) - int(position));
+      return done || ++tried == most_holders;
+    };
+    if (const Slot planned = planned_[lives_[word].founder]; lives_[word].start >= now_ && planned != no_slot)
+      from(planned);
+    else
+      registers_.find_holder(word, from);
+    if (done) return;
+  }
+}
+
+// Costs
+
+/// Of overwriting `word` in `slot` at `time`. Among evictions, that of the word needed last is the cheapest.
+float Placer::displacement_cost(Slot slot, Word word, Time time) {
+  if (word == no_word) return 0;
+  const Life& life = lives_[word];
+  if ((life.last > now_ ? life.line_last : life.last) < time) return 0;
+  const LocationId file = registers_[slot].file;
+  bool is_saved = life.constant != nullptr;
+  const Slot duplicate = registers_.find_holder(word, [&](Slot other) {
+    is_saved |= registers_[other].file != file;
+    return other != slot && registers_[other].file == file && registers_.keeps(other);
+  });
+  if (duplicate != no_slot) return duplicate_cost;
+  const Use* next = lives_.next_use(word, now_);
+  const float distance = next ? next->time - now_ : 0;
+  return eviction_cost + (is_saved ? 2 : 4) / (distance + 8);
+}
+
+float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
+  const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
+  return !rival ? 0 : from <= rival->due && rival->due <= to ? eviction_cost : rival_cost;
+}
+
+float Placer::input_cost(const MachineOperand& input, Slot slot) {
+  float cost = 0;
+  Surcharges surcharges;
+  for (const Word word : input.words) {
+    const Register& reg = registers_[slot++];
+    if (word == no_word) continue;
+    if (reg.written_early || (reg.read != no_word && reg.read != word)) return impossible;
+    if (reg.when_read() == word) continue;
+    if (!reg.allocatable) return impossible;
+    cost += present_copy_cost + displacement_cost(slot - 1, reg.held, now_);
+    surcharges.add(registers_, slot - 1, now_);
+  }
+  return cost + surcharges.cost();
+}
+
+float Placer::own_cost(const Request& request, Slot start, bool preferred) {
+  float cost = 0;
+  Surcharges surcharges;
+  for (unsigned i = 0; i < request.tied.size(); ++i) {
+    const Register& reg = registers_[start + i];
+    const Word word = request.tied[i];
+    if (word == no_word) continue;
+    if (reg.written_early || (reg.read != no_word && reg.read != word)) return impossible;
+    if (reg.when_read() == word) continue;
+    if (!reg.allocatable && !preferred) return impossible;
+    cost += present_copy_cost + displacement_cost(start + i, reg.held, now_);
+  }
+  for (unsigned i = 0; i < request.words.size(); ++i) {
+    const Slot slot = start + i;
+    const Register& reg = registers_[slot];
+    if ((!reg.allocatable && !preferred) || reg.written != no_word) return impossible;
+    if (request.kind != Request::Result && reg.read != no_word) return impossible;
+    const bool copied_in = i < request.tied.size() && request.tied[i] != no_word && request.tied[i] != reg.when_read();
+    const Time time = now_ + (request.kind == Request::Result);
+    const Word word = request.words[i], occupant = reg.when_read();
+    if (!copied_in) {
+      // A word that is only moved out makes room too, except for a spill: that could need a move within memory.
+      const bool is_spill = request.kind == Request::Rescue && reg.file != function_.words[word].file;
+      const float displacement = displacement_cost(slot, occupant, now_ + !is_spill);
+      if (request.kind == Request::Rescue && displacement > duplicate_cost && !lives_[occupant].constant)
+        return impossible;
+      cost += displacement;
+    }
+    cost += claim_cost(slot, word, time, word == no_word ? time : lives_[word].line_last);
+    surcharges.add(registers_, slot, now_);
+  }
+  return cost + surcharges.cost();
+}
+
+/// A word that many lingering lists share, such as the zeros in {x, 0, y, 0}, is worth having in several windows that
+/// take turns: k of them need one wait for every k lists, or none if the lingering is short.
+float Placer::copy_cost(const Use& use, Word word) {
+  const MachineOperand& list = *use.operand;
+  const Use* next = list.lingers > 0 ? lives_.next_use(word, now_) : nullptr;
+  if (!next || next->later_lists < 2) return later_copy_cost;
+  float holders = 0;
+  registers_.find_holder(word, [&](Slot) { return ++holders == 4 * most_holders; });
+  const float places = std::ranges::count(list.words, word);
+  const float windows = std::max(holders / places, 1.F), lists = float(next->later_lists) / places;
+  const float waits_saved = list.lingers == until_waited ? lists / (windows * (windows + 1)) : lists;
+  return later_copy_cost / std::max(waits_saved, 1.F);
+}
+
+/// Of having a later input start at register `first`.
+float Placer::future_cost(const Use& use, LocationId file, int first) {
+  const MachineOperand& list = *use.operand;
+  if (!is_window(file, first, list.words, list.alignment)) return impossible;
+  float cost = 0;
+  Surcharges surcharges;
+  Slot slot = registers_.base(file) + first - 1;
+  for (const Word word : list.words) {
+    const Register& reg = registers_[++slot];
+    if (word == no_word) continue;
+    const Life& life = lives_[word];
+    const Word occupant = reg.afterwards();
+    if (occupant != no_word && lives_[occupant].founder == life.founder) continue;
+    if (!reg.allocatable) return impossible;
+    if (is_unborn(word, slot)) {
+      const Time birth = std::max(lives_[life.founder].start, now_ + 1);
+      const float direct = displacement_cost(slot, occupant, birth) + claim_cost(slot, word, birth, life.line_last);
+      if (direct < rival_cost) {
+        cost += direct;
+        surcharges.add(registers_, slot, birth - 1);
+        continue;
+      }
+    }
+    cost +=
+        copy_cost(use, word) + displacement_cost(slot, occupant, use.time) + claim_cost(slot, word, use.time, use.time);
+    surcharges.add(registers_, slot, use.time);
+  }
+  return cost + surcharges.cost();
+}
+
+// Looking ahead
+
+void Placer::find_goals(const Request& request) {
+  goals_.clear();
+  const auto add = [&](const Use* use, unsigned index) {
+    const MachineOperand& list = *use->operand;
+    const int offset = int(index) - use->position;
+    if (file_of(list.location) != file_of(request.location)) return;
+    if (offset % int(std::min<unsigned>(request.alignment, list.alignment)) != 0) return;
+    for (Goal& goal : goals_)
+      if (goal.use->operand == &list && goal.offset == offset) return void(++goal.words);
+    if (goals_.size() < most_goals) goals_.push_back({use, offset, 1, 0});
+  };
+  for (unsigned i = 0; i < request.words.size(); ++i) {
+    const Use* next = request.words[i] == no_word ? nullptr : lives_.next_use(request.words[i], now_);
+    if (!next || !next->next_goal) continue;
+    add(next->next_goal, i);
+    if (next->widest_goal != next->next_goal) add(next->widest_goal, i);
+  }
+  for (Goal& goal : goals_) {
+    unsigned copies = goal.words;
+    if (const MachineOperand& list = *goal.use->operand; list.reg < 0)
+      for (const Word word : list.words)
+        copies +=
+            word != no_word && lives_[lives_[word].founder].start < now_ && !llvm::is_contained(request.words, word);
+    goal.cost_elsewhere = later_copy_cost * float(copies);
+  }
+}
+
+/// Gives up at `limit`.
+float Placer::goals_cost(const Request& request, Slot start, float limit) {
+  const LocationId file = registers_[start].file;
+  float cost = 0;
+  for (unsigned i = 0; i < request.words.size(); ++i) registers_[start + i].written = request.words[i];
+  for (const Goal& goal : goals_) {
+    const int first = registers_.number(start) + goal.offset, planned = goal.use->operand->reg;
+    if (planned >= 0)
+      cost += first == planned ? 0 : goal.cost_elsewhere;
+    else
+      cost += std::min(future_cost(*goal.use, file, first), goal.cost_elsewhere);
+    if (cost >= limit) break;
+  }
+  for (unsigned i = 0; i < request.words.size(); ++i) registers_[start + i].written = no_word;
+  return cost;
+}
+
+void Placer::plan_ahead(Slot start) {
+  const LocationId file = registers_[start].file;
+  for (const Goal& goal : goals_) {
+    MachineOperand& list = *goal.use->operand;
+    const int first = registers_.number(start) + goal.offset;
+    if (list.reg >= 0 || future_cost(*goal.use, file, first) >= goal.cost_elsewhere + new_register_cost) continue;
+    list.reg = first;
+    Slot slot = start + goal.offset - 1;
+    for (const Word word : list.words) {
+      ++slot;
+      if (word == no_word) continue;
+      const Life& life = lives_[word];
+      const Word occupant = registers_[slot].afterwards();
+      const Time due = goal.use->time;
+      if (occupant != no_word && lives_[occupant].founder == life.founder) {
+        // A duplicate would otherwise count as nearly free.
+        if (life.start < now_) registers_.claim(slot, {life.founder, now_, due, due});
+      } else if (is_unborn(word, slot)) {
+        planned_[life.founder] = slot;
+        registers_.claim(slot, {life.founder, lives_[life.founder].start, due, life.line_last});
+      } else {
+        registers_.claim(slot, {life.founder, due, due, due});
+      }
+    }
+  }
+}
+
+// Choices
+
+Placement Placer::choose(const MachineOperand& input, Time now) {
+  now_ = now;
+  const LocationId file = file_of(input.location);
+  const Slot base = registers_.base(file);
+  Placement best;
+  const auto consider = [&](int first) {
+    if (is_window(file, first, input.words, input.alignment))
+      improve(best, base + first, input_cost(input, base + first));
+    return best.cost == 0;
+  };
+  for_each_implied_start(input, consider);
+  // Anywhere else, every word must be copied.
+  const float all_copies = present_copy_cost * float(input.words.size() - std::ranges::count(input.words, no_word));
+  if (best.cost > all_copies) scan(file, input.words.size(), all_copies, best, consider);
+  return best;
+}
+
+Placement Placer::choose(const Request& request, Time now) {
+  now_ = now;
+  const LocationId file = file_of(request.location);
+  const Slot base = registers_.base(file);
+  find_goals(request);
+  Placement best;
+  const auto consider_if = [&](int first, bool preferred) {
+    if (!is_window(file, first, request.words, request.alignment) ||
+        (!request.tied.empty() && !is_window(file, first, request.tied, 1)))
+      return false;
+    const float own = own_cost(request, base + first, preferred);
+    if (own < best.cost)
+      improve(best, base + first, goals_.empty() ? own : own + goals_cost(request, base + first, best.cost - own));
+    return best.cost == 0;
+  };
+  const auto consider = [&](int first) { return consider_if(first, false); };
+
+  if (request.location != file)
+    for (const std::int16_t first : files_[request.location].order)
+      if (consider_if(first, true)) return best;
+  for (unsigned i = 0; i < request.tied.size() && best.cost > 0; ++i)
+    if (request.tied[i] != no_word)
+      registers_.find_holder(request.tied[i], [&](Slot slot) { return consider(slot - base - int(i)); });
+  std::size_t width = std::max(request.words.size(), request.tied.size());
+  for (const Goal& goal : goals_) {
+    if (best.cost == 0) return best;
+    const MachineOperand& list = *goal.use->operand;
+    width = std::max(width, list.words.size());
+    for_each_implied_start(list, [&](int first) { return consider(first - goal.offset); });
+  }
+  scan(file, width, request.tied.empty() ? 0 : present_copy_cost, best, consider);
+  return best;
+}
+
+} // namespace egc

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "isel/allocate/lifetimes.h"
+
+namespace egc {
+
+/// A register of any file.
+using Slot = std::int32_t;
+constexpr Slot no_slot = -1;
+
+struct Register {
+  Word held = no_word;    // Since the previous group.
+  Word read = no_word;    // When the present group reads. If that is not `held`, a move puts it there.
+  Word written = no_word; // By the present group.
+  Slot next_holder = no_slot;
+  std::int32_t first_claim = -1;
+  Time quiet_at = 0;  // Writing it before then would have to wait.
+  Time stored_at = 0; // When it was last an operand that lingers until a wait.
+  LocationId file = 0;
+  bool allocatable : 1 = false;
+  bool costly : 1 = false; // It is past the comfortable ones, and not yet in use.
+  bool written_early : 1 = false;
+
+  Word when_read() const { return read != no_word ? read : held; }
+  Word afterwards() const { return written != no_word ? written : when_read(); }
+};
+
+/// A line of words means to be in a register from `from` to `to`, and has to be at `due`.
+struct Claim {
+  Word founder;
+  Time from, due, to;
+  std::int32_t next = -1;
+};
+
+/// What the registers hold as the allocator walks a function. A word may be in several at once.
+class Registers {
+public:
+  Registers(const RegisterFiles& files, std::size_t words);
+
+  /// The slot of a file's register 0. A file is set up when this is first asked.
+  Slot base(LocationId file) { return bases_[file] != no_slot ? bases_[file] : open(file); }
+  unsigned count(LocationId file) const { return std::max(files_[file].count, 1U); }
+  std::span<const std::int16_t> order(LocationId file) const;
+  int number(Slot slot) const { return slot - bases_[registers_[slot].file]; }
+
+  Register& operator[](Slot slot) { return registers_[slot]; }
+  const Register& operator[](Slot slot) const { return registers_[slot]; }
+
+  /// The first slot that has held a live word since the previous group and satisfies `accept`.
+  Slot find_holder(Word word, auto accept) const {
+    Slot slot = first_holders_[word];
+    while (slot != no_slot && !accept(slot)) slot = registers_[slot].next_holder;
+    return slot;
+  }
+  /// Whether the present group leaves a register as it is.
+  bool keeps(Slot slot) const {
+    return registers_[slot].written == no_word && registers_[slot].when_read() == registers_[slot].held;
+  }
+
+  void read(Slot slot, Word word) { touch(slot).read = word; }
+  void write(Slot slot, Word word) { touch(slot).written = word; }
+  /// The registers that the present group reads or writes.
+  const llvm::SmallVectorImpl<Slot>& touched() const { return touched_; }
+  /// Carries out the present group's moves and writes.
+  void commit(const Lifetimes& lives, Time now);
+
+  bool lingers(Slot slot, Time time) const {
+    return time < registers_[slot].quiet_at || registers_[slot].stored_at > last_wait_;
+  }
+
+  void claim(Slot slot, Claim claim);
+  /// The first claim of another line on part of the time from `from` to `to`. Those over before `now` are forgotten.
+  const Claim* rival_claim(Slot slot, Word founder, Time from, Time to, Time now) {
+    std::int32_t& first = registers_[slot].first_claim;
+    while (first >= 0 && claims_[first].to < now) first = claims_[first].next;
+    for (std::int32_t i = first; i >= 0 && claims_[i].from <= to; i = claims_[i].next)
+      if (claims_[i].to >= from && claims_[i].founder != founder) return &claims_[i];
+    return nullptr;
+  }
+
+private:
+  Slot open(LocationId file);
+  Register& touch(Slot slot) {
+    Register& reg = registers_[slot];
+    if (reg.read == no_word && reg.written == no_word) touched_.push_back(slot);
+    return reg;
+  }
+
+  const RegisterFiles& files_;
+  std::array<Slot, max_locations> bases_;
+  std::vector<Register> registers_;
+  std::vector<Slot> first_holders_;
+  std::vector<Claim> claims_; // A list for each register, by `from`.
+  llvm::SmallVector<Slot, 32> touched_;
+  Time last_wait_ = 0;
+};
+
+} // namespace egc

@@ -1,0 +1,216 @@
+#include "isel/schedule/hide_latency.h"
+
+#include "isel/target.h"
+
+#include <queue>
+
+namespace egc {
+namespace {
+
+/// Processors hide shorter latencies by themselves.
+constexpr float slow_latency = 20;
+/// Other work holds registers for little gain, so only this many steps of it are moved before one wait.
+constexpr unsigned most_fillers = 16;
+
+/// The latency of a slow load, and 0 for anything else.
+float load_latency(const MachineInstruction& instruction, const Target& target) {
+  const auto has = [](const auto& operands, MachineOperand::Kind kind) {
+    return std::ranges::any_of(operands, [&](const MachineOperand& operand) { return operand.kind == kind; });
+  };
+  if (instruction.role != MachineInstruction::Real || !has(instruction.inputs, MachineOperand::Memory) ||
+      !has(instruction.results, MachineOperand::Registers))
+    return 0;
+  const float latency = target.cost(target.library.forms[instruction.form], instruction.parameters).latency;
+  return latency >= slow_latency ? latency : 0;
+}
+
+/// Issues the steps in their order until one would wait for a load, and then looks ahead for others that need not.
+class LatencyHider {
+public:
+  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
+               std::span<const InstructionId> order)
+      : function_(function), dependences_(dependences), files_(target.register_files()), order_(order),
+        step_of_(order.size()), uses_left_(function.words.size()) {
+    form_steps();
+    for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
+  }
+
+  std::vector<InstructionId> run() {
+    result_.reserve(order_.size());
+    for (StepId id = 0; id < steps_.size(); ++id)
+      if (steps_[id].waits_for == 0) offer(id);
+    for (StepId id = 0; id < steps_.size(); ++id) {
+      if (steps_[id].issued || steps_[id].follows_user) continue;
+      if (steps_[id].waits_for > 0) {
+        hoist(Filler);
+        finish_loads_of(id);
+        hoist(Load);
+      }
+      if (!steps_[id].issued) issue(id);
+    }
+    return std::move(result_);
+  }
+
+private:
+  using StepId = std::uint32_t;
+  static constexpr StepId no_step = ~0U;
+  enum Urgency : std::uint8_t { Load, Address, Filler };
+
+  /// One instruction, or a run of them through which a flag is live.
+  struct Step {
+    std::span<const InstructionId> instructions;
+    float latency = 0;
+    unsigned waits_for = 0;       // Edges from steps that have not finished.
+    StepId loads_after = no_step; // If it is or leads to a load: the earliest effect that lets such a load start.
+    bool pinned = false;          // It is an effect, or the function's start or end.
+    bool follows_user = false;    // A constant: early, it would only keep its tuple's register from other words.
+    bool issued = false;
+  };
+
+  const MachineInstruction& code(InstructionId id) const { return function_.instructions[id]; }
+  LocationId file(Word word) const { return function_.words[word].file; }
+
+  void form_steps() {
+    steps_.reserve(order_.size());
+    Word flag = no_word;
+    StepId flag_step = 0;
+    for (const InstructionId& id : order_) {
+      steps_.push_back({.instructions = {&id, 1}});
+      for_each_word(code(id).inputs, [&](Word word) {
+        ++uses_left_[word];
+        if (word != flag) return;
+        steps_.resize(flag_step + 1);
+        steps_.back().instructions = {steps_.back().instructions.data(), &id + 1};
+      });
+      for_each_word(code(id).results, [&](Word word) {
+        if (files_[file(word)].kind != RegisterFile::Flags) return;
+        flag = word;
+        flag_step = steps_.size() - 1;
+      });
+    }
+    for (StepId step = 0; step < steps_.size(); ++step)
+      for (const InstructionId id : steps_[step].instructions) step_of_[id] = step;
+  }
+
+  /// Later steps are described first.
+  void describe(StepId id, const Target& target) {
+    Step& step = steps_[id];
+    for (const InstructionId member : step.instructions) {
+      const MachineInstruction& instruction = code(member);
+      step.pinned |= instruction.writes_state != no_state || instruction.role != MachineInstruction::Real;
+      if (const float latency = load_latency(instruction, target); latency > 0) {
+        step.latency = std::max(step.latency, latency);
+        const InstructionId writer = dependences_.writer(instruction.reads_state);
+        step.loads_after = std::min(step.loads_after, writer == no_instruction ? 0 : step_of_[writer]);
+      }
+    }
+    const InstructionId first = step.instructions[0];
+    step.follows_user =
+        step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
+    if (step.follows_user) return;
+    for_each_successor(id, [&](StepId later) {
+      ++steps_[later].waits_for;
+      if (!steps_[later].pinned) step.loads_after = std::min(step.loads_after, steps_[later].loads_after);
+    });
+  }
+
+  void for_each_successor(StepId id, auto visit) const {
+    for (const InstructionId member : steps_[id].instructions)
+      for (const InstructionId later : dependences_.successors(member))
+        if (step_of_[later] != id) visit(step_of_[later]);
+  }
+
+  void for_each_predecessor(StepId id, auto visit) const {
+    for (const InstructionId member : steps_[id].instructions)
+      for (const InstructionId earlier : dependences_.predecessors(member))
+        if (step_of_[earlier] != id) visit(step_of_[earlier]);
+  }
+
+  void offer(StepId id) {
+    const Step& step = steps_[id];
+    if (step.pinned || step.follows_user) return;
+    const bool leads_to_load = step.loads_after != no_step && steps_[step.loads_after].issued;
+    ready_.emplace(step.latency > 0 ? Load : leads_to_load ? Address : Filler, id);
+  }
+
+  void hoist(Urgency least) {
+    for (unsigned fillers = 0; !ready_.empty();) {
+      const auto [urgency, id] = ready_.top();
+      const bool wanted = !steps_[id].issued;
+      if (wanted && (urgency > least || !fits(id) || (urgency == Filler && ++fillers > most_fillers))) return;
+      ready_.pop();
+      if (wanted) issue(id);
+    }
+  }
+
+  bool fits(StepId id) const {
+    auto live = live_;
+    bool fits = true;
+    for (const InstructionId member : steps_[id].instructions)
+      for_each_word(code(member).results, [&](Word word) {
+        const RegisterFile& registers = files_[file(word)];
+        if (registers.kind == RegisterFile::Ordinary) fits &= ++live[file(word)] <= registers.comfortable;
+      });
+    return fits;
+  }
+
+  void issue(StepId id) {
+    for_each_predecessor(id, [&](StepId constant) {
+      if (!steps_[constant].issued) append(constant);
+    });
+    append(id);
+    if (steps_[id].latency > 0)
+      in_flight_.push_back(id);
+    else
+      finish(id);
+  }
+
+  void append(StepId id) {
+    steps_[id].issued = true;
+    for (const InstructionId member : steps_[id].instructions) {
+      result_.push_back(member);
+      for_each_word(code(member).inputs, [&](Word word) { live_[file(word)] -= --uses_left_[word] == 0; });
+      for_each_word(code(member).results, [&](Word word) { live_[file(word)] += uses_left_[word] > 0; });
+    }
+  }
+
+  void finish(StepId id) {
+    steps_[id].latency = 0;
+    for_each_successor(id, [&](StepId later) {
+      if (--steps_[later].waits_for == 0) offer(later);
+    });
+  }
+
+  /// Loads start nearly together, so the wait for one also serves those that are no slower.
+  void finish_loads_of(StepId id) {
+    float waited = 0;
+    for_each_predecessor(id, [&](StepId earlier) { waited = std::max(waited, steps_[earlier].latency); });
+    std::erase_if(in_flight_, [&](StepId load) {
+      if (steps_[load].latency > waited) return false;
+      finish(load);
+      return true;
+    });
+  }
+
+  const MachineFunction& function_;
+  const Dependences& dependences_;
+  const RegisterFiles& files_;
+  std::span<const InstructionId> order_;
+  std::vector<Step> steps_;
+  std::vector<StepId> step_of_, in_flight_;
+  std::vector<unsigned> uses_left_;
+  std::array<unsigned, max_locations> live_{};
+  using Offer = std::pair<Urgency, StepId>;
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> ready_;
+  std::vector<InstructionId> result_;
+};
+
+} // namespace
+
+void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
+                  std::vector<InstructionId>& order) {
+  if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
+    order = LatencyHider(function, dependences, target, order).run();
+}
+
+} // namespace egc
