@@ -1,0 +1,107 @@
+#include "targets/gcn/backend.h"
+
+#include "core/error.h"
+#include "targets/gcn/abi.h"
+#include "targets/gcn/finish.h"
+
+#include <numeric>
+
+namespace egc::gcn {
+
+namespace {
+
+RegisterFile ordinary_file(unsigned usable, unsigned count, unsigned comfortable) {
+  RegisterFile file{RegisterFile::Ordinary, std::vector<std::int16_t>(usable), count, comfortable};
+  std::iota(file.order.begin(), file.order.end(), 0);
+  return file;
+}
+
+class GcnTarget final : public Target {
+public:
+  GcnTarget(const Library& library, const Cpu& cpu) : Target(library), cpu_(cpu), isa_(library) {
+    // The comfortable counts are the most that still let ten waves share a SIMD.
+    const unsigned sgprs = cpu.fixed_sgpr_count ? fixed_sgprs - cpu.extra_sgprs(true) : 102;
+    files_[isa_.sgpr] = ordinary_file(sgprs, vcc + 2, (cpu.generation == 6 ? 48 : 80) - cpu.extra_sgprs(true));
+    files_[isa_.sgpr].spill_file = isa_.vgpr;
+    files_[isa_.vgpr] = ordinary_file(vector_registers, vector_registers, 24);
+    files_[isa_.scc] = {RegisterFile::Flags, {0}, 1, 1};
+    files_[isa_.mask].order = {vcc};
+  }
+
+  std::int64_t setting(std::string_view name) const override {
+    const bool has_flat = cpu_.generation >= 8;
+    const std::pair<std::string_view, std::int64_t> settings[] = {
+        {"word_bits", 32},
+        {"narrow_bits", 32},
+        {"vector_bits", 0},
+        {"access_bits", 128},
+        {"throughput_weight", 64},
+        {"latency_weight", 1},
+        {"bytes_weight", 1},
+        {"generation", cpu_.generation},
+        // GFX9's global instructions do all that a descriptor could.
+        {"buffer_for_global", !has_flat || !cpu_.flat_for_global.value_or(cpu_.generation >= 9)},
+        {"flat_for_global", has_flat && cpu_.flat_for_global.value_or(true)},
+        {"scalarize_global_loads", cpu_.scalarize_global_loads}};
+    for (const auto& [key, value] : settings)
+      if (key == name) return value;
+    throw Error("amdgcn has no setting '{}'", name);
+  }
+
+  MemoryKind memory_kind(unsigned space) const override {
+    if (space != global_space && space != local_space && space != constant_space)
+      throw Error("address space {} is not supported on amdgcn; egc has global (1), local (3) and constant (4)", space);
+    return {space, space == constant_space};
+  }
+
+  const RegisterFiles& register_files() const override { return files_; }
+
+  std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
+                                                   AbiBuilder& builder) const override {
+    return load_arguments(function, used, cpu_, isa_, builder);
+  }
+
+  AbiBuilder::Value environment(const ir::Function& function, std::string_view name,
+                                AbiBuilder& builder) const override {
+    const auto value = read_environment(function, name, isa_, builder);
+    return value ? *value : Target::environment(function, name, builder);
+  }
+
+  void schedule(MachineFunction& code) const override {
+    Target::schedule(code);
+    hold_memory_operands(code, cpu_, isa_);
+  }
+
+  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+    Listing listing = expand_moves(code, isa_);
+    open_lds(listing, cpu_, isa_);
+    shrink(listing, *this);
+    insert_waits(listing, cpu_, isa_);
+    avoid_hazards(listing, cpu_, isa_);
+    print_kernel(function, number, listing, cpu_, isa_, out);
+  }
+
+  void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }
+
+private:
+  Cpu cpu_;
+  Isa isa_;
+  RegisterFiles files_;
+};
+
+std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {
+  return std::make_unique<GcnTarget>(library, find_cpu(options));
+}
+
+} // namespace
+
+const Backend& backend() {
+  static const Backend gcn{"gcn", library,
+                           "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-"
+                           "p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-"
+                           "v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
+                           make_target};
+  return gcn;
+}
+
+} // namespace egc::gcn

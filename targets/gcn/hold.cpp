@@ -1,0 +1,30 @@
+#include "targets/gcn/finish.h"
+
+namespace egc::gcn {
+
+void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa) {
+  auto unit = [&](const MachineInstruction& instruction) -> std::uint64_t {
+    if (instruction.role != MachineInstruction::Real) return 0;
+    return isa.library.forms[instruction.form].tags & (isa.smem | isa.vmem);
+  };
+  auto is_load = [&](std::size_t position, std::uint64_t of_unit) {
+    return unit(code.instructions[position]) == of_unit && !Isa::is_store(code.instructions[position]);
+  };
+  // Entry and Exit, at the two ends, are in no unit.
+  for (std::size_t position = 1; position + 1 < code.instructions.size(); ++position) {
+    MachineInstruction& instruction = code.instructions[position];
+    const std::uint64_t own = unit(instruction);
+    if (own == 0) continue;
+    if (Isa::is_store(instruction)) {
+      MachineOperand& data = instruction.inputs.back();
+      data.lingers = cpu.generation == 6 ? until_waited : data.words.size() > 2;
+    } else if (cpu.xnack) {
+      std::uint8_t rest = 0;
+      while (rest + 1 < until_waited && is_load(position + rest + 1, own)) ++rest;
+      for (MachineOperand& input : instruction.inputs) input.lingers = rest;
+      instruction.results[0].early = rest > 0 || is_load(position - 1, own);
+    }
+  }
+}
+
+} // namespace egc::gcn

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "isel/machine.h"
+
+namespace egc::gcn {
+
+/// Scalar registers, as instructions encode them.
+constexpr std::int16_t vcc = 106, m0 = 124, exec = 126;
+constexpr unsigned scalar_registers = 128, vector_registers = 256;
+
+/// The address spaces of the rule files.
+constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
+
+/// The SDWA selectors in the hardware's order. A selector operand adds `selector_sign` to sign-extend the field.
+constexpr std::string_view selector_names[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
+constexpr unsigned selector_sign = 8;
+
+/// Consecutive registers, numbered through both files: the scalar ones, then the vector ones.
+struct Registers {
+  unsigned first = 0, end = 0;
+  bool overlaps(Registers other) const { return first < other.end && other.first < end; }
+  bool is_scalar() const { return first < scalar_registers; }
+};
+
+template <class T>
+using PerRegister = std::array<T, scalar_registers + vector_registers>;
+
+/// The names in the rule files that the C++ needs, looked up once.
+struct Isa {
+  explicit Isa(const Library& library);
+
+  const Library& library;
+  LocationId sgpr, vgpr, scc, mask;
+  std::uint64_t valu, smem, vmem, lds; // Tags.
+  FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
+
+  bool is(const MachineInstruction& instruction, std::uint64_t tags) const {
+    return (library.forms[instruction.form].tags & tags) != 0;
+  }
+  static bool is_store(const MachineInstruction& instruction) {
+    return instruction.results.front().kind == MachineOperand::Memory;
+  }
+  /// Every store declares its data last.
+  static const MachineOperand& stored_data(const MachineInstruction& store) { return store.inputs.back(); }
+
+  /// Empty for an operand that is in no SGPR or VGPR.
+  Registers registers(const MachineOperand& operand) const {
+    if (operand.kind != MachineOperand::Registers || operand.location == scc) return {};
+    const unsigned first = operand.reg + (operand.location == vgpr ? scalar_registers : 0);
+    return {first, first + unsigned(operand.words.size())};
+  }
+};
+
+} // namespace egc::gcn

@@ -1,0 +1,116 @@
+#include "core/error.h"
+#include "isel/assembly.h"
+#include "targets/gcn/abi.h"
+#include "targets/gcn/finish.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+
+namespace egc::gcn {
+
+namespace {
+
+void print_registers(char file, unsigned first, unsigned count, std::string& out) {
+  if (file == 's' && first >= vcc) {
+    out += first == m0 ? "m0" : count == 2 ? "vcc" : first == vcc ? "vcc_lo" : "vcc_hi";
+    return;
+  }
+  out += file;
+  if (count == 1) {
+    out += std::to_string(first);
+    return;
+  }
+  out.append("[").append(std::to_string(first)).append(":").append(std::to_string(first + count - 1)).append("]");
+}
+
+void print_immediate(const llvm::APInt& value, std::string_view style, std::string& out) {
+  const std::int64_t number = value.getSExtValue();
+  if (style.empty()) {
+    out += number >= -16 && number <= 64 ? std::to_string(number) : "0x" + llvm::utohexstr(value.getZExtValue(), true);
+  } else if (style == "dwords") {
+    out.append("0x").append(llvm::utohexstr(number / 4, true));
+  } else if (style == "field") {
+    out += selector_names[number % selector_sign];
+  } else if (style == "open" || style == "close") {
+    if (number >= selector_sign) out += style == "open" ? "sext(" : ")";
+  } else if (number != 0) { // A named modifier, such as "offset".
+    out.append(" ").append(style).append(":").append(std::to_string(number));
+  }
+}
+
+void print_statement(const Statement& statement, const Isa& isa, std::string& out) {
+  if (statement.waits()) {
+    constexpr std::string_view names[] = {" vmcnt(", " expcnt(", " lgkmcnt("};
+    out += "\ts_waitcnt";
+    for (unsigned counter = 0; counter < counter_count; ++counter)
+      if (const auto left = statement.wait[counter]) out.append(names[counter]).append(std::to_string(*left)) += ')';
+    out += '\n';
+  }
+  if (statement.idle != 0) out += fmt::format("\ts_nop {}\n", statement.idle - 1);
+
+  auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
+    if (operand.kind == MachineOperand::Immediate) return print_immediate(operand.value, style, text);
+    print_registers(operand.location == isa.vgpr ? 'v' : 's', operand.reg, operand.words.size(), text);
+  };
+  out += '\t';
+  print_instruction(isa.library, statement.instruction, print_operand, out);
+  out += '\n';
+}
+
+struct RegisterCounts {
+  unsigned scalar, vector;
+};
+
+RegisterCounts count_registers(const Listing& listing, const EnabledIds& ids, const Cpu& cpu, const Isa& isa) {
+  RegisterCounts counts{user_sgprs + std::popcount(ids.groups), ids.last_item + 1};
+  bool uses_vcc = false;
+  auto count = [&](const MachineOperand& operand) {
+    const Registers range = isa.registers(operand);
+    if (!range.is_scalar())
+      counts.vector = std::max(counts.vector, range.end - scalar_registers);
+    else if (range.first < vcc)
+      counts.scalar = std::max(counts.scalar, range.end);
+    else
+      uses_vcc |= range.first != m0;
+  };
+  for (const Statement& statement : listing) {
+    std::ranges::for_each(statement.instruction.inputs, count);
+    std::ranges::for_each(statement.instruction.results, count);
+  }
+  counts.scalar = cpu.fixed_sgpr_count ? fixed_sgprs : counts.scalar + cpu.extra_sgprs(uses_vcc);
+  return counts;
+}
+
+/// The register and value pairs from which a driver sets up the dispatch.
+void print_config(const ir::Function& kernel, const Listing& listing, const Cpu& cpu, const Isa& isa,
+                  std::string& out) {
+  constexpr unsigned resource1 = 0xb848, resource2 = 0xb84c, scratch_size = 0xb860, sgpr_spills = 4, vgpr_spills = 8;
+  constexpr unsigned keep_denormals = 0xf0 << 12, dx10_clamp = 1 << 21, ieee_mode = 1 << 23;
+  const EnabledIds ids = enabled_ids(kernel);
+  const RegisterCounts counts = count_registers(listing, ids, cpu, isa);
+  const std::pair<unsigned, unsigned> entries[] = {
+      {resource1, (counts.vector - 1) / 4 | (counts.scalar - 1) / 8 << 6 | keep_denormals | dx10_clamp | ieee_mode},
+      {resource2, user_sgprs << 1 | ids.groups << 7 | ids.last_item << 11},
+      {scratch_size, 0},
+      {sgpr_spills, 0},
+      {vgpr_spills, 0}};
+  out += "\t.section\t.AMDGPU.config,\"\",@progbits\n";
+  for (const auto& [key, value] : entries) out += fmt::format("\t.long\t{}\n\t.long\t{}\n", key, value);
+}
+
+} // namespace
+
+void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, const Cpu& cpu, const Isa& isa,
+                  std::string& out) {
+  constexpr unsigned log2_code_alignment = 8;
+  print_config(kernel, listing, cpu, isa, out);
+  out += "\t.text\n";
+  begin_symbol(kernel, log2_code_alignment, out);
+  for (const Statement& statement : listing) print_statement(statement, isa, out);
+  out += "\ts_endpgm\n";
+  end_symbol(kernel, number, out);
+}
+
+} // namespace egc::gcn

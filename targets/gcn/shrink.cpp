@@ -1,0 +1,38 @@
+#include "targets/gcn/finish.h"
+
+namespace egc::gcn {
+
+namespace {
+
+bool fits(std::span<const OperandForm> places, std::span<const MachineOperand> operands) {
+  return std::ranges::equal(places, operands, [](const OperandForm& place, const MachineOperand& operand) {
+    if (operand.kind == MachineOperand::Immediate) return (place.immediates >> operand.immediate & 1) != 0;
+    return (place.locations >> operand.location & 1) != 0 && (place.fixed < 0 || place.fixed == operand.reg);
+  });
+}
+
+void take_late_form(MachineInstruction& instruction, const Target& target) {
+  const Library& library = target.library;
+  const Operation& operation = library.operations[library.forms[instruction.form].instruction];
+  for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
+    const Form& form = library.forms[id];
+    if (!form.late || !target.has(form, instruction.parameters) || !fits(library[form.results], instruction.results))
+      continue;
+    // Two swaps restore the order.
+    for (unsigned order = 0; order < (operation.commutative ? 2 : 1); ++order) {
+      if (fits(library[form.inputs], instruction.inputs)) {
+        instruction.form = id;
+        return;
+      }
+      if (operation.commutative) std::swap(instruction.inputs[0], instruction.inputs[1]);
+    }
+  }
+}
+
+} // namespace
+
+void shrink(Listing& listing, const Target& target) {
+  for (Statement& statement : listing) take_late_form(statement.instruction, target);
+}
+
+} // namespace egc::gcn
