@@ -1,0 +1,182 @@
+#include "core/error.h"
+#include "verify/gcn/program.h"
+#include "verify/run/simulator.h"
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <bit>
+
+namespace egc::gcn::simulator {
+
+using llvm::StringRef;
+
+const std::uint64_t scratch_address = run::system_address + 0x100000;
+
+namespace {
+
+std::optional<Registers> take_registers(StringRef& text) {
+  constexpr std::pair<std::string_view, Registers> named[] = {
+      {"vcc_lo", {vcc, vcc + 1}},    {"vcc_hi", {vcc + 1, vcc + 2}},    {"vcc", {vcc, vcc + 2}},   {"m0", {m0, m0 + 1}},
+      {"exec_lo", {exec, exec + 1}}, {"exec_hi", {exec + 1, exec + 2}}, {"exec", {exec, exec + 2}}};
+  for (const auto& [name, registers] : named)
+    if (text.consume_front(name)) return registers;
+
+  const bool is_vector = text.starts_with('v');
+  if (!is_vector && !text.starts_with('s')) return {};
+  StringRef rest = text.drop_front();
+  const bool is_range = rest.consume_front("[");
+  unsigned first = 0;
+  if (rest.consumeInteger(10, first)) return {};
+  unsigned last = first;
+  if (is_range && !(rest.consume_front(":") && !rest.consumeInteger(10, last) && rest.consume_front("]"))) return {};
+  if (last < first || last >= (is_vector ? vector_registers : unsigned(vcc))) return {};
+  if (!is_vector && first % std::min(std::bit_ceil(last - first + 1), 4U) != 0) return {};
+  text = rest;
+  const unsigned file = is_vector ? scalar_registers : 0;
+  return Registers{file + first, file + last + 1};
+}
+
+std::optional<std::int64_t> take_number(StringRef& text) {
+  if (text.consume_front("SCRATCH_RSRC_DWORD0")) return scratch_address;
+  if (text.consume_front("SCRATCH_RSRC_DWORD1")) return 0;
+  const StringRef word = text.take_while([](char c) { return llvm::isAlnum(c) || c == '-' || c == '.'; });
+  text = text.drop_front(word.size());
+  if (std::int64_t integer = 0; !word.getAsInteger(0, integer)) return integer;
+  if (double real = 0; word.contains('.') && !word.getAsDouble(real)) return std::bit_cast<std::int32_t>(float(real));
+  return {};
+}
+
+/// Reads " NAME:VALUE", which stands for 0 when left out.
+std::optional<std::int64_t> take_modifier(StringRef& text, std::string_view name) {
+  StringRef rest = text.ltrim();
+  if (!rest.consume_front(name) || !rest.consume_front(":")) return 0;
+  text = rest;
+  return take_number(text);
+}
+
+/// A selector shows in up to three places: "sext(" and ")" around its operand, then the field's name.
+std::optional<std::int64_t> take_selector(const run::OperandSlot& slot, StringRef& text, const Operand& so_far) {
+  if (slot.style == "open") return text.consume_front("sext(") ? selector_sign : 0;
+  const unsigned sign = slot.repeated ? so_far.value.getZExtValue() : 0;
+  if (slot.style == "close") return sign == 0 || text.consume_front(")") ? std::optional(sign) : std::nullopt;
+  for (unsigned field = 0; field < std::size(selector_names); ++field)
+    if (text.consume_front(selector_names[field])) return sign + field;
+  return {};
+}
+
+unsigned ports_used(std::span<const Operand> inputs) {
+  unsigned count = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    auto is_same = [&](const Operand& other) {
+      return other.uses_port && other.registers.first == inputs[i].registers.first &&
+             other.registers.end == inputs[i].registers.end && llvm::APInt::isSameValue(other.value, inputs[i].value);
+    };
+    count += inputs[i].uses_port && std::ranges::none_of(inputs.first(i), is_same);
+  }
+  return count;
+}
+
+bool read_counts(StringRef text, Instruction& wait) {
+  while (!(text = text.ltrim(" &,")).empty()) {
+    unsigned* count = text.consume_front("vmcnt(")     ? &wait.vm_count
+                      : text.consume_front("expcnt(")  ? &wait.exp_count
+                      : text.consume_front("lgkmcnt(") ? &wait.lgkm_count
+                                                       : nullptr;
+    if (!count || text.consumeInteger(10, *count) || !text.consume_front(")")) return false;
+  }
+  return true;
+}
+
+/// "TO, FROM, LANE", for a constant lane.
+bool read_lane_move(StringRef text, Instruction& move) {
+  const auto to = take_registers(text);
+  const auto from = text.consume_front(", ") ? take_registers(text) : std::nullopt;
+  unsigned lane = 0;
+  if (!to || !from || !text.consume_front(", ") || text.getAsInteger(10, lane) || lane >= 64) return false;
+  move.unit = Instruction::VectorAlu;
+  move.results = {{Operand::Words, 32, *to}};
+  move.inputs = {{Operand::Words, 32, *from}, {Operand::Constant, 32, {}, llvm::APInt(32, lane)}};
+  return to->is_scalar() == (move.kind == Instruction::ReadLane) && from->is_scalar() != to->is_scalar();
+}
+
+bool decode_special(StringRef line, Instruction& instruction) {
+  const auto [mnemonic, rest] = line.split(' ');
+  if (mnemonic == "s_endpgm") {
+    instruction.kind = Instruction::End;
+    return rest.empty();
+  }
+  if (mnemonic == "s_waitcnt") {
+    instruction.kind = Instruction::Wait;
+    return read_counts(rest, instruction);
+  }
+  if (unsigned extra = 0; mnemonic == "s_nop" && !rest.getAsInteger(0, extra) && extra < 8) {
+    instruction.kind = Instruction::Nop;
+    instruction.wait_states += extra;
+    return true;
+  }
+  if (mnemonic != "v_readlane_b32" && mnemonic != "v_writelane_b32") return false;
+  instruction.kind = mnemonic == "v_readlane_b32" ? Instruction::ReadLane : Instruction::WriteLane;
+  return read_lane_move(rest, instruction);
+}
+
+} // namespace
+
+bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+  const bool is_selector = slot.style == "open" || slot.style == "close" || slot.style == "field";
+  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text)
+                      : is_selector                                ? take_selector(slot, text, operand)
+                                                                   : take_modifier(text, slot.style);
+  if (!number || !(llvm::isIntN(slot.bits(), *number) || llvm::isUIntN(slot.bits(), *number))) return false;
+  operand.kind = Operand::Constant;
+  operand.value = llvm::APInt(64, *number * (slot.style == "dwords" ? 4 : 1)).sextOrTrunc(slot.bits());
+  const auto kind = matcher_.immediate_kind(slot.form, operand.value);
+  operand.uses_port = kind && isa_.library.immediates[*kind].uses_port;
+  return kind.has_value();
+}
+
+bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+  auto allows = [&](LocationId location) { return (slot.form.locations >> location & 1) != 0; };
+  operand.bits = slot.bits();
+  if (slot.implicit) {
+    operand.kind = Operand::Scc;
+    return allows(isa_.scc);
+  }
+  const auto registers = slot.style.empty() ? take_registers(text) : std::nullopt;
+  if (!registers) return read_constant(slot, text, operand);
+
+  operand.registers = *registers;
+  operand.uses_port = registers->is_scalar();
+  operand.kind = allows(isa_.mask) ? Operand::Mask : Operand::Words;
+  const unsigned count = registers->end - registers->first;
+  if (operand.kind == Operand::Mask)
+    return registers->is_scalar() && count == 2 && (slot.form.fixed < 0 || slot.form.fixed == int(registers->first));
+  return allows(registers->is_scalar() ? isa_.sgpr : isa_.vgpr) && count == (slot.bits() + 31) / 32;
+}
+
+Instruction Program::decode(const std::string& line) const {
+  Instruction instruction{line};
+  if (decode_special(line, instruction)) return instruction;
+
+  auto found = matcher_.match<Operand>(
+      line,
+      [&](const run::OperandSlot& slot, StringRef& text, Operand& operand) {
+        return read_operand(slot, text, operand);
+      },
+      [&](const run::AsmInstruction<Operand>& reading) {
+        return ports_used(reading.inputs) <= isa_.library.forms[reading.form].ports;
+      });
+  if (!found) throw Error("'{}' is not an instruction that the simulator knows on this CPU", line);
+  const std::uint64_t tags = isa_.library.forms[found->form].tags;
+  instruction.unit = tags & isa_.valu   ? Instruction::VectorAlu
+                     : tags & isa_.smem ? Instruction::ScalarMemory
+                     : tags & isa_.vmem ? Instruction::VectorMemory
+                     : tags & isa_.lds  ? Instruction::LocalMemory
+                                        : Instruction::ScalarAlu;
+  instruction.op = found->op;
+  instruction.inputs = std::move(found->inputs);
+  instruction.results = std::move(found->results);
+  return instruction;
+}
+
+} // namespace egc::gcn::simulator
