@@ -31,6 +31,8 @@ egc_library(verify USES egc_gcn egc_evergreen egc_x86 ${Z3_LIBRARY} Threads::Thr
 
 add_executable(egc-tables rules/tools/tables.cpp)
 target_link_libraries(egc-tables PRIVATE egc_rules)
+add_executable(egc-fuzz verify/tools/fuzz.cpp)
+target_link_libraries(egc-fuzz PRIVATE egc_verify)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(egc ${cli_sources})

@@ -31,7 +31,7 @@ std::string describe_inputs(const Trial& trial) {
   std::string text;
   for (unsigned i = 0; i < launch.arguments.size(); ++i) {
     const ir::Parameter& argument = launch.function->arguments[i];
-    text += fmt::format("\n  %{} = {}", argument.name.empty() ? std::to_string(i) : argument.name,
+    text += fmt::format("\n  %{} = {}", argument_name(*launch.function, i),
                         format_value(argument.type, launch.arguments[i]));
   }
   for (unsigned i = 0; i < trial.before.buffers.size(); ++i) {

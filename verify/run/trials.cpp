@@ -1,6 +1,7 @@
 #include "verify/run/trials.h"
 
 #include "core/concrete.h"
+#include "verify/run/values.h"
 
 namespace egc::run {
 
@@ -99,8 +100,7 @@ APInt TrialMaker::add_buffer(unsigned argument, Memory& memory) {
   const std::int64_t low = std::max<std::int64_t>(needs.low - buffer_margin, region.start - pointer),
                      high = std::min<std::int64_t>(needs.high + buffer_margin, region.start + region.size - pointer);
 
-  Buffer buffer{parameter.name.empty() ? std::to_string(argument) : parameter.name, parameter.type.address_space,
-                pointer + low};
+  Buffer buffer{argument_name(function_, argument), parameter.type.address_space, pointer + low};
   buffer.read_only = is_constant_space(buffer.space);
   Random filler(random_.next());
   buffer.bytes.resize(std::max<std::int64_t>(high - low, 0));

@@ -8,6 +8,11 @@
 
 namespace egc::run {
 
+/// Without its sigil; the position, if it has no name.
+inline std::string argument_name(const ir::Function& function, unsigned index) {
+  return function.arguments[index].name.empty() ? std::to_string(index) : function.arguments[index].name;
+}
+
 /// Lanes between commas. An integer is signed decimal, except that an i1 is 0 or 1; a pointer is hexadecimal; a float
 /// is decimal. A lane with an open bit is "poison", or "nan" if it is a NaN with an open payload.
 std::string format_value(const ir::Type& type, const llvm::APInt& bits, const llvm::APInt& open);

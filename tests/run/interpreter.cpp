@@ -1,0 +1,93 @@
+#include "verify/run/interpreter.h"
+
+#include "tests/run/program.h"
+#include "verify/fuzz/generator.h"
+#include "verify/run/values.h"
+#include "verify/x86/native.h"
+
+#include <doctest/doctest.h>
+
+using namespace egc;
+
+namespace {
+
+/// The value of %r after some instructions.
+std::string value_of(std::string_view type, std::string_view body) {
+  const test::Program program(fmt::format("define {0} @f() {{ {1} ret {0} %r }}", type, body));
+  const ir::Function& function = program.functions[0];
+  run::Memory memory;
+  const run::Interpretation result = run::interpret(program.library, {&function}, memory);
+  return run::format_value(function.results[0].type, result.outcome.results[0], result.open_results[0]);
+}
+
+void check_undefined(std::string_view body, const char* reason) {
+  CHECK_THROWS_WITH_AS(value_of("i8", body), doctest::Contains(reason), run::UndefinedBehaviour);
+}
+
+} // namespace
+
+TEST_CASE("a broken promise poisons its own lane only") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"add nsw <2 x i8> <i8 127, i8 126>, splat (i8 1)", "poison,127"},
+      {"add nuw <2 x i8> <i8 127, i8 -1>, splat (i8 1)", "-128,poison"},
+      {"sub nuw <2 x i8> <i8 0, i8 1>, splat (i8 1)", "poison,0"},
+      {"mul nsw <2 x i8> <i8 64, i8 -64>, splat (i8 2)", "poison,-128"},
+      {"shl nsw <2 x i8> <i8 64, i8 -64>, splat (i8 1)", "poison,-128"},
+      {"shl nuw <2 x i8> <i8 64, i8 -64>, splat (i8 1)", "-128,poison"},
+      {"shl <2 x i8> splat (i8 1), <i8 7, i8 8>", "-128,poison"},
+      {"ashr exact <2 x i8> <i8 -3, i8 -4>, splat (i8 1)", "poison,-2"},
+      {"sdiv exact <2 x i8> <i8 -9, i8 10>, splat (i8 3)", "-3,poison"},
+      {"trunc nuw <2 x i16> <i16 255, i16 256> to <2 x i8>", "-1,poison"},
+      {"trunc nsw <2 x i16> <i16 255, i16 -128> to <2 x i8>", "poison,-128"},
+      {"zext nneg <2 x i4> <i4 7, i4 8> to <2 x i8>", "7,poison"},
+      {"fptoui <2 x half> <half 255.5, half 256.0> to <2 x i8>", "-1,poison"},
+      {"call <2 x i8> @llvm.ctlz(<2 x i8> <i8 0, i8 1>, i1 true)", "poison,7"},
+      {"call <2 x i8> @llvm.ctlz(<2 x i8> <i8 0, i8 1>, i1 false)", "8,7"},
+      {"call <2 x i8> @llvm.abs(<2 x i8> <i8 -128, i8 -127>, i1 true)", "poison,127"},
+      {"call <2 x i8> @llvm.umin(<2 x i8> <i8 poison, i8 5>, <2 x i8> zeroinitializer)", "poison,0"},
+      {"select <2 x i1> <i1 true, i1 poison>, <2 x i8> splat (i8 1), <2 x i8> poison", "1,poison"}};
+  for (const auto& [instruction, expected] : cases)
+    CHECK(value_of("<2 x i8>", fmt::format("%r = {}", instruction)) == expected);
+  CHECK(value_of("i8", "%r = or disjoint i8 3, 4") == "7");
+  CHECK(value_of("i8", "%r = or disjoint i8 3, 2") == "poison");
+  CHECK(value_of("i1", "%r = icmp samesign ult i8 1, -1") == "poison");
+}
+
+TEST_CASE("poison follows the lane that is chosen at run time") {
+  auto extracted = [](std::string_view index) {
+    return value_of(
+        "i8", fmt::format("%i = freeze i64 {} %r = extractelement <3 x i8> <i8 4, i8 poison, i8 6>, i64 %i", index));
+  };
+  CHECK(extracted("2") == "6");
+  CHECK(extracted("1") == "poison");
+  CHECK(extracted("4") == "poison");
+  CHECK(extracted("4294967296") == "poison");
+  const char* last = "%r = call i8 @llvm.experimental.vector.extract.last.active(<2 x i8> <i8 4, i8 poison>, "
+                     "<2 x i1> <i1 {}, i1 false>, i8 poison)";
+  CHECK(value_of("i8", fmt::format(fmt::runtime(last), true)) == "4");
+  CHECK(value_of("i8", fmt::format(fmt::runtime(last), false)) == "poison");
+}
+
+TEST_CASE("undefined behaviour is reported") {
+  check_undefined("%r = udiv i8 1, 0", "division by zero");
+  check_undefined("%r = urem i8 1, poison", "poison");
+  check_undefined("%r = srem i8 -128, -1", "overflows");
+  check_undefined("%r = load i8, ptr null", "in no buffer");
+  check_undefined("%r = load i8, ptr poison", "the address is poison");
+}
+
+TEST_CASE("the interpreter agrees with llc's code on random functions") {
+  std::string text;
+  for (unsigned seed = 1; seed <= 150; ++seed) {
+    fuzz::Choices choices(seed);
+    text += fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
+  }
+  const TargetRequest request = test::target("x86_64-unknown-linux");
+  const test::Program program(text, request);
+  run::NativeRunner runner(test::compile_with_llc(text, request, {"-relocation-model=pic"}));
+  runner.prepare(program.functions);
+  for (const ir::Function& function : program.functions) {
+    const run::Verdict verdict = run::check_function(function, program.library, runner);
+    CHECK_MESSAGE(verdict.passed(), function.name, ": ", verdict.failure);
+  }
+}

@@ -1,0 +1,45 @@
+#include "verify/fuzz/fuzz.h"
+
+#include "core/error.h"
+#include "isel/pipeline.h"
+#include "rules/resolve.h"
+#include "verify/run/harness.h"
+
+namespace egc::fuzz {
+
+std::span<const TargetOptions> all_cpus() {
+  static const TargetOptions cpus[] = {{"amdgcn--", "tahiti"},
+                                       {"amdgcn--", "tonga"},
+                                       {"amdgcn--", "gfx900"},
+                                       {"r600--", "cypress"},
+                                       {"r600--", "redwood"},
+                                       {"x86_64-unknown-linux", "x86-64"},
+                                       {"x86_64-unknown-linux", "penryn"}};
+  return cpus;
+}
+
+Vocabulary vocabulary_for(std::string_view triple) {
+  if (triple.starts_with("amdgcn")) return {Vocabulary::AmdgcnKernel};
+  return {triple.starts_with("r600") ? Vocabulary::R600Kernel : Vocabulary::Function};
+}
+
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials) {
+  std::string stage = "reading";
+  try {
+    const TargetedModule source = read_text_for(ir, {"", cpu});
+    const Library& library = source.backend.library();
+    const ir::Function function = source.module.translate(0, operation_resolver(library));
+    stage = "compiling";
+    CompiledModule compiled =
+        compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
+    if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
+    stage = "running";
+    const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
+    const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});
+    return verdict.failure.empty() ? "" : "running: " + verdict.failure;
+  } catch (const Error& error) {
+    return stage + ": " + error.what();
+  }
+}
+
+} // namespace egc::fuzz

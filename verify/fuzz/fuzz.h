@@ -1,0 +1,18 @@
+#pragma once
+
+#include "verify/backends.h"
+#include "verify/fuzz/generator.h"
+
+namespace egc::fuzz {
+
+/// One CPU for each kind of code that egc writes.
+std::span<const TargetOptions> all_cpus();
+
+/// What egc compiles today for a triple.
+Vocabulary vocabulary_for(std::string_view triple);
+
+/// Compiles a module of one function, with the checkers on, and runs it against the interpreter. Gives the failure, or
+/// nothing. Its text before the first colon names the stage.
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials);
+
+} // namespace egc::fuzz
