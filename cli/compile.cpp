@@ -2,12 +2,34 @@
 #include "core/error.h"
 #include "isel/pipeline.h"
 
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
 
 namespace {
+
+llvm::Error write_and_flush(llvm::raw_fd_ostream& out, const std::string& text) {
+  out << text;
+  out.flush();
+  const std::error_code failure = out.error();
+  out.clear_error();
+  return llvm::errorCodeToError(failure);
+}
+
+llvm::Error write_output(const std::string& path, const std::string& text) {
+  namespace fs = llvm::sys::fs;
+  // A file is replaced in one step, so that a failure leaves it as it was. Links, pipes and devices must stay.
+  const fs::file_type type = fs::get_file_type(path, false);
+  if (path != "-" && (type == fs::file_type::regular_file || !fs::exists(path)))
+    return llvm::writeToOutput(
+        path, [&](llvm::raw_ostream& out) { return write_and_flush(static_cast<llvm::raw_fd_ostream&>(out), text); });
+  std::error_code failure;
+  llvm::raw_fd_ostream out(path, failure);
+  return failure ? llvm::errorCodeToError(failure) : write_and_flush(out, text);
+}
 
 struct CompileCommand {
   std::string input = "-", output;
@@ -21,22 +43,16 @@ struct CompileCommand {
     return input.substr(0, input.size() - (has_ir_suffix ? 3 : 0)) + ".s";
   }
 
-  void write(const std::string& assembly) const {
-    std::error_code failure;
-    llvm::Error error = llvm::writeToOutput(output_path(), [&](llvm::raw_ostream& out) {
-      out << assembly;
-      out.flush();
-      return llvm::Error::success();
-    });
-    if (error) throw Error("cannot write {}", llvm::toString(std::move(error)));
-  }
-
   void run() {
-    const TargetedModule source = read_file_for(input, request);
+    // Never freed: the process is about to end, and taking a module apart is slow.
+    const TargetedModule& source = *new TargetedModule(read_file_for(input, request));
+    llvm::BuryPointer(&source);
     options.target = source.options;
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
-    if (compiled.errors.empty() || options.keep_going) write(compiled.assembly);
+    if (compiled.errors.empty() || options.keep_going)
+      if (llvm::Error failure = write_output(output_path(), compiled.assembly))
+        throw Error("cannot write '{}': {}", output_path(), llvm::errorToErrorCode(std::move(failure)).message());
     if (!compiled.errors.empty()) throw CLI::RuntimeError(1);
   }
 };
@@ -49,6 +65,10 @@ void add_compile_command(CLI::App& app) {
   command.add_option("file", state->input, "Text or bitcode; standard input by default");
   command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s by default");
   add_target_options(command, state->request);
+  command.add_option("-O", "Optimisation level; all give the same code")->check(CLI::IsMember({"0", "1", "2", "3"}));
+  command.add_option("--filetype", "Kind of output")->check(CLI::IsMember({"asm"}));
+  command.add_option("--relocation-model", "The code is always position-independent")
+      ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
   command.add_flag("--keep-going", state->options.keep_going,
                    "Write the functions that compile, and report the others");
   command.add_flag("--verify-machineinstrs", state->options.check, "Run the checkers on the machine code");

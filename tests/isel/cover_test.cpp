@@ -1,0 +1,106 @@
+#include "isel/extract/improve.h"
+
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <random>
+
+using namespace egc;
+
+namespace {
+
+struct Offer {
+  float cost;
+  std::vector<SlotId> operands;
+};
+
+/// Slot 0 is the root.
+ChoiceGraph graph_of(const std::vector<std::vector<Offer>>& slots) {
+  ChoiceGraph graph{.roots = {0}};
+  for (const auto& offers : slots) {
+    graph.slots.push_back({OptionId(graph.options.size()), OptionId(graph.options.size() + offers.size())});
+    for (const Offer& offer : offers) {
+      const auto first = std::uint32_t(graph.operands.size());
+      graph.operands.insert(graph.operands.end(), offer.operands.begin(), offer.operands.end());
+      graph.options.push_back({offer.cost, first, std::uint32_t(graph.operands.size())});
+    }
+  }
+  return graph;
+}
+
+/// The shared cost of some choices, which is infinite if they leave a slot empty or form a cycle.
+double true_cost(const ChoiceGraph& graph, const std::vector<OptionId>& choice, SlotId slot, std::vector<int>& state) {
+  if (state[slot] == 2) return 0;
+  if (state[slot] == 1 || choice[slot] == no_option) return INFINITY;
+  state[slot] = 1;
+  double total = graph.options[choice[slot]].cost;
+  for (const SlotId operand : graph.operands_of(choice[slot])) total += true_cost(graph, choice, operand, state);
+  state[slot] = 2;
+  return total;
+}
+
+double true_cost(const ChoiceGraph& graph, const std::vector<OptionId>& choice) {
+  std::vector<int> state(graph.slots.size());
+  return true_cost(graph, choice, 0, state);
+}
+
+double cheapest(const ChoiceGraph& graph, std::vector<OptionId> choice = {}) {
+  if (choice.size() == graph.slots.size()) return true_cost(graph, choice);
+  const ChoiceGraph::Slot& slot = graph.slots[choice.size()];
+  double least = INFINITY;
+  for (choice.push_back(slot.first_option); choice.back() < slot.end_option; ++choice.back())
+    least = std::min(least, cheapest(graph, choice));
+  return least;
+}
+
+double extracted_cost(const ChoiceGraph& graph) {
+  Estimate estimate;
+  Estimator().run(graph, estimate);
+  if (estimate.choice[0] == no_option) return INFINITY;
+  const double claimed = Improver().run(graph, estimate);
+  CHECK(claimed == true_cost(graph, estimate.choice));
+  return claimed;
+}
+
+} // namespace
+
+TEST_CASE("a value that is needed anyway is free to a second user") {
+  // As trees, slot 2 is cheaper alone (3) than through slot 1 (1 + 5).
+  CHECK(extracted_cost(graph_of({{{0, {1, 2}}}, {{5, {}}}, {{3, {}}, {1, {1}}}})) == 6);
+}
+
+TEST_CASE("sharing pays for a value that no single user would choose") {
+  const std::vector<Offer> user{{3, {}}, {1, {4}}};
+  ChoiceGraph graph = graph_of({{{0, {1, 2, 3}}}, user, user, user, {{4, {}}}});
+  graph.slots[4].sharing = 3;
+  CHECK(extracted_cost(graph) == 7);
+}
+
+TEST_CASE("a free cycle is no cover") {
+  CHECK(extracted_cost(graph_of({{{0, {1}}, {9, {}}}, {{0, {0}}, {7, {}}}})) == 7);
+  CHECK(std::isinf(extracted_cost(graph_of({{{0, {1}}}, {{0, {0}}}}))));
+}
+
+TEST_CASE("random graphs get a cover whenever there is one, close to the cheapest") {
+  std::mt19937 random(1);
+  double found_total = 0, best_total = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::vector<Offer>> slots(7);
+    for (auto& offers : slots) {
+      offers.resize(1 + random() % 3);
+      for (Offer& offer : offers) {
+        offer.operands.resize(random() % 3);
+        offer.cost = float(random() % (offer.operands.empty() ? 20 : 4));
+        for (SlotId& operand : offer.operands) operand = random() % slots.size();
+      }
+    }
+    ChoiceGraph graph = graph_of(slots);
+    for (auto& slot : graph.slots) slot.sharing = float(1 + random() % 3);
+    const double found = extracted_cost(graph), best = cheapest(graph);
+    REQUIRE(std::isinf(found) == std::isinf(best));
+    if (std::isinf(best)) continue;
+    found_total += found;
+    best_total += best;
+  }
+  CHECK(found_total <= 1.03 * best_total);
+}
