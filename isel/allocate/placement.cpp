@@ -209,14 +209,18 @@ float Placer::future_cost(const Use& use, LocationId file, int first) {
   const MachineOperand& list = *use.operand;
   if (!is_window(file, first, list.words, list.alignment)) return impossible;
   float cost = 0;
-  Surcharges surcharges;
+  Surcharges surcharges, paid;
   Slot slot = registers_.base(file) + first - 1;
   for (const Word word : list.words) {
     const Register& reg = registers_[++slot];
     if (word == no_word) continue;
     const Life& life = lives_[word];
     const Word occupant = reg.afterwards();
-    if (occupant != no_word && lives_[occupant].founder == life.founder) continue;
+    if (occupant != no_word && lives_[occupant].founder == life.founder) {
+      if (reg.written != no_word)
+        for (Surcharges* sum : {&surcharges, &paid}) sum->add(registers_, slot, now_);
+      continue;
+    }
     if (!reg.allocatable) return impossible;
     if (is_unborn(word, slot)) {
       const Time birth = std::max(lives_[life.founder].start, now_ + 1);
@@ -231,7 +235,7 @@ float Placer::future_cost(const Use& use, LocationId file, int first) {
         copy_cost(use, word) + displacement_cost(slot, occupant, use.time) + claim_cost(slot, word, use.time, use.time);
     surcharges.add(registers_, slot, use.time);
   }
-  return cost + surcharges.cost();
+  return cost + surcharges.cost() - paid.cost();
 }
 
 // Looking ahead
