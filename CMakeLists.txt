@@ -28,6 +28,7 @@ egc_target(gcn)
 egc_target(evergreen)
 egc_target(x86)
 egc_library(verify USES egc_gcn egc_evergreen egc_x86 ${Z3_LIBRARY} Threads::Threads)
+include(cmake/ProverDigest.cmake)
 
 add_executable(egc-tables rules/tools/tables.cpp)
 target_link_libraries(egc-tables PRIVATE egc_rules)

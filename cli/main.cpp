@@ -36,6 +36,7 @@ int main(int count, char** arguments) {
   app.set_version_flag("--version", "egc " EGC_VERSION);
   app.require_subcommand(1);
   egc::cli::add_compile_command(app);
+  egc::cli::add_prove_command(app);
   try {
     app.parse(normalized(std::span(arguments, count).subspan(1)));
     return 0;

@@ -117,19 +117,19 @@ private:
     return {all & (low_zeros | ~reach), w_.number(0)};
   }
 
-  /// Shifts by the least amount. A larger one keeps the run of equal bits at the end where bits enter.
+  /// An unknown amount keeps only the run of equal bits at the end where bits enter.
   Known shift(Primitive code, const Known& a, const Known& amount, const Word& width) const {
     const Word all = ones(width);
     auto move = [&](const Word& word) {
       return code == Shl ? w_.shl(word, amount.one) & all : w_.lshr(word, amount.one);
     };
     const Word entered = all & ~move(all);
-    const Known least = code == AShr ? copy_sign(a, width, {move(a.zero), move(a.one)}, entered)
+    const Known moved = code == AShr ? copy_sign(a, width, {move(a.zero), move(a.one)}, entered)
                                      : Known{move(a.zero) | entered, move(a.one)};
     const auto exact = (amount.zero | amount.one) == all;
     auto run = [&](const Word& word) { return code == Shl ? trailing_run(word) : leading_run(word, all); };
-    return {w_.choose(exact, least.zero, run(least.zero)),
-            w_.choose(exact, least.one, code == AShr ? run(least.one) : w_.number(0))};
+    return {w_.choose(exact, moved.zero, run(a.zero)),
+            w_.choose(exact, moved.one, code == AShr ? run(a.one) : w_.number(0))};
   }
 
   Known differ(const Known& a, const Known& b) const {

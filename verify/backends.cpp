@@ -52,6 +52,10 @@ const Backend& backend_for(std::string_view triple) {
   }
 }
 
+const Backend& backend_for(const TargetRequest& request) {
+  return backend_for(settle_triple(request, ""));
+}
+
 TargetedModule read_file_for(const std::string& path, const TargetRequest& request) {
   return read_for(request, [&](const ir::LayoutChooser& layout) { return ir::Module::read_file(path, layout); });
 }

@@ -16,6 +16,8 @@ struct TargetRequest {
   TargetOptions options;
 };
 
+const Backend& backend_for(const TargetRequest& request);
+
 /// A module, read with the data layout of the backend that will take it.
 struct TargetedModule {
   ir::Module module;

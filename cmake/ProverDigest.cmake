@@ -1,0 +1,10 @@
+# A cached proof holds only for the prover and the meanings that made it, so their sources are part of its key.
+file(GLOB prover_sources CONFIGURE_DEPENDS verify/prove/* verify/solver/* core/concrete.* core/operator.*
+     core/semantics.h core/transfer.h rules/evaluator.h rules/statics.*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prover_sources})
+set(prover_digest "")
+foreach(source IN LISTS prover_sources)
+  file(SHA256 ${source} source_digest)
+  string(SHA256 prover_digest "${prover_digest}${source_digest}")
+endforeach()
+set_source_files_properties(verify/prove/cache.cpp PROPERTIES COMPILE_DEFINITIONS EGC_PROVER_DIGEST="${prover_digest}")

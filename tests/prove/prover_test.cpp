@@ -1,0 +1,114 @@
+#include "rules/compile.h"
+#include "tests/support/process.h"
+#include "verify/prove/prover.h"
+
+#include <doctest/doctest.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace egc::prove {
+namespace {
+
+std::vector<Outcome> prove_text(const std::string& text, const Options& options, const std::string& path = "a.egr") {
+  Prover prover(options);
+  prover.add_library(Library::own(compile_rules({{{path, text}}})));
+  return prover.run();
+}
+
+/// What the comments `; NAME fails: TEXT` expect.
+std::map<std::string, std::string> expected_failures(llvm::StringRef text) {
+  std::map<std::string, std::string> expected;
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    if (line.consume_front("; ") && line.contains(" fails: ")) expected.emplace(line.split(" fails: "));
+  return expected;
+}
+
+std::vector<std::string> files_in(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
+    paths.push_back(entry->path());
+  return paths;
+}
+
+TEST_CASE("each wrong rule fails for its stated reason, and the right ones beside it are proved") {
+  const auto paths = files_in(EGC_SOURCE_DIR "/tests/prove/wrong");
+  REQUIRE(!paths.empty());
+  for (const std::string& path : paths) {
+    const std::string text = test::read_file(path);
+    auto expected = expected_failures(text);
+    CHECK(!expected.empty());
+    for (const Outcome& outcome : prove_text(text, {.cache_folder = ""}, path)) {
+      INFO(outcome.place, ": ", outcome.name, ": ", outcome.verdict.reason);
+      const auto failure = expected.extract(outcome.name);
+      CHECK(outcome.verdict.status == (failure ? Status::Failed : Status::Proved));
+      if (failure) CHECK(outcome.verdict.reason.find(failure.mapped()) != std::string::npos);
+    }
+    CHECK_MESSAGE(expected.empty(), path, " expects a failure of something that it does not declare");
+  }
+}
+
+TEST_CASE("a counterexample shows the types, the inputs and both sides") {
+  const auto outcomes = prove_text("rule r<W: 8|16> sub iW %x, 1 => select (icmp eq %x, 200), 0, (add %x, -1)", {""});
+  CHECK(outcomes.at(0).verdict.reason ==
+        "the two sides differ\n  at W = 8\n  %x = i8 0xc8\n  pattern = i8 0xc7\n  replacement = i8 0x0");
+}
+
+TEST_CASE("past the solver's budget, few inputs are all run and many are a failure") {
+  auto verdict = [](const std::string& type, const std::string& replacement) {
+    const std::string rule = "rule r ctpop " + type + " %x => " + replacement;
+    return prove_text(rule, {.cache_folder = "", .budget = 1}).at(0).verdict;
+  };
+  const std::string by_parts = "add (ctpop (and %x, 85)), (ctpop (and %x, -86))";
+  CHECK(verdict("i12", by_parts).status == Status::Exhaustive);
+  CHECK(verdict("i12", "select (icmp eq %x, -1), 0, (" + by_parts + ")").reason.find("%x = i12 0xfff") !=
+        std::string::npos);
+  CHECK(verdict("i64", by_parts).status == Status::Failed);
+  CHECK(verdict("i64", by_parts).reason.find("ran out of budget") != std::string::npos);
+}
+
+TEST_CASE("the cache follows what a rule depends on") {
+  const test::TempDirectory folder;
+  Options options{.cache_folder = folder.path("cache"), .only = "doubling"};
+  auto rules = [](const std::string& meaning, const std::string& widths = "8|16") {
+    return "op twice<W: 8|16|32>(iW %x) -> iW = " + meaning + "\nrule doubling<W: " + widths +
+           "> shl iW %x, 1 => twice %x";
+  };
+  const std::string right = rules("add %x, %x");
+  auto prove = [&](const std::string& text) { return prove_text(text, options).at(0); };
+  REQUIRE(!prove(right).is_cached);
+  CHECK(prove(right).is_cached);
+  CHECK(prove(right).verdict.status == Status::Proved);
+
+  SUBCASE("a change of place keeps the proof") {
+    CHECK(prove_text("; moved\n" + right, options, "b.egr").at(0).is_cached);
+  }
+  SUBCASE("a change to an operation's meaning does not") {
+    CHECK(!prove(rules("mul %x, 2")).is_cached);
+    CHECK(prove(rules("sub %x, %x")).verdict.status == Status::Failed);
+  }
+  SUBCASE("a change to the types does not") {
+    CHECK(prove(rules("add %x, %x", "8|64")).verdict.status == Status::Failed);
+  }
+  SUBCASE("a failure is not kept") {
+    prove(rules("sub %x, %x"));
+    CHECK(!prove(rules("sub %x, %x")).is_cached);
+  }
+  SUBCASE("a cold run proves again") {
+    options.cold = true;
+    CHECK(!prove(right).is_cached);
+  }
+  SUBCASE("a damaged entry is replaced") {
+    for (const std::string& path : files_in(options.cache_folder))
+      folder.write("cache" + path.substr(path.rfind('/')), "proved\n");
+    CHECK(!prove(right).is_cached);
+    CHECK(prove(right).is_cached);
+  }
+  SUBCASE("a folder that cannot be made only costs time") {
+    options.cache_folder = folder.write("file", "") + "/cache";
+    CHECK(prove(right).verdict.status == Status::Proved);
+  }
+}
+
+} // namespace
+} // namespace egc::prove

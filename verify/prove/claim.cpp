@@ -1,0 +1,364 @@
+#include "verify/prove/claim.h"
+
+#include "core/error.h"
+#include "rules/statics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+namespace egc::prove {
+
+namespace {
+
+using enum StaticKind;
+
+/// Adds static expressions to a claim, each once.
+class StaticBuilder {
+public:
+  explicit StaticBuilder(std::vector<Static>& table) : table_(table) { number(0); }
+
+  StaticId number(std::int64_t value) { return intern({.value = value}); }
+  StaticId variable(unsigned index) { return intern({.value = index, .kind = Variable}); }
+  bool is_true(StaticId id) const { return table_[id].kind == Literal && table_[id].value != 0; }
+
+  StaticId operator()(StaticKind kind, StaticId a, StaticId b = 0, StaticId c = 0) {
+    const Static x = table_[a], y = table_[b];
+    auto is = [](const Static& expr, int value) { return expr.kind == Literal && expr.value == value; };
+    if (kind == Choose && x.kind == Literal) return x.value != 0 ? b : c;
+    if (x.kind == Literal && y.kind == Literal) return number(apply_static(kind, x.value, y.value));
+    if (kind == StaticKind::Mul && (is(x, 1) || is(y, 1))) return is(x, 1) ? b : a;
+    if ((kind == StaticKind::Eq || kind == Le) && a == b) return number(1);
+    return intern({.a = a, .b = b, .c = c, .kind = kind});
+  }
+
+  StaticId within(StaticId value, std::span<const Interval> set) {
+    StaticBuilder& make = *this;
+    StaticId any = 0;
+    for (const auto [low, high] : set) {
+      const StaticId part = low == high ? make(StaticKind::Eq, value, number(low))
+                                        : make(Both, make(Le, number(low), value), make(Le, value, number(high)));
+      any = any == 0 ? part : make(Either, any, part);
+    }
+    return any;
+  }
+
+private:
+  StaticId intern(const Static& expr) {
+    const auto [entry, is_new] = known_.try_emplace({expr.kind, expr.value, expr.a, expr.b, expr.c}, table_.size());
+    if (is_new) table_.push_back(expr);
+    return entry->second;
+  }
+
+  std::vector<Static>& table_;
+  std::map<std::tuple<StaticKind, std::int64_t, StaticId, StaticId, StaticId>, StaticId> known_;
+};
+
+/// One use of a declaration's expressions.
+struct Frame {
+  std::vector<StaticId> statics;
+  std::vector<TermId> values;
+  bool is_matched = false; // Its nodes are in the e-graph already, so they are well typed.
+  bool is_chosen = false;  // It is the meaning of the operation that a refinement refines.
+  std::map<ExprId, TermId> terms;
+  std::map<std::pair<Opcode, std::uint32_t>, std::vector<TermId>> applications; // By operation and first operand.
+};
+
+class ClaimBuilder {
+public:
+  ClaimBuilder(const Library& library, const Scope& scope) : library_(library), make_(claim_.statics) {
+    for (const StaticVariable& variable : library[scope.statics]) {
+      outer_.statics.push_back(make_.variable(claim_.variables.size()));
+      const auto values = library[variable.values];
+      claim_.variables.push_back({std::string(library[variable.name]), {values.begin(), values.end()}});
+    }
+    for (const ValueVariable& variable : library[scope.values]) {
+      outer_.values.push_back(claim_.terms.size());
+      claim_.terms.push_back(
+          {.kind = Term::Input, .bits = bits(outer_, variable.type), .name = std::string(library[variable.name])});
+    }
+  }
+
+  Claim of_rule(const Rule& rule) {
+    if (rule.requirement != no_static) check(true, size(outer_, rule.requirement), "");
+    Frame matched = outer_;
+    matched.is_matched = true;
+    refined_ = rule.refines ? rule.pattern : no_expr;
+    claim_.pattern = term(matched, rule.pattern);
+    in_pattern_ = false;
+    refined_ = no_expr;
+    check_equal_sizes(outer_, rule.scope);
+    for (const ExprId guard : library_[rule.guards]) claim_.guards.push_back(term(outer_, guard));
+    claim_.replacement = term(outer_, rule.replacement);
+    return finish();
+  }
+
+  Claim of_commutativity(Opcode code, unsigned result) {
+    std::vector<TermId> operands = outer_.values;
+    claim_.pattern = expand(code, outer_.statics, operands, true, true)[result];
+    in_pattern_ = false;
+    std::swap(operands.at(0), operands.at(1));
+    claim_.replacement = expand(code, outer_.statics, operands, false, false)[result];
+    return finish();
+  }
+
+private:
+  Claim finish() {
+    check(false, same(bits(claim_.pattern), bits(claim_.replacement)), "the two sides differ in size");
+    // Spaces may overlap on some machine, so nothing is known across them.
+    for (const auto& accesses : {claim_.given_accesses, claim_.new_accesses}) {
+      for (const TermId id : accesses) {
+        if (claim_.given_accesses.empty()) throw Error("the replacement accesses memory, and the pattern does not");
+        const auto &own = claim_.terms[id].parameters, &first = claim_.terms[claim_.given_accesses[0]].parameters;
+        check(false, make_(Both, same(own[1], first[1]), same(own[3], first[3])),
+              "the accesses are not all in one address space");
+      }
+    }
+    return std::move(claim_);
+  }
+
+  StaticId size(const Frame& frame, StaticId id) {
+    if (id == no_static) return 0;
+    const Static& expr = library_.statics[id];
+    if (expr.kind == Literal) return make_.number(expr.value);
+    if (expr.kind == Variable) return frame.statics[expr.value];
+    if (expr.kind == Setting || expr.kind > Choose)
+      throw Error("only `when` may depend on settings and on the program");
+    const StaticId a = size(frame, expr.a), b = size(frame, expr.b);
+    return make_(expr.kind, a, b, size(frame, expr.c));
+  }
+
+  StaticId times(StaticId a, StaticId b) { return make_(StaticKind::Mul, a, b); }
+  StaticId same(StaticId a, StaticId b) { return make_(StaticKind::Eq, a, b); }
+  StaticId bits(TermId id) const { return claim_.terms[id].bits; }
+  StaticId bits(const Frame& frame, TypeExpr type) {
+    const StaticId width = size(frame, type.width);
+    return width == 0 ? 0 : times(size(frame, type.lanes), width);
+  }
+
+  void check(bool is_given, StaticId condition, std::string_view fault, std::string_view subject = {}) {
+    if (make_.is_true(condition) || std::ranges::count(claim_.restrictions, condition) != 0) return;
+    if (is_given)
+      claim_.restrictions.push_back(condition);
+    else if (std::ranges::count(claim_.typing, condition, &Claim::Demand::condition) == 0)
+      claim_.typing.push_back(
+          {condition, subject.empty() ? std::string(fault) : fmt::format("'{}' {}", subject, fault)});
+  }
+
+  void check_equal_sizes(const Frame& frame, const Scope& scope) {
+    const auto sizes = library_[scope.equal_sizes];
+    for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
+      const StaticId first = size(frame, sizes[i]);
+      check(false, same(first, size(frame, sizes[i + 1])), "two sizes that must be equal differ");
+    }
+  }
+
+  /// The matcher does not check a variable's size, so its first use must imply it.
+  void check_operand(bool is_matched, TermId operand, StaticId expected, std::string_view name) {
+    const bool binds = is_matched && claim_.terms[operand].kind == Term::Input && !llvm::is_contained(bound_, operand);
+    if (binds) bound_.push_back(operand);
+    check(is_matched && !binds, same(bits(operand), expected), "has an operand of the wrong size", name);
+  }
+
+  /// Checks a primitive's parameters and operands, and gives the size of its result.
+  StaticId check_primitive(bool is_matched, const Term& term) {
+    const PrimitiveInfo& info = describe(term.code);
+    const auto [first, second, third, fourth] = term.parameters;
+    auto need = [&](StaticId condition, std::string_view fault) { check(is_matched, condition, fault, info.name); };
+    auto sizes = [&](std::initializer_list<StaticId> list) {
+      for (const StaticId size : list) {
+        need(make_(Le, make_.number(1), size), "has a size that is not positive");
+        need(make_(Le, size, make_.number(UINT16_MAX)), "has a size that is too large");
+      }
+    };
+    auto takes = [&](std::initializer_list<StaticId> list) {
+      for (unsigned i = 0; i < term.operands.size(); ++i)
+        check_operand(is_matched, term.operands[i], list.begin()[i], info.name);
+    };
+    switch (info.shape) {
+    case Shape::Leaf:
+    case Shape::Bitwise:
+    case Shape::Same:
+      sizes({first});
+      takes({first, first});
+      return first;
+    case Shape::Concat:
+      sizes({first, second});
+      takes({first, second});
+      return make_(StaticKind::Add, first, second);
+    case Shape::Access: {
+      static constexpr Interval alignments[] = {{1, 2}, {4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 64}};
+      sizes({first});
+      need(same(make_(Rem, first, make_.number(8)), 0), "is not of whole bytes");
+      need(make_.within(second, {{{16, 16}, {32, 32}, {64, 64}}}), "has a pointer that is not of 16, 32 or 64 bits");
+      need(make_.within(third, alignments), "has an alignment that is not a power of two up to 64");
+      takes({0, second, first, first});
+      return term.code == Load ? first : 0;
+    }
+    case Shape::Internal: throw Error("'{}' has no meaning of its own", info.name);
+    default: break;
+    }
+    sizes({first, second});
+    const StaticId whole = times(first, second);
+    takes({info.shape == Shape::Select ? first : whole, whole, whole});
+    if (info.shape != Shape::Slice && info.shape != Shape::Cast) return info.shape == Shape::Compare ? first : whole;
+
+    sizes({third});
+    auto is_float = [&](StaticId width) {
+      need(make_.within(width, {{{16, 16}, {32, 32}, {64, 64}}}), "has a float that is not of 16, 32 or 64 bits");
+    };
+    if (term.code == Slice) {
+      need(make_(Le, 0, fourth), "is out of range");
+      need(make_(Le, make_(StaticKind::Add, fourth, third), second), "is out of range");
+    } else if (term.code <= AnyExt) {
+      need(make_(Le, second, third), "narrows its operand");
+    } else {
+      if (term.code >= FPToUISat) is_float(second);
+      if (term.code != FPToUISat && term.code != FPToSISat) is_float(third);
+    }
+    return times(first, third);
+  }
+
+  /// Equal terms are one, unless they leave bits open: no two of those need agree.
+  TermId add(Term term) {
+    const bool is_open = term.is(Undef) || term.is(AnyExt);
+    term.is_chosen &= is_open;
+    const auto twin = std::ranges::find_if(claim_.terms, [&](const Term& other) {
+      return !is_open && other.kind == term.kind && other.code == term.code && other.parameters == term.parameters &&
+             other.operands == term.operands;
+    });
+    if (twin != claim_.terms.end()) return twin - claim_.terms.begin();
+    const TermId id = claim_.terms.size();
+    if (term.kind == Term::Apply && describe(term.code).shape == Shape::Access)
+      (in_pattern_ ? claim_.given_accesses : claim_.new_accesses).push_back(id);
+    claim_.terms.push_back(std::move(term));
+    return id;
+  }
+
+  TermId term(Frame& frame, ExprId id) {
+    const Expr& expr = library_.exprs[id];
+    if (expr.kind == ExprKind::Variable) return frame.values[expr.index];
+    if (const auto known = frame.terms.find(id); known != frame.terms.end()) return known->second;
+    if (expr.kind == ExprKind::Literal) {
+      const StaticId lanes = size(frame, expr.type.lanes), width = size(frame, expr.type.width);
+      for (const StaticId part : {lanes, width})
+        check(frame.is_matched, make_(Le, make_.number(1), part), "a constant has a size that is not positive");
+      return add({Term::Literal, Constant, times(lanes, width), {lanes, width, size(frame, expr.index), 0}});
+    }
+    if (expr.kind != ExprKind::Apply) {
+      const TermId input = frame.values[expr.index];
+      return add(
+          {expr.kind == ExprKind::KnownZero ? Term::KnownZero : Term::KnownOne, Constant, bits(input), {}, {input}});
+    }
+    const TermId result = apply(frame, id, expr);
+    // Each `undef` operand that a pattern matches is a use of its own.
+    if (expr.op != Undef || !frame.is_matched) frame.terms.emplace(id, result);
+    return result;
+  }
+
+  TermId apply(Frame& frame, ExprId id, const Expr& expr) {
+    // Other users see the bits that an inner `freeze` has fixed.
+    const bool fixes = frame.is_matched && expr.op == Freeze && id != refined_;
+    frozen_ += fixes;
+    Term node{.code = Primitive(expr.op < primitive_count ? expr.op : 0)};
+    for (const ExprId operand : library_[expr.operands]) node.operands.push_back(term(frame, operand));
+    frozen_ -= fixes;
+    for (unsigned i = 0; i < 4; ++i) node.parameters[i] = size(frame, expr.parameters[i]);
+    const bool is_undef_operand = frame.is_matched && expr.op == Undef && refined_ != no_expr && frozen_ == 0;
+    node.is_chosen = frame.is_chosen || (frame.is_matched && id == refined_) || is_undef_operand;
+    if (expr.op < primitive_count) {
+      node.bits = check_primitive(frame.is_matched, node);
+      return add(std::move(node));
+    }
+    // As in Evaluator, the results of one application share its junk.
+    const bool has_several = library_.operations[expr.op].results.count > 1;
+    auto& results = frame.applications[{expr.op, expr.operands.first}];
+    if (results.empty() || !has_several)
+      results = expand(expr.op, node.parameters, node.operands, frame.is_matched, node.is_chosen);
+    return results[expr.index];
+  }
+
+  std::vector<TermId> expand(Opcode code, std::span<const StaticId> parameters, std::span<const TermId> operands,
+                             bool is_matched, bool is_chosen) {
+    const Operation& operation = library_.operations[code];
+    const std::string_view name = library_[operation.name];
+    Frame inner{{parameters.begin(), parameters.end()}, {operands.begin(), operands.end()}, false, is_chosen};
+    for (unsigned i = 0; const StaticVariable& variable : library_[operation.scope.statics])
+      check(is_matched, make_.within(parameters[i++], library_[variable.values]),
+            fmt::format("is not declared for this {}", library_[variable.name]), name);
+    if (operation.requirement != no_static)
+      check(is_matched, size(inner, operation.requirement), "is used where its `if` is false", name);
+    for (unsigned i = 0; const ValueVariable& variable : library_[operation.scope.values])
+      check_operand(is_matched, operands[i++], bits(inner, variable.type), name);
+    check_equal_sizes(inner, operation.scope);
+
+    for (const ExprId condition : library_[operation.preconditions]) {
+      const TermId holds = term(inner, condition);
+      if (in_pattern_)
+        claim_.guards.push_back(holds);
+      else
+        claim_.preconditions.push_back({holds, fmt::format("what '{}' requires may be false", name)});
+    }
+    std::vector<TermId> results;
+    for (const Result& result : library_[operation.results]) {
+      results.push_back(term(inner, result.meaning));
+      check(false, same(bits(results.back()), bits(inner, result.type)), "has a result of the wrong size", name);
+    }
+    return results;
+  }
+
+  const Library& library_;
+  Claim claim_;
+  StaticBuilder make_;
+  Frame outer_;
+  std::vector<TermId> bound_;
+  ExprId refined_ = no_expr;
+  bool in_pattern_ = true;
+  unsigned frozen_ = 0;
+};
+
+} // namespace
+
+bool Claim::has_memory() const {
+  return std::ranges::any_of(terms, &Term::is_state);
+}
+
+bool Claim::keeps(TermId store) const {
+  TermId state = replacement;
+  while (state != store && terms[state].is_state() && terms[state].kind == Term::Apply)
+    state = terms[state].operands[0];
+  return state == store;
+}
+
+std::string Claim::fingerprint() const {
+  std::string bytes;
+  auto put = [&](auto... numbers) {
+    for (const std::int64_t number : {std::int64_t(numbers)...})
+      bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+  };
+  auto put_list = [&](const auto& list, const auto& put_one) {
+    put(list.size());
+    for (const auto& entry : list) put_one(entry);
+  };
+  put_list(variables, [&](const Variable& v) { put_list(v.values, [&](Interval part) { put(part.low, part.high); }); });
+  put_list(statics, [&](const Static& expr) { put(expr.kind, expr.value, expr.a, expr.b, expr.c); });
+  put_list(terms, [&](const Term& term) {
+    put(term.kind, term.code, term.bits, term.is_chosen);
+    put_list(term.parameters, put);
+    put_list(term.operands, put);
+  });
+  for (const auto* list : {&restrictions, &guards, &given_accesses, &new_accesses}) put_list(*list, put);
+  for (const auto* list : {&typing, &preconditions}) put_list(*list, [&](const Demand& d) { put(d.condition); });
+  put(pattern, replacement);
+  return bytes;
+}
+
+Claim rule_claim(const Library& library, const Rule& rule) {
+  return ClaimBuilder(library, rule.scope).of_rule(rule);
+}
+
+Claim commutativity_claim(const Library& library, Opcode operation, unsigned result) {
+  return ClaimBuilder(library, library.operations[operation].scope).of_commutativity(operation, result);
+}
+
+} // namespace egc::prove

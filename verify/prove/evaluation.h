@@ -1,0 +1,69 @@
+#pragma once
+
+#include "rules/evaluator.h"
+#include "verify/prove/instances.h"
+
+#include <functional>
+
+namespace egc::prove {
+
+/// The values of one instance's terms. Inputs and known bits are drawn as junk.
+template <Domain D>
+class Evaluation {
+public:
+  using Value = typename D::Value;
+
+  Evaluation(D& domain, const Claim& claim, const Instance& instance)
+      : domain_(domain), claim_(claim), instance_(instance), values_(claim.terms.size()) {}
+
+  /// Gives a value as large as a chosen term, from which that takes the bits that it leaves open.
+  std::function<Value(TermId)> witness;
+
+  const Value& operator()(TermId id) {
+    if (!values_[id]) values_[id].emplace(compute(id));
+    return *values_[id];
+  }
+
+  Value all_ones(TermId id) { return domain_.constant(llvm::APInt::getAllOnes(instance_.terms[id].bits)); }
+
+private:
+  Value compute(TermId id) {
+    const Term& term = claim_.terms[id];
+    const auto& [bits, size] = instance_.terms[id];
+    llvm::SmallVector<Value, 4> operands;
+    for (const TermId operand : term.operands) operands.push_back((*this)(operand));
+    switch (term.kind) {
+    case Term::Input:
+      if constexpr (requires { domain_.any_memory(); })
+        if (term.is_state()) return domain_.any_memory();
+      return domain_.junk(bits);
+    case Term::Literal: return domain_.constant(splat_literal(size[2], size[0], size[1]));
+    case Term::KnownZero: return some_of(domain_.binary(Xor, operands[0], all_ones(id)), bits);
+    case Term::KnownOne: return some_of(operands[0], bits);
+    default: break;
+    }
+    if (!term.is_chosen) return apply_primitive<D>(domain_, instance_.operation(claim_, id), operands);
+
+    const Value open = witness(id);
+    if (term.code == Undef) return open;
+    if (size[1] == size[2]) return operands[0];
+    llvm::SmallVector<Value, 4> lanes;
+    for (unsigned lane = 0; lane < size[0]; ++lane)
+      lanes.push_back(domain_.concat(domain_.slice(operands[0], lane * size[1], size[1]),
+                                     domain_.slice(open, lane * size[2] + size[1], size[2] - size[1])));
+    return join_lanes<D>(domain_, lanes);
+  }
+
+  /// Any of the set bits among those that the analysis tracks.
+  Value some_of(const Value& value, unsigned bits) {
+    const Value tracked = domain_.junk(std::min(bits, max_width));
+    return domain_.binary(And, value, bits > max_width ? domain_.convert(ZExt, tracked, bits) : tracked);
+  }
+
+  D& domain_;
+  const Claim& claim_;
+  const Instance& instance_;
+  std::vector<std::optional<Value>> values_;
+};
+
+} // namespace egc::prove

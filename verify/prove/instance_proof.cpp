@@ -1,0 +1,244 @@
+#include "verify/prove/instance_proof.h"
+
+#include "core/concrete.h"
+#include "verify/prove/evaluation.h"
+#include "verify/solver/domain.h"
+#include "verify/solver/integer_domain.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace egc::prove {
+
+using llvm::APInt;
+using solver::Formula;
+
+namespace {
+
+constexpr std::string_view sides_differ = "the two sides differ";
+
+std::string line(std::string_view name, const APInt& value) {
+  return fmt::format("\n  {} = i{} 0x{}", name, value.getBitWidth(), llvm::toString(value, 16, false, false, false));
+}
+
+/// The lines of a counterexample.
+std::string show_values(const Claim& claim, const Instance& instance, llvm::function_ref<APInt(TermId)> value) {
+  std::string text = instance.parts > 1 ? fmt::format("\n  in one of {} like parts:", instance.parts) : "";
+  for (TermId id = 0; id < claim.terms.size(); ++id) {
+    const Term& term = claim.terms[id];
+    if (term.kind == Term::Input && !term.is_state()) text += line(term.name, value(id));
+    if (term.kind == Term::KnownZero || term.kind == Term::KnownOne)
+      text += line(fmt::format("known_{}({})", term.kind == Term::KnownZero ? "zero" : "one",
+                               claim.terms[term.operands[0]].name),
+                   value(id));
+  }
+  if (claim.terms[claim.pattern].is_state()) return text;
+  return text + line("pattern", value(claim.pattern)) + line("replacement", value(claim.replacement));
+}
+
+bool proves_over_integers(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
+  solver::IntegerDomain domain(context);
+  Evaluation value(domain, claim, instance);
+  value.witness = [&](TermId id) {
+    const unsigned bits = instance.terms[id].bits;
+    return bits == instance.terms[claim.replacement].bits ? value(claim.replacement) : domain.constant(APInt(bits, 0));
+  };
+  Formula wrong = !domain.equal(value(claim.pattern), value(claim.replacement));
+  for (const TermId guard : claim.guards) wrong = wrong && domain.equal(value(guard), value.all_ones(guard));
+  return solver::solve(wrong && domain.facts(), solver::Theory::Integers, budget).impossible();
+}
+
+/// Takes all junk, and so all inputs, from the bits of one number.
+struct CountingDomain : ConcreteDomain {
+  std::uint64_t source = 0;
+  unsigned used = 0;
+
+  APInt junk(unsigned bits) {
+    const APInt value = APInt(64, used < 64 ? source >> used : 0).zextOrTrunc(bits);
+    used += bits;
+    return value;
+  }
+};
+
+std::optional<Verdict> run_every_input(const Claim& claim, const Instance& instance) {
+  constexpr unsigned most_bits = 20;
+  if (claim.has_memory() || std::ranges::any_of(claim.terms, &Term::is_chosen)) return std::nullopt;
+  for (std::uint64_t input = 0;; ++input) {
+    CountingDomain domain{.source = input};
+    Evaluation value(domain, claim, instance);
+    for (TermId id = 0; id < claim.terms.size(); ++id) value(id);
+    if (domain.used > most_bits) return std::nullopt;
+    if (input >> domain.used != 0) return Verdict{Status::Exhaustive};
+    if (std::ranges::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); }) &&
+        value(claim.pattern) != value(claim.replacement))
+      return Verdict{Status::Failed, fault_at(sides_differ, claim, instance) + show_values(claim, instance, value)};
+  }
+}
+
+/// An instance as bit-vector formulas.
+class BitVectorProof {
+public:
+  BitVectorProof(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget)
+      : context_(context), claim_(claim), instance_(instance), budget_(budget), domain_(context),
+        value_(domain_, claim, instance), choices_(context), given_(context.bool_val(true)) {
+    value_.witness = [this](TermId id) {
+      choices_.push_back(domain_.junk(instance_.terms[id].bits));
+      return Formula(choices_.back());
+    };
+    for (const TermId guard : claim.guards) given_ = given_ && value_(guard) == value_.all_ones(guard);
+    for (const TermId access : claim.given_accesses) given_ = given_ && is_aligned(access) && stays_below_top(access);
+  }
+
+  bool can_apply() { return solver::solve(given_, domain_.theory(), budget_).result == z3::sat; }
+
+  Verdict prove() {
+    for (const auto& [condition, fault] : claim_.preconditions)
+      if (auto failure = check(value_(condition) == value_.all_ones(condition), fault)) return *failure;
+    for (const TermId access : claim_.new_accesses)
+      if (auto failure = check_access(access)) return *failure;
+    if (!claim_.terms[claim_.pattern].is_state())
+      return prove_equal(value_(claim_.pattern) == value_(claim_.replacement), sides_differ);
+
+    const Formula before = value_(claim_.pattern), after = value_(claim_.replacement);
+    if (!domain_.same_origin(before, after)) return failure("the two sides start from different memory states");
+    z3::expr_vector same_bits(context_), same_contents(context_);
+    for (const Formula& state : {before, after}) {
+      for (const solver::Address& address : domain_.written_bytes(state)) {
+        same_bits.push_back(domain_.written_bits(before, address) == domain_.written_bits(after, address));
+        same_contents.push_back(domain_.read_byte(before, address) == domain_.read_byte(after, address));
+      }
+    }
+    if (auto failure = check(z3::mk_and(same_bits), "the two sides do not write the same bytes")) return *failure;
+    return prove_equal(z3::mk_and(same_contents), "the two sides store different contents");
+  }
+
+private:
+  Access access_of(TermId id) const { return Access(instance_.operation(claim_, id)); }
+  Formula address_of(TermId id) { return value_(claim_.terms[id].operands[1]); }
+
+  z3::expr is_aligned(TermId id) { return (address_of(id) & int(access_of(id).alignment - 1)) == 0; }
+  z3::expr stays_below_top(TermId id) {
+    return z3::ule(address_of(id), -int(access_of(id).bits / 8 + reserved_top_bytes));
+  }
+
+  z3::expr reads_only_given_bytes(TermId id) {
+    z3::expr_vector bytes(context_);
+    for (unsigned byte = 0; byte < access_of(id).bits / 8; ++byte) {
+      z3::expr_vector places(context_);
+      for (const TermId given : claim_.given_accesses) {
+        const int reach = llvm::alignTo(access_of(given).bits / 8, access_of(given).alignment);
+        if (claim_.terms[given].is(Load))
+          places.push_back(z3::ult(address_of(id) - address_of(given) + int(byte), reach));
+      }
+      bytes.push_back(z3::mk_or(places));
+    }
+    return z3::mk_and(bytes);
+  }
+
+  std::optional<Verdict> check_access(TermId id) {
+    if (!claim_.terms[id].is(Load) && !claim_.keeps(id))
+      return failure("the replacement has a store that nothing follows");
+    if (auto failure = check(is_aligned(id), "an access of the replacement may be misaligned")) return failure;
+    if (claim_.terms[id].is(Load))
+      if (auto failure = check(reads_only_given_bytes(id), "the replacement reads outside the pattern's loads"))
+        return failure;
+    return check(stays_below_top(id), "an access of the replacement may wrap around the address space");
+  }
+
+  Verdict failure(std::string_view fault) const { return {Status::Failed, fault_at(fault, claim_, instance_)}; }
+
+  Verdict verdict(const solver::Answer& answer, std::string_view fault) {
+    if (answer.impossible()) return {};
+    if (!answer.model) return failure(fmt::format("Z3 ran out of budget on whether {}", fault));
+    Verdict result = failure(fault);
+    result.reason +=
+        show_values(claim_, instance_, [&](TermId id) { return solver::value_of(*answer.model, value_(id)); });
+    return result;
+  }
+
+  /// Z3's simplifier settles most goals in a small part of the time that a solver takes to start.
+  static bool is_evident(const z3::expr& goal) { return goal.simplify().is_true(); }
+
+  solver::Answer refute(const z3::expr& goal) const {
+    return solver::solve(given_ && !goal, domain_.theory(), budget_);
+  }
+
+  std::optional<Verdict> check(const z3::expr& goal, std::string_view fault) {
+    if (is_evident(goal)) return std::nullopt;
+    Verdict result = verdict(refute(goal), fault);
+    return result.status == Status::Failed ? std::optional(result) : std::nullopt;
+  }
+
+  /// The goal with each open choice made from one value, cut or padded to its size.
+  z3::expr choosing(Formula goal, const z3::expr& witness) const {
+    z3::expr_vector values(context_);
+    const unsigned available = witness.get_sort().bv_size();
+    for (const z3::expr choice : choices_) {
+      const unsigned bits = choice.get_sort().bv_size();
+      values.push_back(bits <= available ? witness.extract(bits - 1, 0) : z3::sext(witness, bits - available));
+    }
+    return goal.substitute(choices_, values);
+  }
+
+  /// Likely choices, best first: the replacement, constants, and what undoes an operation with an input.
+  std::vector<Formula> witnesses() {
+    std::vector<Formula> list{context_.bv_val(0, 1), context_.bv_val(1, 1)};
+    if (claim_.terms[claim_.replacement].is_state()) return list;
+    const Formula result = value_(claim_.replacement);
+    list.insert(list.begin(), result);
+    for (TermId id = 0; id < claim_.terms.size(); ++id) {
+      if (claim_.terms[id].kind != Term::Input || claim_.terms[id].is_state()) continue;
+      const Formula input = value_(id);
+      list.push_back(input);
+      if (z3::eq(input.get_sort(), result.get_sort()))
+        list.insert(list.end(), {result - input, result + input, input - result, result ^ input});
+    }
+    return list;
+  }
+
+  bool has_hard_arithmetic() const {
+    return std::ranges::any_of(claim_.terms, [](const Term& term) { return term.code >= Mul && term.code <= SRem; });
+  }
+
+  Verdict prove_equal(const z3::expr& equal, std::string_view fault) {
+    std::vector<Formula> goals{equal};
+    if (!choices_.empty()) {
+      goals.clear();
+      for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
+    }
+    if (std::ranges::any_of(goals, is_evident)) return {};
+    if (has_hard_arithmetic() && !claim_.has_memory() &&
+        proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1))
+      return {};
+    const solver::Answer answer = refute(goals[0]);
+    if (answer.model && !choices_.empty())
+      return verdict(solver::solve(given_ && z3::forall(choices_, !equal), solver::Theory::Any, budget_), fault);
+    if (answer.result == z3::unknown)
+      if (auto by_running = run_every_input(claim_, instance_)) return *by_running;
+    return verdict(answer, fault);
+  }
+
+  z3::context& context_;
+  const Claim& claim_;
+  const Instance& instance_;
+  unsigned budget_;
+  solver::BitVectorDomain domain_;
+  Evaluation<solver::BitVectorDomain> value_;
+  z3::expr_vector choices_;
+  Formula given_;
+};
+
+} // namespace
+
+std::string fault_at(std::string_view fault, const Claim& claim, const Instance& instance) {
+  return claim.variables.empty() ? std::string(fault) : fmt::format("{}\n  at {}", fault, instance.describe(claim));
+}
+
+Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
+  return BitVectorProof(context, claim, instance, budget).prove();
+}
+
+bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
+  return BitVectorProof(context, claim, instance, budget).can_apply();
+}
+
+} // namespace egc::prove

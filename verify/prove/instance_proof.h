@@ -1,0 +1,21 @@
+#pragma once
+
+#include "verify/prove/instances.h"
+#include "verify/prove/verdict.h"
+
+namespace z3 {
+class context;
+}
+
+namespace egc::prove {
+
+/// Proves a claim at concrete types, or gives a counterexample.
+Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget);
+
+/// Whether some input passes the guards.
+bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget);
+
+/// A failure's text: what is wrong, and at which types.
+std::string fault_at(std::string_view fault, const Claim& claim, const Instance& instance);
+
+} // namespace egc::prove

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "verify/prove/claim.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <random>
+
+namespace egc::prove {
+
+/// A claim at one value of each variable.
+struct Instance {
+  struct Sizes {
+    std::int64_t bits;
+    std::array<std::int64_t, 4> parameters;
+    auto operator<=>(const Sizes&) const = default;
+  };
+
+  std::vector<std::int64_t> variables;
+  /// If every term treats this many equal parts of its operands alike and apart, `terms` describes only one part.
+  std::int64_t parts = 1;
+  std::vector<Sizes> terms;
+
+  Operator operation(const Claim& claim, TermId id) const;
+  /// "N = 4, W = 32"
+  std::string describe(const Claim& claim) const;
+};
+
+/// Moves through the values of a claim's variables that keep to its restrictions.
+class InstanceCursor {
+public:
+  explicit InstanceCursor(const Claim& claim);
+
+  /// How many combinations of values there are, before the restrictions.
+  double combinations() const;
+  /// Visits all in order. Gives false if `visit` does, or after trying `step_limit` values.
+  bool for_each(std::uint64_t step_limit, llvm::function_ref<bool()> visit);
+  /// Moves to one at random, mostly with small values, or fails to find any.
+  bool sample();
+  bool move_to(std::span<const std::int64_t> values);
+
+  /// What is ill typed here, if anything.
+  const Claim::Demand* typing_fault() const;
+  const std::vector<std::int64_t>& variables() const { return variables_; }
+  /// For a well typed position.
+  Instance instance() const;
+
+private:
+  /// What can be computed once a number of variables have values.
+  struct Level {
+    std::vector<StaticId> statics, restrictions;
+  };
+
+  bool enter(unsigned level);
+  bool bind(unsigned variable, std::int64_t value);
+  bool descend(unsigned variable, llvm::function_ref<bool()> visit);
+  bool sample_variable(unsigned variable);
+  std::int64_t common_parts() const;
+
+  const Claim& claim_;
+  std::vector<Level> levels_;
+  std::vector<std::int64_t> variables_, statics_;
+  std::uint64_t steps_left_ = 0;
+  std::minstd_rand random_;
+};
+
+std::uint64_t count_values(const Claim::Variable& variable);
+std::int64_t nth_value(const Claim::Variable& variable, std::uint64_t index);
+
+} // namespace egc::prove

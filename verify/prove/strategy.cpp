@@ -1,0 +1,109 @@
+#include "verify/prove/strategy.h"
+
+#include "verify/prove/instance_proof.h"
+#include "verify/prove/parametric.h"
+
+#include <set>
+#include <z3++.h>
+
+namespace egc::prove {
+
+namespace {
+
+/// How far to go in listing instances: the values to try, and the different instances to keep.
+struct Reach {
+  std::uint64_t steps, instances;
+};
+/// Within this, proving each instance is quicker than proving all at once.
+constexpr Reach short_reach{200'000, 12};
+constexpr Reach long_reach{40'000'000, 20'000};
+constexpr unsigned sample_count = 40;
+
+class Strategy {
+public:
+  Strategy(const Claim& claim, unsigned budget) : claim_(claim), budget_(budget), cursor_(claim) {}
+
+  Verdict run() {
+    if (cursor_.combinations() <= short_reach.steps / 2)
+      if (auto verdict = enumerate(short_reach)) return *verdict;
+
+    const ParametricResult parametric = prove_parametric(context(), claim_, budget_ / 50 + 1);
+    if (parametric.is_proved) {
+      for (unsigned i = 0; i < sample_count && cursor_.sample(); ++i)
+        if (can_apply(cursor_.instance())) return {Status::Proved};
+    } else if (cursor_.combinations() > long_reach.instances) {
+      // A wrong rule should not have to wait for the long way.
+      for (unsigned i = 0; i < 4 && cursor_.sample(); ++i)
+        if (auto failure = try_here()) return *failure;
+      if (cursor_.move_to(parametric.suspect))
+        if (auto failure = try_here()) return *failure;
+    }
+    if (auto verdict = enumerate(long_reach)) return *verdict;
+    if (parametric.is_proved) return {Status::Vacuous};
+    for (unsigned i = 0; i < sample_count && cursor_.sample(); ++i)
+      if (auto failure = try_here()) return *failure;
+    return {Status::Failed, "it does not follow from how bits move, and has too many types to prove one by one"};
+  }
+
+private:
+  /// A context for each claim makes verdicts independent of what was proved before. Many claims need none.
+  z3::context& context() { return context_ ? *context_ : context_.emplace(); }
+
+  bool can_apply(const Instance& instance) {
+    return claim_.guards.empty() || prove::can_apply(context(), claim_, instance, budget_);
+  }
+
+  std::optional<Verdict> check_types() const {
+    const Claim::Demand* demand = cursor_.typing_fault();
+    if (demand == nullptr) return std::nullopt;
+    return Verdict{Status::Failed, fault_at(demand->fault, claim_, {cursor_.variables()})};
+  }
+
+  Verdict prove(const Instance& instance) {
+    return claim_.is_identity() ? Verdict() : prove_instance(context(), claim_, instance, budget_);
+  }
+
+  std::optional<Verdict> try_here() {
+    if (auto failure = check_types()) return failure;
+    Verdict verdict = prove(cursor_.instance());
+    return verdict.status == Status::Failed ? std::optional(verdict) : std::nullopt;
+  }
+
+  /// Proves each instance that differs from the others in more than its number of like parts.
+  std::optional<Verdict> enumerate(Reach reach) {
+    std::vector<Instance> instances;
+    std::set<std::vector<Instance::Sizes>> seen;
+    std::optional<Verdict> ill_typed;
+    const bool one_will_do = claim_.is_identity() && claim_.guards.empty();
+    const bool is_complete = cursor_.for_each(reach.steps, [&] {
+      if ((ill_typed = check_types())) return false;
+      if (one_will_do && !instances.empty()) return true;
+      Instance instance = cursor_.instance();
+      if (seen.insert(instance.terms).second) instances.push_back(std::move(instance));
+      return instances.size() <= reach.instances;
+    });
+    if (!is_complete) return ill_typed;
+
+    Verdict worst{Status::Proved};
+    for (const Instance& instance : instances) {
+      Verdict verdict = prove(instance);
+      if (verdict.status == Status::Failed) return verdict;
+      worst.status = std::max(worst.status, verdict.status);
+    }
+    const bool applies = std::ranges::any_of(instances, [&](const Instance& instance) { return can_apply(instance); });
+    return applies ? worst : Verdict{Status::Vacuous};
+  }
+
+  const Claim& claim_;
+  unsigned budget_;
+  InstanceCursor cursor_;
+  std::optional<z3::context> context_;
+};
+
+} // namespace
+
+Verdict prove_claim(const Claim& claim, unsigned budget) {
+  return Strategy(claim, budget).run();
+}
+
+} // namespace egc::prove

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace egc::prove {
+
+/// From best to worst.
+enum class Status : std::uint8_t {
+  Vacuous,    // True, but it can never apply.
+  Proved,     // By Z3.
+  Exhaustive, // By running every input.
+  Failed,
+};
+
+struct Verdict {
+  Status status = Status::Proved;
+  std::string reason; // Of a failure; it may have several lines.
+};
+
+/// How much work Z3 may do on one query, in its resource units.
+constexpr unsigned default_budget = 100'000'000;
+
+} // namespace egc::prove

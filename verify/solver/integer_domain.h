@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/semantics.h"
+#include "verify/solver/polynomial.h"
+
+namespace egc::solver {
+
+/// Bit-vectors as polynomials over the integers, for the products and quotients that are too wide for a SAT solver.
+/// It knows only part of what some operations do, so it can prove an equality but not refute one.
+class IntegerDomain {
+public:
+  /// An integer, with bounds that it keeps to.
+  struct Number {
+    Polynomial value;
+    Integer low, high;
+  };
+  /// The number modulo 2^bits. Reducing only when needed keeps sums of partial products plain polynomials.
+  struct Value {
+    Number number;
+    unsigned bits;
+  };
+
+  explicit IntegerDomain(z3::context& context) : linear_(context) {}
+
+  static Value constant(const llvm::APInt& value);
+  Value junk(unsigned bits);
+  Value binary(Primitive code, const Value& a, const Value& b);
+  Value select(const Value& condition, const Value& a, const Value& b);
+  Value slice(const Value& value, unsigned offset, unsigned bits);
+  Value concat(const Value& low, const Value& high);
+  Value convert(Primitive code, const Value& value, unsigned bits);
+  Value load(Access access, const Value& state, const Value& address);
+  static Value store(Access access, const Value& state, const Value& address, const Value& value, const Value& mask);
+
+  /// `Mul`, without the facts that relate it to other products.
+  static Value bare_product(const Value& a, const Value& b);
+  z3::expr equal(const Value& a, const Value& b);
+  /// What holds of all the values made so far.
+  z3::expr facts() const { return linear_.facts(); }
+
+private:
+  /// An operation that linear arithmetic cannot express.
+  struct Application {
+    Primitive code;
+    unsigned bits;
+    Polynomial a, b;
+    Number result;
+  };
+
+  Number bounded_atom(const Integer& low, const Integer& high);
+  Number indicator(const z3::expr& condition);
+  Number with_atom_bounds(const Polynomial& value) const;
+  Number shift_down(const Number& number, unsigned bits);
+  Number quotient_atom(const Polynomial& value, unsigned bits);
+  Number as_unsigned(const Value& value);
+  Number as_signed(const Value& value);
+  Number choose(const Number& flag, const Number& a, const Number& b);
+  Number is_negative(const Number& number);
+  Number multiply(const Number& a, const Number& b);
+  Value divide(Primitive code, const Value& a, const Value& b);
+  Value shift(Primitive code, const Value& a, const Value& amount);
+  Number conjunction(const Value& a, const Value& b);
+  Number mask(const Value& value, const Integer& ones);
+  Number unknown_result(Primitive code, unsigned bits, const Number& a, const Number& b, const Integer& high);
+  void record(const Application& application);
+
+  Linearizer linear_;
+  std::map<Atom, std::pair<Integer, Integer>> bounds_;
+  std::map<std::pair<Polynomial, unsigned>, Number> quotients_;
+  std::map<Atom, std::pair<Polynomial, unsigned>> dividends_;
+  std::vector<Application> applications_;
+};
+
+} // namespace egc::solver
