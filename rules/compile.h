@@ -8,6 +8,9 @@ struct RuleSource {
   std::string path, text;
 };
 
+/// "FILE:LINE:COLUMN"
+std::string describe_place(std::string_view path, std::string_view text, std::size_t offset);
+
 /// Reads a rule file, or throws.
 RuleSource read_rule_file(const std::string& path);
 

@@ -1,6 +1,7 @@
 #include "rules/library.h"
 
 #include "core/error.h"
+#include "rules/compile.h"
 
 #include <algorithm>
 #include <cstring>
@@ -78,10 +79,13 @@ std::uint64_t Library::tag(std::string_view name) const {
   return std::uint64_t(1) << found;
 }
 
+std::string describe_place(std::string_view path, std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  return fmt::format("{}:{}:{}", path, std::ranges::count(before, '\n') + 1, offset - (before.rfind('\n') + 1) + 1);
+}
+
 std::string Library::describe(SourcePlace place) const {
-  const std::string_view before = (*this)[files[place.file].text].substr(0, place.offset);
-  return fmt::format("{}:{}:{}", (*this)[files[place.file].path], std::ranges::count(before, '\n') + 1,
-                     before.size() - (before.rfind('\n') + 1) + 1);
+  return describe_place((*this)[files[place.file].path], (*this)[files[place.file].text], place.offset);
 }
 
 } // namespace egc

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rules/language/lexer.h"
+
+namespace egc::language {
+
+/// Takes the templates out of the files' tokens, and replaces each use by what it stands for.
+void expand_templates(std::span<Tokens> files, TextPool& texts, Diagnostics& diagnostics);
+
+} // namespace egc::language
