@@ -36,7 +36,7 @@ void write_variant(Graph& graph, const Declaration& source, const RuleParts& par
   const bool derived = source.kind != Declaration::Rule;
   const Site site = derived ? source.name.site : source.pattern->site;
   ScopeWriter writer(graph, zeros);
-  Rule rule{.kind = parts.kind, .refines = source.refines, .pattern = writer.write(parts.pattern)};
+  Rule rule{.kind = parts.kind, .refines = source.refines, .pattern = writer.write(parts.pattern, !derived)};
   if (const auto fault = pattern_fault(writer, graph.program.draft, rule.pattern, site)) {
     if (derived || (!zeros.empty() && writer[rule.pattern].kind == ExprKind::Variable)) return writer.discard();
     throw Fault(*fault);

@@ -51,10 +51,10 @@ Range<ExprId> ScopeWriter::write(std::span<const NodeId> ids) {
   return draft_.append<ExprId>(exprs);
 }
 
-ExprId ScopeWriter::write(NodeId id) {
+ExprId ScopeWriter::write(NodeId id, bool keep) {
   if (written_[id] != no_expr) return written_[id];
   const Node& node = graph_.nodes[id];
-  if (node.kind == ExprKind::Apply) return written_[id] = write_application(node);
+  if (node.kind == ExprKind::Apply) return written_[id] = write_application(node, keep);
   Expr expr{.kind = node.kind, .is_constant = true, .type = write(node.type, node.site)};
   if (node.kind == ExprKind::Literal) {
     if (terms_.value(size(node.type.width)) == 0) fail(node.site, "expected a memory state");
@@ -69,16 +69,16 @@ ExprId ScopeWriter::write(NodeId id) {
   return written_[id] = intern(expr, {}, node.site);
 }
 
-ExprId ScopeWriter::write_application(const Node& node) {
+ExprId ScopeWriter::write_application(const Node& node, bool keep) {
   if (node.optional && is_zero(node.operands[1])) return write(node.operands[0]);
   llvm::SmallVector<ExprId, 4> operands;
   for (const NodeId operand : node.operands) operands.push_back(write(operand));
   llvm::SmallVector<Term, 4> parameters;
   for (const Term parameter : node.parameters) parameters.push_back(size(parameter));
   check_parameters(node, parameters);
-  // Templates and defs make these, and the e-graph holds no such node.
+  // Templates and defs make these. Only a rule that removes such nodes wants one.
   const bool resizes = node.op == ZExt || node.op == SExt || node.op == AnyExt || node.op == Slice;
-  if (resizes && parameters[1] == parameters[2]) return operands[0];
+  if (resizes && parameters[1] == parameters[2] && !keep) return operands[0];
 
   Expr expr{.kind = ExprKind::Apply, .op = node.op, .index = node.index, .type = write(node.type, node.site)};
   for (const auto [i, parameter] : llvm::enumerate(parameters)) expr.parameters[i] = write(parameter, node.site);

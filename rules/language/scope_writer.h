@@ -10,7 +10,8 @@ public:
   /// The variables in `zeros` are left out: each is 0, and an `add?` of it is its other operand.
   explicit ScopeWriter(Graph& graph, std::span<const NodeId> zeros = {});
 
-  ExprId write(NodeId id);
+  /// An extension or a slice that changes nothing is its operand, unless `keep` is set.
+  ExprId write(NodeId id, bool keep = false);
   Range<ExprId> write(std::span<const NodeId> ids);
   TypeExpr write(Type type, Site site);
   /// A static expression that may use the `allowed` leaves beside variables.
@@ -39,7 +40,7 @@ private:
   };
   bool is_zero(NodeId id) const { return llvm::is_contained(zeros_, id); }
   Term size(Term term) const;
-  ExprId write_application(const Node& node);
+  ExprId write_application(const Node& node, bool keep);
   void check_parameters(const Node& node, std::span<const Term> parameters) const;
   ExprId intern(Expr expr, std::span<const ExprId> operands, Site site);
 
