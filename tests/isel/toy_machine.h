@@ -1,0 +1,60 @@
+#pragma once
+
+#include "isel/target.h"
+
+namespace egc::test {
+
+/// A small machine with every kind of constraint. Its scalar registers spill to a stack; its vector ones cannot.
+class ToyMachine : public Target {
+public:
+  ToyMachine(unsigned scalar_count = 16, unsigned vector_count = 16);
+
+  const RegisterFiles& register_files() const override { return files; }
+
+  const LocationId scalar, vector, flags, stack;
+  RegisterFiles files;
+
+private:
+  std::int64_t setting(std::string_view) const override { return 1; }
+  MemoryKind memory_kind(unsigned space) const override { return {space}; }
+  std::vector<AbiBuilder::Value> receive_arguments(const ir::Function&, const std::vector<bool>&,
+                                                   AbiBuilder&) const override {
+    return {};
+  }
+  void finish(const ir::Function&, unsigned, MachineFunction&, std::string&) const override {}
+  void end_module(std::string&) const override {}
+};
+
+using Words = llvm::SmallVector<Word, 4>;
+
+/// Builds a function for a ToyMachine, one instruction at a time.
+class ToyProgram {
+public:
+  explicit ToyProgram(const ToyMachine& machine);
+
+  Words argument(LocationId file, int reg, unsigned size = 1);
+  Word constant(LocationId file, unsigned value);
+  /// Appends an instruction with these register inputs, and gives its register results. An operand of no fixed size
+  /// has as many words as it is given, or `result_size`.
+  std::vector<Words> add(std::string_view name, const std::vector<Words>& inputs, unsigned result_size = 1);
+  Word value(std::string_view name, const std::vector<Words>& inputs) { return add(name, inputs)[0][0]; }
+  MachineInstruction& last() { return function.instructions.back(); }
+  /// Ends the function, with the words in scalar registers from 0 up.
+  void exit(const Words& results = {});
+
+  /// Schedules, allocates and checks.
+  void compile();
+  /// The names of the instructions between Entry and Exit.
+  std::string listing() const;
+  unsigned count(std::string_view name) const;
+  std::string_view name(const MachineInstruction& instruction) const;
+
+  const ToyMachine& machine;
+  MachineFunction function;
+
+private:
+  MachineOperand registers(LocationId file, const Words& words) const;
+  Words new_words(LocationId file, unsigned size);
+};
+
+} // namespace egc::test
