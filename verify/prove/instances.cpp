@@ -107,7 +107,7 @@ bool InstanceCursor::for_each(std::uint64_t step_limit, llvm::function_ref<bool(
 }
 
 bool InstanceCursor::sample_variable(unsigned variable) {
-  const std::uint64_t count = count_values(claim_.variables[variable]), scale = 2U << random_() % 8;
+  const std::uint64_t count = count_values(claim_.variables[variable]), scale = 2U << random_() % std::min(1 + attempts_ / 4, 8U);
   const std::uint64_t start = random_() % scale;
   for (std::uint64_t i = 0; i < std::min<std::uint64_t>(count, UINT16_MAX); ++i)
     if (bind(variable, nth_value(claim_.variables[variable], (start + i) % count))) return true;
@@ -116,6 +116,7 @@ bool InstanceCursor::sample_variable(unsigned variable) {
 
 bool InstanceCursor::sample() {
   for (unsigned attempt = 0; attempt < 500 && enter(0); ++attempt) {
+    ++attempts_;
     unsigned bound = 0;
     while (bound < variables_.size() && sample_variable(bound)) ++bound;
     if (bound == variables_.size()) return true;

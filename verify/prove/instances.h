@@ -62,6 +62,7 @@ private:
   std::vector<std::int64_t> variables_, statics_;
   std::uint64_t steps_left_ = 0;
   std::minstd_rand random_;
+  unsigned attempts_ = 0; // Samples start small, where proofs are quick and counterexamples short.
 };
 
 std::uint64_t count_values(const Claim::Variable& variable);
