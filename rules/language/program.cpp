@@ -84,7 +84,9 @@ std::vector<Interval> Program::integers(const SyntaxList& members) {
   std::vector<Interval> parts, merged;
   for (const Syntax* member : members) {
     if (const Declaration* set = member->kind == Syntax::Name ? names.collection(member->text) : nullptr) {
-      llvm::append_range(parts, integers(open_collection(*set, Declaration::Set, member->site)));
+      if (!named_sets_.contains(set))
+        named_sets_.emplace(set, integers(open_collection(*set, Declaration::Set, member->site)));
+      llvm::append_range(parts, named_sets_[set]);
     } else if (member->kind == Syntax::Interval) {
       parts.push_back({any_number(member->operands[0]), any_number(member->operands[1])});
       if (parts.back().low > parts.back().high) fail(member->site, "this interval is empty");

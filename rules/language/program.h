@@ -54,6 +54,7 @@ private:
   std::vector<Signature> signatures_;
   std::multimap<std::uint32_t, Rule> rules_; // By the order of their declarations.
   std::vector<Text> tags_;
+  std::map<const Declaration*, std::vector<Interval>> named_sets_;
   llvm::StringMap<Text> texts_;
   llvm::StringMap<Range<Interval>> sets_;
   llvm::StringMap<std::vector<const Declaration*>> cost_overrides_;

@@ -6,7 +6,7 @@ namespace egc::language {
 
 namespace {
 
-constexpr std::size_t max_optional_offsets = 4, max_expansions = 4096;
+constexpr std::size_t max_optional_offsets = 4, max_expansions = 4096, max_pattern_parts = 4096;
 
 bool is_undef(const Expr& expr) {
   return expr.kind == ExprKind::Apply && expr.op == Undef;
@@ -15,6 +15,7 @@ bool is_undef(const Expr& expr) {
 std::optional<Fault> pattern_fault(const ScopeWriter& writer, const LibraryDraft& draft, ExprId pattern, Site site) {
   if (writer[pattern].kind != ExprKind::Apply || writer[pattern].is_constant)
     return Fault{site, "a pattern must be an operation on a value that is not constant"};
+  if (writer.parts(pattern) > max_pattern_parts) return Fault{site, "this pattern is too large to match"};
   const ExprId wrong = writer.find(pattern, [&](const Expr& expr) {
     return expr.kind > ExprKind::Apply || draft.operations[expr.op].kind == Operation::Instruction;
   });

@@ -144,8 +144,12 @@ ExprId ScopeWriter::intern(Expr expr, std::span<const ExprId> operands, Site sit
   expr.place = site.place;
   alike.push_back(draft_.exprs.size());
   draft_.exprs.push_back(expr);
-  facts_.push_back(
-      {site, leaves_open(expr, site) || std::ranges::any_of(operands, [&](ExprId id) { return is_unspecified(id); })});
+  Facts facts{site, leaves_open(expr, site)};
+  for (const ExprId operand : operands) {
+    facts.unspecified |= is_unspecified(operand);
+    facts.parts = llvm::SaturatingAdd(facts.parts, parts(operand));
+  }
+  facts_.push_back(facts);
   return alike.back();
 }
 

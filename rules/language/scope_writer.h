@@ -26,6 +26,8 @@ public:
   Site site(ExprId id) const { return facts_[id - first_expr_].site; }
   /// Whether it has junk in it.
   bool is_unspecified(ExprId id) const { return facts_[id - first_expr_].unspecified; }
+  /// How many expressions it has if each use of a shared one counts.
+  std::uint64_t parts(ExprId id) const { return facts_[id - first_expr_].parts; }
   /// Whether its own operation leaves bits open.
   bool leaves_open(const Expr& expr, Site site) const;
   /// The first expression that passes the test, of `root` and those that it uses; or no_expr.
@@ -37,6 +39,7 @@ private:
   struct Facts {
     Site site;
     bool unspecified = false;
+    std::uint64_t parts = 1; // As a tree, up to a cap.
   };
   bool is_zero(NodeId id) const { return llvm::is_contained(zeros_, id); }
   Term size(Term term) const;
