@@ -1,0 +1,12 @@
+#pragma once
+
+#include "verify/evergreen/listing.h"
+
+namespace egc::evergreen {
+
+/// Throws an Error, naming the instruction and the limit, for a kernel that the hardware could not run as it is
+/// written. With `assume_end`, a trailing RETURN ends the program, and the clauses that llc left unplaced need no
+/// address.
+void check_kernel(const Kernel& kernel, bool assume_end);
+
+} // namespace egc::evergreen

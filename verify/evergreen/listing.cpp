@@ -1,0 +1,263 @@
+#include "verify/evergreen/listing.h"
+
+#include "core/error.h"
+#include "isel/assembly.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace egc::evergreen {
+
+namespace {
+
+using llvm::StringRef;
+
+bool read_number(StringRef& text, std::uint32_t& value) {
+  return !text.consumeInteger(10, value);
+}
+
+bool read_channel(StringRef& text, std::uint32_t& channel, StringRef names = "XYZW") {
+  if (!text.consume_front(".") || text.empty() || !names.contains(text[0])) return false;
+  channel = names.find(text[0]);
+  text = text.drop_front();
+  return true;
+}
+
+bool read_registers(StringRef& text, const run::OperandSlot& slot, Operand& operand) {
+  std::uint32_t row = 0, channel = 0;
+  if (!read_number(text, row) || row >= 128 || !read_channel(text, channel)) return false;
+  operand = {Operand::Register, row * channels + channel, (slot.bits() + 31) / 32};
+  if (operand.count == 1) return text.empty() || !llvm::isAlpha(text[0]);
+  return channel == 0 &&
+         text.consume_front(slot.style == "xw" ? "W" : StringRef("YZW").take_front(operand.count - 1)) &&
+         (text.empty() || !llvm::isAlpha(text[0]));
+}
+
+bool read_constant(StringRef& text, Operand& operand) {
+  std::uint32_t window = 0, row = 0, channel = 0;
+  if (!read_number(text, window) || window >= clause_windows || !text.consume_front("[") || !read_number(text, row) ||
+      row >= window_dwords / channels || !text.consume_front("]") || !read_channel(text, channel))
+    return false;
+  operand = {Operand::Constant, row * channels + channel, 1, window};
+  return true;
+}
+
+bool read_inline(StringRef& text, Operand& operand) {
+  static constexpr std::pair<const char*, std::uint32_t> constants[] = {
+      {"0.0", 0}, {"0.5", 0x3f000000}, {"1.0", 0x3f800000}, {"1", 1}, {"-1", 0xffffffff}};
+  for (const auto& [name, value] : constants) {
+    operand = {Operand::Number, value};
+    if (text.consume_front(name)) return true;
+  }
+  return false;
+}
+
+class KernelReader {
+public:
+  KernelReader(const Isa& isa, const run::AsmMatcher& matcher) : isa_(isa), matcher_(matcher) {}
+
+  Kernel read(std::span<const StringRef> lines) {
+    for (const StringRef line : lines)
+      if (!read_line(line)) throw Error("cannot read '{}'", std::string_view(line));
+    for (Control& control : kernel_.control)
+      for (unsigned i = 0; i < kernel_.clauses.size() && control.kind <= Control::Fetch && !control.clause; ++i)
+        if (kernel_.clauses[i].address == control.address) control.clause = i;
+    return std::move(kernel_);
+  }
+
+private:
+  bool read_line(StringRef line) {
+    StringRef rest = line;
+    if (rest.consume_front("ALU clause starting at ") || rest.consume_front("Fetch clause starting at ")) {
+      std::uint32_t address = 0;
+      if (!read_number(rest, address) || rest != ":") return false;
+      kernel_.clauses.push_back({address});
+      return true;
+    }
+    if (llvm::isDigit(line[0]) || line[0] == '-') return read_literals(line);
+    if (line.starts_with("VTX_")) return read_fetch(line);
+    if (std::optional<Control> control = read_control(line)) {
+      control->text = line;
+      kernel_.control.push_back(std::move(*control));
+      return true;
+    }
+    return read_alu(line);
+  }
+
+  std::optional<Control> read_control(StringRef line) const {
+    Control control;
+    if (line == "PAD") return control;
+    if (line == "CF_END" || line == "RETURN" || line == "WAIT_ACK") {
+      control.kind = line == "CF_END" ? Control::End : line == "RETURN" ? Control::Return : Control::WaitAck;
+      control.ends_program = control.kind == Control::End;
+      return control;
+    }
+    if (line.starts_with("MEM_RAT")) {
+      control.kind = Control::Store;
+      control.ends_program = line.consume_back(", 1");
+      const bool has_flag = control.ends_program || line.consume_back(", 0");
+      if (!match(line, control.store) || control.store.unit != Unit::Store ||
+          has_flag != bool(isa_.library.forms[control.store.form].tags & isa_.end_flag))
+        return std::nullopt;
+      return control;
+    }
+    control.kind = line.consume_front("ALU ") ? Control::Alu : Control::Fetch;
+    if (control.kind == Control::Fetch && !line.consume_front("TEX ")) return std::nullopt;
+    if (!read_number(line, control.size) || !line.consume_front(control.kind == Control::Alu ? ", @" : " @") ||
+        !read_number(line, control.address))
+      return std::nullopt;
+    ++control.size;
+    if (control.kind == Control::Alu &&
+        !(read_window(line, ", KC0[", control.windows[0]) && read_window(line, ", KC1[", control.windows[1])))
+      return std::nullopt;
+    return line.empty() ? std::optional(control) : std::nullopt;
+  }
+
+  static bool read_window(StringRef& text, StringRef opening, Window& window) {
+    if (!text.consume_front(opening)) return false;
+    if (text.consume_front("CB0:")) {
+      std::uint32_t end = 0;
+      if (!read_number(text, window.first_row) || !text.consume_front("-") || !read_number(text, end)) return false;
+      window.rows = end - window.first_row;
+    }
+    return text.consume_front("]");
+  }
+
+  /// The clause that an instruction joins: the last with a header or, with none, that of the control flow before it.
+  Clause* open_clause() {
+    if (!kernel_.clauses.empty() && kernel_.clauses.back().address) return &kernel_.clauses.back();
+    if (kernel_.control.empty() || kernel_.control.back().kind > Control::Fetch) return nullptr;
+    if (!kernel_.control.back().clause) {
+      kernel_.control.back().clause = kernel_.clauses.size();
+      kernel_.clauses.emplace_back();
+    }
+    return &kernel_.clauses.back();
+  }
+
+  bool read_fetch(StringRef line) {
+    Clause* clause = open_clause();
+    return clause && match(line, clause->fetches.emplace_back());
+  }
+
+  bool read_literals(StringRef line) {
+    Clause* clause = open_clause();
+    if (!clause || clause->groups.empty() || !clause->groups.back().is_closed) return false;
+    const auto [first, second] = line.split(", ");
+    for (const StringRef literal : {first, second}) {
+      std::int64_t value = 0;
+      if (literal.split('(').first.getAsInteger(10, value)) return false;
+      clause->groups.back().literals.push_back(value);
+    }
+    return true;
+  }
+
+  bool read_alu(StringRef line) {
+    static constexpr StringRef swizzles[] = {"",        "VEC_021/SCL_122", "VEC_120/SCL_212", "VEC_102/SCL_221",
+                                             "VEC_201", "VEC_210"};
+    Instruction instruction;
+    const auto [text, swizzle] = line.split("BS:");
+    instruction.swizzle = std::ranges::find(swizzles, swizzle) - swizzles;
+    auto [mnemonic, operands] = text.rtrim(", ").split(' ');
+    operands = operands.ltrim();
+    const bool is_last = operands.consume_front("*");
+    Clause* clause = open_clause();
+    if (!clause || instruction.swizzle == std::size(swizzles) ||
+        !match((mnemonic + " " + operands.ltrim()).str(), instruction) || !is_alu(instruction.unit))
+      return false;
+    instruction.text = line;
+    if (clause->groups.empty() || clause->groups.back().is_closed) clause->groups.emplace_back();
+    clause->groups.back().instructions.push_back(std::move(instruction));
+    clause->groups.back().is_closed = is_last;
+    return true;
+  }
+
+  bool match(StringRef line, Instruction& instruction) const {
+    const bool in_alu = !line.starts_with("VTX_") && !line.starts_with("MEM_RAT");
+    auto found = matcher_.match<Operand>(line, [&](const run::OperandSlot& slot, StringRef& text, Operand& operand) {
+      return read_operand(slot, in_alu, text, operand);
+    });
+    if (!found) return false;
+    instruction.unit = isa_.unit(found->form);
+    static_cast<run::AsmInstruction<Operand>&>(instruction) = std::move(*found);
+    instruction.text = line;
+    return true;
+  }
+
+  bool read_operand(const run::OperandSlot& slot, bool in_alu, StringRef& text, Operand& operand) const {
+    const auto allows = [&](LocationId location) { return bool(slot.form.locations >> location & 1); };
+    const bool is_alu_source = in_alu && !slot.is_result;
+    if (text.consume_front("T")) return allows(isa_.gpr) && read_registers(text, slot, operand);
+    if (text.consume_front("KC")) return allows(isa_.kcache) && read_constant(text, operand);
+    if (text.consume_front("OQAP")) {
+      operand = {Operand::Queue};
+      return is_alu_source || allows(isa_.queue);
+    }
+    if (!is_alu_source) {
+      operand = {Operand::Number};
+      return read_number(text, operand.index) && matcher_.immediate_kind(slot.form, llvm::APInt(32, operand.index));
+    }
+    if (text.consume_front("literal")) {
+      operand = {Operand::Literal};
+      return read_channel(text, operand.index, "xyzw");
+    }
+    if (text.consume_front("PV")) {
+      operand = {Operand::PreviousVector};
+      return read_channel(text, operand.index);
+    }
+    operand = {Operand::PreviousScalar};
+    return text.consume_front("PS") || read_inline(text, operand);
+  }
+
+  const Isa& isa_;
+  const run::AsmMatcher& matcher_;
+  Kernel kernel_;
+};
+
+/// A quoted label may hold the comment character.
+StringRef without_comment(StringRef line) {
+  return line.substr(0, line.find(';', line.starts_with("\"") ? line.rfind("\":") : 0)).trim();
+}
+
+} // namespace
+
+Listing::Listing(const Target& target, std::string assembly)
+    : assembly_(std::move(assembly)), isa_(target.library), matcher_(target) {
+  constexpr std::uint32_t program_resources = 0x288d4;
+  Body* body = nullptr;
+  std::vector<std::uint32_t> config;
+  for (const StringRef raw_line : llvm::split(assembly_, '\n')) {
+    StringRef line = without_comment(raw_line);
+    if (line.consume_front(".long")) {
+      line = line.ltrim();
+      read_number(line, config.emplace_back());
+    } else if (line.starts_with(".Lfunc_end")) {
+      body = nullptr;
+    } else if (!body && line.consume_back(":")) {
+      body = &bodies_[line];
+      for (std::size_t i = 0; i + 1 < config.size(); i += 2)
+        if (config[i] == program_resources) body->declared_rows = config[i + 1] & 0xff;
+      config.clear();
+    } else if (body && !line.empty()) {
+      body->lines.push_back(line);
+    }
+  }
+}
+
+Kernel Listing::read(std::string_view name) const {
+  const auto body = bodies_.find(symbol_name(name));
+  if (body == bodies_.end()) throw Error("the assembly has no kernel '{}'", name);
+  Kernel kernel = KernelReader(isa_, matcher_).read(body->second.lines);
+  kernel.declared_rows = body->second.declared_rows;
+  return kernel;
+}
+
+std::vector<unsigned> assign_slots(const AluGroup& group) {
+  std::vector<unsigned> slots;
+  for (const Instruction& instruction : group.instructions) {
+    const unsigned channel = instruction.unit == Unit::Lds ? 0 : instruction.results[0].index % channels;
+    const bool in_trans = instruction.unit == Unit::TransSlot || (!slots.empty() && channel <= slots.back());
+    slots.push_back(in_trans ? trans_slot : channel);
+  }
+  return slots;
+}
+
+} // namespace egc::evergreen

@@ -1,0 +1,92 @@
+#pragma once
+
+// An Evergreen listing in llc's syntax, read but not yet checked.
+
+#include "targets/evergreen/isa.h"
+#include "verify/run/asm_matcher.h"
+
+namespace egc::evergreen {
+
+struct Operand {
+  enum Kind : std::uint8_t {
+    State,
+    Register,       // `count` of them from number `index`
+    Constant,       // Dword `index` of the clause's window `window`
+    Literal,        // The group's literal `index`
+    Number,         // The value `index`
+    PreviousVector, // PV, at channel `index`
+    PreviousScalar, // PS
+    Queue,
+  };
+  Kind kind = State;
+  std::uint32_t index = 0;
+  unsigned count = 1, window = 0;
+};
+
+struct Instruction : run::AsmInstruction<Operand> {
+  std::string text;
+  Unit unit = Unit::None;
+  unsigned swizzle = 0; // In the order of the encoding.
+};
+
+struct AluGroup {
+  std::vector<Instruction> instructions;
+  std::vector<std::uint32_t> literals;
+  bool is_closed = false; // Its last instruction has the `*`.
+};
+
+struct Clause {
+  std::optional<unsigned> address; // None where llc, having given up on a kernel, leaves it among the control flow.
+  std::vector<AluGroup> groups;
+  std::vector<Instruction> fetches;
+};
+
+struct Window {
+  unsigned first_row = 0, rows = 0;
+};
+
+struct Control {
+  enum Kind : std::uint8_t { Alu, Fetch, Store, WaitAck, End, Pad, Return };
+  Kind kind = Pad;
+  std::string text;
+  unsigned address = 0, size = 0;
+  std::array<Window, clause_windows> windows;
+  std::optional<unsigned> clause; // An index into the kernel's clauses, if one has that address.
+  Instruction store;
+  bool ends_program = false;
+};
+
+struct Kernel {
+  unsigned declared_rows = 0;
+  std::vector<Control> control;
+  std::vector<Clause> clauses;
+};
+
+/// Finds the kernels of an assembly text, and reads each on demand.
+class Listing {
+public:
+  Listing(const Target& target, std::string assembly);
+  Listing(const Listing&) = delete;
+
+  /// Throws an Error if there is no such kernel, or naming a line that is no instruction.
+  Kernel read(std::string_view name) const;
+
+private:
+  struct Body {
+    unsigned declared_rows = 0;
+    std::vector<llvm::StringRef> lines;
+  };
+
+  std::string assembly_;
+  Isa isa_;
+  run::AsmMatcher matcher_;
+  llvm::StringMap<Body> bodies_;
+};
+
+/// Slot T, after X, Y, Z and W.
+constexpr unsigned trans_slot = channels;
+
+/// Each instruction's slot: that of its channel, unless it needs T or the channels have stopped rising.
+std::vector<unsigned> assign_slots(const AluGroup& group);
+
+} // namespace egc::evergreen
