@@ -75,7 +75,7 @@ void add_compile_command(CLI::App& app) {
   command.add_flag("--dump", state->options.dump, "Print each e-graph and its cover to standard error");
   command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
                    "With =false, keep global loads off the scalar unit");
-  command.add_flag("--enable-unsafe-fp-math", "Accepted for llc's sake; changes nothing");
+  command.add_flag("--enable-unsafe-fp-math")->description("Accepted as llc accepts it; changes nothing");
   command.callback([state] { state->run(); });
 }
 

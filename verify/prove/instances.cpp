@@ -107,7 +107,8 @@ bool InstanceCursor::for_each(std::uint64_t step_limit, llvm::function_ref<bool(
 }
 
 bool InstanceCursor::sample_variable(unsigned variable) {
-  const std::uint64_t count = count_values(claim_.variables[variable]), scale = 2U << random_() % std::min(1 + attempts_ / 4, 8U);
+  const std::uint64_t count = count_values(claim_.variables[variable]),
+                      scale = 2U << random_() % std::min(1 + attempts_ / 4, 8U);
   const std::uint64_t start = random_() % scale;
   for (std::uint64_t i = 0; i < std::min<std::uint64_t>(count, UINT16_MAX); ++i)
     if (bind(variable, nth_value(claim_.variables[variable], (start + i) % count))) return true;
