@@ -42,7 +42,7 @@ void print_literals(const FewValues<group_literals>& literals, std::string& out)
     else if (std::isinf(number))
       out += number < 0 ? "(-INF)" : "(INF)";
     else
-      fmt::format_to(std::back_inserter(out), "({:e})", number);
+      out += fmt::format("({:e})", number);
     if (i % 2 == 1) out += '\n';
   }
 }
@@ -74,7 +74,6 @@ public:
 
   /// Addresses count 64-bit slots. A fetch takes two and must start at an even one, so fetch clauses come first.
   void print(std::string& out) const {
-    const auto to = std::back_inserter(out);
     const unsigned control_size = (steps_.size() + 2) / 2 * 2;
     unsigned fetch_address = control_size, alu_address = control_size;
     for (const Step& step : steps_)
@@ -83,17 +82,17 @@ public:
     std::string fetch_clauses, alu_clauses;
     for (const Step& step : steps_) {
       if (step.kind == Step::Alu) {
-        fmt::format_to(to, "\tALU {}, @{}, KC0[{}], KC1[{}]\n", step.size - 1, alu_address, window(step, 0),
-                       window(step, 1));
+        out += fmt::format("\tALU {}, @{}, KC0[{}], KC1[{}]\n", step.size - 1, alu_address, window(step, 0),
+                           window(step, 1));
         alu_clauses += fmt::format("\tALU clause starting at {}:\n", alu_address);
         alu_clauses += step.text;
         alu_address += step.size;
       } else if (step.kind == Step::Fetch) {
-        fmt::format_to(to, "\tTEX {} @{}\n", step.size - 1, fetch_address);
+        out += fmt::format("\tTEX {} @{}\n", step.size - 1, fetch_address);
         fetch_clauses += fmt::format("\tFetch clause starting at {}:\n{}", fetch_address, step.text);
         fetch_address += 2 * step.size;
       } else {
-        fmt::format_to(to, "\t{}{}\n", step.text, !step.has_end_flag ? "" : &step == &steps_.back() ? ", 1" : ", 0");
+        out += fmt::format("\t{}{}\n", step.text, !step.has_end_flag ? "" : &step == &steps_.back() ? ", 1" : ", 0");
       }
     }
     out += steps_.size() % 2 == 0 ? "\tCF_END\n\tPAD\n" : "\tCF_END\n";
@@ -209,8 +208,8 @@ private:
     } else if (operand.location == isa_.kcache) {
       const unsigned dword = constant_dwords_[word];
       clause.windows.insert(dword / window_dwords);
-      fmt::format_to(std::back_inserter(out), "KC{}[{}].{}", clause.windows.position(dword / window_dwords),
-                     dword % window_dwords / channels, channel_names[dword % channels]);
+      out += fmt::format("KC{}[{}].{}", clause.windows.position(dword / window_dwords),
+                         dword % window_dwords / channels, channel_names[dword % channels]);
     } else if (const unsigned slot = forwarding_slot(word); slot < channels) {
       out += "PV.";
       out += channel_names[slot];
@@ -237,7 +236,7 @@ void print_kernel(const ir::Function& function, unsigned number, const MachineFu
   const Printer printer(code, isa);
   out += "\t.section\t.AMDGPU.config,\"\",@progbits\n";
   for (const unsigned word : {program_resources, printer.rows(), shader_control, 0U, lds_allocation, 0U})
-    fmt::format_to(std::back_inserter(out), "\t.long\t{}\n", word);
+    out += fmt::format("\t.long\t{}\n", word);
   out += "\t.text\n";
   begin_symbol(function, 8, out);
   printer.print(out);
