@@ -74,7 +74,7 @@ void add_prove_command(CLI::App& app) {
   command.add_option("--budget", state->options.budget, "Z3's resource limit for one query")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
-  command.add_flag("--times", state->shows_times, "List the time that each proof took, slowest last");
+  command.add_flag("--times", state->shows_times, "List the processor time that each proof took, slowest last");
   command.callback([state] { state->run(); });
 }
 

@@ -66,10 +66,16 @@ struct Frame {
 
 class ClaimBuilder {
 public:
-  ClaimBuilder(const Library& library, const Scope& scope) : library_(library), make_(claim_.statics) {
+  ClaimBuilder(const Library& library, const Scope& scope, StaticId requirement)
+      : library_(library), make_(claim_.statics) {
     for (const StaticVariable& variable : library[scope.statics]) {
-      outer_.statics.push_back(make_.variable(claim_.variables.size()));
       const auto values = library[variable.values];
+      if (const StaticId value = definition(requirement, outer_.statics.size()); value != no_static) {
+        outer_.statics.push_back(size(outer_, value));
+        check(true, make_.within(outer_.statics.back(), values), "");
+        continue;
+      }
+      outer_.statics.push_back(make_.variable(claim_.variables.size()));
       claim_.variables.push_back({std::string(library[variable.name]), {values.begin(), values.end()}});
     }
     for (const ValueVariable& variable : library[scope.values]) {
@@ -103,6 +109,25 @@ public:
   }
 
 private:
+  /// What a requirement equates a variable with, in terms of earlier ones. Such a variable need not be searched.
+  StaticId definition(StaticId requirement, std::int64_t variable) const {
+    if (requirement == no_static) return no_static;
+    const Static& expr = library_.statics[requirement];
+    if (expr.kind == Both) return std::min(definition(expr.a, variable), definition(expr.b, variable));
+    if (expr.kind != StaticKind::Eq) return no_static;
+    for (const auto& [one, other] : {std::pair(expr.a, expr.b), std::pair(expr.b, expr.a)})
+      if (library_.statics[one].kind == Variable && last_variable(one) == variable && last_variable(other) < variable)
+        return other;
+    return no_static;
+  }
+
+  std::int64_t last_variable(StaticId id) const {
+    if (id == no_static) return -1;
+    const Static& expr = library_.statics[id];
+    if (expr.kind == Variable) return expr.value;
+    return std::max({last_variable(expr.a), last_variable(expr.b), last_variable(expr.c)});
+  }
+
   Claim finish() {
     check(false, same(bits(claim_.pattern), bits(claim_.replacement)), "the two sides differ in size");
     // Spaces may overlap on some machine, so nothing is known across them.
@@ -354,11 +379,11 @@ std::string Claim::fingerprint() const {
 }
 
 Claim rule_claim(const Library& library, const Rule& rule) {
-  return ClaimBuilder(library, rule.scope).of_rule(rule);
+  return ClaimBuilder(library, rule.scope, rule.requirement).of_rule(rule);
 }
 
 Claim commutativity_claim(const Library& library, Opcode operation, unsigned result) {
-  return ClaimBuilder(library, library.operations[operation].scope).of_commutativity(operation, result);
+  return ClaimBuilder(library, library.operations[operation].scope, no_static).of_commutativity(operation, result);
 }
 
 } // namespace egc::prove

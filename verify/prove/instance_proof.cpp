@@ -195,8 +195,18 @@ private:
     return list;
   }
 
-  bool has_hard_arithmetic() const {
-    return std::ranges::any_of(claim_.terms, [](const Term& term) { return term.code >= Mul && term.code <= SRem; });
+  /// Integers are the only hope for a wide product, and quicker for sums and comparisons alone.
+  bool suits_integers() const {
+    auto is_linear = [&](const Term& term) {
+      if (term.code >= Shl && term.code <= AShr) return claim_.terms[term.operands[1]].kind == Term::Literal;
+      return describe(term.code).shape != Shape::Unary && (term.code < UIToFP || term.code > FPTrunc);
+    };
+    auto has = [&](Primitive first, Primitive last) {
+      return std::ranges::any_of(claim_.terms,
+                                 [&](const Term& term) { return term.code >= first && term.code <= last; });
+    };
+    if (claim_.has_memory()) return false;
+    return has(Mul, SRem) || (has(Ult, Sle) && std::ranges::all_of(claim_.terms, is_linear));
   }
 
   Verdict prove_equal(const z3::expr& equal, std::string_view fault) {
@@ -206,9 +216,7 @@ private:
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
     }
     if (std::ranges::any_of(goals, is_evident)) return {};
-    if (has_hard_arithmetic() && !claim_.has_memory() &&
-        proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1))
-      return {};
+    if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};
     const solver::Answer answer = refute(goals[0]);
     if (answer.model && !choices_.empty())
       return verdict(solver::solve(given_ && z3::forall(choices_, !equal), solver::Theory::Any, budget_), fault);

@@ -6,13 +6,19 @@
 
 #include <llvm/Support/ThreadPool.h>
 
-#include <chrono>
+#include <ctime>
 #include <mutex>
 #include <z3++.h>
 
 namespace egc::prove {
 
 namespace {
+
+double thread_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return double(time.tv_sec) + double(time.tv_nsec) / 1e9;
+}
 
 Verdict attempt(const std::function<Verdict()>& prove) {
   try {
@@ -78,16 +84,15 @@ std::vector<Outcome> Prover::run(const std::function<void(const Outcome&)>& on_f
     if (on_failure) on_failure(outcome);
   };
   auto perform = [&](const std::string& key, const Task& task) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = thread_seconds();
     const std::optional<Status> cached = options_.cold ? std::nullopt : cache.find(key);
     const Verdict verdict = cached ? Verdict{*cached} : attempt(task.prove);
     if (!cached) cache.record(key, verdict.status);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
     const std::scoped_lock guard(lock);
     for (const std::size_t index : task.outcomes) {
       Outcome& outcome = outcomes_[index];
-      outcome.seconds += elapsed.count();
+      outcome.seconds += thread_seconds() - start;
       outcome.is_cached &= cached.has_value();
       if (verdict.status <= outcome.verdict.status) continue;
       if (verdict.status == Status::Failed)

@@ -34,11 +34,11 @@ public:
     const int bias = (1 << (format(size).fpa_ebits() - 1)) - 1;
     const z3::expr negative = value.extract(size - 1, size - 1) == 1;
     const z3::expr field = value.extract(size - 2, fraction), exponent = z3::zext(field, 16) - bias;
-    const unsigned room = bits + fraction + size_of(exponent);
-    const z3::expr significand =
-        z3::zext(z3::concat(context_.bv_val(1, 1), value.extract(fraction - 1, 0)), room - fraction - 1);
-    const z3::expr whole =
-        z3::shl(significand, z3::zext(exponent, bits + fraction)).extract(fraction + bits - 1, fraction);
+    // Only so many bits of a finite result can be set.
+    const unsigned reach = std::min<unsigned>(bits, bias + 1), room = reach + fraction + size_of(exponent);
+    const z3::expr significand = z3::concat(context_.bv_val(1, room - fraction), value.extract(fraction - 1, 0));
+    const z3::expr shifted = z3::shl(significand, z3::zext(exponent, reach + fraction));
+    const z3::expr whole = z3::zext(shifted.extract(fraction + reach - 1, fraction), bits - reach);
     const z3::expr zero = context_.bv_val(0, bits), too_large = ~field == 0 || z3::sge(exponent, int(bits - is_signed));
     const z3::expr largest = numeral(context_, is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits));
     const z3::expr below_zero = is_signed ? z3::ite(too_large, ~largest, -whole) : zero;
