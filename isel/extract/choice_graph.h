@@ -19,6 +19,7 @@ struct ChoiceGraph {
   struct Option {
     float cost;
     std::uint32_t first_operand, end_operand;
+    bool is_copy = false; // Its one operand is the same value in another place.
   };
 
   std::vector<Slot> slots;

@@ -102,7 +102,7 @@ bool Choices::fits(ClassId value, LocationId location) const {
 void Choices::add(Way way, float cost, std::span<const SlotId> operand_slots) {
   const auto first = std::uint32_t(operands.size());
   for (const SlotId operand : operand_slots) operands.push_back(operand);
-  options.push_back({cost, first, std::uint32_t(operands.size())});
+  options.push_back({cost, first, std::uint32_t(operands.size()), way.kind == Way::Copy && !operand_slots.empty()});
   ways.push_back(way);
 }
 

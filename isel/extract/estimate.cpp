@@ -64,6 +64,14 @@ double Estimator::flow(OptionId option) const {
   return total == impossible ? total : std::min(total, 1e100);
 }
 
+/// What each user pays. The users of a copy could use its source, so the source's cost is not split a second time.
+double Estimator::share_of(SlotId slot) const {
+  const OptionId option = estimate_->choice[slot];
+  const double source =
+      option != no_option && graph_->options[option].is_copy ? share_[graph_->operands_of(option)[0]] : 0;
+  return source + (estimate_->cost[slot] - source) / graph_->slots[slot].sharing;
+}
+
 void Estimator::solve_component(std::span<const SlotId> members) {
   for (const SlotId slot : members) {
     estimate_->component[slot] = members[0];
@@ -78,7 +86,7 @@ void Estimator::solve_component(std::span<const SlotId> members) {
   if (members.size() > 1)
     solve_cycle(members);
   else
-    share_[members[0]] = estimate_->cost[members[0]] / graph_->slots[members[0]].sharing;
+    share_[members[0]] = share_of(members[0]);
 }
 
 /// Settles the cheapest slot first, as Dijkstra's algorithm does. A choice then only uses slots settled before it.
@@ -100,7 +108,7 @@ void Estimator::solve_cycle(std::span<const SlotId> members) {
     const SlotId slot = heap_.back().second;
     heap_.pop_back();
     if (share_[slot] != impossible) continue;
-    share_[slot] = estimate_->cost[slot] / graph_->slots[slot].sharing;
+    share_[slot] = share_of(slot);
     for (std::uint32_t wait = first_wait_[slot]; wait != unset; wait = waits_[wait].next) {
       const auto [user, option, next] = waits_[wait];
       if (share_[user] != impossible) continue;

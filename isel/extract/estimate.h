@@ -33,6 +33,7 @@ private:
   void solve_component(std::span<const SlotId> members);
   void solve_cycle(std::span<const SlotId> members);
   double flow(OptionId option) const;
+  double share_of(SlotId slot) const;
 
   const ChoiceGraph* graph_ = nullptr;
   Estimate* estimate_ = nullptr;
