@@ -44,11 +44,11 @@ void Wave::write(const Operand& operand, unsigned lane, const APInt& value) {
 
 /// Turns a scratch descriptor, which gives each lane its own bytes, into the plain one for a lane.
 void Wave::resolve_descriptor(APInt& descriptor, unsigned lane) const {
-  constexpr unsigned address_bits = 48, add_lane_bit = 96 + 23, swizzle_bits = 12;
+  constexpr unsigned address_bits = 48, format_offset = 96, add_lane_bit = format_offset + 23, plain_format = 0xf000;
   if (descriptor.extractBitsAsZExtValue(16, address_bits) != 0)
     throw Error("the descriptor's base address runs into its stride");
   if (!descriptor[add_lane_bit]) return;
-  descriptor.insertBits(0, 128 - swizzle_bits, swizzle_bits);
+  descriptor.insertBits(plain_format, format_offset, 32);
   descriptor += std::uint64_t(lane) * config_.scratch_bytes;
 }
 
