@@ -11,6 +11,7 @@ namespace egc::cli {
 // Each adds one subcommand. Its callback throws an Error to fail with a message, or CLI::RuntimeError(1) without one.
 void add_compile_command(CLI::App& app);
 void add_prove_command(CLI::App& app);
+void add_run_command(CLI::App& app);
 
 /// Adds -mtriple, -march, -mcpu and -mattr.
 void add_target_options(CLI::App& command, TargetRequest& request);

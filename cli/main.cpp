@@ -37,6 +37,7 @@ int main(int count, char** arguments) {
   app.require_subcommand(1);
   egc::cli::add_compile_command(app);
   egc::cli::add_prove_command(app);
+  egc::cli::add_run_command(app);
   try {
     app.parse(normalized(std::span(arguments, count).subspan(1)));
     return 0;

@@ -1,0 +1,59 @@
+#include "tests/support/compile.h"
+#include "tests/support/process.h"
+
+#include <doctest/doctest.h>
+#include <llvm/ADT/StringExtras.h>
+
+using namespace egc;
+
+namespace {
+
+const std::string scale = test::read_file(EGC_SOURCE_DIR "/examples/scale.ll");
+const std::string scale_arguments = "--group-size 4 4xi32 i8:1,2,-3,4 10";
+const std::string sum = R"(define { <2 x i8>, <2 x i1> } @sum(<2 x i8> %a, <2 x i8> %b) {
+  %r = call { <2 x i8>, <2 x i1> } @llvm.sadd.with.overflow(<2 x i8> %a, <2 x i8> %b)
+  ret { <2 x i8>, <2 x i1> } %r })";
+
+test::ProcessResult run_ir(std::string_view ir, const std::string& arguments) {
+  std::vector<std::string> command{EGC_BINARY_DIR "/egc", "run", "-"};
+  for (const llvm::StringRef word : llvm::split(arguments, ' ')) command.push_back(word.str());
+  return test::run_process(command, ir);
+}
+
+void check_fails(std::string_view ir, const std::string& arguments, const char* message) {
+  const test::ProcessResult result = run_ir(ir, arguments);
+  CHECK(result.status == 1);
+  CHECK(result.errors.c_str() == doctest::Contains(message));
+}
+
+} // namespace
+
+TEST_CASE("egc run gives one result as IR and as code") {
+  const std::string expected = "%out = 10,20,-30,40\n";
+  CHECK(run_ir(scale, "-mtriple=amdgcn-- " + scale_arguments).output == expected);
+  const std::string simulated = run_ir(scale, "-mtriple=amdgcn-- --simulate " + scale_arguments).output;
+  CHECK(simulated.starts_with(expected));
+  CHECK(simulated.ends_with(" instructions executed\n"));
+
+  const test::TempDirectory directory;
+  const std::string path = directory.write("llc.s", test::compile_with_llc(scale, test::target("amdgcn--", "gfx900")));
+  const std::string traced =
+      run_ir(scale, "-mtriple=amdgcn-- -mcpu=gfx900 --trace --asm " + path + " " + scale_arguments).output;
+  CHECK(traced.c_str() == doctest::Contains(expected.c_str()));
+  CHECK(traced.c_str() == doctest::Contains("s_endpgm"));
+
+  for (const std::string mode : {"", " --simulate"})
+    CHECK(run_ir(sum, "-128,0x7e b=-1" + mode).output == "result 0 = 127,125\nresult 1 = 1,0\n");
+}
+
+TEST_CASE("egc run names what is wrong with its arguments") {
+  check_fails(sum, "1", "takes 2 arguments, not 1");
+  check_fails(sum, "1 256", "argument %b: 256 does not fit in 8 bits");
+  check_fails(sum, "1 1,2,3", "3 values are given for 2 lanes");
+  check_fails(sum, "1 1 -f other", "no function 'other'");
+  check_fails(sum, "1 1 --groups 2", "not a kernel");
+  check_fails(scale, "-mtriple=amdgcn-- 4 i8:1 1", "'4' is not a buffer");
+  check_fails(scale, "-mtriple=amdgcn-- 999999999xi32 i8:1 1", "larger than the limit");
+  check_fails(scale, "-mtriple=amdgcn-- --group-size 2000 1xi32 i8:1 1", "from 1 to 1024");
+  check_fails(scale, "-mtriple=amdgcn-- --group-size 2 2xi32 i8:1 1", "at '%byte = load i8");
+}
