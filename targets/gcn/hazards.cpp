@@ -14,8 +14,8 @@ class Clause {
 public:
   /// Whether the instruction may follow the run with nothing in between.
   bool admits(const MachineInstruction& instruction, const Isa& isa) const {
-    if (kind_ == 0 || !isa.is(instruction, kind_) || written_.none()) return true;
-    if (Isa::is_store(instruction)) return false;
+    if (kind_ == 0 || !isa.is(instruction, kind_)) return true;
+    if (Isa::is_store(instruction)) return written_.none();
     Clause longer = *this;
     longer.add(instruction, isa);
     return (longer.read_ & longer.written_).none();

@@ -88,7 +88,8 @@ void HazardCheck::check_replay(const Instruction& instruction) const {
   std::vector<const Instruction*> run{&instruction};
   for (auto earlier = history_.rbegin(); earlier != history_.rend() && (*earlier)->unit == instruction.unit; ++earlier)
     run.push_back(*earlier);
-  if (run.size() == 1) return;
+  // Earlier stores alone cannot be disturbed: they are done before a later load returns.
+  if (std::all_of(run.begin() + 1, run.end(), [](const Instruction* earlier) { return earlier->is_store(); })) return;
   for (const Instruction* load : run) {
     if (load->is_store()) continue;
     if (instruction.is_store()) throw Error("with xnack, a store may not directly follow the load '{}'", load->text);
