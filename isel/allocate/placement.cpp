@@ -261,8 +261,7 @@ void Placer::find_goals(const Request& request) {
     unsigned copies = goal.words;
     if (const MachineOperand& list = *goal.use->operand; list.reg < 0)
       for (const Word word : list.words)
-        copies +=
-            word != no_word && lives_[lives_[word].founder].start < now_ && !llvm::is_contained(request.words, word);
+        copies += word != no_word && !is_unborn(word, no_slot) && !llvm::is_contained(request.words, word);
     goal.cost_elsewhere = later_copy_cost * float(copies);
   }
 }
