@@ -220,17 +220,28 @@ private:
     placer_.plan_ahead(slot);
   }
 
+  /// When the `count` instructions that follow one of the present group have written their results.
+  Time end_of_next(unsigned count, const MachineInstruction& instruction) const {
+    Time time = now_ + 1;
+    for (const MachineInstruction* last = &instruction; count > 0 && last != &function_.instructions.back();) {
+      time += (++last)->joins_previous ? 0 : 2;
+      count -= last->role != MachineInstruction::Order;
+    }
+    return time;
+  }
+
   void note_lingering(const MachineInstruction& instruction) {
     bool accesses_memory = false;
     for (const MachineOperand& input : instruction.inputs) {
       accesses_memory |= input.kind == MachineOperand::Memory;
       if (input.lingers == 0 || !is_allocated(input)) continue;
+      const Time quiet_at = input.lingers == until_waited ? 0 : end_of_next(input.lingers, instruction);
       for (unsigned i = 0; i < input.words.size(); ++i) {
         Register& reg = registers_[start_of(input) + i];
         if (input.lingers == until_waited)
           reg.stored_at = now_;
         else
-          reg.quiet_at = std::max(reg.quiet_at, now_ + 2 * input.lingers + 1);
+          reg.quiet_at = std::max(reg.quiet_at, quiet_at);
       }
     }
     if (!accesses_memory) return;

@@ -3,16 +3,19 @@
 namespace egc::gcn {
 
 void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa) {
+  std::vector<MachineInstruction*> issued;
+  for (MachineInstruction& instruction : code.instructions)
+    if (instruction.role != MachineInstruction::Order) issued.push_back(&instruction);
   auto unit = [&](const MachineInstruction& instruction) -> std::uint64_t {
     if (instruction.role != MachineInstruction::Real) return 0;
     return isa.library.forms[instruction.form].tags & (isa.smem | isa.vmem);
   };
   auto is_load = [&](std::size_t position, std::uint64_t of_unit) {
-    return unit(code.instructions[position]) == of_unit && !Isa::is_store(code.instructions[position]);
+    return unit(*issued[position]) == of_unit && !Isa::is_store(*issued[position]);
   };
   // Entry and Exit, at the two ends, are in no unit.
-  for (std::size_t position = 1; position + 1 < code.instructions.size(); ++position) {
-    MachineInstruction& instruction = code.instructions[position];
+  for (std::size_t position = 1; position + 1 < issued.size(); ++position) {
+    MachineInstruction& instruction = *issued[position];
     const std::uint64_t own = unit(instruction);
     if (own == 0) continue;
     if (Isa::is_store(instruction)) {
