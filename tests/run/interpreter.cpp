@@ -2,6 +2,7 @@
 
 #include "tests/run/program.h"
 #include "verify/fuzz/generator.h"
+#include "verify/run/random.h"
 #include "verify/run/values.h"
 #include "verify/x86/native.h"
 
@@ -78,9 +79,11 @@ TEST_CASE("undefined behaviour is reported") {
 
 TEST_CASE("the interpreter agrees with llc's code on random functions") {
   std::string text;
-  for (unsigned seed = 1; seed <= 150; ++seed) {
+  for (unsigned seed = 1; seed <= 300; ++seed) {
     fuzz::Choices choices(seed);
-    text += fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
+    const std::string function = fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
+    // llc crashes or never finishes on many of these.
+    if (function.find("last.active") == std::string::npos) text += function;
   }
   const TargetRequest request = test::target("x86_64-unknown-linux");
   const test::Program program(text, request);
@@ -89,5 +92,23 @@ TEST_CASE("the interpreter agrees with llc's code on random functions") {
   for (const ir::Function& function : program.functions) {
     const run::Verdict verdict = run::check_function(function, program.library, runner);
     CHECK_MESSAGE(verdict.passed(), function.name, ": ", verdict.failure);
+  }
+}
+
+TEST_CASE("the last active lane is the one that a plain loop finds") {
+  run::Random random(1);
+  for (unsigned lanes = 1; lanes <= max_lanes; ++lanes) {
+    const test::Program program(fmt::format(R"(define i8 @f(<{0} x i8> %v, <{0} x i1> %m) {{
+      %r = call i8 @llvm.experimental.vector.extract.last.active(<{0} x i8> %v, <{0} x i1> %m, i8 7)
+      ret i8 %r }})", lanes));
+    for (unsigned trial = 0; trial < 8; ++trial) {
+      const llvm::APInt data = random.bits(8 * lanes), mask = random.edge(lanes);
+      std::uint64_t expected = 7;
+      for (unsigned lane = 0; lane < lanes; ++lane)
+        if (mask[lane]) expected = data.extractBitsAsZExtValue(8, 8 * lane);
+      run::Memory memory;
+      const run::Launch launch{program.functions.data(), {data, mask}};
+      CHECK(run::interpret(program.library, launch, memory).outcome.results[0].getZExtValue() == expected);
+    }
   }
 }

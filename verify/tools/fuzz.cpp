@@ -7,9 +7,11 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
+#include <map>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,8 +27,7 @@ cl::opt<std::uint64_t> first_seed("seed", cl::init(1), cl::desc("The first seed"
 cl::opt<unsigned> count("count", cl::init(1000), cl::desc("Programs for each CPU"), cl::cat(category));
 cl::opt<unsigned> trials("trials", cl::init(8), cl::desc("Inputs for each program"), cl::cat(category));
 cl::opt<unsigned> budget("shrink", cl::init(400), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
-cl::opt<unsigned> most_failures("failures", cl::init(5), cl::desc("Failures at which to leave a CPU"),
-                                cl::cat(category));
+cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"), cl::cat(category));
 cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The time limit of one program"), cl::cat(category));
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
@@ -49,23 +50,38 @@ std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
   return fmt::format("{}: the process ended", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
 }
 
-/// Whether the program of a seed passes.
-bool try_seed(std::uint64_t seed, const TargetOptions& cpu) {
-  const fuzz::Vocabulary vocabulary = fuzz::vocabulary_for(cpu.triple);
-  auto generate = [&](fuzz::Choices& choices) { return fuzz::generate_function("f", vocabulary, choices); };
-  auto stage = [](const std::string& failure) { return failure.substr(0, failure.find(':')); };
-  fuzz::Choices original(seed);
-  const std::string failure = try_apart(generate(original), cpu);
-  if (failure.empty()) return true;
+std::string generate(const TargetOptions& cpu, fuzz::Choices& choices) {
+  return fuzz::generate_function("f", fuzz::vocabulary_for(cpu.triple), choices);
+}
 
-  auto fails_alike = [&](fuzz::Choices& choices) { return stage(try_apart(generate(choices), cpu)) == stage(failure); };
-  fuzz::Choices shrunk(fuzz::shrink(original.tape, fails_alike, budget).choices);
-  const std::string ir = generate(shrunk);
+/// A failure's first line without its numbers and quotations, so that those of one cause tend to be equal.
+std::string kind_of(llvm::StringRef failure) {
+  static const llvm::Regex detail("'[^']*'|0x[0-9a-f]+|[-+]?[0-9][-0-9,]*|(are|is) [^ ]+ instead.*");
+  std::string kind = failure.split('\n').first.str();
+  while (detail.match(kind)) kind = detail.sub("_", kind);
+  return kind;
+}
+
+void print_shrunk(std::uint64_t seed, const fuzz::Tape& tape, const TargetOptions& cpu, const std::string& kind) {
+  auto fails_alike = [&](fuzz::Choices& choices) { return kind_of(try_apart(generate(cpu, choices), cpu)) == kind; };
+  fuzz::Choices shrunk(fuzz::shrink(tape, fails_alike, budget).choices);
+  const std::string ir = generate(cpu, shrunk), failure = try_apart(ir, cpu);
   llvm::outs() << "; " << cpu.cpu << ", seed " << seed << '\n';
-  const std::string cause = try_apart(ir, cpu);
-  for (const llvm::StringRef line : llvm::split(cause, '\n')) llvm::outs() << "; " << line << '\n';
+  for (const llvm::StringRef line : llvm::split(failure, '\n')) llvm::outs() << "; " << line << '\n';
   llvm::outs() << ir << '\n';
-  return false;
+}
+
+/// Whether all the programs pass.
+bool sweep(const TargetOptions& cpu) {
+  std::map<std::string, unsigned> kinds;
+  for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
+    fuzz::Choices choices(seed);
+    const std::string kind = kind_of(try_apart(generate(cpu, choices), cpu));
+    if (!kind.empty() && ++kinds[kind] <= most_shown) print_shrunk(seed, choices.tape, cpu, kind);
+  }
+  llvm::outs() << "; " << cpu.cpu << ": " << count << (kinds.empty() ? " programs passed\n" : " programs, with failures\n");
+  for (const auto& [kind, failures] : kinds) llvm::outs() << fmt::format("; {:6} {}\n", failures, kind);
+  return kinds.empty();
 }
 
 } // namespace
@@ -82,10 +98,7 @@ int main(int argument_count, char** arguments) {
   bool passed = true;
   for (const TargetOptions& cpu : fuzz::all_cpus()) {
     if (!cpu_names.empty() && !llvm::is_contained(cpu_names, cpu.cpu)) continue;
-    unsigned tried = 0, failures = 0;
-    for (; tried < count && failures < most_failures; ++tried) failures += try_seed(first_seed + tried, cpu) ? 0 : 1;
-    llvm::outs() << fmt::format("; {}: {} programs, {} failed\n", cpu.cpu, tried, failures);
-    passed = passed && failures == 0;
+    passed = sweep(cpu) && passed;
   }
   return passed ? 0 : 1;
 }
