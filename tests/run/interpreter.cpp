@@ -81,7 +81,8 @@ TEST_CASE("the interpreter agrees with llc's code on random functions") {
   std::string text;
   for (unsigned seed = 1; seed <= 300; ++seed) {
     fuzz::Choices choices(seed);
-    const std::string function = fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
+    const std::string function =
+        fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
     // llc crashes or never finishes on many of these.
     if (function.find("last.active") == std::string::npos) text += function;
   }
@@ -100,7 +101,8 @@ TEST_CASE("the last active lane is the one that a plain loop finds") {
   for (unsigned lanes = 1; lanes <= max_lanes; ++lanes) {
     const test::Program program(fmt::format(R"(define i8 @f(<{0} x i8> %v, <{0} x i1> %m) {{
       %r = call i8 @llvm.experimental.vector.extract.last.active(<{0} x i8> %v, <{0} x i1> %m, i8 7)
-      ret i8 %r }})", lanes));
+      ret i8 %r }})",
+                                            lanes));
     for (unsigned trial = 0; trial < 8; ++trial) {
       const llvm::APInt data = random.bits(8 * lanes), mask = random.edge(lanes);
       std::uint64_t expected = 7;

@@ -2,6 +2,7 @@
 
 #include "isel/target.h"
 #include "verify/run/memory.h"
+#include "verify/run/symbolic.h"
 
 namespace llvm {
 class raw_ostream;
@@ -29,6 +30,11 @@ struct Outcome {
   std::uint64_t instructions = 0;   // Executed; on a GPU, by waves.
 };
 
+/// The assembly has an instruction or construct that the reader does not know. Any other Error is a fault of the code.
+struct Unsupported : Error {
+  using Error::Error;
+};
+
 /// Runs the functions of one assembly text.
 class Simulator {
 public:
@@ -37,6 +43,12 @@ public:
   /// Throws an Error, naming the instruction, for a fault or for what it cannot read. It may add system buffers: in
   /// global memory, the addresses from `system_address` up for 16 MiB are kept free for them.
   virtual Outcome run(const Launch& launch, Memory& memory, const RunOptions& options) = 0;
+  /// Runs one call, or one lane, on symbolic inputs, and gives the results. Registers start as junk. What `run` checks
+  /// of values, such as LDS bounds and callee-saved registers, goes to `machine.require`. Checks that depend on no
+  /// value may be left to `run`, which the validator always calls too.
+  virtual std::vector<Term> execute(const SymbolicLaunch&, SymbolicMachine&, const RunOptions&) {
+    throw Unsupported("this simulator cannot run on symbolic inputs");
+  }
   /// False for native execution, which changes the buffers' bytes but records neither uses nor a log.
   virtual bool records_accesses() const { return true; }
 };

@@ -27,7 +27,8 @@ cl::opt<std::uint64_t> first_seed("seed", cl::init(1), cl::desc("The first seed"
 cl::opt<unsigned> count("count", cl::init(1000), cl::desc("Programs for each CPU"), cl::cat(category));
 cl::opt<unsigned> trials("trials", cl::init(8), cl::desc("Inputs for each program"), cl::cat(category));
 cl::opt<unsigned> budget("shrink", cl::init(400), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
-cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"), cl::cat(category));
+cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"),
+                             cl::cat(category));
 cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The time limit of one program"), cl::cat(category));
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
@@ -79,7 +80,8 @@ bool sweep(const TargetOptions& cpu) {
     const std::string kind = kind_of(try_apart(generate(cpu, choices), cpu));
     if (!kind.empty() && ++kinds[kind] <= most_shown) print_shrunk(seed, choices.tape, cpu, kind);
   }
-  llvm::outs() << "; " << cpu.cpu << ": " << count << (kinds.empty() ? " programs passed\n" : " programs, with failures\n");
+  llvm::outs() << "; " << cpu.cpu << ": " << count
+               << (kinds.empty() ? " programs passed\n" : " programs, with failures\n");
   for (const auto& [kind, failures] : kinds) llvm::outs() << fmt::format("; {:6} {}\n", failures, kind);
   return kinds.empty();
 }
