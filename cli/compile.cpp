@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "isel/pipeline.h"
+#include "verify/validate/rewrites.h"
 
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Error.h>
@@ -35,6 +36,7 @@ struct CompileCommand {
   std::string input = "-", output;
   TargetRequest request;
   CompileOptions options;
+  bool verify = false;
 
   std::string output_path() const {
     if (!output.empty()) return output;
@@ -48,6 +50,7 @@ struct CompileCommand {
     const TargetedModule& source = *new TargetedModule(read_file_for(input, request));
     llvm::BuryPointer(&source);
     options.target = source.options;
+    if (verify) options.check_rewrites = validate::RewriteValidator(source.backend.library());
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
     if (compiled.errors.empty() || options.keep_going)
@@ -71,6 +74,7 @@ void add_compile_command(CLI::App& app) {
       ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
   command.add_flag("--keep-going", state->options.keep_going,
                    "Write the functions that compile, and report the others");
+  command.add_flag("--verify", state->verify, "Have Z3 validate the rewrites and the final code");
   command.add_flag("--verify-machineinstrs", state->options.check, "Run the checkers on the machine code");
   command.add_flag("--dump", state->options.dump, "Print each e-graph and its cover to standard error");
   command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,

@@ -22,6 +22,7 @@ public:
       : target(std::move(chosen)), options_(options), graph_(target->library), costs_(*target, graph_),
         saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_) {
     if (options.dump) graph_.record_in(&explanations_);
+    if (options.check_rewrites) saturator_.record_in(&rewrites_);
   }
 
   void compile(const ir::Function& function, unsigned number, std::string& out) {
@@ -31,6 +32,7 @@ public:
     const Cover cover = extractor_.extract();
     if (options_.dump) llvm::errs() << function.name << ": " << describe_cover(graph_, cover);
     graph_.origin = ValueGraph::no_origin;
+    if (options_.check_rewrites) options_.check_rewrites(rewrites_);
 
     MachineFunction code = emit_cover(cover, graph_, costs_);
     target->schedule(code);
@@ -51,6 +53,7 @@ private:
     graph_.clear();
     saturator_.clear();
     explanations_.clear();
+    rewrites_.clear();
   }
 
   const CompileOptions& options_;
@@ -59,6 +62,7 @@ private:
   Saturator saturator_;
   Extractor extractor_;
   egraph::Explanations explanations_;
+  std::vector<Rewrite> rewrites_;
 };
 
 } // namespace

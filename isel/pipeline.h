@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/reader.h"
+#include "isel/saturate/rewrite.h"
 #include "isel/target.h"
 
 namespace egc {
@@ -10,6 +11,8 @@ struct CompileOptions {
   bool keep_going = false; // Go on after a function that fails.
   bool check = false;      // Run the checkers on the machine code.
   bool dump = false;       // Print each e-graph and cover to standard error.
+  /// If set, is given all the rewrites that led to a function's cover, and may throw to fail the function.
+  std::function<void(std::span<const Rewrite>)> check_rewrites;
 };
 
 struct CompiledModule {

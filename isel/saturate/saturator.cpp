@@ -90,12 +90,9 @@ ClassId Saturator::add_listed(const Key& key, Goal goal, Progress initial) {
 ClassId Saturator::simplify(const Key& key, bool may_refine, egraph::Reason& reason) {
   Match match;
   if (!matcher_.find_simplification(key, may_refine, match)) return no_id;
-  const Rule& rule = library_.rules[reason = match.rule];
-  if (++steps_ > max_steps_per_value)
-    throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
-  Replacement replacement(match, rule);
+  reason = match.rule;
   ++depth_;
-  const ClassId result = build(replacement, rule.replacement, {});
+  const ClassId result = build_replacement(match, {});
   --depth_;
   return graph_.find(result);
 }
@@ -138,6 +135,22 @@ ClassId Saturator::equate(Goal goal, ClassId id) {
   return graph_.find(id);
 }
 
+ClassId Saturator::build_replacement(const Match& match, Goal goal) {
+  const Rule& rule = library_.rules[match.rule];
+  if (++steps_ > max_steps_per_value)
+    throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
+  if (rewrites_ != nullptr) {
+    Rewrite rewrite{match.rule, {match.statics.begin(), match.statics.begin() + rule.scope.statics.count}};
+    for (const ValueVariable& variable : library_[rule.scope.values]) {
+      const ClassId value = match.values[rewrite.constants.size()];
+      rewrite.constants.push_back(variable.is_constant ? std::optional(*graph_.value_of(value)) : std::nullopt);
+    }
+    rewrites_->push_back(std::move(rewrite));
+  }
+  Replacement replacement(match, rule);
+  return build(replacement, rule.replacement, goal);
+}
+
 ClassId Saturator::build(Replacement& replacement, ExprId id, Goal goal) {
   const Expr& expr = library_.exprs[id];
   if (expr.kind == ExprKind::Variable) return equate(goal, replacement.match.values[expr.index]);
@@ -172,10 +185,7 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
 /// False if the replacement is an instruction that cannot take its operands.
 bool Saturator::apply(const Match& match, NodeId node) {
   const Rule& rule = library_.rules[match.rule];
-  if (++steps_ > max_steps_per_value)
-    throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
-  Replacement replacement(match, rule);
-  const ClassId result = build(replacement, rule.replacement, rule.refines ? Goal{} : Goal{node, match.rule});
+  const ClassId result = build_replacement(match, rule.refines ? Goal{} : Goal{node, match.rule});
   if (result == no_id) return false;
   if (rule.refines) {
     graph_.add_equal({ImplementedBy, node, {&result, 1}}, node, match.rule, Node::Hidden);

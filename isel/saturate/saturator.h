@@ -1,6 +1,7 @@
 #pragma once
 
 #include "isel/cost_model.h"
+#include "isel/saturate/rewrite.h"
 #include "isel/saturate/rule_matcher.h"
 
 namespace egc {
@@ -13,6 +14,8 @@ class Saturator {
 public:
   Saturator(ValueGraph& graph, CostModel& costs);
   void clear();
+  /// Appends each rule that fires from now on.
+  void record_in(std::vector<Rewrite>* rewrites) { rewrites_ = rewrites; }
 
   /// The class of an operation on these operands, folded and simplified.
   ClassId make(const Operator& op, std::span<const ClassId> operands) { return make(op, operands, Goal{}); }
@@ -48,6 +51,7 @@ private:
   ClassId settle_constant(ClassId id);
   ClassId equate(Goal goal, ClassId id);
 
+  ClassId build_replacement(const Match& match, Goal goal);
   ClassId build(Replacement& replacement, ExprId id, Goal goal);
   ClassId add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal);
   bool apply(const Match& match, NodeId node);
@@ -69,6 +73,7 @@ private:
   std::vector<NodeId> stack_, newly_needed_;
   unsigned smallest_unit_ = ~0U;
   std::vector<Match> matches_;
+  std::vector<Rewrite>* rewrites_ = nullptr;
   std::int64_t fuel_ = 0;
   std::size_t steps_ = 0;
   unsigned depth_ = 0;

@@ -108,7 +108,7 @@ TEST_CASE("the RUN lines of the reference files work") {
       for (const llvm::StringRef word : llvm::split(rest.split('|').first, ' '))
         if (word.starts_with("-")) arguments.push_back(word.str());
       const ProcessResult result = compile(arguments, text);
-      CHECK_MESSAGE(result.status == 0, name, ": ", result.errors);
+      CHECK_MESSAGE(result.status == 0, *path, ": ", result.errors);
     }
     CHECK(count > 0);
   }

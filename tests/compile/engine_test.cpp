@@ -1,0 +1,111 @@
+#include "core/error.h"
+#include "isel/pipeline.h"
+#include "rules/compile.h"
+#include "tests/support/compile.h"
+#include "verify/validate/rewrites.h"
+
+#include <doctest/doctest.h>
+#include <llvm/ADT/StringRef.h>
+
+using namespace egc;
+
+namespace {
+
+const TargetRequest x86 = test::target("x86_64-unknown-linux"), gcn = test::target("amdgcn--", "gfx900");
+
+/// Compiles with one more rule file, validating the rewrites if asked to.
+CompiledModule compile_with_rules(std::string_view ir, const std::string& rules, bool validates = false) {
+  const TargetedModule source = read_text_for(ir, x86);
+  const Library library = extend_library(source.backend.library(), {{{"more.egr", rules}}});
+  CompileOptions options{source.options};
+  if (validates) options.check_rewrites = validate::RewriteValidator(library);
+  return compile_module(source.module, source.backend, library, options);
+}
+
+std::size_t count(llvm::StringRef text, llvm::StringRef part) {
+  return text.count(part);
+}
+
+constexpr std::string_view times_seven = "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 77\n  ret i32 %y\n}\n";
+
+} // namespace
+
+TEST_CASE("rewrites are validated at the constants with which they fire") {
+  const std::string by_shift = "rule doubtful  mul i32 %x, #c  =>  add (shl %x, 6), (mul %x, 13)  if #c == ";
+  CHECK(compile_with_rules(times_seven, by_shift + "77", true).errors.empty());
+  // Wrong for 78, but it never fires there.
+  CHECK(compile_with_rules(times_seven, by_shift + "77 || #c == 78", true).errors.empty());
+
+  const CompiledModule wrong = compile_with_rules(times_seven, "rule doubtful  mul i32 %x, 77  =>  shl %x, 6", true);
+  REQUIRE(wrong.errors.size() == 1);
+  CHECK(count(wrong.errors[0], "'doubtful' (more.egr:1:") == 1);
+  CHECK(count(wrong.errors[0], "the two sides differ") == 1);
+  CHECK(count(wrong.assembly, "f:") == 0);
+}
+
+TEST_CASE("an optional rule that grows without end stops with its fuel") {
+  const CompiledModule compiled =
+      compile_with_rules(times_seven, "rule grow  mul i32 %x, #c  =>  sub (mul %x, #c + 2), (add %x, %x)");
+  CHECK(compiled.errors.empty());
+  CHECK(count(compiled.assembly, "imull") == 1);
+}
+
+TEST_CASE("simplifications that never end are named") {
+  const CompiledModule compiled =
+      compile_with_rules(times_seven, "simplify endless  mul i32 %x, #c  =>  mul %x, #c + 2  if #c & 1 == 1");
+  REQUIRE(compiled.errors.size() == 1);
+  CHECK(count(compiled.errors[0], "'endless' (more.egr:1:") == 1);
+}
+
+TEST_CASE("an operation that nothing covers is reported at its instruction") {
+  const CompiledModule compiled =
+      compile_with_rules("define i32 @f(i32 %x) {\n  %a = add i32 %x, 1\n  %b = call i32 @llvm.ctpop.i32(i32 %a)\n"
+                         "  %c = xor i32 %b, 5\n  ret i32 %c\n}\n",
+                         "op mystery(i32 %x) -> i32 = undef\nsimplify hide  ctpop i32 %x  =>  mystery %x");
+  REQUIRE(compiled.errors.size() == 1);
+  CHECK(count(compiled.errors[0], "%b = call i32 @llvm.ctpop") == 1);
+  CHECK(count(compiled.errors[0], "covers mystery") == 1);
+}
+
+TEST_CASE("volatile loads are neither dropped, shared, narrowed nor widened") {
+  const std::string assembly = test::compile_with_egc(R"(
+    define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+      %unused = load volatile i32, ptr addrspace(1) %in
+      %word = load volatile i32, ptr addrspace(1) %in
+      %byte = load volatile i8, ptr addrspace(1) %in, align 4
+      %low = trunc i32 %word to i8
+      %signed = sext i8 %byte to i32
+      %unsigned = zext i8 %byte to i32
+      store i8 %low, ptr addrspace(1) %out
+      store volatile i32 %signed, ptr addrspace(1) %out
+      store volatile i32 %unsigned, ptr addrspace(1) %out
+      ret void
+    })",
+                                                      gcn);
+  CHECK(count(assembly, "global_load_dword ") == 2);
+  CHECK(count(assembly, "global_load_") == 3);
+  CHECK(count(assembly, "global_store_dword ") == 2);
+}
+
+TEST_CASE("only the load of an i1 takes its padding to be zero") {
+  const std::string_view ir = R"(
+    define i32 @f(ptr %p, i1 %is_flag) {
+      %flag = load i1, ptr %p
+      %byte = load i8, ptr %p
+      %high = lshr i8 %byte, 1
+      %a = zext i1 %flag to i32
+      %b = zext i8 %high to i32
+      %r = select i1 %is_flag, i32 %a, i32 %b
+      ret i32 %r
+    })";
+  CHECK(count(test::compile_with_egc(ir, x86), "shr") == 1);
+}
+
+TEST_CASE("a long chain needs no deep recursion") {
+  std::string ir = "define i32 @f(i32 %v0, i32 %k) {\n";
+  constexpr int length = 50'000;
+  for (int i = 0; i < length; ++i)
+    ir += fmt::format("  %v{} = {} i32 %v{}, %{}\n", i + 1, i % 2 == 0 ? "mul" : "xor", i, i % 2 == 0 ? "k" : "v0");
+  ir += fmt::format("  ret i32 %v{}\n}}\n", length);
+  CHECK(count(test::compile_with_egc(ir, x86), "imull") == length / 2);
+}
