@@ -18,14 +18,14 @@ void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa)
     MachineInstruction& instruction = *issued[position];
     const std::uint64_t own = unit(instruction);
     if (own == 0) continue;
+    std::uint8_t rest = 0;
+    while (cpu.xnack && rest + 1 < until_waited && is_load(position + rest + 1, own)) ++rest;
+    for (MachineOperand& input : instruction.inputs) input.lingers = rest;
     if (Isa::is_store(instruction)) {
       MachineOperand& data = instruction.inputs.back();
-      data.lingers = cpu.generation == 6 ? until_waited : data.words.size() > 2;
+      data.lingers = cpu.generation == 6 ? until_waited : std::max<unsigned>(rest, data.words.size() > 2);
     } else if (cpu.xnack) {
-      std::uint8_t rest = 0;
-      while (rest + 1 < until_waited && is_load(position + rest + 1, own)) ++rest;
-      for (MachineOperand& input : instruction.inputs) input.lingers = rest;
-      instruction.results[0].early = rest > 0 || is_load(position - 1, own);
+      instruction.results[0].early = rest > 0 || unit(*issued[position - 1]) == own;
     }
   }
 }
