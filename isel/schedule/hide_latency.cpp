@@ -108,16 +108,24 @@ private:
     step.follows_user =
         step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
     if (step.follows_user) return;
-    for_each_successor(id, [&](StepId later) {
+    for_each_successor(id, [&](StepId later, bool) {
       ++steps_[later].waits_for;
       if (!steps_[later].pinned) step.loads_after = std::min(step.loads_after, steps_[later].loads_after);
     });
   }
 
+  /// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
+  bool carries_value(InstructionId earlier, InstructionId later) const {
+    bool carries = false;
+    for_each_word(code(later).inputs, [&](Word word) { carries |= dependences_.definition(word) == earlier; });
+    return carries && code(later).role != MachineInstruction::Order;
+  }
+
+  /// Also tells the visitor whether the successor must wait for a load of the step.
   void for_each_successor(StepId id, auto visit) const {
     for (const InstructionId member : steps_[id].instructions)
       for (const InstructionId later : dependences_.successors(member))
-        if (step_of_[later] != id) visit(step_of_[later]);
+        if (step_of_[later] != id) visit(step_of_[later], steps_[id].latency > 0 && carries_value(member, later));
   }
 
   void for_each_predecessor(StepId id, auto visit) const {
@@ -159,10 +167,8 @@ private:
       if (!steps_[constant].issued) append(constant);
     });
     append(id);
-    if (steps_[id].latency > 0)
-      in_flight_.push_back(id);
-    else
-      finish(id);
+    if (steps_[id].latency > 0) in_flight_.push_back(id);
+    release_successors(id, false);
   }
 
   void append(StepId id) {
@@ -174,10 +180,9 @@ private:
     }
   }
 
-  void finish(StepId id) {
-    steps_[id].latency = 0;
-    for_each_successor(id, [&](StepId later) {
-      if (--steps_[later].waits_for == 0) offer(later);
+  void release_successors(StepId id, bool of_loads) {
+    for_each_successor(id, [&](StepId later, bool waits_for_load) {
+      if (waits_for_load == of_loads && --steps_[later].waits_for == 0) offer(later);
     });
   }
 
@@ -187,7 +192,8 @@ private:
     for_each_predecessor(id, [&](StepId earlier) { waited = std::max(waited, steps_[earlier].latency); });
     std::erase_if(in_flight_, [&](StepId load) {
       if (steps_[load].latency > waited) return false;
-      finish(load);
+      release_successors(load, true);
+      steps_[load].latency = 0;
       return true;
     });
   }

@@ -50,6 +50,18 @@ TEST_CASE("independent loads start together while registers are plentiful") {
   CHECK(program.listing() == expected);
 }
 
+TEST_CASE("a store that only follows a load does not wait for it") {
+  const ToyMachine machine;
+  ToyProgram program(machine);
+  const Words pointer = program.argument(machine.scalar, 0);
+  const Word first = program.value("VNOT", {{program.value("VLOAD", {pointer})}});
+  program.add("STORE", {pointer, program.argument(machine.vector, 0)});
+  program.add("STORE", {pointer, {first, program.value("VLOAD", {pointer})}});
+  program.exit();
+  program.compile();
+  CHECK(program.listing() == "VLOAD STORE VLOAD VNOT STORE");
+}
+
 TEST_CASE("a carry chain stays whole though its operands overwrite the flag") {
   const ToyMachine machine;
   ToyProgram program(machine);
