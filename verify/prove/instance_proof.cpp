@@ -197,16 +197,20 @@ private:
 
   /// Integers are the only hope for a wide product, and quicker for sums and comparisons alone.
   bool suits_integers() const {
-    auto is_linear = [&](const Term& term) {
-      if (term.code >= Shl && term.code <= AShr) return claim_.terms[term.operands[1]].kind == Term::Literal;
-      return describe(term.code).shape != Shape::Unary && (term.code < UIToFP || term.code > FPTrunc);
-    };
-    auto has = [&](Primitive first, Primitive last) {
-      return std::ranges::any_of(claim_.terms,
-                                 [&](const Term& term) { return term.code >= first && term.code <= last; });
-    };
-    if (claim_.has_memory()) return false;
-    return has(Mul, SRem) || (has(Ult, Sle) && std::ranges::all_of(claim_.terms, is_linear));
+    bool multiplies = false, compares = false, is_plain = true;
+    for (TermId id = 0; id < claim_.terms.size(); ++id) {
+      const Term& term = claim_.terms[id];
+      const Shape shape = describe(term.code).shape;
+      if (term.is_state() || (term.code >= UIToFP && term.code <= FPTrunc)) return false;
+      multiplies |= term.code >= Mul && term.code <= SRem;
+      compares |= term.code >= Ult && term.code <= Sle;
+      const bool shifts_by_variable =
+          term.code >= Shl && term.code <= AShr && claim_.terms[term.operands[1]].kind != Term::Literal;
+      const bool is_vector =
+          (shape == Shape::Binary || shape == Shape::Compare) && instance_.terms[id].parameters[0] > 1;
+      is_plain &= !shifts_by_variable && !is_vector && shape != Shape::Unary;
+    }
+    return multiplies || (compares && is_plain);
   }
 
   Verdict prove_equal(const z3::expr& equal, std::string_view fault) {

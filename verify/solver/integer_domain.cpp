@@ -128,7 +128,13 @@ Number IntegerDomain::is_negative(const Number& number) {
 
 Number IntegerDomain::choose(const Number& flag, const Number& a, const Number& b) {
   if (flag.low == flag.high) return flag.low == 0 ? b : a;
-  return {b.value + flag.value * (a.value - b.value), std::min(a.low, b.low), std::max(a.high, b.high)};
+  Number result{b.value + flag.value * (a.value - b.value), std::min(a.low, b.low), std::max(a.high, b.high)};
+  // Each choice in a chain would double the polynomial.
+  constexpr std::size_t most_terms = 24;
+  if (result.value.terms.size() <= most_terms || result.low == result.high) return result;
+  Number named = bounded_atom(result.low, result.high);
+  linear_.assume(linear_(named.value - result.value) == 0);
+  return named;
 }
 
 z3::expr IntegerDomain::equal(const Value& a, const Value& b) {
