@@ -77,12 +77,13 @@ struct RunCommand {
     const TargetedModule source = read_file_for(input, request);
     const Library& library = source.backend.library();
     const unsigned index = choose_function(source.module);
-    const ir::Function function = source.module.translate(index, operation_resolver(library));
+    const bool runs_code = simulate || !assembly_path.empty();
+    const ir::Function function =
+        runs_code ? source.module.signature(index) : source.module.translate(index, operation_resolver(library));
     const TargetOptions target = options_for(function, source.options);
     source.backend.make_target(library, target); // To refuse an unknown CPU.
     run::UserInputs inputs(function, arguments, groups, group_size);
 
-    const bool runs_code = simulate || !assembly_path.empty();
     run::Interpretation result;
     if (runs_code) {
       if (trace) options.trace = &llvm::outs();

@@ -111,12 +111,19 @@ std::string Module::name(unsigned function) const {
   return parsed_->definitions[function]->getName().str();
 }
 
+Function Module::signature(unsigned function) const {
+  try {
+    return translate_signature(*parsed_->definitions[function]);
+  } catch (const Error& error) {
+    throw Error("{}: {}", place(function), error.what());
+  }
+}
+
 Function Module::translate(unsigned function, const OperationResolver& resolve) const {
   const llvm::Function& source = *parsed_->definitions[function];
-  Function result;
+  Function result = signature(function);
   Translator translator(source.getDataLayout(), resolve, result);
   try {
-    result = translate_signature(source);
     translator.translate_body(source);
   } catch (const Error& error) {
     throw Error("{}: {}", place(function, translator.origin), error.what());

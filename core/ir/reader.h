@@ -29,6 +29,8 @@ public:
   unsigned size() const;
   std::string name(unsigned function) const;
   Function translate(unsigned function, const OperationResolver& resolve) const;
+  /// Without its body, which therefore need not be supported.
+  Function signature(unsigned function) const;
   /// "FILE: in function 'NAME'", then, given an origin, ", at 'INSTRUCTION'".
   std::string place(unsigned function, std::optional<std::uint32_t> origin = {}) const;
 

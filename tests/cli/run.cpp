@@ -2,6 +2,7 @@
 #include "tests/support/process.h"
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace egc;
@@ -56,4 +57,29 @@ TEST_CASE("egc run names what is wrong with its arguments") {
   check_fails(scale, "-mtriple=amdgcn-- 999999999xi32 i8:1 1", "larger than the limit");
   check_fails(scale, "-mtriple=amdgcn-- --group-size 2000 1xi32 i8:1 1", "from 1 to 1024");
   check_fails(scale, "-mtriple=amdgcn-- --group-size 2 2xi32 i8:1 1", "at '%byte = load i8");
+}
+
+TEST_CASE("egc run takes several waves through a barrier in llc's code") {
+  const char* reverse = R"(define amdgpu_kernel void @reverse(ptr addrspace(1) %out, ptr addrspace(3) %shared) {{
+    %id = call i32 @llvm.{}.x()
+    %mirror = sub i32 129, %id
+    %mine = getelementptr i32, ptr addrspace(3) %shared, i32 %id
+    %theirs = getelementptr i32, ptr addrspace(3) %shared, i32 %mirror
+    %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+    store i32 %id, ptr addrspace(3) %mine
+    call void @llvm.{}.barrier()
+    %value = load i32, ptr addrspace(3) %theirs
+    store i32 %value, ptr addrspace(1) %to
+    ret void }})";
+  std::string expected = "%out = ";
+  for (unsigned value = 130; value-- > 0;) expected += fmt::format("{}{}", value, value > 0 ? ',' : '\n');
+  const test::TempDirectory directory;
+  for (const auto& [triple, cpu, id, barrier] : {std::array{"amdgcn--", "tahiti", "amdgcn.workitem.id", "amdgcn.s"},
+                                                 std::array{"r600--", "cypress", "r600.read.tidig", "r600.group"}}) {
+    const std::string ir = fmt::format(fmt::runtime(reverse), id, barrier);
+    const std::string path = directory.write("llc.s", test::compile_with_llc(ir, test::target(triple, cpu)));
+    const test::ProcessResult result =
+        run_ir(ir, fmt::format("-mtriple={} -mcpu={} --asm {} --group-size 130 130xi32 130xi32", triple, cpu, path));
+    CHECK_MESSAGE(result.output.starts_with(expected), std::string(cpu), ": ", result.errors);
+  }
 }

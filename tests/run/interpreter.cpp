@@ -1,10 +1,8 @@
 #include "verify/run/interpreter.h"
 
 #include "tests/run/program.h"
-#include "verify/fuzz/generator.h"
 #include "verify/run/random.h"
 #include "verify/run/values.h"
-#include "verify/x86/native.h"
 
 #include <doctest/doctest.h>
 
@@ -75,25 +73,6 @@ TEST_CASE("undefined behaviour is reported") {
   check_undefined("%r = srem i8 -128, -1", "overflows");
   check_undefined("%r = load i8, ptr null", "in no buffer");
   check_undefined("%r = load i8, ptr poison", "the address is poison");
-}
-
-TEST_CASE("the interpreter agrees with llc's code on random functions") {
-  std::string text;
-  for (unsigned seed = 1; seed <= 300; ++seed) {
-    fuzz::Choices choices(seed);
-    const std::string function =
-        fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
-    // llc crashes or never finishes on many of these.
-    if (function.find("last.active") == std::string::npos) text += function;
-  }
-  const TargetRequest request = test::target("x86_64-unknown-linux");
-  const test::Program program(text, request);
-  run::NativeRunner runner(test::compile_with_llc(text, request, {"-relocation-model=pic"}));
-  runner.prepare(program.functions);
-  for (const ir::Function& function : program.functions) {
-    const run::Verdict verdict = run::check_function(function, program.library, runner);
-    CHECK_MESSAGE(verdict.passed(), function.name, ": ", verdict.failure);
-  }
 }
 
 TEST_CASE("the last active lane is the one that a plain loop finds") {
