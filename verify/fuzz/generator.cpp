@@ -101,7 +101,7 @@ private:
       pointer = element(space, pointer, alignment, {i32, std::to_string(offset)});
     } else if (!is_store && choose_.percent(10)) {
       const Type index = i32.integers(choose_.pick({32U, 64U, 16U, 8U}));
-      pointer = element(space, pointer, alignment, binary("and", value(index, 1), splat(index, 7)));
+      pointer = element(space, pointer, alignment, binary("and", argument(index), splat(index, 7)));
     }
     return fmt::format("{} {}, align {}", pointer_type(space), pointer, alignment);
   }
@@ -277,7 +277,7 @@ private:
       const char* name = choose_.pick({"shl", "lshr", "ashr"});
       return binary(name, a, below(type, type.width, depth));
     }
-    if (kind == 17 && vocabulary_.division) return quotient(a, depth);
+    if (kind == 17 && vocabulary_.division) return quotient(a);
     const std::string_view name = choose_.pick({"umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat",
                                                 "ssub.sat", "abs", "ctlz", "cttz", "ctpop", "fshl", "fshr"});
     if (name == "ctpop") return {type, call(type.text(), name, {a})};
@@ -287,11 +287,12 @@ private:
     return {type, call(type.text(), name, {a, operand(type, depth)})};
   }
 
-  Value quotient(const Value& dividend, unsigned depth) {
+  /// The divisor is an input, since one that might be poison would be undefined behaviour.
+  Value quotient(const Value& dividend) {
     const Type& type = dividend.type;
     if (type.width == 1) return dividend;
     const char* name = choose_.pick({"udiv", "urem", "sdiv", "srem"});
-    const Value divisor = operand(type, depth), one = splat(type, 1);
+    const Value divisor = choose_.percent(40) ? constant(type) : argument(type), one = splat(type, 1);
     const Value is_safe = compare("ugt", binary("add", divisor, one), one);
     return binary(name, dividend, select(is_safe, divisor, one));
   }
