@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::uint64_t buffer_address = 0x10000;
 
-/// Runs instructions, separated by '|', with 8 VGPRs and `sgprs` SGPRs, and gives the fault or "". They start with a
-/// global buffer's address in s[4:5] and v[2:3], its descriptor in s[4:7], and 0 in v1.
-std::string fault(const char* cpu, std::string_view code, unsigned sgprs = 96) {
+/// Runs instructions, separated by '|', with 8 VGPRs and `sgprs` SGPRs, and gives the global buffer's bytes. They start
+/// with its address in s[4:5] and v[2:3], its descriptor in s[4:7], and 0 in v1.
+std::vector<std::uint8_t> simulate(const char* cpu, std::string_view code, unsigned sgprs, unsigned items) {
   std::string assembly =
       fmt::format(".section .AMDGPU.config\n.long 0xb848\n.long {}\n.long 0xb84c\n.long 4\n"
                   ".long 0xb860\n.long 0\n.text\nkernel:\ns_mov_b64 s[4:5], {}\ns_bfm_b64 s[6:7], 48, 0\n"
@@ -25,10 +25,16 @@ std::string fault(const char* cpu, std::string_view code, unsigned sgprs = 96) {
   ir::Function kernel;
   kernel.name = "kernel";
   run::Memory memory;
-  memory.add({"global", run::global_space, buffer_address, std::vector<std::uint8_t>(64)});
-  memory.add({"local", run::local_space, 0, std::vector<std::uint8_t>(64)});
+  memory.add({"global", run::global_space, buffer_address, std::vector<std::uint8_t>(128)});
+  memory.add({"local", run::local_space, 0, std::vector<std::uint8_t>(128)});
+  run::make_gcn_simulator(gcn::library(), amdgcn(cpu).options, assembly + "s_endpgm\n")
+      ->run({.function = &kernel, .group_size = {items, 1, 1}}, memory, {});
+  return memory.buffers[0].bytes;
+}
+
+std::string fault(const char* cpu, std::string_view code, unsigned sgprs = 96) {
   try {
-    run::make_gcn_simulator(gcn::library(), amdgcn(cpu).options, assembly + "s_endpgm\n")->run({&kernel}, memory, {});
+    simulate(cpu, code, sgprs, 1);
   } catch (const Error& error) {
     return error.what();
   }
@@ -57,6 +63,15 @@ TEST_CASE("the simulator finds missing waits") {
               "expcnt is missing");
   check_needs("tonga", "s_load_dword s8, s[4:5], 0|{}|flat_store_dword v[2:3], v1", "", "s_waitcnt lgkmcnt(0)",
               "may overtake");
+  check_needs("gfx900", "ds_write_b32 v1, v1|{}|s_barrier", "", "s_waitcnt lgkmcnt(0)", "other waves");
+}
+
+TEST_CASE("the waves of a group meet at a barrier") {
+  const auto reversed = simulate("gfx900",
+                                 "ds_write_b8 v0, v0|s_waitcnt lgkmcnt(0)|s_barrier|v_sub_u32_e32 v4, 127, v0|"
+                                 "ds_read_u8 v4, v4|s_waitcnt lgkmcnt(0)|global_store_byte v0, v4, s[4:5]",
+                                 96, 128);
+  for (unsigned item = 0; item < 128; ++item) CHECK(reversed[item] == 127 - item);
 }
 
 TEST_CASE("the simulator finds hazards") {
@@ -80,9 +95,10 @@ TEST_CASE("the simulator checks addresses") {
 }
 
 TEST_CASE("the simulator checks operands and registers") {
-  check_needs("tonga", "v_and_b32_e64 v4, s4, {}", "s5", "s4", "not an instruction");
-  check_needs("tonga", "v_bfe_u32 v4, v1, {}, 1", "65", "64", "not an instruction");
-  check_needs("tonga", "s_load_dwordx4 {}, s[4:5], 0", "s[10:13]", "s[8:11]", "not an instruction");
+  check_needs("tonga", "v_and_b32_e64 v4, s4, {}", "s5", "s4", "constant bus");
+  check_needs("tonga", "v_bfe_u32 v4, v1, {}, 1", "65", "64", "cannot be encoded");
+  check_needs("tonga", "s_load_dwordx4 {}, s[4:5], 0", "s[10:13]", "s[8:11]", "misaligned");
+  check_needs("tonga", "{} v4, v1", "v_rcp_f32_e32", "v_not_b32_e32", "not an instruction");
   check_needs("tonga", "v_mov_b32_e32 {}, 0", "v8", "v7", "beyond the");
   check_needs("gfx900", "s_mov_b32 {}, 0", "s92", "s91", "beyond the");
   CHECK(fault("tonga", "", 16).find("96 SGPRs") != std::string::npos);

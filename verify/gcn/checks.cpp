@@ -49,6 +49,9 @@ void WaitCheck::step(const Instruction& instruction, std::span<const run::Access
     return;
   }
 
+  if (instruction.kind == Instruction::Barrier && !local_results_.empty())
+    throw Error("s_waitcnt lgkmcnt is missing: other waves may overtake an LDS access");
+
   // The results of one ordered queue arrive in order, so a later load may share registers with an earlier one.
   auto needs = [&](const std::deque<Registers>& queue, bool is_own_ordered_queue) {
     return touches(instruction.inputs, queue) || (!is_own_ordered_queue && touches(instruction.results, queue));
@@ -112,7 +115,13 @@ void HazardCheck::step(const Instruction& instruction) {
   history_.push_back(&instruction);
 }
 
-void check_declared_registers(const Kernel& kernel, const Cpu& cpu) {
+void check_registers(const Kernel& kernel, const Cpu& cpu) {
+  for (const Instruction& instruction : kernel.code) {
+    if (cpu.generation >= 9 || touches(instruction.results, Registers{m0, m0 + 1})) break;
+    if (instruction.unit == Instruction::LocalMemory)
+      throw Error("at '{}': m0, which bounds LDS addresses, is not set", instruction.text);
+  }
+
   const Config& config = kernel.config;
   if (cpu.fixed_sgpr_count && config.sgprs != 96)
     throw Error("{} needs 96 SGPRs declared, not {}", cpu.name, config.sgprs);

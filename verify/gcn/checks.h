@@ -39,7 +39,7 @@ private:
   std::vector<const Instruction*> history_;
 };
 
-/// The registers that a kernel names must be among those that its config declares.
-void check_declared_registers(const Kernel& kernel, const Cpu& cpu);
+/// The registers that a kernel names must be among those that its config declares, and m0 must be set for LDS.
+void check_registers(const Kernel& kernel, const Cpu& cpu);
 
 } // namespace egc::gcn::simulator

@@ -1,8 +1,7 @@
 #include "core/error.h"
 #include "verify/gcn/program.h"
-#include "verify/run/simulator.h"
 
-#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <bit>
@@ -10,8 +9,6 @@
 namespace egc::gcn::simulator {
 
 using llvm::StringRef;
-
-const std::uint64_t scratch_address = run::system_address + 0x100000;
 
 namespace {
 
@@ -31,7 +28,6 @@ std::optional<Registers> take_registers(StringRef& text) {
   unsigned last = first;
   if (is_range && !(rest.consume_front(":") && !rest.consumeInteger(10, last) && rest.consume_front("]"))) return {};
   if (last < first || last >= (is_vector ? vector_registers : unsigned(vcc))) return {};
-  if (!is_vector && first % std::min(std::bit_ceil(last - first + 1), 4U) != 0) return {};
   text = rest;
   const unsigned file = is_vector ? scalar_registers : 0;
   return Registers{file + first, file + last + 1};
@@ -77,6 +73,18 @@ unsigned ports_used(std::span<const Operand> inputs) {
   return count;
 }
 
+/// Why the hardware cannot run an instruction that reads as a form, if it cannot.
+std::optional<std::string_view> find_violation(const run::AsmInstruction<Operand>& reading, const Form& form) {
+  for (const Operand& operand : llvm::concat<const Operand>(reading.inputs, reading.results)) {
+    const auto [first, end] = operand.registers;
+    if (!operand.is_encodable) return "a constant cannot be encoded there";
+    if (operand.registers.is_scalar() && first % std::min(std::bit_ceil(end - first), 4U) != 0)
+      return "a group of SGPRs is misaligned";
+  }
+  if (ports_used(reading.inputs) > form.ports) return "it reads more than one SGPR or literal over the constant bus";
+  return {};
+}
+
 bool read_counts(StringRef text, Instruction& wait) {
   while (!(text = text.ltrim(" &,")).empty()) {
     unsigned* count = text.consume_front("vmcnt(")     ? &wait.vm_count
@@ -102,8 +110,8 @@ bool read_lane_move(StringRef text, Instruction& move) {
 
 bool decode_special(StringRef line, Instruction& instruction) {
   const auto [mnemonic, rest] = line.split(' ');
-  if (mnemonic == "s_endpgm") {
-    instruction.kind = Instruction::End;
+  if (mnemonic == "s_endpgm" || mnemonic == "s_barrier") {
+    instruction.kind = mnemonic == "s_endpgm" ? Instruction::End : Instruction::Barrier;
     return rest.empty();
   }
   if (mnemonic == "s_waitcnt") {
@@ -127,12 +135,15 @@ bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Opera
   const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text)
                       : is_selector                                ? take_selector(slot, text, operand)
                                                                    : take_modifier(text, slot.style);
-  if (!number || !(llvm::isIntN(slot.bits(), *number) || llvm::isUIntN(slot.bits(), *number))) return false;
+  if (!number || slot.form.immediates == 0 ||
+      !(llvm::isIntN(slot.bits(), *number) || llvm::isUIntN(slot.bits(), *number)))
+    return false;
   operand.kind = Operand::Constant;
   operand.value = llvm::APInt(64, *number * (slot.style == "dwords" ? 4 : 1)).sextOrTrunc(slot.bits());
   const auto kind = matcher_.immediate_kind(slot.form, operand.value);
   operand.uses_port = kind && isa_.library.immediates[*kind].uses_port;
-  return kind.has_value();
+  operand.is_encodable = kind.has_value();
+  return true;
 }
 
 bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
@@ -158,15 +169,19 @@ Instruction Program::decode(const std::string& line) const {
   Instruction instruction{line};
   if (decode_special(line, instruction)) return instruction;
 
-  auto found = matcher_.match<Operand>(
-      line,
-      [&](const run::OperandSlot& slot, StringRef& text, Operand& operand) {
-        return read_operand(slot, text, operand);
-      },
-      [&](const run::AsmInstruction<Operand>& reading) {
-        return ports_used(reading.inputs) <= isa_.library.forms[reading.form].ports;
-      });
-  if (!found) throw Error("'{}' is not an instruction that the simulator knows on this CPU", line);
+  // The simulator has no caches for these modifiers to steer.
+  StringRef text = line;
+  for (const char* modifier : {" slc", " glc"}) text.consume_back(modifier);
+  auto read = [&](const run::OperandSlot& slot, StringRef& rest, Operand& operand) {
+    return read_operand(slot, rest, operand);
+  };
+  std::optional<std::string_view> violation;
+  auto found = matcher_.match<Operand>(text, read, [&](const run::AsmInstruction<Operand>& reading) {
+    violation = find_violation(reading, isa_.library.forms[reading.form]);
+    return !violation;
+  });
+  if (!found && violation) throw Error("at '{}': {}", line, *violation);
+  if (!found) throw run::Unsupported("'{}' is not an instruction that the simulator knows on this CPU", line);
   const std::uint64_t tags = isa_.library.forms[found->form].tags;
   instruction.unit = tags & isa_.valu   ? Instruction::VectorAlu
                      : tags & isa_.smem ? Instruction::ScalarMemory

@@ -1,18 +1,14 @@
 #include "core/error.h"
 #include "targets/gcn/backend.h"
 #include "verify/gcn/checks.h"
+#include "verify/gcn/symbolic.h"
 #include "verify/gcn/wave.h"
-#include "verify/run/simulator.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::gcn::simulator {
 
 namespace {
-
-// The config gives only the number of user SGPRs. Two are the argument pointer alone; eight are llc's default, in
-// which the dispatch and queue pointers come first and implicit arguments follow the kernel's own.
-constexpr unsigned bare_user_sgprs = 2, full_user_sgprs = 8, implicit_argument_bytes = 256;
 
 run::Extent position(unsigned index, const run::Extent& extent) {
   return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
@@ -22,25 +18,26 @@ unsigned volume(const run::Extent& extent) {
   return extent[0] * extent[1] * extent[2];
 }
 
+unsigned wave_count(const run::Launch& launch) {
+  return llvm::divideCeil(volume(launch.group_size), wave_size);
+}
+
 void add_system_buffers(const Config& config, const run::Launch& launch, run::Memory& memory, std::uint64_t seed) {
-  if (config.user_sgprs != bare_user_sgprs && config.user_sgprs != full_user_sgprs)
-    throw Error("cannot tell what the kernel expects in its {} user SGPRs", config.user_sgprs);
   std::erase_if(memory.buffers, [](const run::Buffer& buffer) { return buffer.is_system; });
   std::vector<std::uint8_t> arguments = run::kernel_argument_bytes(launch, seed);
-  if (config.user_sgprs == full_user_sgprs) arguments.resize(arguments.size() + implicit_argument_bytes);
+  arguments.resize(arguments.size() + config.implicit_argument_bytes());
   memory.add({"kernel arguments", run::global_space, run::system_address, std::move(arguments), true, true});
-  // Waves run one after another, so they can share one wave's scratch.
+  // Groups run one after another, so they can share one group's scratch.
+  const std::size_t scratch_bytes = std::size_t(config.scratch_bytes) * wave_size * wave_count(launch);
   if (config.has_scratch)
-    memory.add({"scratch", run::global_space, scratch_address,
-                std::vector<std::uint8_t>(std::size_t(config.scratch_bytes) * wave_size), false, true});
+    memory.add({"scratch", run::global_space, scratch_address, std::vector<std::uint8_t>(scratch_bytes), false, true});
 }
 
 void start_wave(Wave& wave, const Config& config, const run::Launch& launch, unsigned group, unsigned first_item) {
-  wave.set_pair(config.user_sgprs == full_user_sgprs ? 4 : 0, run::system_address);
-  unsigned next = config.user_sgprs;
+  wave.set_pair(config.argument_pointer(), run::system_address);
   for (unsigned axis = 0; axis < 3; ++axis)
-    if (config.group_ids >> axis & 1) wave.word(next++) = position(group, launch.groups)[axis];
-  if (config.has_scratch) wave.word(next + config.has_group_info) = 0;
+    if (const auto reg = config.group_id(axis)) wave.word(*reg) = position(group, launch.groups)[axis];
+  if (config.has_scratch) wave.word(config.scratch_offset()) = first_item * config.scratch_bytes;
 
   const unsigned lanes = std::min(wave_size, volume(launch.group_size) - first_item);
   wave.set_pair(exec, llvm::maskTrailingOnes<std::uint64_t>(lanes));
@@ -49,6 +46,30 @@ void start_wave(Wave& wave, const Config& config, const run::Launch& launch, uns
       wave.word(scalar_registers + axis, lane) = position(first_item + lane, launch.group_size)[axis];
 }
 
+struct RunningWave {
+  Wave wave;
+  WaitCheck waits;
+  HazardCheck hazards;
+  unsigned executed = 0;
+
+  /// Runs past the next barrier, and says whether there was one.
+  bool advance(const Kernel& kernel, const WaveDomain& domain, llvm::raw_ostream* trace) {
+    while (executed < kernel.code.size()) {
+      const Instruction& instruction = kernel.code[executed++];
+      if (trace) *trace << instruction.text << '\n';
+      if (instruction.kind == Instruction::End) return false;
+      instruction.naming_faults([&] {
+        const std::size_t logged = domain.log().size();
+        hazards.step(instruction);
+        wave.execute(instruction);
+        waits.step(instruction, domain.log().subspan(logged));
+      });
+      if (instruction.kind == Instruction::Barrier) return true;
+    }
+    throw Error("the kernel does not end in s_endpgm");
+  }
+};
+
 class Dispatcher final : public run::Simulator {
 public:
   Dispatcher(const Library& library, const TargetOptions& options, std::string_view assembly)
@@ -56,41 +77,31 @@ public:
 
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
     const Kernel& kernel = program_.kernel(launch.function->name);
-    check_declared_registers(kernel, cpu_);
+    check_registers(kernel, cpu_);
     add_system_buffers(kernel.config, launch, memory, options.seed);
-    run::MachineDomain domain(memory, options.seed);
+    WaveDomain domain(memory, options.seed);
     run::Outcome outcome;
-    for (unsigned group = 0; group < volume(launch.groups); ++group)
-      for (unsigned item = 0; item < volume(launch.group_size); item += wave_size) {
-        Wave wave(target_->library, cpu_, kernel.config, domain);
-        start_wave(wave, kernel.config, launch, group, item);
-        outcome.instructions += run_wave(wave, kernel, memory, options);
+    for (unsigned group = 0; group < volume(launch.groups); ++group) {
+      std::vector<RunningWave> waves;
+      for (unsigned number = 0; number < wave_count(launch); ++number) {
+        waves.push_back({Wave(target_->library, cpu_, kernel.config, domain), WaitCheck(cpu_), HazardCheck(cpu_)});
+        start_wave(waves.back().wave, kernel.config, launch, group, number * wave_size);
       }
+      // With no branches, all waves meet the same barriers.
+      for (bool at_barrier = !waves.empty(); at_barrier;)
+        for (RunningWave& wave : waves) at_barrier = wave.advance(kernel, domain, options.trace);
+      for (const RunningWave& wave : waves) outcome.instructions += wave.executed;
+    }
     return outcome;
   }
 
-private:
-  /// Gives the number of instructions executed.
-  unsigned run_wave(Wave& wave, const Kernel& kernel, const run::Memory& memory, const run::RunOptions& options) const {
-    WaitCheck waits(cpu_);
-    HazardCheck hazards(cpu_);
-    unsigned executed = 0;
-    for (const Instruction& instruction : kernel.code) {
-      ++executed;
-      if (options.trace) *options.trace << instruction.text << '\n';
-      if (instruction.kind == Instruction::End) return executed;
-      try {
-        const std::size_t logged = memory.log.size();
-        hazards.step(instruction);
-        wave.execute(instruction);
-        waits.step(instruction, std::span(memory.log).subspan(logged));
-      } catch (const Error& error) {
-        throw Error("at '{}': {}", instruction.text, error.what());
-      }
-    }
-    throw Error("the kernel does not end in s_endpgm");
+  std::vector<run::Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
+                                 const run::RunOptions&) override {
+    execute_lane(target_->library, cpu_, program_.kernel(launch.function->name), launch, machine);
+    return {};
   }
 
+private:
   Cpu cpu_;
   std::unique_ptr<Target> target_;
   Program program_;

@@ -36,6 +36,16 @@ StringRef without_comment(StringRef line) {
 
 } // namespace
 
+void Instruction::naming_faults(llvm::function_ref<void()> work) const {
+  try {
+    work();
+  } catch (const run::Unsupported& error) {
+    throw run::Unsupported("at '{}': {}", text, error.what());
+  } catch (const Error& error) {
+    throw Error("at '{}': {}", text, error.what());
+  }
+}
+
 Program::Program(const Target& target, std::string_view assembly) : isa_(target.library), matcher_(target) {
   std::vector<std::uint32_t> config;
   bool in_config = false;
@@ -61,6 +71,9 @@ const Kernel& Program::kernel(const std::string& name) {
   Source& source = found->second;
   if (!source.decoded) {
     Kernel kernel{decode_config(source.config), {}};
+    if (const unsigned count = kernel.config.user_sgprs;
+        count != Config::bare_user_sgprs && count != Config::full_user_sgprs)
+      throw run::Unsupported("cannot tell what the kernel expects in its {} user SGPRs", count);
     for (const std::string& line : source.lines) kernel.code.push_back(decode(line));
     source.decoded = std::move(kernel);
   }

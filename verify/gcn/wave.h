@@ -1,16 +1,27 @@
 #pragma once
 
-#include "verify/gcn/program.h"
+#include "verify/gcn/lane.h"
 #include "verify/run/domain.h"
 
 namespace egc::gcn::simulator {
 
 constexpr unsigned wave_size = 64;
 
+/// Concrete values, with what a LaneEvaluator asks of its domain.
+struct WaveDomain : run::MachineDomain {
+  using MachineDomain::MachineDomain, MachineDomain::require;
+
+  static void require(const Value& condition, std::string_view fault) {
+    if (!condition.isAllOnes()) throw Error("{}", fault);
+  }
+  static std::optional<Value> as_constant(const Value& value) { return value; }
+  std::span<const run::AccessRecord> log() const { return memory.log; }
+};
+
 /// The registers of one wave, which start as junk, and what instructions do to them.
 class Wave {
 public:
-  Wave(const Library& library, const Cpu& cpu, const Config& config, run::MachineDomain& domain);
+  Wave(const Library& library, const Cpu& cpu, const Config& config, WaveDomain& domain);
 
   /// Registers are numbered as in `Registers`. Every lane sees the same SGPRs.
   std::uint32_t& word(unsigned reg, unsigned lane = 0) {
@@ -25,21 +36,14 @@ public:
   void execute(const Instruction& instruction);
 
 private:
-  using Values = llvm::SmallVector<llvm::APInt, 2>;
-
-  Values evaluate(const Instruction& instruction, unsigned lane);
   llvm::APInt read(const Operand& operand, unsigned lane);
   void write(const Operand& operand, unsigned lane, const llvm::APInt& value);
-  void resolve_descriptor(llvm::APInt& descriptor, unsigned lane) const;
-  void check_lds_bounds(const llvm::APInt& base, std::span<const run::AccessRecord> accesses) const;
 
-  const Library& library_;
-  const Cpu& cpu_;
   const Config& config_;
-  run::MachineDomain& domain_;
+  LaneEvaluator<WaveDomain> evaluate_;
   std::array<std::uint32_t, scalar_registers> scalars_;
   std::vector<std::array<std::uint32_t, wave_size>> vectors_;
-  bool scc_, m0_is_set_ = false;
+  bool scc_;
 };
 
 } // namespace egc::gcn::simulator

@@ -1,0 +1,63 @@
+#pragma once
+
+// What one lane does with an instruction's operands, whether they are concrete or symbolic.
+
+#include "rules/evaluator.h"
+#include "verify/gcn/program.h"
+
+namespace egc::gcn::simulator {
+
+/// Beside a Domain's members, `D` has `as_constant(value)`, `require(condition, fault)` and `log()`.
+template <Domain D>
+class LaneEvaluator {
+public:
+  using Value = typename D::Value;
+  using Values = llvm::SmallVector<Value, 2>;
+
+  LaneEvaluator(const Library& library, const Cpu& cpu, D& domain) : library_(library), cpu_(cpu), domain_(domain) {}
+
+  /// `scratch_offset` is where this lane's bytes start in its wave's scratch memory.
+  Values operator()(const Instruction& instruction, std::span<Value> inputs, const Value& m0, unsigned scratch_offset) {
+    // An access's first input is the memory state, and its second the descriptor or base.
+    constexpr unsigned base = 1;
+    if (instruction.is_buffer_access()) inputs[base] = plain_descriptor(inputs[base], scratch_offset);
+    const std::size_t logged = domain_.log().size();
+    Values results = apply_operation<D>(library_, domain_, instruction.op, inputs);
+    if (instruction.unit == Instruction::LocalMemory && cpu_.generation < 9) check_lds(inputs[base], m0, logged);
+    return results;
+  }
+
+private:
+  Value number(unsigned bits, std::uint64_t value) { return domain_.constant(llvm::APInt(bits, value)); }
+
+  /// A scratch descriptor gives each lane bytes of its own.
+  Value plain_descriptor(const Value& descriptor, unsigned scratch_offset) {
+    constexpr unsigned address_bits = 48, add_lane_bit = 96 + 23;
+    constexpr std::uint64_t plain_size_and_format = 0xf000ffffffff;
+    domain_.require(domain_.binary(Eq, domain_.slice(descriptor, address_bits, 16), number(16, 0)),
+                    "the descriptor's base address runs into its stride");
+    const auto adds_lane = domain_.as_constant(domain_.slice(descriptor, add_lane_bit, 1));
+    if (!adds_lane || adds_lane->isZero()) return descriptor;
+    return domain_.concat(domain_.binary(Add, domain_.slice(descriptor, 0, 64), number(64, scratch_offset)),
+                          number(64, plain_size_and_format));
+  }
+
+  void check_lds(const Value& base, const Value& m0, std::size_t first_access) {
+    if (cpu_.generation == 6)
+      domain_.require(domain_.binary(Sle, number(32, 0), base), "GFX6 takes a negative LDS base to be out of bounds");
+    if (const auto bound = domain_.as_constant(m0); bound && bound->isAllOnes()) return;
+    for (const auto& access : domain_.log().subspan(first_access)) {
+      const Value last = domain_.binary(Add, address_of(access.address), number(32, access.bytes - 1));
+      domain_.require(domain_.binary(Ult, last, m0), "the LDS address is beyond the bound in m0");
+    }
+  }
+
+  Value address_of(std::uint64_t address) { return number(32, address); }
+  Value address_of(const Value& address) { return domain_.slice(address, 0, 32); }
+
+  const Library& library_;
+  const Cpu& cpu_;
+  D& domain_;
+};
+
+} // namespace egc::gcn::simulator
