@@ -1,0 +1,124 @@
+#include "tests/evergreen/kernels.h"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+using namespace egc::test;
+
+TEST_CASE("copies between all spaces, at every alignment") {
+  std::string ir;
+  for (const char* type : {"i1", "i8", "i16", "i24", "i32", "i64", "<3 x i32>", "<7 x i16>", "<5 x i64>"})
+    for (const unsigned alignment : {1, 2, 4, 16})
+      for (const auto& [from, to] : {std::pair{1, 3}, {3, 1}, {4, 1}})
+        ir += fmt::format(R"(
+define amdgpu_kernel void @"{0} {1} {2}"(ptr addrspace({3}) %out, ptr addrspace({2}) %in) {{
+  %p = getelementptr i8, ptr addrspace({2}) %in, i32 48
+  %q = getelementptr i8, ptr addrspace({3}) %out, i32 -32
+  %v = load {0}, ptr addrspace({2}) %p, align {1}
+  store {0} %v, ptr addrspace({3}) %q, align {1}
+  ret void
+}})",
+                          type, alignment, from, to);
+  check_egc(ir, "redwood", 6);
+}
+
+TEST_CASE("volatile accesses stay, even where their value is unused") {
+  const std::string assembly = check_egc(R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %g, ptr addrspace(3) %l) {
+  %a = load volatile i32, ptr addrspace(3) %l
+  %b = load volatile i16, ptr addrspace(1) %g
+  %c = load volatile i8, ptr addrspace(3) %l
+  store volatile i8 %c, ptr addrspace(1) %g
+  store volatile i8 %c, ptr addrspace(1) %g
+  store volatile i32 7, ptr addrspace(3) %l
+  ret void
+})");
+  CHECK(occurrences(assembly, "MSKOR") == 2);
+  CHECK(occurrences(assembly, "READ_RET") == 2);
+}
+
+TEST_CASE("a fetch waits for earlier stores only if it may read them") {
+  const auto store_then_load = [](unsigned space) {
+    return check_egc(fmt::format(R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace({0}) %in) {{
+  store volatile i32 5, ptr addrspace(1) %out
+  %v = load i32, ptr addrspace({0}) %in
+  store volatile i32 %v, ptr addrspace(1) %out
+  ret void
+}})",
+                                 space));
+  };
+  CHECK(occurrences(store_then_load(1), "WAIT_ACK") == 1);
+  CHECK(occurrences(store_then_load(4), "WAIT_ACK") == 0);
+}
+
+TEST_CASE("arguments of every width lie where llc reads them") {
+  const std::string_view types[] = {"i8", "<3 x i16>", "i1", "<4 x i32>", "i64", "i16", "<5 x i32>", "i8", "i32"};
+  std::string parameters, body;
+  for (unsigned i = 0; i < std::size(types); ++i) {
+    parameters += fmt::format(", {} %a{}", types[i], i);
+    body += fmt::format("%p{0} = getelementptr <8 x i32>, ptr addrspace(1) %out, i32 {0}\n"
+                        "store {1} %a{0}, ptr addrspace(1) %p{0}\n",
+                        i, types[i]);
+  }
+  const std::string ir =
+      fmt::format("define amdgpu_kernel void @f(ptr addrspace(1) %out{}) {{\n{}ret void\n}}", parameters, body);
+  check_llc(ir);
+  check_egc(ir);
+}
+
+TEST_CASE("arguments that need more constant windows than a clause has") {
+  const std::string assembly = check_egc(R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %out, <64 x i64> %a, <64 x i64> %b, <64 x i64> %c, i24 %d, <3 x i1> %e) {
+  %x = xor <64 x i64> %a, %b
+  %y = add <64 x i64> %x, %c
+  store <64 x i64> %y, ptr addrspace(1) %out
+  store i24 %d, ptr addrspace(1) %out
+  store <3 x i1> %e, ptr addrspace(1) %out
+  ret void
+})");
+  CHECK(occurrences(assembly, "CB0:96-128") > 0);
+}
+
+TEST_CASE("work-item ids, group ids and sizes") {
+  std::string body = "%sum0 = add i32 0, 0\n";
+  unsigned count = 0;
+  for (const char* name : {"tidig", "tgid", "ngroups", "global.size", "local.size"}) {
+    for (const char axis : {'x', 'y', 'z'}) {
+      body += fmt::format("%v{0} = call i32 @llvm.r600.read.{2}.{3}()\n%m{0} = mul i32 %sum{0}, 7\n"
+                          "%sum{1} = add i32 %m{0}, %v{0}\n",
+                          count, count + 1, name, axis);
+      ++count;
+    }
+  }
+  const std::string ir = fmt::format(R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %out) {{
+  {}
+  %p = getelementptr i32, ptr addrspace(1) %out, i32 %v0
+  store i32 %sum{}, ptr addrspace(1) %p
+  ret void
+}})",
+                                     body, count);
+  check_llc(ir);
+  check_egc(ir);
+}
+
+TEST_CASE("every kernel ends properly") {
+  for (const char* body : {"", "store i32 1, ptr addrspace(3) %p"}) {
+    const std::string assembly =
+        check_egc(fmt::format("define amdgpu_kernel void @f(ptr addrspace(3) %p) {{\n{}\nret void\n}}", body));
+    CHECK(occurrences(assembly, "CF_END") == 1);
+    CHECK(occurrences(assembly, "RETURN") == 0);
+  }
+}
+
+TEST_CASE("what Evergreen cannot do is refused by name") {
+  const char* const empty = "define amdgpu_kernel void @f() { ret void }";
+  CHECK_THROWS_WITH(compile_with_egc(empty, evergreen("cayman")), doctest::Contains("cayman"));
+  CHECK_THROWS_WITH(compile_with_egc("define i32 @f(i32 %x) { ret i32 %x }", evergreen()),
+                    doctest::Contains("only kernels"));
+  CHECK_THROWS_WITH(compile_with_egc("define amdgpu_kernel void @f(ptr addrspace(2) %p) {\n"
+                                     "store i8 0, ptr addrspace(2) %p\nret void }",
+                                     evergreen()),
+                    doctest::Contains("address space 2"));
+}
