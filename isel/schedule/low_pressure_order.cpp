@@ -43,6 +43,8 @@ public:
 private:
   /// Bounds on the work spent in keeping one flag's readers together.
   static constexpr unsigned longest_flag_chain = 64, deepest_detour = 64;
+  /// A store waits for all earlier loads. Past this many, their values are combined as they come.
+  static constexpr unsigned many_loads = 24;
 
   struct Node {
     enum State : std::uint8_t { Waiting, Open, Emitted };
@@ -74,8 +76,11 @@ private:
       } else if (!std::exchange(frame.has_operands, true) && !flag_readers_[frame.id].empty()) {
         plan_detours(frame.id);
       } else {
-        if (!emitted(frame.id)) emit(frame.id);
+        const InstructionId id = frame.id;
         stack_.pop_back();
+        if (emitted(id)) continue;
+        emit(id);
+        if (!stack_.empty() && dependences_.predecessors(stack_.back().id).size() > many_loads) consume(id);
       }
     }
   }
@@ -128,6 +133,22 @@ private:
       const auto next = std::ranges::find_if(readers, [&](InstructionId reader) { return is_ready(reader); });
       if (next == readers.end()) return;
       append(id = *next);
+    }
+  }
+
+  /// Follows a value for as long as it has one user, which lacks nothing but constants.
+  void consume(InstructionId id) {
+    const auto is_pure = [&](InstructionId other) { return code_[other].writes_state == no_state; };
+    const auto is_at_hand = [&](InstructionId other) { return emitted(other) || is_constant(code_[other]); };
+    while (is_pure(id) && std::ranges::count_if(dependences_.successors(id), is_pure) == 1) {
+      id = *std::ranges::find_if(dependences_.successors(id), is_pure);
+      const auto operands = dependences_.predecessors(id);
+      if (nodes_[id].state != Node::Waiting || !flag_readers_[id].empty() ||
+          code_[id].role == MachineInstruction::Exit || !std::ranges::all_of(operands, is_at_hand))
+        return;
+      for (const InstructionId operand : operands)
+        if (!emitted(operand)) append(operand);
+      append(id);
     }
   }
 
