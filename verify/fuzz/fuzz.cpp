@@ -36,6 +36,7 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     stage = "running";
     const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
     const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});
+    if (verdict.compared == 0) throw Error("no input was well defined");
     return verdict.failure.empty() ? "" : "running: " + verdict.failure;
   } catch (const Error& error) {
     return stage + ": " + error.what();

@@ -12,7 +12,7 @@ std::span<const TargetOptions> all_cpus();
 Vocabulary vocabulary_for(std::string_view triple);
 
 /// Compiles a module of one function, with the checkers on, and runs it against the interpreter. Gives the failure, or
-/// nothing. Its text before the first colon names the stage.
+/// nothing.
 std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials);
 
 } // namespace egc::fuzz

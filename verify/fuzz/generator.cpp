@@ -12,7 +12,7 @@ namespace egc::fuzz {
 namespace {
 
 constexpr Type i32;
-constexpr unsigned max_depth = 4, max_outputs = 4;
+constexpr unsigned max_outputs = 12;
 /// No value is read or made that would overfill a GPU's registers, kernel arguments or local memory.
 constexpr unsigned max_bits = 2048, max_argument_bits = 512, max_operation_bits = 6144;
 /// Each work-item's part of the buffers that are both read and written.
@@ -24,16 +24,31 @@ public:
 
   std::string function(const std::string& name) {
     divergent_ = is_kernel() && choose_.percent(50);
+    // Programs of one type share more values, and so need more registers at once.
+    const Type usual = any_type();
+    const unsigned depth = choose_.pick({2U, 4U, 4U, 6U}), more = choose_.pick({30U, 30U, 60U, 90U});
+    auto output = [&] { return value(choose_.percent(40) ? any_type() : usual, depth); };
     for (unsigned outputs = 0; outputs < max_outputs; ++outputs)
-      if (!choose_.part([&] { return choose_.percent(40) && store(value(any_type(), max_depth)); })) break;
-    const Value last = value(any_type(), max_depth);
-    if (is_kernel()) store(last);
-    out_.statement("ret {}", is_kernel() ? "void" : last.typed());
-    return out_.finish(fmt::format("{} @{}", is_kernel() ? "amdgpu_kernel void" : last.type.text(), name));
+      if (!choose_.part([&] { return choose_.percent(more) && store(output()); })) break;
+    const Value last = output();
+    if (!is_kernel()) return out_.finish(fmt::format("{} @{}", give_back(last), name));
+    store(last);
+    out_.statement("ret void");
+    return out_.finish("amdgpu_kernel void @" + name);
   }
 
 private:
   bool is_kernel() const { return vocabulary_.kind != Vocabulary::Function; }
+
+  const char* extension(const Type& type) {
+    return type.is_vector || type.is_float || is_kernel() ? "" : choose_.pick({"", "", "zeroext ", "signext "});
+  }
+
+  /// Returns a value, and gives the result type as a heading has it.
+  std::string give_back(const Value& result) {
+    out_.statement("ret {}", result.typed());
+    return extension(result.type) + result.type.text();
+  }
 
   // Types
 
@@ -123,7 +138,7 @@ private:
 
   Value argument(const Type& type) {
     if (type.bits() > max_argument_bits) return load(type);
-    return {type, out_.argument(type.text())};
+    return {type, out_.argument(llvm::StringRef(type.text() + ' ' + extension(type)).rtrim())};
   }
 
   static Value splat(const Type& type, std::uint64_t number) {
@@ -150,7 +165,7 @@ private:
   Value leaf(const Type& type, unsigned kind) {
     if (kind == 0) return argument(type);
     if (kind == 1) return load(type);
-    if (kind == 2) {
+    if (kind == 2 || choose_.percent(50)) {
       std::vector<Value> earlier;
       llvm::copy_if(made_, std::back_inserter(earlier), [&](const Value& other) { return other.type == type; });
       if (!earlier.empty()) return earlier[choose_.below(earlier.size())];
@@ -263,8 +278,8 @@ private:
     const unsigned kind = choose_.below(20);
     if (kind < 6) {
       const Type from = type.integers(any_width(type.lanes));
-      const char* extension = choose_.pick({"zext", "sext"});
-      return cast(from.width > type.width ? "trunc" : extension, value(from, depth), type);
+      const char* widening = choose_.pick({"zext", "sext"});
+      return cast(from.width > type.width ? "trunc" : widening, value(from, depth), type);
     }
     if (kind == 6) return checked(type, 0, depth);
     if (kind == 7) return converted_to_integer(type, depth);
@@ -283,7 +298,11 @@ private:
     if (name == "ctpop") return {type, call(type.text(), name, {a})};
     if (name == "abs" || name.starts_with("ct"))
       return {type, call(type.text(), name, {a, splat(i32.integers(1), choose_.percent(20))})};
-    if (name.starts_with("fsh")) return {type, call(type.text(), name, {a, value(type, depth), operand(type, depth)})};
+    if (name.starts_with("fsh")) {
+      // The amount is taken modulo the width.
+      const bool may_vary = vocabulary_.division || llvm::isPowerOf2_32(type.width);
+      return {type, call(type.text(), name, {a, value(type, depth), may_vary ? operand(type, depth) : constant(type)})};
+    }
     return {type, call(type.text(), name, {a, operand(type, depth)})};
   }
 
