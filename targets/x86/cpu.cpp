@@ -33,7 +33,8 @@ Cpu find_cpu(const TargetOptions& options) {
     features[feature] = enabled;
     llvm::X86::updateImpliedFeatures(feature, enabled, features);
   };
-  llvm::SmallVector<llvm::StringRef, 32> own;
+  // Every x86-64 has SSE2, though some builds of LLVM leave it out of their lists.
+  llvm::SmallVector<llvm::StringRef, 32> own{"sse2"};
   llvm::X86::getFeaturesForCPU(name, own);
   for (const llvm::StringRef feature : own) set(feature, true);
   for (const std::string& request : options.features) {
