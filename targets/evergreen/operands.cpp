@@ -202,6 +202,26 @@ void settle_queue(MachineFunction& code, const Isa& isa) {
   if (has_pops) fold_pops(code, isa);
 }
 
+void spread_fetched_words(MachineFunction& code, const Isa& isa) {
+  constexpr unsigned most_in_channel_x = 64;
+  const auto fetches_word = [&](const MachineInstruction& fetch) {
+    return isa.unit(fetch) == Unit::Fetch && fetch.reads_state != no_state && fetch.results[0].words.size() == 1;
+  };
+  std::vector<unsigned> fetches(code.state_count + 1);
+  for (const MachineInstruction& instruction : code.instructions)
+    if (fetches_word(instruction)) ++fetches[instruction.reads_state];
+  if (std::ranges::max(fetches) <= most_in_channel_x) return;
+
+  std::vector<MachineInstruction> spread;
+  for (MachineInstruction& instruction : code.instructions) {
+    MachineInstruction& fetch = spread.emplace_back(std::move(instruction));
+    if (!fetches_word(fetch) || fetches[fetch.reads_state] <= most_in_channel_x) continue;
+    const Word fetched = code.add_word(isa.gpr), moved = std::exchange(fetch.results[0].words[0], fetched);
+    spread.push_back(make_move(isa, moved, word_operand(isa.gpr, fetched)));
+  }
+  code.instructions = std::move(spread);
+}
+
 Rows settle_rows(MachineFunction& code, const Isa& isa) {
   return RowBuilder(code, isa).run();
 }

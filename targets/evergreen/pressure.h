@@ -18,6 +18,16 @@ public:
   unsigned rows() const { return std::ranges::max(live_); }
   unsigned live(unsigned channel) const { return live_[channel]; }
 
+  /// Whether an ALU instruction frees at least as many registers as it takes.
+  bool is_relief(const MachineInstruction& instruction) const {
+    if (instruction.results[0].words.empty()) return true;
+    const std::uint32_t row = rows_.of_word[instruction.results[0].words[0]];
+    if (row != Rows::none && is_open_[row]) return true;
+    unsigned freed = 0;
+    for_each_word(instruction.inputs, [&](Word word) { freed += words_[word].file == gpr_ && uses_[word] == 1; });
+    return freed >= (row == Rows::none ? 1 : 2);
+  }
+
   /// The instruction's results must have their channels.
   void issue(const MachineInstruction& instruction) {
     for_each_word(instruction.inputs, [&](Word word) {

@@ -14,6 +14,7 @@ namespace {
 /// Below this many rows anything may run early; more would leave room for too few waves to hide the fetches.
 constexpr unsigned comfortable_rows = 40;
 /// Up to this many rows, only what the low-pressure order has within `lookahead` may run; past it, only its next.
+/// What frees registers may always run.
 constexpr unsigned crowded_rows = 96, lookahead = 24;
 /// Bounds on the candidates looked at, and on those tried in earnest, for one group.
 constexpr unsigned scan_limit = 192, attempt_limit = 20;
@@ -207,7 +208,8 @@ private:
     unsigned attempts = 0;
     for (std::size_t i = ready_alu_.size(); i-- > end && chosen.size() < group_slots && attempts < attempt_limit;) {
       const Node& node = nodes_[ready_alu_[i]];
-      if (node.position > last_position || !group.has_slot_for(node.unit, node.channel)) continue;
+      if (!group.has_slot_for(node.unit, node.channel)) continue;
+      if (node.position > last_position && !pressure_.is_relief(code_.instructions[ready_alu_[i]])) continue;
       ++attempts;
       if (attempt(ready_alu_[i])) ready_alu_.erase(ready_alu_.begin() + i);
     }
@@ -283,6 +285,7 @@ private:
 
 void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
   settle_queue(code, isa);
+  spread_fetched_words(code, isa);
   Rows rows = settle_rows(code, isa);
   Scheduler(code, target, isa, std::move(rows)).run();
 }

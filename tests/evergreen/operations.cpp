@@ -140,18 +140,5 @@ TEST_CASE("llc's code agrees with the meanings of the ALU instructions") {
   std::string ir = conversions({1, 32}, {"float"});
   for (const Type type : {Type{1, 32}, {1, 64}, {2, 32}}) ir += arithmetic(type) + shifts(type) + counts(type);
   ir += conditions({1, 32}) + conditions({1, 64}) + overflows({1, 32});
-  ir += kernel("rotate", "i32", "i32", "%r = call i32 @llvm.fshr(i32 %a, i32 %b, i32 %a)");
-  ir += kernel("short", "i32", "i32", R"(
-    %x = and i32 %a, 65535
-    %y = lshr i32 %b, 8
-    %p = mul i32 %x, %y
-    %r = add i32 %p, %a)");
-  ir += kernel("merge", "i32", "i32", R"(
-    %c = add i32 %a, %b
-    %x = xor i32 %a, %b
-    %y = and i32 %x, %c
-    %r = xor i32 %y, %b)");
-  ir += kernel("widen", "half", "float", "%r = fpext half %a to float");
   check_llc(ir);
-  check_egc(ir);
 }

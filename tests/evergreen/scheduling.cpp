@@ -111,3 +111,15 @@ TEST_CASE("the largest vectors fit the registers") {
                 kernel("product", "<32 x i128>", "<32 x i128>", "%r = mul <32 x i128> %a, %b"),
             "redwood", 3);
 }
+
+TEST_CASE("hundreds of bytes fetched one by one before any store fit the registers") {
+  for (const auto& [lanes, alignment] : {std::pair{64, 16}, {32, 1}})
+    check_egc(fmt::format(R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {{
+  %v = load <{0} x i64>, ptr addrspace(1) %in, align 1
+  store <{0} x i64> %v, ptr addrspace(1) %out, align {1}
+  ret void
+}})",
+                          lanes, alignment),
+              "cypress", 2);
+}

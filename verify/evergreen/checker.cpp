@@ -46,12 +46,14 @@ public:
     unsigned size = 0;
     for (const AluGroup& group : clause.groups) {
       const std::vector<unsigned> slots = assign_slots(group);
-      check_slots(group, slots);
-      check_constants(group);
+      if (!group.is_barrier) {
+        check_slots(group, slots);
+        check_constants(group);
+      }
       check_ports(group, slots);
       check_queue(group);
       check_forwarding(group, slots);
-      size += group.instructions.size() + group.literals.size() / 2;
+      size += group.slots();
     }
     require(queued_ == 0, control_.text, "the clause ends with results in the LDS queue");
     require(size == control_.size && clause.fetches.empty(), control_.text, "the count is not that of the clause");
@@ -172,7 +174,7 @@ void check_layout(const Kernel& kernel) {
     if (!clause.address) continue;
     if (*clause.address != address) throw Error("the clause said to start at {} lies at {}", *clause.address, address);
     address += 2 * clause.fetches.size();
-    for (const AluGroup& group : clause.groups) address += group.instructions.size() + group.literals.size() / 2;
+    for (const AluGroup& group : clause.groups) address += group.slots();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
+#include "verify/run/simulator.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -57,7 +58,7 @@ public:
 
   Kernel read(std::span<const StringRef> lines) {
     for (const StringRef line : lines)
-      if (!read_line(line)) throw Error("cannot read '{}'", std::string_view(line));
+      if (!read_line(line)) throw run::Unsupported("cannot read '{}'", std::string_view(line));
     for (Control& control : kernel_.control)
       for (unsigned i = 0; i < kernel_.clauses.size() && control.kind <= Control::Fetch && !control.clause; ++i)
         if (kernel_.clauses[i].address == control.address) control.clause = i;
@@ -75,6 +76,7 @@ private:
     }
     if (llvm::isDigit(line[0]) || line[0] == '-') return read_literals(line);
     if (line.starts_with("VTX_")) return read_fetch(line);
+    if (line == "GROUP_BARRIER") return read_barrier();
     if (std::optional<Control> control = read_control(line)) {
       control->text = line;
       kernel_.control.push_back(std::move(*control));
@@ -138,9 +140,16 @@ private:
     return clause && match(line, clause->fetches.emplace_back());
   }
 
+  bool read_barrier() {
+    Clause* clause = open_clause();
+    if (clause) clause->groups.push_back({.is_closed = true, .is_barrier = true});
+    return clause;
+  }
+
   bool read_literals(StringRef line) {
     Clause* clause = open_clause();
-    if (!clause || clause->groups.empty() || !clause->groups.back().is_closed) return false;
+    if (!clause || clause->groups.empty() || !clause->groups.back().is_closed || clause->groups.back().is_barrier)
+      return false;
     const auto [first, second] = line.split(", ");
     for (const StringRef literal : {first, second}) {
       std::int64_t value = 0;

@@ -32,7 +32,10 @@ struct Instruction : run::AsmInstruction<Operand> {
 struct AluGroup {
   std::vector<Instruction> instructions;
   std::vector<std::uint32_t> literals;
-  bool is_closed = false; // Its last instruction has the `*`.
+  bool is_closed = false;  // Its last instruction has the `*`.
+  bool is_barrier = false; // GROUP_BARRIER, which stands alone and is not among `instructions`.
+
+  unsigned slots() const { return is_barrier + instructions.size() + literals.size() / 2; }
 };
 
 struct Clause {
@@ -68,7 +71,7 @@ public:
   Listing(const Target& target, std::string assembly);
   Listing(const Listing&) = delete;
 
-  /// Throws an Error if there is no such kernel, or naming a line that is no instruction.
+  /// Throws an Error if there is no such kernel, and Unsupported for a line that it cannot read.
   Kernel read(std::string_view name) const;
 
 private:
