@@ -212,9 +212,7 @@ private:
   void rescue(Word word, LocationId file) {
     const auto choose = [&](LocationId in) { return placer_.choose({Request::Rescue, in, 1, {&word, 1}}, now_).start; };
     Slot slot = choose(file);
-    if (const auto spill_file = files_[file].spill_file; slot == no_slot && spill_file) {
-      if (file == function_.words[word].file) slot = choose(file = *spill_file);
-    }
+    while (slot == no_slot && files_[file].spill_file) slot = choose(file = *files_[file].spill_file);
     if (slot == no_slot) throw shortage(file);
     registers_.read(slot, word);
     placer_.plan_ahead(slot);

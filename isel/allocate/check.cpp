@@ -35,6 +35,11 @@ public:
   }
 
 private:
+  bool spills_to(LocationId from, LocationId to) const {
+    const auto next = files_[from].spill_file;
+    return next && (*next == to || spills_to(*next, to));
+  }
+
   using Place = std::uint32_t;
 
   void require(bool condition, std::string_view fault) const {
@@ -78,8 +83,7 @@ private:
     require(move.inputs.size() == 1 && move.results.size() == 1 && move.inputs[0].words == move.results[0].words,
             "a move changes its words");
     const LocationId from = file_of(move.inputs[0]), to = file_of(move.results[0]);
-    require(from == to ? files_[to].kind == RegisterFile::Ordinary
-                       : files_[from].spill_file == to || files_[to].spill_file == from,
+    require(from == to ? files_[to].kind == RegisterFile::Ordinary : spills_to(from, to) || spills_to(to, from),
             "there is no such move");
   }
 

@@ -62,8 +62,6 @@ std::vector<Chunk> load_chunks(const std::vector<bool>& wanted, const Isa& isa, 
       const unsigned back = llvm::alignTo(first + count - size, 2);
       if (first + count - back >= end)
         first -= back;
-      else if (count <= 4)
-        first = size - count;
       else
         count /= 2;
     }

@@ -20,10 +20,12 @@ class GcnTarget final : public Target {
 public:
   GcnTarget(const Library& library, const Cpu& cpu) : Target(library), cpu_(cpu), isa_(library) {
     // The comfortable counts are the most that still let ten waves share a SIMD.
-    const unsigned sgprs = cpu.fixed_sgpr_count ? fixed_sgprs - cpu.extra_sgprs(true) : 102;
-    files_[isa_.sgpr] = ordinary_file(sgprs, vcc + 2, (cpu.generation == 6 ? 48 : 80) - cpu.extra_sgprs(true));
+    files_[isa_.sgpr] =
+        ordinary_file(cpu.scratch_descriptor(), vcc + 2, (cpu.generation == 6 ? 48 : 80) - cpu.extra_sgprs(true));
     files_[isa_.sgpr].spill_file = isa_.vgpr;
-    files_[isa_.vgpr] = ordinary_file(vector_registers, vector_registers, 24);
+    files_[isa_.vgpr] = ordinary_file(transit_vgpr, transit_vgpr, 24);
+    files_[isa_.vgpr].spill_file = isa_.scratch;
+    files_[isa_.scratch] = ordinary_file(scratch_words, scratch_words, 0);
     files_[isa_.scc] = {RegisterFile::Flags, {0}, 1, 1};
     files_[isa_.mask].order = {vcc};
   }
@@ -73,12 +75,13 @@ public:
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
-    Listing listing = expand_moves(code, isa_);
+    const unsigned spilled = spilled_words(code, isa_);
+    Listing listing = expand_moves(code, *this, cpu_, isa_);
     open_lds(listing, cpu_, isa_);
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
-    print_kernel(function, number, listing, cpu_, isa_, out);
+    print_kernel(function, number, listing, spilled, cpu_, isa_, out);
   }
 
   void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }

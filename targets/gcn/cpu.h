@@ -13,6 +13,8 @@ struct Cpu {
   std::optional<bool> flat_for_global; // Unless a feature settles it, cost decides.
   bool scalarize_global_loads = true;
 
+  /// The first of four SGPRs that are kept for the scratch descriptor. The allocator has those below.
+  unsigned scratch_descriptor() const { return fixed_sgpr_count ? 88 : 96; }
   /// The SGPRs that a kernel declares beyond the numbered ones that it uses.
   unsigned extra_sgprs(bool uses_vcc) const { return xnack ? 4 : uses_vcc ? 2 : 0; }
 };

@@ -24,8 +24,10 @@ using Listing = std::vector<Statement>;
 /// Keeps registers that a memory instruction may still be reading from being reused at once, which would cost a wait.
 void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa);
 
+/// How many words of scratch memory each lane needs.
+unsigned spilled_words(const MachineFunction& code, const Isa& isa);
 /// Gives the real instructions: moves become copies, and copies of what a register already holds are dropped.
-Listing expand_moves(MachineFunction& code, const Isa& isa);
+Listing expand_moves(MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa);
 /// Before GFX9, m0 bounds LDS addresses.
 void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa);
 /// Takes the short encodings, where lane masks have been given vcc.
@@ -33,7 +35,7 @@ void shrink(Listing& listing, const Target& target);
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa);
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa);
 /// Appends the config section and the code.
-void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, const Cpu& cpu, const Isa& isa,
-                  std::string& out);
+void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, unsigned spilled, const Cpu& cpu,
+                  const Isa& isa, std::string& out);
 
 } // namespace egc::gcn

@@ -12,8 +12,9 @@ FormId first_form(const Library& library, std::string_view instruction) {
 
 Isa::Isa(const Library& library)
     : library(library), sgpr(library.location("sgpr")), vgpr(library.location("vgpr")), scc(library.location("scc")),
-      mask(library.location("mask")), valu(library.tag("valu")), smem(library.tag("smem")), vmem(library.tag("vmem")),
-      lds(library.tag("lds")), s_mov_b32(first_form(library, "S_MOV_B32")), s_mov_b64(first_form(library, "S_MOV_B64")),
+      mask(library.location("mask")), scratch(library.location("scratch")), valu(library.tag("valu")),
+      smem(library.tag("smem")), vmem(library.tag("vmem")), lds(library.tag("lds")),
+      s_mov_b32(first_form(library, "S_MOV_B32")), s_mov_b64(first_form(library, "S_MOV_B64")),
       v_mov_b32(first_form(library, "V_MOV_B32")), v_readfirstlane_b32(first_form(library, "V_READFIRSTLANE_B32")) {}
 
 } // namespace egc::gcn

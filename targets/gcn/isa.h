@@ -8,6 +8,9 @@ namespace egc::gcn {
 constexpr std::int16_t vcc = 106, m0 = 124, exec = 126;
 constexpr unsigned scalar_registers = 128, vector_registers = 256;
 
+/// Spills reach scratch memory by a 12-bit offset. Those of SGPRs pass through a VGPR that is kept for them.
+constexpr unsigned scratch_words = 1024, transit_vgpr = vector_registers - 1;
+
 /// The address spaces of the rule files.
 constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
 
@@ -30,7 +33,7 @@ struct Isa {
   explicit Isa(const Library& library);
 
   const Library& library;
-  LocationId sgpr, vgpr, scc, mask;
+  LocationId sgpr, vgpr, scc, mask, scratch;
   std::uint64_t valu, smem, vmem, lds; // Tags.
   FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
 

@@ -18,6 +18,9 @@ void take_late_form(MachineInstruction& instruction, const Target& target) {
     const Form& form = library.forms[id];
     if (!form.late || !target.has(form, instruction.parameters) || !fits(library[form.results], instruction.results))
       continue;
+    if (target.cost(form, instruction.parameters).bytes >=
+        target.cost(library.forms[instruction.form], instruction.parameters).bytes)
+      continue;
     // Two swaps restore the order.
     for (unsigned order = 0; order < (operation.commutative ? 2 : 1); ++order) {
       if (fits(library[form.inputs], instruction.inputs)) {

@@ -72,6 +72,9 @@ private:
 } // namespace
 
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa) {
+  auto is_load = [&](const MachineInstruction& instruction) {
+    return isa.is(instruction, isa.smem | isa.vmem | isa.lds) && !Isa::is_store(instruction);
+  };
   Scoreboard board(cpu, isa);
   for (unsigned position = 0; position < listing.size(); ++position) {
     Statement& statement = listing[position];
@@ -79,10 +82,9 @@ void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa) {
     board.find_needs(statement.instruction, needed);
     if (board.is_pending(needed, VmCount) || board.is_pending(needed, LgkmCount) ||
         board.is_pending(needed, ExpCount)) {
-      // Looking past a memory instruction would delay its start.
-      for (unsigned next = position + 1; next <= position + lookahead && next < listing.size() &&
-                                         !isa.is(listing[next - 1].instruction, isa.smem | isa.vmem | isa.lds);
-           ++next)
+      // Looking past a load would delay its start.
+      for (unsigned next = position + 1;
+           next <= position + lookahead && next < listing.size() && !is_load(listing[next - 1].instruction); ++next)
         board.find_needs(listing[next].instruction, needed);
       board.wait(statement, needed);
     }

@@ -1,6 +1,6 @@
 // Every operation, at many types, with its operands in scalar registers, in vector registers, and in both.
 
-#include "tests/gcn/support.h"
+#include "tests/gcn/kernels.h"
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
@@ -27,43 +27,6 @@ struct Type {
 
 const Type integer_types[] = {{1, "i1"},  {1, "i7"},   {1, "i8"}, {1, "i16"}, {1, "i24"}, {1, "i32"}, {1, "i33"},
                               {1, "i64"}, {1, "i128"}, {5, "i1"}, {4, "i8"},  {3, "i16"}, {2, "i32"}, {2, "i64"}};
-
-class Kernels {
-public:
-  /// `body` computes %r from %a, %b and %c, which have the `operands` types.
-  void add(std::string_view label, const std::vector<std::string>& operands, std::string_view result,
-           std::string_view body) {
-    for (unsigned divergent = 0; divergent <= std::min<std::size_t>(operands.size(), 2); ++divergent) {
-      std::string parameters, loads;
-      for (unsigned i = 0; i < operands.size(); ++i) {
-        const char name = char('a' + i);
-        if (divergent == 2 || (divergent == 1 && i == 0)) {
-          parameters += fmt::format(", ptr addrspace(1) %{}.in", name);
-          loads += fmt::format("  %{0}.at = getelementptr {1}, ptr addrspace(1) %{0}.in, i32 %id\n"
-                               "  %{0} = load {1}, ptr addrspace(1) %{0}.at\n",
-                               name, operands[i]);
-        } else {
-          parameters += fmt::format(", {} %{}", operands[i], name);
-        }
-      }
-      ir_ += fmt::format("define amdgpu_kernel void @\"{0} {1} #{2}\"(ptr addrspace(1) %out{3}) {{\n"
-                         "  %id = {4}\n{5}  {6}\n"
-                         "  %out.at = getelementptr {7}, ptr addrspace(1) %out, i32 %id\n"
-                         "  store {7} %r, ptr addrspace(1) %out.at\n  ret void\n}}\n",
-                         label, operands[0], count_++, parameters,
-                         divergent ? "call i32 @llvm.amdgcn.workitem.id.x()" : "add i32 0, 0", loads, body, result);
-    }
-  }
-
-  void check() const {
-    // fiji differs from tonga only in its register count.
-    for (const char* cpu : {"tahiti", "tonga", "gfx900"}) check_kernels(ir_, amdgcn(cpu), 4);
-  }
-
-private:
-  std::string ir_;
-  unsigned count_ = 0;
-};
 
 } // namespace
 
@@ -161,6 +124,23 @@ TEST_CASE("casts") {
   cast("fptrunc", "<3 x float>", "<3 x half>");
   for (const char* name : {"fptoui", "fptosi"})
     kernels.add(name, {"half"}, "i32", fmt::format("%x = fpext half %a to float\n%r = {} float %x to i32", name));
+  kernels.check();
+}
+
+TEST_CASE("values that outgrow the registers are spilled") {
+  Kernels kernels;
+  for (const std::string t : {"<64 x i64>", "<64 x i128>", "<61 x i97>"})
+    kernels.add("spill", {t, t}, t, fmt::format("%x = add {0} %a, %b\n%r = xor {0} %x, %a", t));
+  kernels.check();
+}
+
+TEST_CASE("constants that have encodings of their own") {
+  Kernels kernels;
+  for (const std::uint64_t bits : {0x3fe0000000000000ULL, 0xc010000000000000ULL, 0x4020000000000000ULL, 0x80000000ULL})
+    kernels.add("double", {"i64"}, "i1", fmt::format("%r = icmp ult i64 %a, {}", std::int64_t(bits)));
+  for (const std::uint32_t bits :
+       {0x3f000000U, 0xc0800000U, 0x41000000U, 0x7fffU, 0x8000U, 0xffff8000U, 65U, 0xffffffefU})
+    kernels.add("word", {"i32", "i1"}, "i32", fmt::format("%r = select i1 %b, i32 %a, i32 {}", std::int32_t(bits)));
   kernels.check();
 }
 

@@ -33,14 +33,16 @@ std::optional<Registers> take_registers(StringRef& text) {
   return Registers{file + first, file + last + 1};
 }
 
-std::optional<std::int64_t> take_number(StringRef& text) {
+std::optional<std::int64_t> take_number(StringRef& text, unsigned bits = 0) {
   if (text.consume_front("SCRATCH_RSRC_DWORD0")) return scratch_address;
   if (text.consume_front("SCRATCH_RSRC_DWORD1")) return 0;
   const StringRef word = text.take_while([](char c) { return llvm::isAlnum(c) || c == '-' || c == '.'; });
   text = text.drop_front(word.size());
   if (std::int64_t integer = 0; !word.getAsInteger(0, integer)) return integer;
-  if (double real = 0; word.contains('.') && !word.getAsDouble(real)) return std::bit_cast<std::int32_t>(float(real));
-  return {};
+  if (std::uint64_t large = 0; !word.getAsInteger(0, large)) return large;
+  double real = 0;
+  if (bits < 32 || !word.contains('.') || word.getAsDouble(real)) return {};
+  return bits == 64 ? std::bit_cast<std::int64_t>(real) : std::bit_cast<std::int32_t>(float(real));
 }
 
 /// Reads " NAME:VALUE", which stands for 0 when left out.
@@ -132,7 +134,7 @@ bool decode_special(StringRef line, Instruction& instruction) {
 
 bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
   const bool is_selector = slot.style == "open" || slot.style == "close" || slot.style == "field";
-  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text)
+  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.bits())
                       : is_selector                                ? take_selector(slot, text, operand)
                                                                    : take_modifier(text, slot.style);
   if (!number || slot.form.immediates == 0 ||
