@@ -10,6 +10,7 @@ namespace egc::fuzz {
 std::span<const TargetOptions> all_cpus() {
   static const TargetOptions cpus[] = {{"amdgcn--", "tahiti"},
                                        {"amdgcn--", "tonga"},
+                                       {"amdgcn--", "fiji", {"-flat-for-global"}, false},
                                        {"amdgcn--", "gfx900"},
                                        {"r600--", "cypress"},
                                        {"r600--", "redwood"},
