@@ -79,6 +79,7 @@ void add_arithmetic(Kernels& kernels, const std::string& t, unsigned width) {
   }
   for (const std::string order : {"eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"})
     add("%x = icmp " + order + " {0} %a, %b\n%r = select i1 %x, {0} %c, {0} 5");
+  if (width < 32) return;
   for (const std::string name : {"ctlz", "cttz", "abs"}) add("%r = call {0} @llvm." + name + "({0} %a, i1 false)");
   for (const std::string name : {"zext", "sext"})
     add("%x = " + name + " {0} %a to {2}\n%y = " + name +
@@ -89,14 +90,17 @@ void add_arithmetic(Kernels& kernels, const std::string& t, unsigned width) {
         "%x = add {0} %a, %b\n%r = shl {0} %x, 3", "%x = lshr {0} %a, 3\n%r = and {0} %x, 31",
         "%x = shl {0} %a, 7\n%r = ashr {0} %x, 11", "%x = xor {0} %a, %b\n%y = and {0} %x, %c\n%r = xor {0} %y, %b",
         "%x = and {0} %a, 16777215\n%y = and {0} %b, 16777215\n%r = mul {0} %x, %y",
-        "%x = and {0} %a, 16777215\n%y = and {0} %b, 16777215\n%p = mul {0} %x, %y\n%r = add {0} %p, %c",
+
         "%n = and {0} %a, 31\n%x = shl {0} 1, %n\n%r = sub {0} %x, 1",
         "%x = trunc {0} %a to i1\n%r = select i1 %x, {0} %b, {0} %c", "%x = trunc {0} %a to i8\n%r = sext i8 %x to {0}",
         "%x = trunc {0} %a to i16\n%r = sext i16 %x to {0}"})
     add(body);
+  // llc miscompiles this at 64 bits; see docs/gcn.md.
+  if (width == 32)
+    add("%x = and {0} %a, 16777215\n%y = and {0} %b, 16777215\n%p = mul {0} %x, %y\n%r = add {0} %p, %c");
 }
 
-void add_conversions(Kernels& kernels) {
+void add_narrow_operations(Kernels& kernels) {
   for (const auto& [name, from, to] : {std::tuple("uitofp", "i32", "float"),
                                        {"sitofp", "i32", "float"},
                                        {"fptoui", "half", "i32"},
@@ -109,6 +113,13 @@ void add_conversions(Kernels& kernels) {
                                        {"sext", "i8", "i32"},
                                        {"sext", "i16", "i32"}})
     kernels.add(name, {from}, to, fmt::format("%r = {} {} %a to {}", name, from, to));
+  for (const char* name : {"add", "sub", "mul", "shl", "lshr", "ashr"})
+    kernels.add(name, {"<2 x i16>", "<2 x i16>"}, "<2 x i16>",
+                fmt::format("%n = and <2 x i16> %b, splat (i16 15)\n%r = {} <2 x i16> %a, %n", name));
+  for (const char* name : {"smin", "smax", "umin", "umax"})
+    kernels.add(name, {"<2 x i16>", "<2 x i16>"}, "<2 x i16>",
+                fmt::format("%r = call <2 x i16> @llvm.{}(<2 x i16> %a, <2 x i16> %b)", name));
+  kernels.add("mul", {"i16", "i16"}, "i32", "%x = sext i16 %a to i32\n%y = sext i16 %b to i32\n%r = mul i32 %x, %y");
   for (const auto& [low, high] : {std::pair(0, 2), {0, 3}, {1, 3}, {1, 2}})
     kernels.add("shuffle", {"<2 x i16>", "<2 x i16>"}, "<2 x i16>",
                 fmt::format("%r = shufflevector <2 x i16> %a, <2 x i16> %b, <2 x i32> <i32 {}, i32 {}>", low, high));
@@ -138,9 +149,10 @@ std::string accesses() {
 
 TEST_CASE("each instruction is confirmed by llc's code, or the manual says that it is not") {
   Kernels kernels;
+  add_arithmetic(kernels, "i16", 16);
   add_arithmetic(kernels, "i32", 32);
   add_arithmetic(kernels, "i64", 64);
-  add_conversions(kernels);
+  add_narrow_operations(kernels);
   Names declared, seen;
   add_confirmed(accesses(), amdgcn("fiji", {"-flat-for-global"}), seen);
   for (const char* cpu : {"tahiti", "tonga", "gfx900"}) {
