@@ -36,6 +36,19 @@ bool ValueGraph::all_uniform(std::span<const ClassId> values) const {
   return std::ranges::all_of(values, [&](ClassId value) { return facts(value).uniform; });
 }
 
+std::uint32_t ValueGraph::latest_epoch(std::span<const ClassId> values) const {
+  std::uint32_t latest = 0;
+  for (const ClassId value : values) latest = std::max(latest, facts(value).epoch);
+  return latest;
+}
+
+bool ValueGraph::reads_past_state(std::span<const ClassId> operands) const {
+  return std::ranges::any_of(operands, [&](ClassId operand) {
+    const Facts& state = facts(operand);
+    return state.bits == 0 && !state.is_constant_memory && latest_epoch(operands) > state.epoch;
+  });
+}
+
 ClassId ValueGraph::constant(const llvm::APInt& value) {
   const ConstantId id = constants.intern(value);
   if (id >= constant_classes_.size()) constant_classes_.resize(id + 1, no_id);
@@ -48,6 +61,7 @@ ClassId ValueGraph::add_hidden(const egraph::Key& key, const Facts& initial) {
   if (id == facts_.size()) {
     facts_.push_back(initial);
     facts_.back().origin = origin;
+    facts_.back().epoch = std::max(initial.epoch, latest_epoch(key.children) + (initial.bits == 0 ? 1 : 0));
   }
   return id;
 }
@@ -57,7 +71,8 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
   const Operator op = operator_of(added);
   if (id == facts_.size()) {
     const unsigned bits = op.code == Constant ? constants[added.payload].getBitWidth() : result_bits(library, op);
-    facts_.push_back({.origin = origin, .bits = std::uint16_t(bits)});
+    const std::uint32_t epoch = latest_epoch(children(added)) + (bits == 0 ? 1 : 0);
+    facts_.push_back({.origin = origin, .epoch = epoch, .bits = std::uint16_t(bits)});
   }
   Facts& mine = facts_[id];
   KnownBits known;
@@ -90,6 +105,7 @@ bool ValueGraph::join(ClassId into, ClassId from) {
   mine.known = known;
   mine.constant = std::min(mine.constant, other.constant);
   mine.origin = std::min(mine.origin, other.origin);
+  mine.epoch = std::min(mine.epoch, other.epoch);
   mine.uniform |= other.uniform;
   mine.is_needed |= other.is_needed;
   mine.has_edges |= other.has_edges;

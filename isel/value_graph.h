@@ -18,6 +18,7 @@ struct Facts {
   KnownBits known;
   ConstantId constant = no_constant;
   std::uint32_t origin = 0; // The IR instruction being inserted when the class was made.
+  std::uint32_t epoch = 0;  // How many memory states must pass before it exists.
   std::uint16_t bits = 0;
   bool uniform = false;
   bool is_needed = false; // An instruction or an output may read it from a register.
@@ -67,6 +68,9 @@ public:
     const ConstantId constant = facts(id).constant;
     return constant == no_constant ? nullptr : &constants[constant];
   }
+  /// True if an operand exists only after memory has left the state that is read, as when a load is folded too late.
+  bool reads_past_state(std::span<const ClassId> operands) const;
+  std::uint32_t latest_epoch(std::span<const ClassId> values) const;
   bool all_uniform(std::span<const ClassId> values) const;
 
   ClassId constant(const llvm::APInt& value);

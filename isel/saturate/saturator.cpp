@@ -163,7 +163,7 @@ ClassId Saturator::build(Replacement& replacement, ExprId id, Goal goal) {
   for (const ExprId operand : library_[expr.operands]) operands.push_back(build(replacement, operand, {}));
   const Operator op = matcher_.statics(replacement.match).instantiate(expr);
   if (library_.operations[op.code].kind != Operation::Instruction) return built = make(op, operands, goal);
-  if (goal.node != no_id && !costs_.can_use(op, operands)) return no_id;
+  if (goal.node != no_id && (!costs_.can_use(op, operands) || graph_.reads_past_state(operands))) return no_id;
   return built = add_instruction(op, operands, expr.index, goal);
 }
 
@@ -172,7 +172,9 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
   const auto add = [&](const Key& key, unsigned index, Goal equal) {
     if (equal.node != no_id && graph_.lookup(key) == no_id)
       return graph_.class_of(graph_.add_equal(key, equal.node, equal.rule, Node::Hidden));
-    const Facts facts{.bits = std::uint16_t(result_bits(library_, op, index)), .uniform = graph_.all_uniform(operands)};
+    const Facts facts{.epoch = graph_.latest_epoch(operands),
+                      .bits = std::uint16_t(result_bits(library_, op, index)),
+                      .uniform = graph_.all_uniform(operands)};
     return equate(equal, graph_.add_hidden(key, facts));
   };
   const Key key{op.code, payload_of(op), operands};
@@ -267,10 +269,22 @@ void Saturator::run() {
     }
     stack_.pop_back();
     if (stage == Progress::Done) continue;
-    if (graph_.node(id).state == Node::Listed) process(id);
+    if (graph_.node(id).state == Node::Listed)
+      process(id);
+    else if (graph_.node(id).state == Node::Removed)
+      reopen_twin(id);
     progress(id).stage = Progress::Done;
     graph_.rebuild();
   }
+}
+
+/// A node that congruence removed before its turn had operands that its twin may never have been matched with.
+void Saturator::reopen_twin(NodeId removed) {
+  const NodeId twin = graph_.lookup(graph_.key(removed));
+  if (twin == no_id || graph_.node(twin).state != Node::Listed || progress(twin).stage != Progress::Done) return;
+  progress(twin).stage = Progress::Fresh;
+  progress(twin).tried = RuleKind::Simplify;
+  stack_.push_back(twin);
 }
 
 void Saturator::process(NodeId id) {

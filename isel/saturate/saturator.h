@@ -62,6 +62,7 @@ private:
   void need_viewed(NodeId id);
   void revisit_parents(ClassId id);
   void run();
+  void reopen_twin(NodeId removed);
   void process(NodeId id);
   void lower(NodeId id);
 
