@@ -23,9 +23,13 @@ struct ProveCommand {
   void add_files(prove::Prover& prover) const {
     const Library& base = (names_target() ? backend_for(request) : *all_backends()[0]).library();
     std::vector<RuleSource> sources;
-    for (const SourceFile& file : base.files)
-      if (names_target() || base[file.path].starts_with("rules/generic/"))
-        sources.push_back({std::string(base[file.path]), std::string(base[file.text])});
+    for (const SourceFile& file : base.files) {
+      const std::string_view path = base[file.path];
+      // A built-in file gives way to its edited source.
+      const bool is_given = std::ranges::any_of(files, [&](const std::string& given) { return given.ends_with(path); });
+      if (!is_given && (names_target() || path.starts_with("rules/generic/")))
+        sources.push_back({std::string(path), std::string(base[file.text])});
+    }
     const unsigned first_file = sources.size();
     for (const std::string& path : files) sources.push_back(read_rule_file(path));
     prover.add_library(Library::own(compile_rules(sources)), first_file);

@@ -29,5 +29,6 @@ egc_test(gcn egc_verify)
 egc_test(evergreen egc_verify)
 egc_test(x86 egc_verify)
 egc_test(cli egc_verify)
+add_dependencies(test_prove egc)
 
 add_test(NAME proofs COMMAND egc prove)

@@ -56,15 +56,15 @@ TEST_CASE("a counterexample shows the types, the inputs and both sides") {
 
 TEST_CASE("past the solver's budget, few inputs are all run and many are a failure") {
   auto verdict = [](const std::string& type, const std::string& replacement) {
-    const std::string rule = "rule r ctpop " + type + " %x => " + replacement;
+    const std::string rule = "rule r cttz " + type + " %x => " + replacement;
     return prove_text(rule, {.cache_folder = "", .budget = 1}).at(0).verdict;
   };
-  const std::string by_parts = "add (ctpop (and %x, 85)), (ctpop (and %x, -86))";
-  CHECK(verdict("i12", by_parts).status == Status::Exhaustive);
-  CHECK(verdict("i12", "select (icmp eq %x, -1), 0, (" + by_parts + ")").reason.find("%x = i12 0xfff") !=
+  const std::string by_counting = "ctpop (and (xor %x, -1), (add %x, -1))";
+  CHECK(verdict("i12", by_counting).status == Status::Exhaustive);
+  CHECK(verdict("i12", "select (icmp eq %x, -1), 1, (" + by_counting + ")").reason.find("%x = i12 0xfff") !=
         std::string::npos);
-  CHECK(verdict("i64", by_parts).status == Status::Failed);
-  CHECK(verdict("i64", by_parts).reason.find("ran out of budget") != std::string::npos);
+  CHECK(verdict("i64", by_counting).status == Status::Failed);
+  CHECK(verdict("i64", by_counting).reason.find("ran out of budget") != std::string::npos);
 }
 
 TEST_CASE("the cache follows what a rule depends on") {

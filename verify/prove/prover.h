@@ -40,11 +40,12 @@ public:
 private:
   struct Task {
     std::function<Verdict()> prove;
-    std::vector<std::size_t> outcomes;
+    std::map<std::size_t, std::string> outcomes; // With the variant of each that this is, if it has several.
   };
 
   std::optional<std::size_t> outcome_for(const std::string& name, const std::string& place);
-  void add_task(std::size_t outcome, std::string_view statement, std::function<Verdict()> prove);
+  void add_task(std::size_t outcome, const std::string& variant, std::string_view statement,
+                std::function<Verdict()> prove);
 
   Options options_;
   std::vector<Outcome> outcomes_;

@@ -128,13 +128,17 @@ Number IntegerDomain::is_negative(const Number& number) {
 
 Number IntegerDomain::choose(const Number& flag, const Number& a, const Number& b) {
   if (flag.low == flag.high) return flag.low == 0 ? b : a;
-  Number result{b.value + flag.value * (a.value - b.value), std::min(a.low, b.low), std::max(a.high, b.high)};
-  // Each choice in a chain would double the polynomial.
+  return shortened({b.value + flag.value * (a.value - b.value), std::min(a.low, b.low), std::max(a.high, b.high)});
+}
+
+/// A chain of choices or products would grow a polynomial without limit, so a long one becomes an atom.
+Number IntegerDomain::shortened(const Number& number) {
   constexpr std::size_t most_terms = 24;
-  if (result.value.terms.size() <= most_terms || result.low == result.high) return result;
-  Number named = bounded_atom(result.low, result.high);
-  linear_.assume(linear_(named.value - result.value) == 0);
-  return named;
+  if (number.value.terms.size() <= most_terms) return number;
+  if (number.low == number.high) return exactly(number.low);
+  Number atom = bounded_atom(number.low, number.high);
+  linear_.assume(linear_(atom.value - number.value) == 0);
+  return atom;
 }
 
 z3::expr IntegerDomain::equal(const Value& a, const Value& b) {
@@ -254,7 +258,7 @@ Value IntegerDomain::binary(Primitive code, const Value& a, const Value& b) {
   switch (code) {
   case Add: return {a.number + b.number, a.bits};
   case Sub: return {a.number - b.number, a.bits};
-  case Mul: return {multiply(factor(a), factor(b)), a.bits};
+  case Mul: return {multiply(shortened(factor(a)), shortened(factor(b))), a.bits};
   case Shl:
   case LShr:
   case AShr: return shift(code, a, b);

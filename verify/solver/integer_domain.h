@@ -55,6 +55,7 @@ private:
   Number as_unsigned(const Value& value);
   Number as_signed(const Value& value);
   Number choose(const Number& flag, const Number& a, const Number& b);
+  Number shortened(const Number& number);
   Number is_negative(const Number& number);
   Number multiply(const Number& a, const Number& b);
   Value divide(Primitive code, const Value& a, const Value& b);
