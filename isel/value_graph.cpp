@@ -28,6 +28,7 @@ void ValueGraph::clear() {
   facts_.clear();
   inputs.clear();
   outputs.clear();
+  joined.clear();
   origin = no_origin;
   has_volatile = false;
 }
@@ -98,6 +99,7 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
 }
 
 bool ValueGraph::join(ClassId into, ClassId from) {
+  joined.push_back(into);
   Facts& mine = facts_[into];
   const Facts& other = facts_[from];
   const KnownBits known{mine.known.zero | other.known.zero, mine.known.one | other.known.one};

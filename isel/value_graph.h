@@ -82,6 +82,7 @@ public:
   std::vector<BoundaryValue> inputs, outputs;
   ClassId final_state = no_id;
   bool has_volatile = false;
+  std::vector<ClassId> joined; // Each class that a merge has enlarged, until the saturator takes it.
   static constexpr std::uint32_t no_origin = ~0U;
   std::uint32_t origin = no_origin; // The IR instruction being worked on.
 

@@ -2,10 +2,13 @@
 
 #include "isel/dump.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
 namespace egc {
 
 namespace {
-constexpr int max_lowering_rounds = 32;
+constexpr int max_lowering_rounds = 64;
 } // namespace
 
 Cover Extractor::extract() {
@@ -85,16 +88,25 @@ bool Extractor::forbid_second_runs() {
 }
 
 void Extractor::report_uncovered() {
-  // Follows slots without a cover down from the roots, for as long as there is a new one.
+  const auto is_open = [&](SlotId slot) { return slot == no_id || estimate_.choice[slot] == no_option; };
+  const auto is_nowhere = [&](ClassId value) {
+    return llvm::all_of(llvm::seq<unsigned>(max_locations),
+                        [&](LocationId location) { return is_open(choices_.find_slot(value, location)); });
+  };
+  // Follows open slots down from the roots, to the last class that no location can have.
   std::vector<bool> seen(choices_.slots.size());
-  ClassId culprit = no_id;
-  for (std::span<const SlotId> candidates = choices_.roots;;) {
-    const auto next = std::ranges::find_if(
-        candidates, [&](SlotId slot) { return !seen[slot] && estimate_.choice[slot] == no_option; });
+  SlotId slot = *std::ranges::find_if(choices_.roots, is_open);
+  ClassId culprit = choices_.demands[slot].value;
+  for (;;) {
+    seen[slot] = true;
+    if (choices_.demands[slot].value != no_id) culprit = choices_.demands[slot].value;
+    const auto candidates = choices_.successors(slot);
+    const auto next = std::ranges::find_if(candidates, [&](SlotId operand) {
+      const ClassId value = choices_.demands[operand].value;
+      return !seen[operand] && is_open(operand) && (value == no_id || is_nowhere(value));
+    });
     if (next == candidates.end()) break;
-    seen[*next] = true;
-    if (choices_.demands[*next].value != no_id) culprit = choices_.demands[*next].value;
-    candidates = choices_.successors(*next);
+    slot = *next;
   }
   graph_.origin = graph_.facts(culprit).origin;
   throw Error("no instruction or rule of this target covers {}", describe_node(graph_, graph_.founder(culprit)));

@@ -251,13 +251,23 @@ void Saturator::revisit_parents(ClassId id) {
   });
 }
 
+/// Classes that congruence joins gain nodes too, though `equate` never saw them.
+void Saturator::rebuild() {
+  graph_.joined.clear();
+  graph_.rebuild();
+  for (const ClassId id : graph_.joined) {
+    revisit_parents(graph_.find(id));
+    if (std::exchange(graph_.facts(id).is_needed, false)) need(id);
+  }
+}
+
 void Saturator::run() {
   while (!stack_.empty() || !newly_needed_.empty()) {
     if (!newly_needed_.empty()) {
       const NodeId needed = newly_needed_.back();
       newly_needed_.pop_back();
       need_viewed(needed);
-      graph_.rebuild();
+      rebuild();
       continue;
     }
     const NodeId id = stack_.back();
@@ -274,7 +284,7 @@ void Saturator::run() {
     else if (graph_.node(id).state == Node::Removed)
       reopen_twin(id);
     progress(id).stage = Progress::Done;
-    graph_.rebuild();
+    rebuild();
   }
 }
 
@@ -337,8 +347,8 @@ void Saturator::saturate(ClassId id) {
 bool Saturator::can_lower_further(ClassId id) const {
   bool can = false;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {
-    can |=
-        graph_.node(node).op != Constant && (node >= progress_.size() || progress_[node].tried != RuleKind::Fallback);
+    can |= graph_.node(node).op != Constant &&
+           (node >= progress_.size() || !progress_[node].retried || progress_[node].tried != RuleKind::Fallback);
   });
   return can;
 }
@@ -348,7 +358,14 @@ void Saturator::lower_further(ClassId id) {
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) { nodes.push_back(node); });
-  for (const NodeId node : nodes) lower(node);
+  for (const NodeId node : nodes) {
+    // Its operands may have gained nodes since it was matched, when there was no fuel to match it again.
+    if (std::exchange(progress(node).retried, true)) {
+      lower(node);
+    } else {
+      for (const RuleKind kind : {RuleKind::Select, RuleKind::Optional, RuleKind::Lower}) apply_all(kind, node);
+    }
+  }
   run();
 }
 

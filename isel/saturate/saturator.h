@@ -40,6 +40,7 @@ private:
     RuleKind tried = RuleKind::Simplify; // The last kind tried.
     bool simplified = false;             // No simplification has yet to see its operands as they are.
     bool postponed = false;              // It is to be lowered once its class is needed.
+    bool retried = false;                // It has been matched again for want of a cover.
     bool pinned = false;                 // It simplifies to its own class, which it is there to implement.
   };
   struct Replacement;
@@ -61,6 +62,7 @@ private:
   void activate(ClassId id);
   void need_viewed(NodeId id);
   void revisit_parents(ClassId id);
+  void rebuild();
   void run();
   void reopen_twin(NodeId removed);
   void process(NodeId id);
