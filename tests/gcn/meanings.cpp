@@ -53,10 +53,13 @@ void add_confirmed(const std::string& ir, const TargetRequest& request, Names& s
     const ir::Function function = source.module.translate(i, operation_resolver(library));
     std::string trace;
     llvm::raw_string_ostream out(trace);
-    const run::Verdict verdict =
-        run::check_function(function, library, *simulator, {.trials = 8, .run = {.trace = &out}, .check_reads = false});
-    if (verdict.failure.find("not an instruction that the simulator knows") != std::string::npos) continue;
-    CHECK_MESSAGE(verdict.passed(), function.name, " on ", source.options.cpu, ": ", verdict.failure);
+    try {
+      const run::Verdict verdict = run::check_function(function, library, *simulator,
+                                                       {.trials = 8, .run = {.trace = &out}, .check_reads = false});
+      CHECK_MESSAGE(verdict.passed(), function.name, " on ", source.options.cpu, ": ", verdict.failure);
+    } catch (const run::Unsupported&) {
+      continue;
+    }
     for (const llvm::StringRef line : llvm::split(trace, '\n')) seen.insert(mnemonic(line));
   }
 }
@@ -163,7 +166,7 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   }
 
   const std::string page = read_file(EGC_SOURCE_DIR "/docs/gcn.md");
-  const llvm::StringRef unconfirmed = llvm::StringRef(page).split("manuals only:").second;
+  const llvm::StringRef unconfirmed = llvm::StringRef(page).split("manuals only:").second.split("\n\n").first;
   for (const std::string& name : declared)
     CHECK_MESSAGE(seen.contains(name) != unconfirmed.contains("`" + name + "`"), name,
                   std::string(seen.contains(name) ? " is confirmed, but listed" : " is neither confirmed nor listed"));
