@@ -12,8 +12,12 @@ namespace egc::cli {
 void add_compile_command(CLI::App& app);
 void add_prove_command(CLI::App& app);
 void add_run_command(CLI::App& app);
+void add_verify_command(CLI::App& app);
 
 /// Adds -mtriple, -march, -mcpu and -mattr.
 void add_target_options(CLI::App& command, TargetRequest& request);
+
+/// Without a byte-order mark or carriage returns.
+std::string read_assembly(const std::string& path);
 
 } // namespace egc::cli

@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "isel/pipeline.h"
 #include "verify/validate/rewrites.h"
+#include "verify/validate/validator.h"
 
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Error.h>
@@ -32,6 +33,19 @@ llvm::Error write_output(const std::string& path, const std::string& text) {
   return failure ? llvm::errorCodeToError(failure) : write_and_flush(out, text);
 }
 
+/// Throws unless the code of each function that compiled is proved, or else tested.
+void validate_code(const TargetedModule& source, const CompiledModule& compiled) {
+  const std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly);
+  bool has_failed = false;
+  for (unsigned i = 0; i < verdicts.size(); ++i) {
+    const auto& [status, detail] = verdicts[i];
+    if (detail.empty() || compiled.error_of(source.module, i) != nullptr) continue;
+    llvm::errs() << "egc: " << source.module.place(i) << ": " << name_of(status) << ": " << detail << '\n';
+    has_failed |= status == validate::Status::Refuted || status == validate::Status::Unsupported;
+  }
+  if (has_failed) throw CLI::RuntimeError(1);
+}
+
 struct CompileCommand {
   std::string input = "-", output;
   TargetRequest request;
@@ -53,9 +67,11 @@ struct CompileCommand {
     if (verify) options.check_rewrites = validate::RewriteValidator(source.backend.library());
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
-    if (compiled.errors.empty() || options.keep_going)
+    if (compiled.errors.empty() || options.keep_going) {
+      if (verify) validate_code(source, compiled);
       if (llvm::Error failure = write_output(output_path(), compiled.assembly))
         throw Error("cannot write '{}': {}", output_path(), llvm::errorToErrorCode(std::move(failure)).message());
+    }
     if (!compiled.errors.empty()) throw CLI::RuntimeError(1);
   }
 };

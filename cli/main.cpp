@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "core/error.h"
 
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
@@ -12,6 +13,16 @@ void add_target_options(CLI::App& command, TargetRequest& request) {
   command.add_option("--mattr", request.options.features, "Features, such as +sse4.1,-flat-for-global")
       ->delimiter(',')
       ->allow_extra_args(false);
+}
+
+std::string read_assembly(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file) throw Error("cannot read {}: {}", path, file.getError().message());
+  llvm::StringRef text = (*file)->getBuffer();
+  text.consume_front("\xef\xbb\xbf");
+  std::string lines = text.str();
+  std::erase(lines, '\r');
+  return lines;
 }
 
 } // namespace egc::cli
@@ -38,6 +49,7 @@ int main(int count, char** arguments) {
   egc::cli::add_compile_command(app);
   egc::cli::add_prove_command(app);
   egc::cli::add_run_command(app);
+  egc::cli::add_verify_command(app);
   try {
     app.parse(normalized(std::span(arguments, count).subspan(1)));
     return 0;

@@ -6,7 +6,6 @@
 #include "verify/run/values.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
@@ -46,19 +45,10 @@ struct RunCommand {
   }
 
   std::string assembly(const TargetedModule& source, unsigned function) const {
-    if (!assembly_path.empty()) {
-      const auto file = llvm::MemoryBuffer::getFileOrSTDIN(assembly_path);
-      if (!file) throw Error("cannot read {}: {}", assembly_path, file.getError().message());
-      llvm::StringRef text = (*file)->getBuffer();
-      text.consume_front("\xef\xbb\xbf");
-      std::string lines = text.str();
-      std::erase(lines, '\r');
-      return lines;
-    }
+    if (!assembly_path.empty()) return read_assembly(assembly_path);
     CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
                                              {.target = source.options, .keep_going = true});
-    for (const std::string& error : compiled.errors)
-      if (error.starts_with(source.module.place(function))) throw Error("{}", error);
+    if (const std::string* error = compiled.error_of(source.module, function)) throw Error("{}", *error);
     return std::move(compiled.assembly);
   }
 

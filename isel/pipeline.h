@@ -18,6 +18,13 @@ struct CompileOptions {
 struct CompiledModule {
   std::string assembly;
   std::vector<std::string> errors; // One for each function left out.
+
+  /// Null if that function is not among them.
+  const std::string* error_of(const ir::Module& module, unsigned function) const {
+    for (const std::string& error : errors)
+      if (error.starts_with(module.place(function))) return &error;
+    return nullptr;
+  }
 };
 
 /// The options for one function, whose attributes may name a CPU and features.

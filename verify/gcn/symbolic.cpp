@@ -37,7 +37,7 @@ public:
     if (instruction.kind != Instruction::Declared) return;
 
     if (instruction.unit != Instruction::ScalarAlu && instruction.unit != Instruction::ScalarMemory)
-      machine_.require(machine_.lane_bit(words(exec_pair)), "the lane may be inactive");
+      machine_.require(machine_.binary(Eq, words(exec_pair), machine_.ballot(number(1, 1))), "exec has changed");
     llvm::SmallVector<Term, 6> inputs;
     for (const Operand& input : instruction.inputs) {
       const Term value = read(input);

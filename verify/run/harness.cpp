@@ -94,11 +94,9 @@ void compare_volatile_accesses(const Trial& trial, std::span<const AccessRecord>
   }
 }
 
-void compare(const Trial& trial, Simulator& simulator, const CheckOptions& options, std::uint64_t seed) {
+void compare(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
   Memory memory = trial.before;
-  RunOptions run = options.run;
-  run.seed = seed;
-  compare_results(trial, simulator.run(trial.launch, memory, run));
+  compare_results(trial, simulator.run(trial.launch, memory, options.run));
   for (unsigned i = 0; i < trial.before.buffers.size(); ++i)
     compare_buffer(trial, i, memory.buffers[i], options.check_reads);
   constexpr Extent one{1, 1, 1};
@@ -108,20 +106,28 @@ void compare(const Trial& trial, Simulator& simulator, const CheckOptions& optio
 
 } // namespace
 
+std::string check_trial(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
+  try {
+    compare(trial, simulator, options);
+    return "";
+  } catch (const Unsupported&) {
+    throw;
+  } catch (const Error& difference) {
+    return difference.what() + describe_inputs(trial);
+  }
+}
+
 Verdict check_function(const ir::Function& function, const Library& library, Simulator& simulator,
                        const CheckOptions& options) {
   Verdict verdict;
   TrialMaker maker(function, library, options.run.seed);
-  for (unsigned i = 0; i < options.trials; ++i) {
+  for (unsigned i = 0; i < options.trials && verdict.failure.empty(); ++i) {
     const std::optional<Trial> trial = maker.next();
     if (!trial) continue;
     ++verdict.compared;
-    try {
-      compare(*trial, simulator, options, options.run.seed + i);
-    } catch (const Error& difference) {
-      verdict.failure = difference.what() + describe_inputs(*trial);
-      break;
-    }
+    CheckOptions seeded = options;
+    seeded.run.seed += i;
+    verdict.failure = check_trial(*trial, simulator, seeded);
   }
   return verdict;
 }

@@ -4,6 +4,8 @@
 
 namespace egc::run {
 
+struct Trial;
+
 struct CheckOptions {
   unsigned trials = 12;
   RunOptions run;          // Its seed also chooses the inputs.
@@ -24,5 +26,8 @@ struct Verdict {
 /// Buffers are only as aligned as the IR promises.
 Verdict check_function(const ir::Function& function, const Library& library, Simulator& simulator,
                        const CheckOptions& options = {});
+
+/// The same for one trial: its failure, or nothing. Both let an Unsupported pass, since that is no fault of the code.
+std::string check_trial(const Trial& trial, Simulator& simulator, const CheckOptions& options);
 
 } // namespace egc::run

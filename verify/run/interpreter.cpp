@@ -76,19 +76,16 @@ private:
     }
   }
 
-  unsigned environment(llvm::StringRef intrinsic) const {
-    const auto [name, suffix] = intrinsic.rsplit('.');
-    if (const std::size_t axis = llvm::StringRef("xyz").find(suffix); suffix.size() == 1 && axis < 3) {
-      const Extent &groups = launch_.groups, &size = launch_.group_size;
-      if (name == "llvm.amdgcn.workitem.id" || name == "llvm.r600.read.tidig")
-        return coordinates(item_ % volume(size), size)[axis];
-      if (name == "llvm.amdgcn.workgroup.id" || name == "llvm.r600.read.tgid")
-        return coordinates(item_ / volume(size), groups)[axis];
-      if (name == "llvm.r600.read.ngroups") return groups[axis];
-      if (name == "llvm.r600.read.local.size") return size[axis];
-      if (name == "llvm.r600.read.global.size") return groups[axis] * size[axis];
+  unsigned environment(std::string_view intrinsic) const {
+    const auto [quantity, axis] = grid_query(intrinsic);
+    const Extent &groups = launch_.groups, &size = launch_.group_size;
+    switch (quantity) {
+    case GridQuery::Item: return coordinates(item_ % volume(size), size)[axis];
+    case GridQuery::Group: return coordinates(item_ / volume(size), groups)[axis];
+    case GridQuery::Groups: return groups[axis];
+    case GridQuery::GroupSize: return size[axis];
+    default: return groups[axis] * size[axis];
     }
-    throw Error("the interpreter does not support the intrinsic '{}'", intrinsic.str());
   }
 
   Operand access(const ir::Instruction& instruction, std::span<const Operand> in) {
@@ -148,6 +145,18 @@ private:
 };
 
 } // namespace
+
+GridQuery grid_query(std::string_view intrinsic) {
+  const auto [name, suffix] = llvm::StringRef(intrinsic).rsplit('.');
+  if (const auto axis = unsigned(llvm::StringRef("xyz").find(suffix)); suffix.size() == 1 && axis < 3) {
+    if (name == "llvm.amdgcn.workitem.id" || name == "llvm.r600.read.tidig") return {GridQuery::Item, axis};
+    if (name == "llvm.amdgcn.workgroup.id" || name == "llvm.r600.read.tgid") return {GridQuery::Group, axis};
+    if (name == "llvm.r600.read.ngroups") return {GridQuery::Groups, axis};
+    if (name == "llvm.r600.read.local.size") return {GridQuery::GroupSize, axis};
+    if (name == "llvm.r600.read.global.size") return {GridQuery::GlobalSize, axis};
+  }
+  throw Error("the interpreter does not support the intrinsic '{}'", intrinsic);
+}
 
 Interpretation interpret(const Library& library, const Launch& launch, Memory& memory, const InterpreterHooks& hooks) {
   return Interpreter(library, launch, memory, hooks).run();

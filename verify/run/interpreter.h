@@ -21,6 +21,14 @@ struct Interpretation {
   Memory open_memory; // The same buffers, holding masks.
 };
 
+/// What an intrinsic asks about the grid.
+struct GridQuery {
+  enum Quantity : std::uint8_t { Item, Group, Groups, GroupSize, GlobalSize };
+  Quantity quantity;
+  unsigned axis;
+};
+GridQuery grid_query(std::string_view intrinsic);
+
 struct InterpreterHooks {
   /// Called before each load and store, which it may prepare the buffers' bytes for.
   std::function<void(ir::ValueId access, std::uint64_t address)> before_access;

@@ -41,7 +41,7 @@ public:
   virtual ~Simulator() = default;
 
   /// Throws an Error, naming the instruction, for a fault or for what it cannot read. It may add system buffers: in
-  /// global memory, the addresses from `system_address` up for 16 MiB are kept free for them.
+  /// global memory, the addresses from `system_address` up for `system_bytes` are kept free for them.
   virtual Outcome run(const Launch& launch, Memory& memory, const RunOptions& options) = 0;
   /// Runs one call, or one lane, on symbolic inputs, and gives the results. Registers start as junk. What `run` checks
   /// of values, such as LDS bounds and callee-saved registers, goes to `machine.require`. Checks that depend on no
@@ -53,11 +53,13 @@ public:
   virtual bool records_accesses() const { return true; }
 };
 
-constexpr std::uint64_t system_address = 0x7f000000;
+constexpr std::uint64_t system_address = 0x7f000000, system_bytes = 1 << 24;
 
 /// The bytes of a kernel's arguments on `amdgcn--` and `r600--`: the 36-byte header of grid sizes, then each argument
 /// at its alignment counted from the first, padded to a whole dword. Bytes between arguments are junk.
 std::vector<std::uint8_t> kernel_argument_bytes(const Launch& launch, std::uint64_t seed);
+/// Where each of the header's nine fields starts, then each argument, and last where the bytes end.
+std::vector<unsigned> kernel_argument_offsets(const ir::Function& function);
 
 /// The simulator for the triple in `options`. The library must outlive it.
 std::unique_ptr<Simulator> make_simulator(const Library& library, const TargetOptions& options, std::string assembly);

@@ -61,7 +61,7 @@ public:
   /// Names the instruction that the following accesses and obligations belong to.
   virtual void at(std::string_view instruction) = 0;
 
-  /// A 64-bit lane mask that has `bit` for this lane, and junk for the others.
+  /// A 64-bit lane mask: `bit` for this lane, what the others have for it, and 0 for those that started inactive.
   virtual Term ballot(const Term& bit) = 0;
   /// This lane's bit of any 64-bit value. It sees through logic, selects and copies of ballots.
   virtual Term lane_bit(const Term& mask) = 0;

@@ -1,0 +1,64 @@
+#include "cli/commands.h"
+#include "isel/pipeline.h"
+#include "verify/validate/validator.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace egc::cli {
+
+namespace {
+
+using validate::Status;
+
+struct VerifyCommand {
+  std::string input, assembly_path;
+  TargetRequest request;
+  validate::Options options;
+
+  std::vector<validate::Verdict> validate_own_code(const TargetedModule& source) const {
+    const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
+                                                   {.target = source.options, .keep_going = true});
+    std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly, options);
+    for (unsigned i = 0; i < verdicts.size(); ++i)
+      if (const std::string* error = compiled.error_of(source.module, i)) verdicts[i] = {Status::Unsupported, *error};
+    return verdicts;
+  }
+
+  void run() const {
+    const TargetedModule source = read_file_for(input, request);
+    const std::vector<validate::Verdict> verdicts =
+        assembly_path.empty() ? validate_own_code(source)
+                              : validate::validate_module(source, read_assembly(assembly_path), options);
+    for (unsigned i = 0; i < verdicts.size(); ++i) {
+      const auto& [status, detail] = verdicts[i];
+      llvm::outs() << source.module.name(i) << ": " << name_of(status) << (detail.empty() ? "" : ": ") << detail
+                   << '\n';
+    }
+    auto count = [&](Status status) { return std::ranges::count(verdicts, status, &validate::Verdict::status); };
+    llvm::outs() << fmt::format("{} proved, {} tested, {} refuted, {} unsupported\n", count(Status::Proved),
+                                count(Status::Tested), count(Status::Refuted), count(Status::Unsupported));
+    if (count(Status::Refuted) + count(Status::Unsupported) > 0) throw CLI::RuntimeError(1);
+  }
+};
+
+} // namespace
+
+void add_verify_command(CLI::App& app) {
+  const auto state = std::make_shared<VerifyCommand>();
+  CLI::App& command = *app.add_subcommand("verify", "Validate assembly against the IR");
+  command.add_option("file", state->input, "Text or bitcode")->required();
+  command.add_option("assembly", state->assembly_path, "Any compiler's assembly for it; egc's own by default");
+  add_target_options(command, state->request);
+  command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
+                   "As in `egc compile`");
+  command.add_flag("--assume-end", state->options.run.assume_end,
+                   "On Evergreen, take a trailing RETURN as the program's end");
+  command.add_option("-j", state->options.jobs, "Functions to validate at once; one a core by default")
+      ->check(CLI::Range(1, 1024));
+  command.add_option("--budget", state->options.budget, "Z3's resource limit for one query")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  command.callback([state] { state->run(); });
+}
+
+} // namespace egc::cli

@@ -1,0 +1,193 @@
+#include "verify/validate/circuit.h"
+
+#include "core/concrete.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc::validate {
+
+namespace {
+
+constexpr unsigned max_gates = 3'000'000;
+
+void order(Bit& a, Bit& b, Bit& c) {
+  if (a > b) std::swap(a, b);
+  if (b > c) std::swap(b, c);
+  if (a > b) std::swap(a, b);
+}
+
+} // namespace
+
+llvm::APInt Samples::value(const Word& word, unsigned sample) const {
+  llvm::APInt result(word.size(), 0);
+  for (unsigned i = 0; i < word.size(); ++i) result.setBitVal(i, ((*this)[word[i]] >> sample & 1) != 0);
+  return result;
+}
+
+Circuit::Circuit() : gates_(1), samples_{{0}} {}
+
+Bit Circuit::append(const Gate& gate) {
+  if (size() >= max_gates) throw TooLarge();
+  gates_.push_back(gate);
+  return 2 * (size() - 1);
+}
+
+Word Circuit::inputs(unsigned bits, bool varies) {
+  Word word;
+  // Half the samples have long runs of equal bits, which reach carries and comparisons that even ones never would.
+  std::uint64_t runs = random_.next();
+  for (unsigned i = 0; i < bits; ++i) {
+    word.push_back(append({Gate::Input, varies, {2 * size()}}));
+    std::uint64_t flips = ~0ULL;
+    for (unsigned round = 0; round < 4; ++round) flips &= random_.next();
+    runs ^= flips;
+    samples_.gates.push_back(Bits128(runs) << 64 | random_.next());
+  }
+  return word;
+}
+
+Bit Circuit::make(Gate::Kind kind, Bit a, Bit b, Bit c, Bit carry) {
+  const std::pair key(std::uint64_t(a) << 32 | b, std::uint64_t(c) << 8 | kind);
+  if (const auto known = known_gates_.find(key); known != known_gates_.end()) return known->second;
+  const bool varies = gates_[gate_of(a)].varies || gates_[gate_of(b)].varies || gates_[gate_of(c)].varies;
+  const Bit bit = append({kind, varies, {a, b, c}, carry});
+  extend(samples_);
+  return known_gates_[key] = bit;
+}
+
+Bit Circuit::majority(Bit a, Bit b, Bit c) {
+  a = resolve(a), b = resolve(b), c = resolve(c);
+  order(a, b, c);
+  if (a == b || b == c) return b;
+  if (a == negated(b)) return c;
+  if (b == negated(c)) return a;
+  const Bit flip = c % 2;
+  return make(Gate::Majority, a ^ flip, b ^ flip, c ^ flip) ^ flip;
+}
+
+Bit Circuit::sum(Bit a, Bit b, Bit c) {
+  a = resolve(a), b = resolve(b), c = resolve(c);
+  order(a, b, c);
+  if (gate_of(a) == gate_of(b) || gate_of(b) == gate_of(c)) return a ^ b ^ c;
+  const Bit flip = c % 2;
+  return make(Gate::Sum, a ^ flip, b ^ flip, c ^ flip, majority(a, b, c) ^ flip) ^ flip;
+}
+
+Bit Circuit::differ(Bit a, Bit b) {
+  a = resolve(a), b = resolve(b);
+  if (a > b) std::swap(a, b);
+  if (a <= always || gate_of(a) == gate_of(b)) return a ^ b;
+  const Bit flip = (a ^ b) % 2;
+  a &= ~1U, b &= ~1U;
+  if (const Gate& inner = gates_[gate_of(b)]; inner.kind == Gate::Xor && (inner.in[0] == a || inner.in[1] == a))
+    return inner.in[0] ^ inner.in[1] ^ a ^ flip;
+  return make(Gate::Xor, a, b, never) ^ flip;
+}
+
+Bit Circuit::choose(Bit condition, Bit a, Bit b) {
+  condition = resolve(condition), a = resolve(a), b = resolve(b);
+  if (condition % 2 != 0) return choose(negated(condition), b, a);
+  if (condition == never || a == b) return b;
+  if (a == negated(b)) return differ(condition, b);
+  if (a == always || a == condition) return either(condition, b);
+  if (a == never || a == negated(condition)) return both(negated(condition), b);
+  if (b == never || b == condition) return both(condition, a);
+  if (b == always || b == negated(condition)) return either(negated(condition), a);
+  const Bit flip = a % 2;
+  return make(Gate::Choice, condition, a ^ flip, b ^ flip) ^ flip;
+}
+
+Bit Circuit::any(Word bits) {
+  bits = resolve(std::move(bits));
+  llvm::sort(bits);
+  bits.erase(llvm::unique(bits), bits.end());
+  Bit result = never;
+  for (const Bit bit : bits) result = either(result, bit);
+  return result;
+}
+
+Word Circuit::apply(Box box) {
+  box.a = resolve(box.a), box.b = resolve(box.b);
+  const auto [entry, is_new] = known_boxes_.try_emplace(box);
+  if (is_new) {
+    boxes_.push_back(&entry->first);
+    const bool box_varies = varies(box.a) || varies(box.b);
+    for (unsigned i = 0; i < box.bits; ++i)
+      entry->second.push_back(append({Gate::Output, box_varies, {Bit(boxes_.size() - 1), i}}));
+    extend(samples_);
+  }
+  return entry->second;
+}
+
+void Circuit::fix(Bit input) {
+  gates_[gate_of(input)].in[0] = negated(input % 2);
+  samples_.gates[gate_of(input)] = samples_[negated(input % 2)];
+}
+
+Word Circuit::resolve(Word word) const {
+  for (Bit& bit : word) bit = resolve(bit);
+  return word;
+}
+
+bool Circuit::varies(const Word& word) const {
+  return llvm::any_of(word, [&](Bit bit) { return gates_[gate_of(resolve(bit))].varies; });
+}
+
+std::vector<unsigned> Circuit::cone(const Word& roots, llvm::function_ref<bool(unsigned)> is_leaf) const {
+  std::vector<unsigned> found;
+  llvm::DenseSet<unsigned> seen{0};
+  auto visit = [&](llvm::ArrayRef<Bit> bits) {
+    for (const Bit bit : bits)
+      if (seen.insert(gate_of(resolve(bit))).second) found.push_back(gate_of(bit));
+  };
+  visit(roots);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Gate& gate = gates_[found[i]];
+    if (gate.kind == Gate::Input || (is_leaf && is_leaf(found[i]))) continue;
+    if (gate.kind == Gate::Output) {
+      visit(box(gate).a);
+      visit(box(gate).b);
+    } else {
+      visit(gate.in);
+    }
+  }
+  llvm::sort(found);
+  return found;
+}
+
+/// Adds the values of the next gate, which is no input, or of all the next box's outputs.
+void Circuit::extend(Samples& samples) const {
+  const std::size_t first = samples.gates.size();
+  const Gate& gate = gates_[first];
+  if (gate.kind != Gate::Output) {
+    const Bits128 a = samples[gate.in[0]], b = samples[gate.in[1]], c = samples[gate.in[2]];
+    samples.gates.push_back(gate.kind == Gate::Majority ? (a & b) | (c & (a | b))
+                            : gate.kind == Gate::Choice ? (a & b) | (~a & c)
+                                                        : a ^ b ^ c);
+    return;
+  }
+  const Box& whole = box(gate);
+  samples.gates.resize(first + whole.bits);
+  for (unsigned sample = 0; sample < Samples::count; ++sample) {
+    const llvm::APInt a = samples.value(whole.a, sample);
+    const llvm::APInt result = whole.b.empty() ? ConcreteDomain::convert(whole.code, a, whole.bits)
+                                               : ConcreteDomain::binary(whole.code, a, samples.value(whole.b, sample));
+    for (unsigned i = 0; i < whole.bits; ++i) samples.gates[first + i] |= Bits128(result[i]) << sample;
+  }
+}
+
+Samples Circuit::evaluate(const std::vector<unsigned>& true_inputs) const {
+  const llvm::DenseSet<unsigned> chosen(true_inputs.begin(), true_inputs.end());
+  Samples samples{{0}};
+  while (samples.gates.size() < size()) {
+    const unsigned next = samples.gates.size();
+    if (gates_[next].kind == Gate::Input)
+      samples.gates.push_back(samples[chosen.contains(next) || gates_[next].in[0] == always ? always : never]);
+    else
+      extend(samples);
+  }
+  return samples;
+}
+
+} // namespace egc::validate

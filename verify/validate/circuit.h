@@ -1,0 +1,111 @@
+#pragma once
+
+#include "core/error.h"
+#include "core/known_bits.h"
+#include "verify/run/random.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <map>
+#include <vector>
+
+namespace egc::validate {
+
+/// Twice a gate's number, plus one for its negation. Gate 0 is constant.
+using Bit = std::uint32_t;
+/// Lowest bit first.
+using Word = std::vector<Bit>;
+
+constexpr Bit never = 0, always = 1;
+constexpr Bit negated(Bit bit) {
+  return bit ^ 1;
+}
+constexpr unsigned gate_of(Bit bit) {
+  return bit / 2;
+}
+
+/// The circuit has outgrown what a proof may use.
+struct TooLarge : Error {
+  TooLarge() : Error("the function is too large to prove") {}
+};
+
+struct Gate {
+  enum Kind : std::uint8_t { Input, Majority, Xor, Sum, Choice, Output };
+  Kind kind = Input;
+  bool varies = false; // Between the lanes of a wave.
+  /// The operands. An Input has itself, or the constant that it is known to be; an Output has its box and position.
+  std::array<Bit, 3> in{};
+  Bit carry = never; // For a Sum, the Majority of its operands.
+};
+
+/// A division or a float conversion, which is left whole for the solver.
+struct Box {
+  Primitive code;
+  unsigned bits;
+  Word a, b;
+  auto operator<=>(const Box&) const = default;
+};
+
+/// The value of each gate on 128 inputs at once.
+struct Samples {
+  static constexpr unsigned count = 128;
+  std::vector<Bits128> gates;
+
+  Bits128 operator[](Bit bit) const { return bit % 2 == 0 ? gates[gate_of(bit)] : ~gates[gate_of(bit)]; }
+  llvm::APInt value(const Word& word, unsigned sample = 0) const;
+};
+
+/// Gates, each made once and after its operands. Both sides of a proof are built in one circuit, so whatever they
+/// compute in the same way, however they move its bits about, is the same gate.
+class Circuit {
+public:
+  Circuit();
+
+  Word inputs(unsigned bits, bool varies);
+  Bit majority(Bit a, Bit b, Bit c);
+  Bit both(Bit a, Bit b) { return majority(a, b, never); }
+  Bit either(Bit a, Bit b) { return majority(a, b, always); }
+  Bit differ(Bit a, Bit b);
+  /// The low bit of a + b + c.
+  Bit sum(Bit a, Bit b, Bit c);
+  Bit choose(Bit condition, Bit a, Bit b);
+  Bit any(Word bits);
+  Word apply(Box box);
+
+  /// Takes an input, or its negation, to be true from now on.
+  void fix(Bit input);
+  /// The bit, or the constant that it has been fixed to.
+  Bit resolve(Bit bit) const {
+    const Gate& gate = gates_[gate_of(bit)];
+    return gate.kind == Gate::Input ? gate.in[0] ^ (bit % 2) : bit;
+  }
+  Word resolve(Word word) const;
+  bool varies(const Word& word) const;
+
+  unsigned size() const { return gates_.size(); }
+  const Gate& gate(unsigned number) const { return gates_[number]; }
+  const Box& box(const Gate& output) const { return *boxes_[output.in[0]]; }
+  /// The gates that some bits depend on, in order, looking no further than those that `is_leaf`.
+  std::vector<unsigned> cone(const Word& roots, llvm::function_ref<bool(unsigned)> is_leaf = {}) const;
+
+  /// Values on random inputs. They only suggest what may be equal.
+  const Samples& samples() const { return samples_; }
+  /// The values when the given inputs are true and all the others false.
+  Samples evaluate(const std::vector<unsigned>& true_inputs) const;
+
+private:
+  Bit make(Gate::Kind kind, Bit a, Bit b, Bit c, Bit carry = never);
+  Bit append(const Gate& gate);
+  void extend(Samples& samples) const;
+
+  std::vector<Gate> gates_;
+  llvm::DenseMap<std::pair<std::uint64_t, std::uint64_t>, Bit> known_gates_;
+  std::map<Box, Word> known_boxes_;
+  std::vector<const Box*> boxes_;
+  Samples samples_;
+  run::Random random_{1};
+};
+
+} // namespace egc::validate

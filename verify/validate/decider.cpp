@@ -1,0 +1,160 @@
+#include "verify/validate/decider.h"
+
+#include "verify/solver/domain.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc::validate {
+
+namespace {
+
+constexpr unsigned quick_share = 10;
+
+/// Whether some bits can all be true, with the gates that they depend on numbered afresh.
+class Question {
+public:
+  Question(const Circuit& circuit, const Word& roots, llvm::function_ref<bool(unsigned)> is_cut)
+      : circuit_(circuit), roots_(roots), is_cut_(is_cut), gates_(circuit.cone(roots, is_cut)) {}
+
+  /// Equal only for questions that are the same but for the names of their inputs.
+  std::vector<std::uint32_t> shape(unsigned budget) const {
+    std::vector<std::uint32_t> shape{budget};
+    auto add = [&](llvm::ArrayRef<Bit> bits) {
+      shape.push_back(bits.size());
+      for (const Bit bit : bits) shape.push_back(renumbered(bit));
+    };
+    add(roots_);
+    for (const unsigned number : gates_) {
+      const Gate& gate = circuit_.gate(number);
+      shape.push_back(is_free(number) ? Gate::Input : gate.kind);
+      if (is_free(number)) continue;
+      if (gate.kind == Gate::Output) {
+        const Box& box = circuit_.box(gate);
+        shape.insert(shape.end(), {box.code, box.bits, gate.in[1]});
+        add(box.a), add(box.b);
+      } else {
+        add(gate.in);
+      }
+    }
+    return shape;
+  }
+
+  /// Each question has a context of its own, so that its answer does not depend on those before it.
+  Answer solve(unsigned budget, std::vector<unsigned>* true_inputs = nullptr) const {
+    z3::context context;
+    solver::BitVectorDomain domain(context);
+    std::vector<solver::Formula> values{context.bool_val(false)};
+    auto value = [&](Bit bit) -> z3::expr {
+      const Bit local = renumbered(bit);
+      return local % 2 != 0 ? !values[gate_of(local)] : values[gate_of(local)];
+    };
+    auto word = [&](const Word& bits) {
+      z3::expr_vector parts(context);
+      for (const Bit bit : llvm::reverse(bits))
+        parts.push_back(z3::ite(value(bit), context.bv_val(1, 1), context.bv_val(0, 1)));
+      return z3::concat(parts);
+    };
+    std::map<const Box*, solver::Formula> boxes;
+    auto output = [&](const Box& box, unsigned position) {
+      if (!boxes.contains(&box))
+        boxes.emplace(&box, box.b.empty() ? domain.convert(box.code, word(box.a), box.bits)
+                                          : solver::BitVectorDomain::binary(box.code, word(box.a), word(box.b)));
+      return boxes.at(&box).extract(position, position) == 1;
+    };
+    auto meaning = [&](unsigned number) -> z3::expr {
+      const Gate& gate = circuit_.gate(number);
+      if (is_free(number)) return solver::fresh_constant(context.bool_sort());
+      if (gate.kind == Gate::Output) return output(circuit_.box(gate), gate.in[1]);
+      const z3::expr a = value(gate.in[0]), b = value(gate.in[1]), c = value(gate.in[2]);
+      if (gate.kind == Gate::Majority) return (b && c) || (a && (b || c));
+      return gate.kind == Gate::Choice ? z3::ite(a, b, c) : (a == b) == c;
+    };
+    for (const unsigned number : gates_) values.emplace_back(meaning(number));
+
+    z3::expr_vector all(context);
+    for (const Bit root : roots_) all.push_back(value(root));
+    const solver::Answer answer = solver::solve(z3::mk_and(all), domain.theory(), budget);
+    if (!answer.model) return answer.impossible() ? Answer::Impossible : Answer::Unknown;
+    for (const unsigned number : gates_)
+      if (true_inputs != nullptr && is_free(number) && answer.model->eval(value(2 * number), true).is_true())
+        true_inputs->push_back(number);
+    return Answer::Possible;
+  }
+
+private:
+  bool is_free(unsigned gate) const { return circuit_.gate(gate).kind == Gate::Input || (is_cut_ && is_cut_(gate)); }
+
+  Bit renumbered(Bit bit) const {
+    bit = circuit_.resolve(bit);
+    return 2 * (llvm::upper_bound(gates_, gate_of(bit)) - gates_.begin()) + bit % 2;
+  }
+
+  const Circuit& circuit_;
+  const Word& roots_;
+  llvm::function_ref<bool(unsigned)> is_cut_;
+  std::vector<unsigned> gates_;
+};
+
+} // namespace
+
+Answer AnswerCache::find_or(const std::vector<std::uint32_t>& shape, llvm::function_ref<Answer()> decide) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = answers_.find(shape); known != answers_.end()) return known->second;
+  }
+  const Answer answer = decide();
+  const std::lock_guard lock(mutex_);
+  return answers_[shape] = answer;
+}
+
+void Decider::assume(Bit fact) {
+  for (Word facts{fact}; !facts.empty();) {
+    const Bit bit = circuit_.resolve(facts.back()), flip = bit % 2;
+    facts.pop_back();
+    if (bit == always) continue;
+    const Gate& gate = circuit_.gate(gate_of(bit));
+    if (bit != never && gate.kind == Gate::Input)
+      circuit_.fix(bit);
+    else if (gate.kind == Gate::Majority && (gate.in[0] ^ flip) == never)
+      facts.insert(facts.end(), {gate.in[1] ^ flip, gate.in[2] ^ flip});
+    else
+      assumptions_.push_back(bit);
+  }
+}
+
+void Decider::add_cut_point(const Word& word) {
+  cut_points_.resize(circuit_.size());
+  for (const Bit bit : word) cut_points_[gate_of(bit)] = true;
+}
+
+Answer Decider::ask(const Word& bits, bool cuts, unsigned budget) {
+  auto is_cut = [&](unsigned gate) { return cuts && is_cut_point(gate); };
+  const Question question(circuit_, bits, is_cut);
+  return cache_.find_or(question.shape(budget), [&] { return question.solve(budget); });
+}
+
+/// Each step knows more than the last, and so costs more and is shared less.
+Answer Decider::can_hold(Bit bit, unsigned budget) {
+  if (circuit_.resolve(bit) == never) return Answer::Impossible;
+  const bool is_cut =
+      !cut_points_.empty() && llvm::any_of(circuit_.cone({bit}), [&](unsigned gate) { return is_cut_point(gate); });
+  if (circuit_.samples()[bit] == 0) {
+    if (is_cut && ask({bit}, true, budget) == Answer::Impossible) return Answer::Impossible;
+    if (const Answer answer = ask({bit}, false, budget); answer != Answer::Possible) return answer;
+  }
+  return ask(WordDomain::concat(assumptions_, {bit}), false, budget);
+}
+
+bool Decider::quickly_equal(const Word& a, const Word& b) {
+  if (a.size() <= max_width && LinearForm(circuit_, a, b).trailing_zeros() == a.size()) return true;
+  return can_hold(WordDomain(circuit_).test(Ne, a, b), budget_ / quick_share + 1) == Answer::Impossible;
+}
+
+Decider::Example Decider::find_example(Word bits) {
+  bits = WordDomain::concat(std::move(bits), assumptions_);
+  std::vector<unsigned> true_inputs;
+  const Answer answer = Question(circuit_, bits, {}).solve(budget_, &true_inputs);
+  return {answer, answer == Answer::Possible ? circuit_.evaluate(true_inputs) : Samples()};
+}
+
+} // namespace egc::validate

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "verify/validate/words.h"
+
+#include <mutex>
+
+namespace egc::validate {
+
+enum class Answer : std::uint8_t { Impossible, Possible, Unknown };
+
+/// Answers by the shape of the question, which lanes and functions often share. Threads may share one.
+class AnswerCache {
+public:
+  Answer find_or(const std::vector<std::uint32_t>& shape, llvm::function_ref<Answer()> decide);
+
+private:
+  std::mutex mutex_;
+  std::map<std::vector<std::uint32_t>, Answer> answers_;
+};
+
+/// Asks Z3 about the bits of a circuit, on the inputs that a proof is about.
+class Decider {
+public:
+  Decider(Circuit& circuit, AnswerCache& cache, unsigned budget) : circuit_(circuit), cache_(cache), budget_(budget) {}
+
+  /// Leaves out the inputs on which the bit is false.
+  void assume(Bit fact);
+  /// Lets questions first be asked with any value for these bits, which both sides get from the same hard operation.
+  void add_cut_point(const Word& word);
+
+  Answer can_hold(Bit bit) { return can_hold(bit, budget_); }
+  /// With a small part of the budget.
+  bool quickly_equal(const Word& a, const Word& b);
+
+  struct Example {
+    Answer answer;
+    Samples values; // If it is Possible.
+  };
+  Example find_example(Word bits);
+
+private:
+  Answer can_hold(Bit bit, unsigned budget);
+  Answer ask(const Word& bits, bool cuts, unsigned budget);
+  bool is_cut_point(unsigned gate) const { return gate < cut_points_.size() && cut_points_[gate]; }
+
+  Circuit& circuit_;
+  AnswerCache& cache_;
+  unsigned budget_;
+  Word assumptions_;
+  std::vector<bool> cut_points_;
+};
+
+} // namespace egc::validate

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "verify/backends.h"
+#include "verify/run/simulator.h"
+
+namespace egc::validate {
+
+/// docs/validation.md says what each means.
+enum class Status : std::uint8_t { Proved, Tested, Refuted, Unsupported };
+
+std::string_view name_of(Status status);
+
+struct Verdict {
+  Status status = Status::Proved;
+  /// The difference and its inputs, what could not be read, or why there is no proof. For a proof, why it is empty.
+  std::string detail;
+};
+
+struct Options {
+  unsigned budget = 30'000'000; // For each question, in Z3's resource units.
+  unsigned trials = 12;         // Concrete runs.
+  unsigned jobs = 0;            // Functions to validate at once; 0 for one a core.
+  run::RunOptions run;
+};
+
+/// Validates the code that a simulator holds for one function. Concrete runs come first, then the proof.
+Verdict validate_function(const ir::Function& function, const Library& library, run::Simulator& simulator,
+                          const Options& options = {});
+
+/// A verdict for each function of the module, each on the CPU that its attributes name.
+std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
+                                     const Options& options = {});
+
+} // namespace egc::validate

@@ -1,0 +1,181 @@
+#include "verify/validate/words.h"
+
+#include "core/concrete.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc::validate {
+
+namespace {
+
+Word inverted(Word word) {
+  for (Bit& bit : word) bit = negated(bit);
+  return word;
+}
+
+} // namespace
+
+Word WordDomain::constant(const llvm::APInt& value) {
+  Word word(value.getBitWidth());
+  for (unsigned i = 0; i < word.size(); ++i) word[i] = value[i] ? always : never;
+  return word;
+}
+
+std::optional<llvm::APInt> WordDomain::as_constant(const Word& value) const {
+  if (llvm::any_of(value, [&](Bit bit) { return circuit.resolve(bit) > always; })) return std::nullopt;
+  return circuit.samples().value(value);
+}
+
+/// Gives the carry out.
+Bit WordDomain::add_to(Word& sum, const Word& addend, Bit carry) {
+  for (unsigned i = 0; i < sum.size(); ++i) {
+    const Bit before = std::exchange(sum[i], circuit.sum(sum[i], addend[i], carry));
+    carry = circuit.majority(before, addend[i], carry);
+  }
+  return carry;
+}
+
+/// Made of the same gates as the carry of the addition or subtraction that it tests.
+Bit WordDomain::is_below(Word a, Word b, bool is_signed) {
+  if (is_signed) a.back() = negated(a.back()), b.back() = negated(b.back());
+  if (const auto known = carries_.find({a, b}); known != carries_.end()) return known->second;
+  Bit borrow = never;
+  for (unsigned i = 0; i < a.size(); ++i) borrow = circuit.majority(negated(a[i]), b[i], borrow);
+  return borrow;
+}
+
+Word WordDomain::shift(Primitive code, Word value, const Word& amount) {
+  const unsigned size = value.size(), stages = llvm::Log2_32_Ceil(size);
+  const Bit fill = code == AShr ? value.back() : never;
+  for (unsigned stage = 0; stage < stages; ++stage) {
+    Word moved(size);
+    for (unsigned i = 0; i < size; ++i) {
+      const unsigned from = code == Shl ? i - (1U << stage) : i + (1U << stage);
+      moved[i] = from < size ? value[from] : fill;
+    }
+    value = select({amount[stage]}, moved, value);
+  }
+  return select({circuit.any(slice(amount, stages, size - stages))}, Word(size, fill), value);
+}
+
+Word WordDomain::multiply(Word a, Word b) {
+  if (as_constant(a)) std::swap(a, b);
+  const bool is_hard = !as_constant(b);
+  if (is_hard) {
+    before_hard(a), before_hard(b);
+    a = circuit.resolve(a), b = circuit.resolve(b);
+    // Comparing from the low end orders a product's operands and their extensions alike.
+    if (a > b) std::swap(a, b);
+  }
+  Word product(a.size(), never);
+  for (unsigned row = 0; row < b.size(); ++row) {
+    if (b[row] == never) continue;
+    Word partial(a.size(), never);
+    for (unsigned i = row; i < a.size(); ++i) partial[i] = circuit.both(a[i - row], b[row]);
+    add_to(product, partial, never);
+  }
+  if (is_hard) after_hard(product);
+  return product;
+}
+
+Word WordDomain::divide(Primitive code, Word a, Word b) {
+  const unsigned size = a.size();
+  if (const auto divisor = as_constant(b)) {
+    if (const auto dividend = as_constant(a)) return constant(ConcreteDomain::binary(code, *dividend, *divisor));
+    if (divisor->isPowerOf2() && code == UDiv) return shift(LShr, a, number(size, divisor->logBase2()));
+    if (divisor->isPowerOf2() && code == URem) return binary(And, a, constant(*divisor - 1));
+  }
+  before_hard(a), before_hard(b);
+  Word result = circuit.apply({code, size, a, b});
+  after_hard(result);
+  return result;
+}
+
+Word WordDomain::binary(Primitive code, const Word& a, const Word& b) {
+  Word result = a;
+  auto bitwise = [&](Bit (Circuit::*gate)(Bit, Bit)) {
+    for (unsigned i = 0; i < a.size(); ++i) result[i] = (circuit.*gate)(a[i], b[i]);
+    return result;
+  };
+  switch (code) {
+  case Add: {
+    const Bit carry = add_to(result, b, never);
+    carries_[{result, a}] = carries_[{result, b}] = carry;
+    return result;
+  }
+  case Sub: add_to(result, inverted(b), always); return result;
+  case Mul: return multiply(a, b);
+  case Shl:
+  case LShr:
+  case AShr: return shift(code, a, b);
+  case And: return bitwise(&Circuit::both);
+  case Or: return bitwise(&Circuit::either);
+  case Xor: return bitwise(&Circuit::differ);
+  case Eq: return {negated(circuit.any(bitwise(&Circuit::differ)))};
+  case Ne: return {circuit.any(bitwise(&Circuit::differ))};
+  case Ult:
+  case Slt: return {is_below(a, b, code == Slt)};
+  case Ule:
+  case Sle: return {negated(is_below(b, a, code == Sle))};
+  default: return divide(code, a, b);
+  }
+}
+
+Word WordDomain::select(const Word& condition, const Word& a, const Word& b) {
+  Word result(a.size());
+  for (unsigned i = 0; i < a.size(); ++i) result[i] = circuit.choose(condition[0], a[i], b[i]);
+  return result;
+}
+
+Word WordDomain::convert(Primitive code, Word value, unsigned bits) {
+  if (code == ZExt || code == SExt) {
+    value.resize(bits, code == SExt ? Bit(value.back()) : never);
+    return value;
+  }
+  if (const auto known = as_constant(value)) return constant(ConcreteDomain::convert(code, *known, bits));
+  before_hard(value);
+  value = circuit.resolve(value);
+  // A number converts alike however far it has been extended.
+  if (code == SIToFP && value.back() == never) code = UIToFP;
+  while (value.size() > 1 &&
+         ((code == UIToFP && value.back() == never) || (code == SIToFP && value.back() == value[value.size() - 2])))
+    value.pop_back();
+  Word result = circuit.apply({code, bits, value});
+  after_hard(result);
+  return result;
+}
+
+LinearForm::LinearForm(const Circuit& circuit, const Word& a, const Word& b) : bits(a.size()) {
+  const Bits128 mask = ~Bits128(0) >> (max_width - bits);
+  std::map<unsigned, Bits128> pending;
+  auto add = [&](Bit bit, Bits128 weight) {
+    bit = circuit.resolve(bit);
+    if (bit % 2 != 0) constant = (constant + weight) & mask;
+    if (bit > always) pending[gate_of(bit)] += bit % 2 != 0 ? -weight : weight;
+  };
+  for (unsigned i = 0; i < a.size(); ++i) add(a[i], Bits128(1) << i);
+  for (unsigned i = 0; i < b.size(); ++i) add(b[i], -(Bits128(1) << i));
+  // Users come first, so that a gate's weight is complete, and has often cancelled, when it is reached.
+  while (!pending.empty()) {
+    const auto last = pending.extract(std::prev(pending.end()));
+    const Bits128 weight = last.mapped() & mask;
+    const Gate& gate = circuit.gate(last.key());
+    if (weight == 0) continue;
+    if (gate.kind == Gate::Sum) {
+      for (const Bit operand : gate.in) add(operand, weight);
+      add(gate.carry, -(2 * weight));
+    } else {
+      weights.emplace(last.key(), weight);
+    }
+  }
+}
+
+unsigned LinearForm::trailing_zeros() const {
+  Bits128 all = constant;
+  for (const auto& [gate, weight] : weights) all |= weight;
+  unsigned count = 0;
+  while (count < bits && (all >> count & 1) == 0) ++count;
+  return count;
+}
+
+} // namespace egc::validate

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/semantics.h"
+#include "verify/validate/circuit.h"
+
+#include <functional>
+#include <optional>
+
+namespace egc::validate {
+
+/// The domain of words in a circuit. It has no memory.
+class WordDomain {
+public:
+  using Value = Word;
+
+  explicit WordDomain(Circuit& circuit) : circuit(circuit) {}
+
+  static Word constant(const llvm::APInt& value);
+  static Word number(unsigned bits, std::uint64_t value) { return constant(llvm::APInt(64, value).zextOrTrunc(bits)); }
+  Word junk(unsigned bits) { return circuit.inputs(bits, true); }
+  Word binary(Primitive code, const Word& a, const Word& b);
+  Word select(const Word& condition, const Word& a, const Word& b);
+  static Word slice(const Word& value, unsigned offset, unsigned bits) {
+    return {value.begin() + offset, value.begin() + offset + bits};
+  }
+  static Word concat(Word low, const Word& high) {
+    low.insert(low.end(), high.begin(), high.end());
+    return low;
+  }
+  Word convert(Primitive code, Word value, unsigned bits);
+  static Word load(Access, const auto&...) { throw Error("a pure operation reads memory"); }
+  static Word store(Access, const auto&...) { throw Error("a pure operation writes memory"); }
+
+  Bit test(Primitive comparison, const Word& a, const Word& b) { return binary(comparison, a, b)[0]; }
+  Bit test(Primitive comparison, const Word& a, std::uint64_t b) { return test(comparison, a, number(a.size(), b)); }
+  std::optional<llvm::APInt> as_constant(const Word& value) const;
+
+  Circuit& circuit;
+  /// Hard operations are products, quotients and float conversions. These see each operand, which they may replace with
+  /// an equal one, and each result.
+  std::function<void(Word&)> before_hard = [](Word&) {};
+  std::function<void(const Word&)> after_hard = [](const Word&) {};
+
+private:
+  Bit add_to(Word& sum, const Word& addend, Bit carry);
+  Bit is_below(Word a, Word b, bool is_signed);
+  Word shift(Primitive code, Word value, const Word& amount);
+  Word multiply(Word a, Word b);
+  Word divide(Primitive code, Word a, Word b);
+
+  std::map<std::pair<Word, Word>, Bit> carries_; // By a sum and either of its operands.
+};
+
+/// A word's value, modulo 2^bits, as a weighted sum of gates. Adders are undone, so sums and products that differ only
+/// in their order or in how they are split into limbs have the same form.
+struct LinearForm {
+  unsigned bits = 0; // At most 128.
+  Bits128 constant = 0;
+  std::map<unsigned, Bits128> weights; // By gate; none is 0.
+
+  /// The form of a - b. An empty `b` is 0.
+  LinearForm(const Circuit& circuit, const Word& a, const Word& b = {});
+
+  /// How many low bits are 0 whatever the gates are.
+  unsigned trailing_zeros() const;
+};
+
+} // namespace egc::validate
