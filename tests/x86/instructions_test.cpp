@@ -1,0 +1,248 @@
+// Checks each instruction's `sem` from outside, by running it on this processor.
+
+#include "rules/evaluator.h"
+#include "targets/x86/address.h"
+#include "targets/x86/backend.h"
+#include "targets/x86/printer.h"
+#include "verify/run/domain.h"
+#include "verify/x86/mapped_memory.h"
+#include "verify/x86/shared_object.h"
+
+#include <doctest/doctest.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <bit>
+
+namespace egc::x86 {
+
+namespace {
+
+using llvm::APInt;
+
+constexpr std::uint64_t buffer_address = 0x1000'0000'0000;
+constexpr unsigned instances_per_form = 24, trials_per_instance = 32;
+constexpr Gpr loaded_gprs[] = {Rax, Rcx, Rdx, Rsi, R8, R9, R10, R11};
+constexpr unsigned flag_positions[] = {0, 2, 6, 7, 11}; // Of the model's five bits in RFLAGS.
+
+struct Processor {
+  std::array<std::uint64_t, 2 * register_count> xmm;
+  std::array<std::uint64_t, register_count> gpr;
+  std::uint64_t flags;
+
+  APInt read(const MachineOperand& operand, const Locations& locations) const {
+    if (operand.location == locations.xmm) return {128, {xmm[2 * operand.reg], xmm[2 * operand.reg + 1]}};
+    if (operand.location == locations.gpr) return {64, gpr[operand.reg]};
+    APInt bits(5, 0);
+    for (unsigned i = 0; i < 5; ++i) bits.setBitVal(i, flags >> flag_positions[i] & 1);
+    return bits;
+  }
+
+  /// Leaves the junk above a narrow value.
+  void write(const MachineOperand& operand, const Locations& locations, const APInt& value) {
+    APInt whole = read(operand, locations);
+    whole.insertBits(value, 0);
+    if (operand.location == locations.xmm) std::copy_n(whole.getRawData(), 2, &xmm[2 * operand.reg]);
+    if (operand.location == locations.gpr) gpr[operand.reg] = whole.getZExtValue();
+    if (operand.location != locations.eflags) return;
+    flags = 0;
+    for (unsigned i = 0; i < 5; ++i) flags |= std::uint64_t(whole[i]) << flag_positions[i];
+  }
+};
+
+/// `void step(Processor*, void (*)())`: loads the registers, calls, and stores them.
+std::string stepper() {
+  std::string load, store;
+  const auto transfer = [&](std::string_view mnemonic, std::string_view reg, std::size_t offset) {
+    load += fmt::format("{} {}(%rdi), {}\n", mnemonic, offset, reg);
+    store += fmt::format("{} {}, {}(%rdi)\n", mnemonic, reg, offset);
+  };
+  for (unsigned reg = 0; reg < register_count; ++reg) transfer("movups", fmt::format("%xmm{}", reg), 16 * reg);
+  for (const Gpr reg : loaded_gprs) transfer("movq", gpr_name(reg, 64), offsetof(Processor, gpr) + 8 * reg);
+  return fmt::format(".text\n.globl step\nstep:\npushq %rsi\n{0}pushq {2}(%rdi)\npopfq\ncallq *(%rsp)\n"
+                     "pushfq\npopq {2}(%rdi)\n{1}popq %rsi\nretq\n",
+                     load, store, offsetof(Processor, flags));
+}
+
+/// Gives open bits one value, so that running with each of the two finds them.
+struct FixedJunkDomain : run::MachineDomain {
+  FixedJunkDomain(run::Memory& memory, bool ones) : MachineDomain(memory, 0), ones(ones) {}
+  Value junk(unsigned bits) const { return ones ? Value::getAllOnes(bits) : Value::getZero(bits); }
+  bool ones;
+};
+
+class InstructionChecker {
+public:
+  /// Whether it is an instruction of the processor that runs on registers, constants and plain memory.
+  bool runs_alone(const Form& form) const {
+    const unsigned places = 1U << locations_.gpr | 1U << locations_.xmm | 1U << locations_.eflags;
+    const auto is_in = [](unsigned allowed) {
+      return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
+    };
+    return !form.late && std::ranges::all_of(library_[form.results], is_in(places)) &&
+           std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
+  }
+
+  MachineInstruction random_instance(FormId id) {
+    const Form& form = library_.forms[id];
+    MachineInstruction instruction{.form = id, .parameters = random_parameters(library_.operations[form.instruction])};
+    instruction.annotation = std::bit_cast<std::uint32_t>(AddressMode{AddressMode::Register});
+    for (const OperandForm& place : library_[form.inputs])
+      instruction.inputs.push_back(
+          random_input(place, instruction.inputs.size(), type_of(instruction, instruction.inputs.size())));
+    for (const OperandForm& place : library_[form.results])
+      instruction.results.push_back(place.tied >= 0 ? instruction.inputs[place.tied] : in_register(place, R11));
+    if (std::ranges::any_of(instruction.inputs,
+                            [&](const MachineOperand& input) { return input.location == locations_.address; }))
+      instruction.inputs.push_back(in_register({.locations = std::uint8_t(1U << locations_.gpr)}, Rsi));
+    return instruction;
+  }
+
+  std::string print(const MachineInstruction& instruction, unsigned number) const {
+    std::string text;
+    print_function({.name = fmt::format("f{}", number)}, number, {.instructions = {instruction}}, library_, locations_,
+                   text);
+    return text;
+  }
+
+  /// What differs after one run on random values, if anything.
+  std::string try_once(const MachineInstruction& instruction, const std::function<void(Processor&)>& execute) {
+    Processor before{.flags = random_.next() & 0x8c5};
+    for (std::uint64_t& word : before.xmm) word = random_.next();
+    for (std::uint64_t& word : before.gpr) word = random_.next();
+    before.gpr[Rsi] = buffer_address;
+    const std::vector<APInt> inputs = set_inputs(instruction, before);
+    run::Memory real;
+    run::Buffer buffer{.name = "operand", .address = buffer_address, .bytes = std::vector<std::uint8_t>(16)};
+    llvm::StoreIntToMemory(random_value(2, 64), buffer.bytes.data(), 16);
+    real.add(buffer);
+
+    run::Memory modelled = real, spare = real;
+    FixedJunkDomain with_zeros(modelled, false), with_ones(spare, true);
+    const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
+    const auto low = apply_operation<FixedJunkDomain>(library_, with_zeros, op, inputs);
+    const auto high = apply_operation<FixedJunkDomain>(library_, with_ones, op, inputs);
+
+    Processor after = before;
+    run::MappedMemory mapped(real);
+    execute(after);
+    mapped.read_back();
+    if (real.buffers[0].bytes != modelled.buffers[0].bytes) return "memory differs";
+    for (unsigned i = 0; i < low.size(); ++i) {
+      const MachineOperand& result = instruction.results[i];
+      if (result.kind == MachineOperand::Memory) continue;
+      const APInt whole = after.read(result, locations_), actual = whole.trunc(low[i].getBitWidth());
+      if (!((actual ^ low[i]) & ~(low[i] ^ high[i])).isZero())
+        return fmt::format("result {} is {}, not {}", i, llvm::toString(actual, 16, false),
+                           llvm::toString(low[i], 16, false));
+      const bool may_keep_high = library_.forms[instruction.form].tags & library_.tag("may_keep_high");
+      if (result.location == locations_.gpr && actual.getBitWidth() == 32 && !may_keep_high && !whole.isIntN(32))
+        return "the high half is not cleared";
+      before.write(result, locations_, whole);
+    }
+    const bool rest_kept = after.xmm == before.xmm && after.gpr == before.gpr && (after.flags & 0x8c5) == before.flags;
+    return rest_kept ? "" : "it changes a register that it does not declare";
+  }
+
+private:
+  struct Lanes {
+    unsigned count, width;
+  };
+
+  Lanes type_of(const MachineInstruction& instruction, unsigned input) const {
+    const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
+    const TypeExpr type = library_[library_.operations[op.code].scope.values][input].type;
+    const auto variables = static_variables(op);
+    const StaticContext evaluate{library_, variables};
+    return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
+  }
+
+  Parameters random_parameters(const Operation& operation) {
+    for (;;) {
+      Operator op;
+      for (unsigned i = 0; i < operation.scope.statics.count; ++i) {
+        const Interval values = random_.pick(library_[library_[operation.scope.statics][i].values]);
+        op.parameters[i] = values.low + random_.below(values.high - values.low + 1);
+      }
+      const auto variables = static_variables(op);
+      if (StaticContext{library_, variables}.holds(operation.requirement)) return op.parameters;
+    }
+  }
+
+  APInt random_value(unsigned lanes, unsigned width) {
+    APInt value(lanes * width, 0);
+    for (unsigned i = 0; i < lanes; ++i)
+      value.insertBits(random_.percent(60) ? random_.edge(width) : random_.bits(width), i * width);
+    return value;
+  }
+
+  MachineOperand in_register(const OperandForm& place, unsigned reg) const {
+    if (!place.locations) return {};
+    return {.kind = MachineOperand::Registers,
+            .location = LocationId(std::countr_zero(place.locations)),
+            .reg = std::int16_t(place.fixed >= 0 ? place.fixed : reg),
+            .words = {0}};
+  }
+
+  MachineOperand random_input(const OperandForm& place, unsigned position, Lanes type) {
+    if (place.locations == 1U << locations_.address)
+      return {.kind = MachineOperand::Immediate, .location = locations_.address, .value = APInt(64, 0)};
+    if (!place.immediates || (place.locations && random_.percent(60))) return in_register(place, R8 + position % 3);
+    const std::int64_t width = type.count * type.width;
+    for (ConcreteDomain domain;;) {
+      const APInt value = random_value(type.count, type.width);
+      for (unsigned kind = 0; kind < library_.immediates.size(); ++kind) {
+        const Immediate& immediate = library_.immediates[kind];
+        if ((place.immediates >> kind & 1) &&
+            Evaluator(domain, {library_, {&width, 1}}, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
+          return {.kind = MachineOperand::Immediate, .value = value};
+      }
+    }
+  }
+
+  std::vector<APInt> set_inputs(const MachineInstruction& instruction, Processor& processor) {
+    std::vector<APInt> values;
+    for (unsigned i = 0; i < library_.forms[instruction.form].inputs.count; ++i) {
+      const MachineOperand& input = instruction.inputs[i];
+      const Lanes type = type_of(instruction, i);
+      if (input.kind == MachineOperand::Registers) {
+        values.push_back(random_value(type.count, type.width));
+        processor.write(input, locations_, values.back());
+      } else if (input.location == locations_.address) {
+        values.push_back(APInt(64, buffer_address).trunc(type.width));
+      } else {
+        values.push_back(input.kind == MachineOperand::Memory ? run::MachineDomain::state() : input.value);
+      }
+    }
+    return values;
+  }
+
+  const Library& library_ = library();
+  Locations locations_{library_};
+  run::Random random_{1};
+};
+
+} // namespace
+
+TEST_CASE("every instruction does on this processor what its meaning says") {
+  InstructionChecker checker;
+  std::vector<MachineInstruction> instances;
+  std::string assembly = stepper();
+  for (FormId form = 0; form < library().forms.size(); ++form)
+    for (unsigned i = 0; i < instances_per_form && checker.runs_alone(library().forms[form]); ++i) {
+      instances.push_back(checker.random_instance(form));
+      assembly += checker.print(instances.back(), instances.size() - 1);
+    }
+  REQUIRE(instances.size() > 100 * instances_per_form);
+
+  const run::SharedObject code(assembly, "");
+  auto* const step = code.find<void(Processor*, void*)>("step");
+  for (unsigned i = 0; i < instances.size(); ++i) {
+    void* const function = code.find<void>(fmt::format("f{}", i));
+    std::string difference;
+    for (unsigned trial = 0; trial < trials_per_instance && difference.empty(); ++trial)
+      difference = checker.try_once(instances[i], [&](Processor& processor) { step(&processor, function); });
+    CHECK_MESSAGE(difference.empty(), difference, " in\n", checker.print(instances[i], i));
+  }
+}
+
+} // namespace egc::x86

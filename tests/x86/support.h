@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tests/support/compile.h"
+
+#include <fmt/core.h>
+
+namespace egc::test::x86 {
+
+TargetRequest cpu(std::string name, std::vector<std::string> features = {});
+
+/// Runs each function of `ir` on this processor and in the interpreter, and fails the test where they differ.
+void check_natively(std::string_view ir, std::string assembly);
+
+/// Compiles for a CPU, checks that the code has no instruction beyond it, and runs it.
+void check_compiled(std::string_view ir, const std::string& cpu_name);
+
+/// Whether the GNU assembler, which knows what each CPU has, takes the text for that CPU.
+bool assembles_for(std::string_view assembly, const std::string& cpu_name);
+
+/// The mnemonics of the instructions, in order.
+std::vector<std::string> mnemonics(std::string_view assembly);
+
+/// An integer type, or with lanes a vector of them.
+struct Shape {
+  unsigned lanes, width; // No lanes make a scalar.
+
+  std::string of(std::string_view lane) const {
+    return lanes ? fmt::format("<{} x {}>", lanes, lane) : std::string(lane);
+  }
+  std::string at_width(unsigned other) const { return of(fmt::format("i{}", other)); }
+  std::string type() const { return at_width(width); }
+};
+
+/// Collects functions into one module, so that they share the runs of llc and the linker.
+class Functions {
+public:
+  /// The body leaves its result in %r, unless `result` is void. The title goes into the function's name.
+  void add(std::string_view title, std::string_view result, std::string_view arguments, std::string_view body);
+  const std::string& ir() const { return ir_; }
+
+private:
+  std::string ir_;
+  unsigned count_ = 0;
+};
+
+} // namespace egc::test::x86
