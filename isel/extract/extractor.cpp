@@ -9,6 +9,7 @@ namespace egc {
 
 namespace {
 constexpr int max_lowering_rounds = 64;
+constexpr float no_copy = 1e9;
 } // namespace
 
 Cover Extractor::extract() {
@@ -70,7 +71,7 @@ bool Extractor::forbid_second_runs() {
     const auto copy_cost = [&](SlotId home) {
       float total = 0;
       for (const SlotId other : sources) {
-        float least = other == home ? 0 : 1e9;
+        float least = other == home ? 0 : no_copy;
         for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
           if (choices_.ways[option].kind == Way::Copy && choices_.operands_of(option)[0] == home)
             least = std::min(least, choices_.options[option].cost);
@@ -79,12 +80,31 @@ bool Extractor::forbid_second_runs() {
       return total;
     };
     const SlotId home = std::ranges::min(sources, {}, copy_cost);
-    for (const SlotId other : sources)
-      for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
-        if (other != home && choices_.ways[option].kind != Way::Copy) choices_.options[option].cost = infinite_cost;
+    if (copy_cost(home) >= no_copy) {
+      settle_without_copies(sources);
+      return true;
+    }
+    keep_only(home, sources);
     forbade = true;
   }
   return forbade;
+}
+
+void Extractor::keep_only(SlotId home, std::span<const SlotId> sources) {
+  for (const SlotId other : sources)
+    for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
+      if (other != home && choices_.ways[option].kind != Way::Copy) choices_.options[option].cost = infinite_cost;
+}
+
+/// Where no copy joins the locations, keeps the first that can serve every user.
+void Extractor::settle_without_copies(std::span<const SlotId> sources) {
+  const auto options = choices_.options;
+  for (const SlotId home : sources) {
+    choices_.options = options;
+    keep_only(home, sources);
+    estimator_.run(choices_, estimate_);
+    if (fills_roots()) break;
+  }
 }
 
 void Extractor::report_uncovered() {

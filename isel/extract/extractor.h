@@ -26,6 +26,8 @@ private:
   bool fills_roots() const;
   bool lower_uncovered();
   bool forbid_second_runs();
+  void keep_only(SlotId home, std::span<const SlotId> sources);
+  void settle_without_copies(std::span<const SlotId> sources);
   [[noreturn]] void report_uncovered();
 
   ValueGraph& graph_;

@@ -31,3 +31,13 @@ TEST_CASE("shrinking leaves little but what fails") {
     ++shrunk;
   }
 }
+
+TEST_CASE("an open vector is used both whole and lane by lane") {
+  const char* ir = R"(define <4 x i32> @f(<4 x half> %x) {
+    %open = fptosi <4 x half> %x to <4 x i32>
+    %amount = and <4 x i32> %open, splat (i32 31)
+    %shifted = shl <4 x i32> %open, %amount
+    %sum = add <4 x i32> %open, %shifted
+    ret <4 x i32> %sum })";
+  for (const char* cpu : {"x86-64", "penryn"}) CHECK(fuzz::try_program(ir, {"x86_64-unknown-linux", cpu}, 20).empty());
+}
