@@ -4,6 +4,7 @@
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/run/harness.h"
+#include "verify/validate/validator.h"
 
 namespace egc::fuzz {
 
@@ -24,7 +25,7 @@ Vocabulary vocabulary_for(std::string_view triple) {
   return {triple.starts_with("r600") ? Vocabulary::R600Kernel : Vocabulary::Function};
 }
 
-std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials) {
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate) {
   std::string stage = "reading";
   try {
     const TargetedModule source = read_text_for(ir, {"", cpu});
@@ -38,7 +39,14 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
     const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});
     if (verdict.compared == 0) throw Error("no input was well defined");
-    return verdict.failure.empty() ? "" : "running: " + verdict.failure;
+    if (!verdict.failure.empty()) throw Error("{}", verdict.failure);
+    if (!validate) return "";
+    stage = "validating";
+    // A small budget, since a program that Z3 cannot finish shows nothing.
+    const validate::Verdict proof = validate::validate_function(function, library, *simulator, {.budget = 2'000'000});
+    if (proof.status == validate::Status::Refuted || proof.status == validate::Status::Unsupported)
+      throw Error("{}", proof.detail);
+    return "";
   } catch (const Error& error) {
     return stage + ": " + error.what();
   }

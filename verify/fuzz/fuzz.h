@@ -12,7 +12,7 @@ std::span<const TargetOptions> all_cpus();
 Vocabulary vocabulary_for(std::string_view triple);
 
 /// Compiles a module of one function, with the checkers on, and runs it against the interpreter. Gives the failure, or
-/// nothing.
-std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials);
+/// nothing. With `validate`, the validator must not refute the code either.
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate = false);
 
 } // namespace egc::fuzz

@@ -29,6 +29,7 @@ cl::opt<unsigned> trials("trials", cl::init(8), cl::desc("Inputs for each progra
 cl::opt<unsigned> budget("shrink", cl::init(400), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
 cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"),
                              cl::cat(category));
+cl::opt<bool> with_validator("validate", cl::desc("Also give each program to the validator"), cl::cat(category));
 cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The time limit of one program"), cl::cat(category));
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
@@ -38,7 +39,7 @@ std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
   if (child < 0) throw Error("cannot start a process: {}", std::strerror(errno));
   if (child == 0) {
     alarm(time_limit);
-    llvm::raw_fd_ostream(ends[1], true) << fuzz::try_program(ir, cpu, trials);
+    llvm::raw_fd_ostream(ends[1], true) << fuzz::try_program(ir, cpu, trials, with_validator);
     _exit(0);
   }
   close(ends[1]);
