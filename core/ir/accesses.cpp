@@ -10,7 +10,7 @@ using llvm::APInt;
 
 namespace {
 
-constexpr std::uint64_t max_alignment = 64;
+constexpr std::uint64_t max_alignment = 64, max_stated_alignment = max_lanes * max_width / 8;
 
 } // namespace
 
@@ -70,6 +70,7 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
     const ValueId id = emit(Operator(is_store ? Store : Load, padded, pointer_type.width,
                                      std::min(alignment, max_alignment), pointer_type.address_space),
                             operands);
+    function_.body[id].alignment = std::min(alignment, max_stated_alignment);
     function_.body[id].is_volatile = source.isVolatile();
     function_.body[id].padding = padded - size;
     if (!is_store) loaded.push_back(slice(id, 0, size));

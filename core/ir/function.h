@@ -27,6 +27,7 @@ struct Parameter {
   bool zero_extend = false, sign_extend = false;
   unsigned alignment = 1, allocated_bytes = 0; // Of the type, by the data layout.
   unsigned pointee_alignment = 1;              // What a pointer's `align` attribute promises.
+  bool no_alias = false;
 };
 
 /// An instruction's index in its function.
@@ -48,7 +49,8 @@ struct Instruction {
   Operator op;
   llvm::SmallVector<ValueId, 3> operands;
   std::uint16_t bits = 0;
-  std::uint16_t padding = 0; // The high bits of a load or store that are no part of its type, and so are zero.
+  std::uint16_t padding = 0;   // The high bits of a load or store that are no part of its type, and so are zero.
+  std::uint16_t alignment = 1; // Of a load or store, as stated. That of its operator is at most 64.
   std::uint8_t promises = 0;
   bool is_volatile = false;
   bool is_poison = false;   // For Undef.

@@ -37,7 +37,8 @@ Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, c
           .sign_extend = attributes.hasAttribute(Attribute::SExt),
           .alignment = unsigned(layout.getABITypeAlign(type).value()),
           .allocated_bytes = unsigned(layout.getTypeAllocSize(type)),
-          .pointee_alignment = unsigned(attributes.getAlignment().valueOrOne().value())};
+          .pointee_alignment = unsigned(attributes.getAlignment().valueOrOne().value()),
+          .no_alias = attributes.hasAttribute(Attribute::NoAlias)};
 }
 
 /// Whether an attribute asks for other code than the body's, or for another convention.

@@ -66,7 +66,8 @@ Trial TrialMaker::attempt() {
 
   auto before_access = [&](ir::ValueId id, std::uint64_t address) {
     const ir::Instruction& instruction = function_.body[id];
-    const Access access(instruction.op);
+    Access access(instruction.op);
+    access.alignment = instruction.alignment;
     learn(trial, access, address);
     if (instruction.op.code == Load) prepare_load(trial, id, address);
     if (instruction.is_volatile && !is_constant_space(access.space))

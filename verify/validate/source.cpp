@@ -52,11 +52,11 @@ void Source::assume_in_space(const Word& pointer, unsigned space) {
     words_.decider.assume(negated(pointer[bit]));
 }
 
-void Source::assume_valid(const ir::Instruction& instruction) {
+std::optional<unsigned> Source::assume_valid(const ir::Instruction& instruction) {
   const egc::Access access(instruction.op);
   const Operand& address = values_[instruction.operands[0]];
   words_.decider.assume(negated(words_.circuit.any(address.open)));
-  for (unsigned bit = 0; (1U << bit) < access.alignment; ++bit) words_.decider.assume(negated(address.bits[bit]));
+  for (unsigned bit = 0; (1U << bit) < instruction.alignment; ++bit) words_.decider.assume(negated(address.bits[bit]));
   assume_in_space(address.bits, access.space);
 
   // The pointer that the address is an offset from is a real one too. A sum of variables may be of two integers.
@@ -64,16 +64,21 @@ void Source::assume_valid(const ir::Instruction& instruction) {
   const ir::Instruction* root = &function_.body[instruction.operands[0]];
   for (; root->op.code == Add; root = &function_.body[root->operands[0]])
     adds_constants &= function_.body[root->operands[1]].op.code == Constant;
-  if (root->op.code == Argument ? function_.arguments[root->index].type.kind == ir::Type::Pointer
-                                : root->op.code == Load && adds_constants)
+  const bool is_argument = root->op.code == Argument && function_.arguments[root->index].type.kind == ir::Type::Pointer;
+  if (is_argument || (root->op.code == Load && adds_constants))
     assume_in_space(values_[root - function_.body.data()].bits, access.space);
+  return is_argument ? std::optional(root->index) : std::nullopt;
 }
 
+/// A store meets neither constant memory nor, if either has `noalias`, an access through another argument.
 void Source::assume_apart() {
-  for (const Access& load : accesses)
-    for (const Access& store : accesses)
-      if (load.is_constant && store.is_store)
-        words_.decider.assume(negated(addresses.overlap(load.start, load.bytes, store.start, store.bytes)));
+  auto are_apart = [&](std::optional<unsigned> a, std::optional<unsigned> b) {
+    return a && b && a != b && (function_.arguments[*a].no_alias || function_.arguments[*b].no_alias);
+  };
+  for (const Access& store : accesses)
+    for (const Access& other : accesses)
+      if (store.is_store && (other.is_constant || are_apart(store.argument, other.argument)))
+        words_.decider.assume(negated(addresses.overlap(other.start, other.bytes, store.start, store.bytes)));
 }
 
 Source::Operand Source::execute(const ir::Instruction& instruction) {
@@ -103,9 +108,9 @@ Source::Operand Source::access(const ir::Instruction& instruction) {
   const egc::Access access(instruction.op);
   const bool is_store = instruction.op.code == Store, is_constant = run::is_constant_space(access.space);
   const unsigned bytes = access.bits / 8, unpadded = access.bits - instruction.padding;
-  assume_valid(instruction);
+  const std::optional<unsigned> argument = assume_valid(instruction);
   const Place start = addresses.locate(run::backing_space(access.space), values_[instruction.operands[0]].bits);
-  accesses.push_back({start, bytes, access.alignment, is_store, is_constant});
+  accesses.push_back({start, bytes, access.alignment, is_store, is_constant, argument});
 
   if (is_store) {
     Operand value = values_[instruction.operands[1]];

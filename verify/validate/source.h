@@ -24,6 +24,7 @@ public:
     Place start;
     unsigned bytes, alignment;
     bool is_store, is_constant;
+    std::optional<unsigned> argument; // The pointer that it is an offset from.
   };
 
   Source(const ir::Function& function, const Library& library, const Inputs& inputs, WordDomain& words,
@@ -46,7 +47,8 @@ private:
 
   void assume_launch();
   void assume_in_space(const Word& pointer, unsigned space);
-  void assume_valid(const ir::Instruction& access);
+  /// Gives the argument that the address is an offset from, if there is one.
+  std::optional<unsigned> assume_valid(const ir::Instruction& access);
   void assume_apart();
   Operand execute(const ir::Instruction& instruction);
   Word environment(const std::string& intrinsic) const;

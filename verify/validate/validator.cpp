@@ -30,7 +30,8 @@ Verdict judge(const Translation& translation, AnswerCache& cache, const Options&
   // Some checkers see only concrete runs, so there must be one.
   if (runs.compared == 0) {
     const std::optional<Proof> run = run_any_defined_input(translation, cache, options.budget);
-    if (!run) return {Status::Proved, "the check is empty: every input has undefined behaviour"};
+    if (!run)
+      return {Status::Proved, "the check is empty: every input has undefined behaviour or an impossible address"};
     if (run->kind == Proof::Refuted) return {Status::Refuted, run->detail};
     if (run->kind == Proof::Unfinished) return {Status::Unsupported, "no well-defined input was found to run it on"};
   }
