@@ -164,7 +164,8 @@ void Choices::add_view(NodeId id, Demand demand) {
   const Location& location = library_.locations[where];
   if (!std::ranges::all_of(children, [&](ClassId child) { return fits(child, where); })) return;
   float cost = view_cost * costs_.unit_cost();
-  if (node.op == Freeze || node.op == ImplementedBy) return add({Way::Open}, cost, {slot(children[0], where)});
+  if (node.op == Freeze || node.op == ImplementedBy)
+    return add({.kind = Way::Open, .node = id}, cost, {slot(children[0], where)});
   if (location.opaque) return;
 
   if (node.op == AnyExt) {

@@ -5,29 +5,29 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
+#include <map>
+
 namespace egc {
 
 namespace {
 constexpr int max_lowering_rounds = 64;
-constexpr float no_copy = 1e9;
 } // namespace
 
 Cover Extractor::extract() {
   for (int round = 0;; ++round) {
     choices_.build();
-    estimator_.run(choices_, estimate_);
-    if (fills_roots()) break;
+    if (estimate()) break;
     if (round == max_lowering_rounds || !lower_uncovered()) report_uncovered();
   }
   for (;;) {
     const double cost = improver_.run(choices_, estimate_);
     if (!forbid_second_runs()) return {choices_, estimate_.choice, cost};
-    estimator_.run(choices_, estimate_);
-    if (!fills_roots()) report_uncovered();
   }
 }
 
-bool Extractor::fills_roots() const {
+/// True if the roots have a cover.
+bool Extractor::estimate() {
+  estimator_.run(choices_, estimate_);
   return std::ranges::none_of(choices_.roots, [&](SlotId root) { return estimate_.choice[root] == no_option; });
 }
 
@@ -52,59 +52,71 @@ bool Extractor::lower_uncovered() {
   return !lowered.empty();
 }
 
-/// Every use of a class must see the same open bits. If the cover settles them in two locations, this keeps one and
-/// leaves the others only copies. True if it did.
-bool Extractor::forbid_second_runs() {
-  bool forbade = false;
-  for (SlotId slot = 0; slot < choices_.slots.size(); ++slot) {
-    const ClassId value = choices_.demands[slot].value;
-    if (improver_.references(slot) == 0 || value == no_id || !choices_.must_run_once(estimate_.choice[slot])) continue;
-    llvm::SmallVector<SlotId, max_locations> sources;
-    for (LocationId location = 0; location < max_locations; ++location) {
-      const SlotId other = choices_.find_slot(value, location);
-      if (other != no_id && improver_.references(other) != 0 &&
-          choices_.ways[estimate_.choice[other]].kind != Way::Copy)
-        sources.push_back(other);
-    }
-    if (sources.size() < 2) continue;
-
-    const auto copy_cost = [&](SlotId home) {
-      float total = 0;
-      for (const SlotId other : sources) {
-        float least = other == home ? 0 : no_copy;
-        for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
-          if (choices_.ways[option].kind == Way::Copy && choices_.operands_of(option)[0] == home)
-            least = std::min(least, choices_.options[option].cost);
-        total += least;
-      }
-      return total;
-    };
-    const SlotId home = std::ranges::min(sources, {}, copy_cost);
-    if (copy_cost(home) >= no_copy) {
-      settle_without_copies(sources);
-      return true;
-    }
-    keep_only(home, sources);
-    forbade = true;
+/// The slots in which the cover makes a class anew, cheapest to copy from first, if they could differ.
+Extractor::Sources Extractor::conflicting_sources(ClassId value) const {
+  Sources sources;
+  for (LocationId location = 0; location < max_locations; ++location) {
+    const SlotId slot = choices_.find_slot(value, location);
+    if (slot != no_id && improver_.references(slot) != 0 && choices_.ways[estimate_.choice[slot]].kind != Way::Copy)
+      sources.push_back(slot);
   }
-  return forbade;
+  const NodeId first = choices_.ways[estimate_.choice[sources[0]]].node;
+  const auto follows_first_edge = [&](SlotId slot) {
+    return first != no_id && graph_.node(first).op == ImplementedBy &&
+           choices_.ways[estimate_.choice[slot]].node == first;
+  };
+  if (sources.size() == 1 || llvm::all_of(sources, follows_first_edge)) return {};
+
+  const Sources all = sources;
+  std::ranges::sort(sources, {}, [&](SlotId home) {
+    float total = 0;
+    for (const SlotId other : all) {
+      float least = other == home ? 0 : infinite_cost;
+      for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
+        if (choices_.ways[option].kind == Way::Copy && choices_.operands_of(option)[0] == home)
+          least = std::min(least, choices_.options[option].cost);
+      total += least;
+    }
+    return std::pair(total, home);
+  });
+  return sources;
 }
 
-void Extractor::keep_only(SlotId home, std::span<const SlotId> sources) {
+void Extractor::leave_only_copies(const Sources& sources, SlotId home) {
   for (const SlotId other : sources)
     for (OptionId option = choices_.slots[other].first_option; option < choices_.slots[other].end_option; ++option)
       if (other != home && choices_.ways[option].kind != Way::Copy) choices_.options[option].cost = infinite_cost;
 }
 
-/// Where no copy joins the locations, keeps the first that can serve every user.
-void Extractor::settle_without_copies(std::span<const SlotId> sources) {
-  const auto options = choices_.options;
-  for (const SlotId home : sources) {
-    choices_.options = options;
-    keep_only(home, sources);
-    estimator_.run(choices_, estimate_);
-    if (fills_roots()) break;
+/// Every use of a class must see the same open bits. If the cover settles them in two locations, this keeps one, leaves
+/// the others only copies, and estimates again. True if it did.
+bool Extractor::forbid_second_runs() {
+  std::map<ClassId, Sources> conflicts;
+  for (SlotId slot = 0; slot < choices_.slots.size(); ++slot) {
+    const ClassId value = choices_.demands[slot].value;
+    if (improver_.references(slot) == 0 || value == no_id || !choices_.must_run_once(estimate_.choice[slot])) continue;
+    if (Sources sources = conflicting_sources(value); !sources.empty()) conflicts[value] = std::move(sources);
   }
+  if (conflicts.empty()) return false;
+
+  const auto leaves_a_cover = [&](const auto& forbid) {
+    const auto before = choices_.options;
+    forbid();
+    if (estimate()) return true;
+    choices_.options = before;
+    return false;
+  };
+  if (leaves_a_cover([&] {
+        for (const auto& [value, sources] : conflicts) leave_only_copies(sources, sources[0]);
+      }))
+    return true;
+  // Some location that was kept cannot be copied from.
+  for (const auto& conflict : conflicts) {
+    const Sources& sources = conflict.second;
+    const auto can_keep = [&](SlotId home) { return leaves_a_cover([&] { leave_only_copies(sources, home); }); };
+    if (llvm::none_of(sources, can_keep)) report_uncovered();
+  }
+  return true;
 }
 
 void Extractor::report_uncovered() {

@@ -23,11 +23,13 @@ public:
   Cover extract();
 
 private:
-  bool fills_roots() const;
+  using Sources = llvm::SmallVector<SlotId, max_locations>;
+
+  bool estimate();
   bool lower_uncovered();
+  Sources conflicting_sources(ClassId value) const;
+  void leave_only_copies(const Sources& sources, SlotId home);
   bool forbid_second_runs();
-  void keep_only(SlotId home, std::span<const SlotId> sources);
-  void settle_without_copies(std::span<const SlotId> sources);
   [[noreturn]] void report_uncovered();
 
   ValueGraph& graph_;

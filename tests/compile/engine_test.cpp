@@ -109,3 +109,17 @@ TEST_CASE("a long chain needs no deep recursion") {
   ir += fmt::format("  ret i32 %v{}\n}}\n", length);
   CHECK(count(test::compile_with_egc(ir, x86), "imull") == length / 2);
 }
+
+TEST_CASE("a vector with open bits can be read both whole and by words") {
+  const std::string_view ir = R"(
+    define i8 @f(<4 x i32> %x, <4 x i32> %n) {
+      %amounts = and <4 x i32> %n, splat (i32 31)
+      %once = shl <4 x i32> %x, %amounts
+      %more = and <4 x i32> %once, splat (i32 31)
+      %twice = shl <4 x i32> %once, %more
+      %pairs = trunc <4 x i32> %twice to <4 x i2>
+      %packed = bitcast <4 x i2> %pairs to i8
+      ret i8 %packed
+    })";
+  test::check_assembly(ir, x86, test::compile_with_egc(ir, x86), run::make_x86_simulator);
+}
