@@ -1,6 +1,7 @@
 #include "targets/evergreen/backend.h"
 #include "tests/evergreen/kernels.h"
 #include "tests/support/process.h"
+#include "verify/validate/validator.h"
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
@@ -56,12 +57,16 @@ define amdgpu_kernel void @k{0}(ptr addrspace(1) %out, ptr addrspace(3) %words, 
 
 } // namespace
 
-TEST_CASE("each instruction is seen in llc's code that passes, or the docs list it as unseen") {
+TEST_CASE("each instruction is seen in llc's code that is proved, or the docs list it as unseen") {
   const std::string ir = sampler();
-  check_llc(ir);
-  check_egc(ir);
-
   const std::string assembly = compile_with_llc(ir, test::evergreen());
+  const TargetedModule source = read_text_for(ir, test::evergreen());
+  for (const std::string& code : {assembly, compile_with_egc(ir, test::evergreen())}) {
+    const auto verdicts = validate::validate_module(source, code, {.run = {.assume_end = true}});
+    for (unsigned i = 0; i < verdicts.size(); ++i)
+      CHECK_MESSAGE(verdicts[i].status == validate::Status::Proved, source.module.name(i), ": ", verdicts[i].detail);
+  }
+
   const std::string page = read_file(EGC_SOURCE_DIR "/docs/evergreen.md");
   const std::string unseen = page.substr(page.find("## Not seen in llc's code"));
   const Library& library = evergreen::library();
