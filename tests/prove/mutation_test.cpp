@@ -10,7 +10,6 @@
 #include <doctest/doctest.h>
 
 #include <set>
-#include <z3++.h>
 
 namespace egc::prove {
 namespace {

@@ -3,9 +3,7 @@
 #include "verify/prove/instances.h"
 #include "verify/prove/verdict.h"
 
-namespace z3 {
-class context;
-}
+#include <z3++.h>
 
 namespace egc::prove {
 

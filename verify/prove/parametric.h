@@ -2,9 +2,7 @@
 
 #include "verify/prove/claim.h"
 
-namespace z3 {
-class context;
-}
+#include <z3++.h>
 
 namespace egc::prove {
 

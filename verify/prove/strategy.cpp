@@ -4,7 +4,6 @@
 #include "verify/prove/parametric.h"
 
 #include <set>
-#include <z3++.h>
 
 namespace egc::prove {
 
@@ -24,7 +23,7 @@ public:
   Strategy(const Claim& claim, unsigned budget) : claim_(claim), budget_(budget), cursor_(claim) {}
 
   Verdict run() {
-    if (cursor_.combinations() <= short_reach.steps / 2)
+    if (2 * cursor_.combinations() <= short_reach.steps)
       if (auto verdict = enumerate(short_reach)) return *verdict;
 
     const ParametricResult parametric = prove_parametric(context(), claim_, budget_ / 50 + 1);
