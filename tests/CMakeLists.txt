@@ -29,6 +29,7 @@ egc_test(gcn egc_verify)
 egc_test(evergreen egc_verify)
 egc_test(x86 egc_verify)
 egc_test(validate egc_verify)
+egc_test(generic egc_verify)
 egc_test(cli egc_verify)
 add_dependencies(test_prove egc)
 
