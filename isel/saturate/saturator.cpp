@@ -2,6 +2,8 @@
 
 #include "rules/evaluator.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace egc {
 
 using egraph::Key;
@@ -19,6 +21,18 @@ constexpr std::size_t max_steps_per_value = 2'000'000;
 constexpr egraph::Reason constant_folding = egraph::congruence - 1;
 
 using Operands = llvm::SmallVector<ClassId, egraph::max_arity>;
+
+/// Whether a class was made from a node's own class, and so cannot take the node's place.
+bool is_built_on(const ValueGraph& graph, ClassId value, NodeId base) {
+  llvm::SmallSetVector<ClassId, 16> reached;
+  reached.insert(graph.find(value));
+  for (unsigned i = 0; i < reached.size(); ++i) {
+    if (reached[i] == graph.class_of(base)) return true;
+    if (const NodeId founder = graph.founder(reached[i]); founder > base)
+      for (const ClassId child : graph.children(graph.node(founder))) reached.insert(graph.find(child));
+  }
+  return false;
+}
 
 } // namespace
 
@@ -309,7 +323,7 @@ void Saturator::process(NodeId id) {
     egraph::Reason reason = constant_folding;
     ClassId simpler = is_open ? fold(op, operands) : no_id;
     if (simpler == no_id) simpler = simplify({op.code, payload_of(op), operands}, is_open, reason);
-    if (simpler != no_id && simpler != graph_.class_of(id)) {
+    if (simpler != no_id && !is_built_on(graph_, simpler, id)) {
       graph_.retire(id, Node::Hidden);
       activate(equate({id, reason}, simpler));
       return;

@@ -120,3 +120,18 @@ TEST_CASE("every width, at random lane counts" * doctest::skip()) {
     check_samples(lanes, width, 1U << random() % 5);
   }
 }
+
+TEST_CASE("padding is not replaced by a value that was made from it") {
+  const char* ir = R"(
+    define i32 @f(<4 x i32> %a) {
+      %high = shufflevector <4 x i32> %a, <4 x i32> poison, <4 x i32> <i32 2, i32 3, i32 poison, i32 poison>
+      %first = icmp sgt <4 x i32> %a, %high
+      %best = select <4 x i1> %first, <4 x i32> %a, <4 x i32> %high
+      %second = shufflevector <4 x i32> %best, <4 x i32> poison, <4 x i32> <i32 1, i32 poison, i32 poison, i32 poison>
+      %keeps = icmp sgt <4 x i32> %best, %second
+      %last = select <4 x i1> %keeps, <4 x i32> %best, <4 x i32> %second
+      %r = extractelement <4 x i32> %last, i32 0
+      ret i32 %r
+    })";
+  CHECK(fuzz::try_program(ir, {"x86_64-unknown-linux", "x86-64"}, 8) == "");
+}
