@@ -49,6 +49,8 @@ TEST_CASE("one instruction gives both a result and its flags") {
         Mnemonics{"addl", "seto"});
   CHECK(selected("define i128 @f(i128 %a, i128 %b) { %r = sub i128 %a, %b\n ret i128 %r }") ==
         Mnemonics{"subq", "sbbq"});
+  CHECK(selected("define i1 @f(i128 %a, i128 %b) { %r = icmp slt i128 %a, %b\n ret i1 %r }") ==
+        Mnemonics{"cmpq", "sbbq", "setl"});
 }
 
 TEST_CASE("extensions come from the CPU, from features and from a function's attributes") {
