@@ -5,6 +5,7 @@
 #include "rules/resolve.h"
 #include "verify/run/harness.h"
 #include "verify/validate/validator.h"
+#include "verify/x86/native.h"
 
 namespace egc::fuzz {
 
@@ -35,6 +36,12 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     CompiledModule compiled =
         compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
     if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
+    if (cpu.triple.starts_with("x86")) {
+      stage = "running natively";
+      run::NativeRunner runner(compiled.assembly);
+      const run::Verdict native = run::check_function(function, library, runner, {.trials = trials});
+      if (!native.failure.empty()) throw Error("{}", native.failure);
+    }
     stage = "running";
     const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
     const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});

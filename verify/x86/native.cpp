@@ -129,8 +129,4 @@ Outcome NativeRunner::run(const Launch& launch, Memory& memory, const RunOptions
   return unpack_results(function, results.data());
 }
 
-std::unique_ptr<Simulator> make_x86_simulator(const Library&, const TargetOptions&, std::string assembly) {
-  return std::make_unique<NativeRunner>(std::move(assembly));
-}
-
 } // namespace egc::run

@@ -1,0 +1,113 @@
+#include "tests/x86/support.h"
+#include "verify/validate/validator.h"
+
+#include <doctest/doctest.h>
+
+namespace egc::test::x86 {
+
+namespace {
+
+using validate::Status;
+
+constexpr std::string_view identity = "define i64 @f(i64 %a) { ret i64 %a }";
+constexpr std::string_view vector_identity = "define <4 x i32> @f(<4 x i32> %a) { ret <4 x i32> %a }";
+
+validate::Verdict verdict_on(std::string_view ir, const std::string& body, const std::string& cpu_name = "x86-64") {
+  return validate::validate_module(read_text_for(ir, cpu(cpu_name)), "f:\n" + body + "\n", {.jobs = 1})[0];
+}
+
+void check_proved(std::string_view ir, const std::string& body, const std::string& cpu_name = "x86-64") {
+  const validate::Verdict verdict = verdict_on(ir, body, cpu_name);
+  CHECK_MESSAGE(verdict.status == Status::Proved, body, "\n", verdict.detail);
+}
+
+void check_fails(Status status, std::string_view ir, const std::string& body, std::string_view cause) {
+  const validate::Verdict verdict = verdict_on(ir, body);
+  CHECK_MESSAGE(verdict.status == status, body, "\n", verdict.detail);
+  CHECK_MESSAGE(verdict.detail.find(cause) != std::string::npos, body, "\n", verdict.detail);
+}
+
+void check_refuted(std::string_view ir, const std::string& body, std::string_view cause) {
+  check_fails(Status::Refuted, ir, body, cause);
+}
+
+} // namespace
+
+TEST_CASE("callee-saved registers and the stack pointer must be restored") {
+  check_proved(identity, "pushq %rbx\nmovq %rdi, %rbx\nmovq %rbx, %rax\npopq %rbx\nretq");
+  for (const std::string reg : {"%rbx", "%rbp", "%r12", "%r13", "%r14", "%r15"})
+    check_refuted(identity, "movq %rdi, %rax\nmovq %rdi, " + reg + "\nretq", reg + " is not restored");
+  check_refuted(identity, "movq %rdi, %rax\npushq %rax\nretq", "%rsp is not restored");
+  check_refuted(identity, "movq %rdi, %rax", "does not return");
+}
+
+TEST_CASE("aligned accesses to the stack must be aligned") {
+  check_proved(vector_identity, "movaps %xmm0, -24(%rsp)\nmovdqa -24(%rsp), %xmm0\nretq");
+  check_proved(vector_identity, "movups %xmm0, -16(%rsp)\nretq");
+  check_refuted(vector_identity, "movaps %xmm0, -16(%rsp)\nretq", "not aligned to 16");
+  check_refuted(vector_identity, "paddd -16(%rsp), %xmm1\nretq", "not aligned to 16");
+}
+
+TEST_CASE("nothing may be kept below the red zone") {
+  check_proved(identity, "movq %rdi, -128(%rsp)\nmovq -128(%rsp), %rax\nretq");
+  check_refuted(identity, "movq %rdi, -136(%rsp)\nmovq -136(%rsp), %rax\nretq", "below the red zone");
+  check_refuted("define i64 @f(i64 %a) noredzone { ret i64 %a }", "movq %rdi, -8(%rsp)\nmovq %rdi, %rax\nretq",
+                "below the stack pointer");
+  check_refuted(identity,
+                "pushq %rax\nmovq %rdi, -128(%rsp)\npopq %rax\npushq %rax\nmovq -128(%rsp), %rax\npopq %rcx\nretq",
+                "instead of");
+}
+
+TEST_CASE("the return address and the caller's frame must not be written") {
+  check_refuted(identity, "movq %rdi, (%rsp)\nmovq %rdi, %rax\nretq", "return address");
+  check_refuted(identity, "movq %rdi, 8(%rsp)\nmovq %rdi, %rax\nretq", "movq %rdi, 8(%rsp)");
+  check_refuted(identity, "addq $8, %rsp\nsubq $8, %rsp\nmovq %rdi, %rax\nretq", "caller's frame");
+  // For one input only, which takes the solver to find.
+  check_refuted(identity,
+                "xorl %ecx, %ecx\ncmpq $123456789, %rdi\nsete %cl\nmovq %rdi, -8(%rsp,%rcx,8)\nmovq %rdi, %rax\nretq",
+                "return address");
+}
+
+TEST_CASE("an instruction beyond the CPU is refuted, and an unknown one is named") {
+  const std::string body = "pmaxsd %xmm0, %xmm0\nretq";
+  check_proved(vector_identity, body, "penryn");
+  check_refuted(vector_identity, body, "the CPU does not have");
+  check_fails(Status::Unsupported, identity, "syscall\nretq", "'syscall'");
+  check_fails(Status::Unsupported, identity, "shrq %rdi\nsete %al\nretq", "not modelled");
+}
+
+TEST_CASE("bits that the convention leaves open are junk") {
+  constexpr std::string_view widen = "define i32 @f(i8 {} %a) {{ %r = zext i8 %a to i32\n ret i32 %r }}";
+  check_proved(fmt::format(widen, "zeroext"), "movl %edi, %eax\nretq");
+  check_refuted(fmt::format(widen, ""), "movl %edi, %eax\nretq", "instead of");
+  check_refuted(fmt::format(widen, ""), "movb %dil, %al\nretq", "instead of");
+  check_proved(fmt::format(widen, ""), "xorl %eax, %eax\nmovb %dil, %ah\nshrl $8, %eax\nretq");
+  check_refuted("define zeroext i1 @f(i1 %a) { ret i1 %a }", "movl %edi, %eax\nretq", "not extended");
+}
+
+TEST_CASE("egc's and llc's code for simple functions is proved") {
+  Functions functions;
+  for (const std::string type :
+       {"i8", "i16", "i32", "i64", "i128", "<4 x i32>", "<16 x i8>", "<16 x i64>", "<4 x i16>"})
+    for (const std::string operation : {"add", "sub", "xor"})
+      functions.add(operation + type, type, fmt::format("{0} %a, {0} %b", type),
+                    fmt::format("%r = {} {} %a, %b", operation, type));
+  functions.add("step", "i8", "i8 %a", "%r = add i8 %a, 1");
+  functions.add("max", "i64", "i64 %a, i64 %b", "%c = icmp sgt i64 %a, %b\n%r = select i1 %c, i64 %a, i64 %b");
+  functions.add("pool", "<4 x i32>", "<4 x i32> %a", "%r = add <4 x i32> %a, <i32 1, i32 2, i32 3, i32 -4>");
+  functions.add("lane", "i32", "<4 x i32> %a, i32 %i", "%r = extractelement <4 x i32> %a, i32 %i");
+  functions.add("copy", "void", "ptr %p, ptr %q", "%v = load i64, ptr %p\nstore i64 %v, ptr %q");
+  functions.add("floats", "{float, float, float}", "float %a",
+                "%r = insertvalue {float, float, float} zeroinitializer, float %a, 1");
+  const TargetedModule source = read_text_for(functions.ir(), cpu("penryn"));
+  const auto check_all = [&](const std::string& assembly, unsigned count) {
+    const auto verdicts = validate::validate_module(source, assembly, {.trials = 4});
+    for (unsigned i = 0; i < count; ++i)
+      CHECK_MESSAGE(verdicts[i].status == Status::Proved, source.module.name(i), ": ", verdicts[i].detail);
+  };
+  check_all(compile_with_egc(functions.ir(), cpu("penryn")), source.module.size());
+  // llc makes the last one's x87 result with fldz.
+  check_all(compile_with_llc(functions.ir(), cpu("penryn")), source.module.size() - 1);
+}
+
+} // namespace egc::test::x86

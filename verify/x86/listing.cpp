@@ -1,0 +1,143 @@
+#include "verify/x86/listing.h"
+
+#include "verify/run/simulator.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace egc::x86::simulator {
+
+using llvm::StringRef;
+
+namespace {
+
+constexpr std::int64_t max_fill = 1 << 16, max_log2_alignment = 12;
+
+/// Of the quoted string that the text starts with.
+std::size_t quoted_length(StringRef text) {
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+StringRef without_comment(StringRef line) {
+  std::size_t end = 0;
+  while (end < line.size() && line[end] != '#') end += line[end] == '"' ? quoted_length(line.substr(end)) : 1;
+  return line.take_front(end).trim();
+}
+
+bool starts_with_any(StringRef text, std::initializer_list<StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
+}
+
+bool emits_nothing(StringRef directive) {
+  return starts_with_any(directive, {".cfi_", ".globl", ".global", ".weak", ".hidden", ".protected", ".type", ".size",
+                                     ".file", ".loc", ".ident", ".addrsig", ".att_syntax"});
+}
+
+bool changes_reading(StringRef directive) {
+  return starts_with_any(directive, {".macro", ".if", ".rept", ".irp", ".include", ".intel_syntax", ".code",
+                                     ".pushsection", ".popsection", ".previous", ".subsection"});
+}
+
+} // namespace
+
+StringRef take_symbol(StringRef& text) {
+  const auto is_plain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; };
+  const StringRef symbol = text.starts_with('"') ? text.take_front(quoted_length(text)) : text.take_while(is_plain);
+  text = text.drop_front(symbol.size());
+  return symbol;
+}
+
+std::optional<std::int64_t> take_number(StringRef& text) {
+  StringRef rest = text;
+  const bool is_negative = rest.consume_front("-");
+  if (!is_negative) rest.consume_front("+");
+  std::uint64_t magnitude = 0;
+  if (rest.consumeInteger(0, magnitude)) return std::nullopt;
+  text = rest;
+  return is_negative ? -magnitude : magnitude;
+}
+
+bool Listing::Section::add_data(StringRef directive, StringRef operands) {
+  llvm::SmallVector<std::int64_t, 2> values;
+  for (StringRef field : llvm::split(operands, ',')) {
+    field = field.trim();
+    const auto value = take_number(field);
+    if (!value || !field.empty()) return false;
+    values.push_back(*value);
+  }
+  const std::uint8_t fill = values.size() > 1 ? values[1] : 0;
+  if (directive == ".p2align" && values[0] >= 0 && values[0] <= max_log2_alignment) {
+    alignment = std::max(alignment, 1U << values[0]);
+    bytes.resize(llvm::alignTo(bytes.size(), 1U << values[0]), fill);
+    return true;
+  }
+  if (directive == ".zero" && values[0] >= 0 && values[0] <= max_fill) {
+    bytes.resize(bytes.size() + values[0], fill);
+    return true;
+  }
+  const unsigned size = llvm::StringSwitch<unsigned>(directive)
+                            .Case(".byte", 1)
+                            .Case(".short", 2)
+                            .Case(".value", 2)
+                            .Case(".long", 4)
+                            .Case(".quad", 8)
+                            .Default(0);
+  for (const std::int64_t value : values)
+    for (unsigned i = 0; i < size; ++i) bytes.push_back(value >> 8 * i);
+  return size > 0;
+}
+
+Listing::Listing(StringRef assembly) {
+  enter(".text");
+  assembly.consume_front("\xef\xbb\xbf");
+  for (const StringRef line : llvm::split(assembly, '\n')) add(without_comment(line));
+}
+
+void Listing::enter(StringRef section) {
+  current_ = &sections_[section];
+  current_->is_constant = section.starts_with(".rodata");
+}
+
+void Listing::add(StringRef statement) {
+  if (statement.empty()) return;
+  StringRef rest = statement;
+  const StringRef first = take_symbol(rest);
+  rest = rest.ltrim();
+  if (rest.consume_front(":")) {
+    const Label label{current_, current_->statements.size(), current_->bytes.size()};
+    if (!labels_.try_emplace(first.trim('"'), label).second) obstacle_ = statement;
+    current_->label_offsets.push_back(label.offset);
+    return add(rest.ltrim());
+  }
+  if (changes_reading(first) || (emits_nothing(first) && !rest.contains('"') && rest.contains(';')))
+    obstacle_ = statement;
+  if (first == ".section") return enter(rest.split(',').first.trim().trim('"'));
+  if (first == ".text" || first == ".data" || first == ".bss") return enter(first);
+  // Code is padded with instructions that do nothing.
+  if (emits_nothing(first) || (current_->is_constant ? current_->add_data(first, rest) : first == ".p2align")) return;
+  current_->statements.push_back(statement);
+}
+
+llvm::ArrayRef<StringRef> Listing::code(StringRef label) const {
+  if (!obstacle_.empty()) throw run::Unsupported("cannot read assembly that has '{}'", obstacle_.str());
+  const auto found = labels_.find(label.trim('"'));
+  if (found == labels_.end() || found->second.section->is_constant)
+    throw run::Unsupported("the assembly has no function '{}'", label.str());
+  return llvm::ArrayRef(found->second.section->statements).drop_front(found->second.statement);
+}
+
+Constant Listing::constant(StringRef label) const {
+  const auto found = labels_.find(label.trim('"'));
+  if (found == labels_.end() || !found->second.section->is_constant)
+    throw run::Unsupported("'{}' is not a constant of this file", label.str());
+  const auto [section, statement, offset] = found->second;
+  if (!section->statements.empty()) throw run::Unsupported("cannot read '{}'", section->statements[0].str());
+  const auto next = llvm::upper_bound(section->label_offsets, offset);
+  const std::size_t end = next == section->label_offsets.end() ? section->bytes.size() : *next;
+  return {llvm::ArrayRef(section->bytes).slice(offset, end - offset),
+          unsigned(llvm::MinAlign(section->alignment, offset))};
+}
+
+} // namespace egc::x86::simulator

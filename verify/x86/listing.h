@@ -1,0 +1,55 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <string>
+#include <vector>
+
+namespace egc::x86::simulator {
+
+/// Read-only data, from its label to the next.
+struct Constant {
+  llvm::ArrayRef<std::uint8_t> bytes;
+  unsigned alignment = 1;
+};
+
+/// The statements and constants of AT&T assembly text, by label. The text must outlive it.
+class Listing {
+public:
+  explicit Listing(llvm::StringRef assembly);
+
+  /// From the label to the end of its section, without comments, labels, and directives that emit nothing.
+  llvm::ArrayRef<llvm::StringRef> code(llvm::StringRef label) const;
+  Constant constant(llvm::StringRef label) const;
+
+private:
+  struct Section {
+    bool is_constant = false;
+    std::vector<llvm::StringRef> statements; // In a constant section, those that could not be read as data.
+    std::vector<std::uint8_t> bytes;
+    std::vector<std::size_t> label_offsets;
+    unsigned alignment = 1;
+
+    bool add_data(llvm::StringRef directive, llvm::StringRef operands);
+  };
+  struct Label {
+    const Section* section;
+    std::size_t statement, offset;
+  };
+
+  void add(llvm::StringRef statement);
+  void enter(llvm::StringRef section);
+
+  llvm::StringMap<Section> sections_;
+  llvm::StringMap<Label> labels_;
+  Section* current_ = nullptr;
+  llvm::StringRef obstacle_; // A statement that may change how any other is read.
+};
+
+/// Takes a symbol, quoted or not, off the front of the text. It is empty if there is none.
+llvm::StringRef take_symbol(llvm::StringRef& text);
+/// Takes a signed or unsigned 64-bit number off the front of the text.
+std::optional<std::int64_t> take_number(llvm::StringRef& text);
+
+} // namespace egc::x86::simulator

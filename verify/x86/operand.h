@@ -1,0 +1,46 @@
+#pragma once
+
+#include "targets/x86/registers.h"
+#include "verify/run/asm_matcher.h"
+
+namespace egc::x86::simulator {
+
+struct Address {
+  std::optional<unsigned> base, index;
+  unsigned log2_scale = 0;
+  std::int64_t displacement = 0;
+  std::string symbol; // Added to the displacement.
+};
+
+struct Operand {
+  enum Kind : std::uint8_t {
+    State,
+    Gpr,
+    HighByte, // %ah, %ch, %dh or %bh
+    Xmm,
+    Flags,
+    Immediate,
+    Pointer, // The address itself.
+    Contents // What is at the address.
+  };
+  Kind kind = State;
+  unsigned bits = 0, reg = 0, alignment = 1;
+  llvm::APInt value = llvm::APInt();
+  Address address;
+};
+
+/// Takes an operand off the front of the text. Only a general register has its size yet, and memory is `Contents`.
+std::optional<Operand> take_operand(llvm::StringRef& text);
+
+/// Gives an immediate its size. False if it does not fit as a signed or as an unsigned number.
+bool narrow_immediate(Operand& operand, unsigned bits);
+
+/// Reads operands for the matcher: the inverse of the printer.
+struct OperandReader {
+  bool operator()(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
+
+  const run::AsmMatcher& matcher;
+  Locations locations;
+};
+
+} // namespace egc::x86::simulator

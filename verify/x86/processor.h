@@ -1,0 +1,174 @@
+#pragma once
+
+#include "rules/evaluator.h"
+#include "verify/x86/decoder.h"
+#include "verify/x86/listing.h"
+#include "verify/x86/stack.h"
+
+namespace egc::x86::simulator {
+
+/// The registers, and what an instruction does to them.
+template <Domain D>
+class Processor {
+public:
+  using Value = typename D::Value;
+
+  Processor(const Library& library, const Listing& listing, Words<D>& words, Stack<D>& stack)
+      : library_(library), listing_(listing), words_(words), domain_(words.domain), stack_(stack),
+        flags_(domain_.junk(flag_count)), system_flags_(domain_.junk(64)) {
+    for (Value& value : gprs) value = domain_.junk(64);
+    for (Value& value : xmms) value = domain_.junk(128);
+    gprs[Rsp] = stack.entry_pointer();
+    from_stack_[Rsp] = true;
+  }
+
+  void execute(const Instruction& instruction) {
+    llvm::SmallVector<Value, 4> inputs;
+    for (const Operand& input : instruction.inputs) inputs.push_back(read(input));
+    switch (instruction.kind) {
+    case Instruction::Declared: return execute_declared(instruction, inputs);
+    case Instruction::Move: return write(instruction, instruction.results[0], inputs[0]);
+    case Instruction::Push:
+      set_stack_pointer(words_.plus(gprs[Rsp], -8));
+      stack_.check_access(gprs[Rsp], 8, true, gprs[Rsp], true);
+      return words_.store(gprs[Rsp], inputs[0], 64);
+    case Instruction::Pop: {
+      const Value top = words_.load(gprs[Rsp], 64);
+      set_stack_pointer(words_.plus(gprs[Rsp], 8));
+      return write(instruction, instruction.results[0], top);
+    }
+    case Instruction::LoadX87: x87.insert(x87.begin(), {inputs[0], instruction.inputs[0].bits}); return;
+    case Instruction::Return: return;
+    }
+  }
+
+  std::array<Value, register_count> gprs, xmms;
+  std::vector<std::pair<Value, unsigned>> x87; // With their sizes, from the top.
+
+private:
+  static constexpr unsigned flag_count = 5, carry_flag = 0, zero_flag = 2;
+  static constexpr std::array<unsigned, flag_count> rflags_positions{0, 2, 6, 7, 11};
+
+  /// Shows the stack checks each access that a meaning makes.
+  void execute_declared(const Instruction& instruction, std::span<const Value> inputs) {
+    const auto is = [](Operand::Kind kind) { return [kind](const Operand& operand) { return operand.kind == kind; }; };
+    if (flags_unmodelled_ && llvm::any_of(instruction.inputs, is(Operand::Flags)))
+      throw run::Unsupported("it reads flags that a shift or rotation set, which are not modelled");
+    const std::size_t accesses_before = domain_.log().size();
+    const auto results = apply_operation<D>(library_, domain_, instruction.op, inputs);
+    const auto pointer = llvm::find_if(instruction.inputs, is(Operand::Pointer));
+    for (std::size_t i = accesses_before; i < domain_.log().size(); ++i)
+      check_access(pointer->address, inputs[pointer - instruction.inputs.begin()], domain_.log()[i].bytes,
+                   domain_.log()[i].is_write);
+    // The flags come last among results, and a partial write may depend on them.
+    for (unsigned i = results.size(); i-- > 0;) write(instruction, instruction.results[i], results[i]);
+  }
+
+  bool is_from_stack(const Address& address) const { return address.base && from_stack_[*address.base]; }
+
+  void check_access(const Address& address, const Value& value, unsigned bytes, bool is_write) const {
+    stack_.check_access(value, bytes, is_write, gprs[Rsp], is_from_stack(address));
+  }
+
+  Value symbol_address(const std::string& symbol) {
+    if (const auto found = symbols_.find(symbol); found != symbols_.end()) return found->second;
+    const Constant constant = listing_.constant(symbol);
+    std::vector<Value> bytes;
+    for (const std::uint8_t byte : constant.bytes) bytes.push_back(words_.number(byte, 8));
+    return symbols_[symbol] = words_.allocate(symbol, bytes.size(), constant.alignment, bytes);
+  }
+
+  Value locate(const Address& address, unsigned bits = 64) {
+    std::optional<Value> sum;
+    const auto add = [&](const Value& term) { sum = sum ? domain_.binary(Add, *sum, term) : term; };
+    const auto low = [&](const Value& value) { return domain_.slice(value, 0, bits); };
+    if (!address.symbol.empty()) add(low(symbol_address(address.symbol)));
+    if (address.base) add(low(gprs[*address.base]));
+    if (address.index) add(domain_.binary(Shl, low(gprs[*address.index]), words_.number(address.log2_scale, bits)));
+    if (address.displacement != 0) add(words_.number(address.displacement, bits));
+    return sum ? *sum : words_.number(0, bits);
+  }
+
+  Value rflags() const {
+    Value whole = system_flags_;
+    for (unsigned i = 0; i < flag_count; ++i)
+      whole = words_.insert(whole, 64, domain_.slice(flags_, i, 1), rflags_positions[i], 1);
+    return whole;
+  }
+
+  Value read(const Operand& operand) {
+    switch (operand.kind) {
+    case Operand::State: return D::state();
+    case Operand::Gpr: return domain_.slice(gprs[operand.reg], 0, operand.bits);
+    case Operand::HighByte: return domain_.slice(gprs[operand.reg], 8, 8);
+    case Operand::Xmm: return domain_.slice(xmms[operand.reg], 0, operand.bits);
+    case Operand::Flags: return operand.bits == flag_count ? flags_ : rflags();
+    case Operand::Immediate: return domain_.constant(operand.value);
+    case Operand::Pointer: return locate(operand.address, operand.bits);
+    case Operand::Contents: break;
+    }
+    const Value address = locate(operand.address);
+    check_access(operand.address, address, operand.bits / 8, false);
+    return words_.load(address, operand.bits, operand.alignment);
+  }
+
+  void write(const Instruction& instruction, const Operand& operand, const Value& value) {
+    if (operand.kind == Operand::Gpr || operand.kind == Operand::HighByte) {
+      write_gpr(instruction, operand, value);
+    } else if (operand.kind == Operand::Xmm) {
+      const Value rest = instruction.clears_vector ? domain_.constant(llvm::APInt(128, 0)) : xmms[operand.reg];
+      xmms[operand.reg] = words_.insert(rest, 128, value, 0, operand.bits);
+    } else if (operand.kind == Operand::Flags) {
+      write_flags(instruction, operand, value);
+    } else if (operand.kind == Operand::Contents) {
+      const Value address = locate(operand.address);
+      check_access(operand.address, address, operand.bits / 8, true);
+      words_.store(address, value, operand.bits, operand.alignment);
+    }
+  }
+
+  void write_flags(const Instruction& instruction, const Operand& operand, const Value& value) {
+    flags_unmodelled_ = instruction.flags_unmodelled;
+    if (operand.bits == flag_count) {
+      const Value carry = domain_.slice(instruction.keeps_carry ? flags_ : value, carry_flag, 1);
+      flags_ = words_.insert(value, flag_count, carry, carry_flag, 1);
+      return;
+    }
+    for (unsigned i = 0; i < flag_count; ++i)
+      flags_ = words_.insert(flags_, flag_count, domain_.slice(value, rflags_positions[i], 1), i, 1);
+    domain_.require(domain_.binary(Eq, value, rflags()), "it changes flags other than the arithmetic ones");
+  }
+
+  /// A write of 32 bits clears the rest, and a narrower one keeps it.
+  void write_gpr(const Instruction& instruction, const Operand& operand, const Value& value) {
+    Value rest = operand.bits == 32 ? words_.number(0) : gprs[operand.reg];
+    if (instruction.may_keep_high)
+      rest = domain_.select(domain_.binary(And, domain_.slice(flags_, zero_flag, 1), domain_.junk(1)),
+                            gprs[operand.reg], rest);
+    const Value whole = words_.insert(rest, 64, value, operand.kind == Operand::HighByte ? 8 : 0, operand.bits);
+    if (operand.reg == Rsp) return set_stack_pointer(whole);
+    const bool loads = llvm::any_of(instruction.inputs, [](const Operand& in) { return in.kind == Operand::State; });
+    from_stack_[operand.reg] = operand.bits == 64 && llvm::any_of(instruction.inputs, [&](const Operand& input) {
+                                 if (input.kind == Operand::Pointer) return !loads && is_from_stack(input.address);
+                                 return input.kind == Operand::Gpr && from_stack_[input.reg];
+                               });
+    gprs[operand.reg] = whole;
+  }
+
+  void set_stack_pointer(const Value& value) {
+    stack_.move_pointer(value);
+    gprs[Rsp] = value;
+  }
+
+  const Library& library_;
+  const Listing& listing_;
+  Words<D>& words_;
+  D& domain_;
+  Stack<D>& stack_;
+  Value flags_, system_flags_;
+  bool flags_unmodelled_ = false;
+  std::array<bool, register_count> from_stack_{}; // Computed from the stack pointer.
+  llvm::StringMap<Value> symbols_;
+};
+
+} // namespace egc::x86::simulator

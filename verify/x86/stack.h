@@ -1,0 +1,106 @@
+#pragma once
+
+#include "core/semantics.h"
+#include "verify/run/simulator.h"
+
+namespace egc::x86::simulator {
+
+/// A Domain that also has SymbolicMachine's `as_constant`, `require` and `add_buffer`, and what is built on those.
+template <Domain D>
+struct Words {
+  using Value = typename D::Value;
+
+  Value number(std::int64_t value, unsigned bits = 64) const {
+    return domain.constant(llvm::APInt(64, value).trunc(bits));
+  }
+  Value plus(const Value& a, std::int64_t b) const { return b == 0 ? a : domain.binary(Add, a, number(b)); }
+
+  /// `whole`, which has `size` bits, with `bits` of them replaced.
+  Value insert(const Value& whole, unsigned size, const Value& part, unsigned offset, unsigned bits) const {
+    const unsigned end = offset + bits;
+    const Value low = offset == 0 ? part : domain.concat(domain.slice(whole, 0, offset), part);
+    return end == size ? low : domain.concat(low, domain.slice(whole, end, size - end));
+  }
+
+  Value load(const Value& address, unsigned bits, unsigned alignment = 1) const {
+    return domain.load(Access(Operator(Load, bits, 64, alignment, 0)), D::state(), address);
+  }
+  void store(const Value& address, const Value& value, unsigned bits, unsigned alignment = 1) const {
+    std::ignore = domain.store(Access(Operator(Store, bits, 64, alignment, 0)), D::state(), address, value,
+                               domain.constant(llvm::APInt::getAllOnes(bits)));
+  }
+
+  /// The address of a new buffer, which is no more aligned than is asked.
+  Value allocate(std::string name, unsigned size, unsigned alignment, std::span<const Value> constant_bytes = {}) {
+    constexpr std::uint64_t spacing = 1 << 16;
+    Value address = number(next_address + alignment);
+    next_address += llvm::alignTo(size + 2 * alignment, spacing);
+    if constexpr (std::is_same_v<Value, run::Term>) {
+      const unsigned zeros = llvm::Log2_32(alignment);
+      address = zeros == 0 ? domain.junk(64) : domain.concat(number(0, zeros), domain.junk(64 - zeros));
+    }
+    domain.add_buffer(std::move(name), run::global_space, address, size, constant_bytes, !constant_bytes.empty());
+    return address;
+  }
+
+  D& domain;
+  std::uint64_t next_address = run::system_address;
+};
+
+/// The stack of one call, and the rules for its use. Offsets count from its lowest byte.
+template <Domain D>
+class Stack {
+public:
+  using Value = typename D::Value;
+
+  Stack(Words<D>& words, unsigned argument_bytes, unsigned red_zone)
+      : words_(words), domain_(words.domain), size_(arguments_offset + argument_bytes), red_zone_(red_zone),
+        base_(words.allocate("the stack", size_, 16)) {}
+
+  Value entry_pointer() const { return words_.plus(base_, entry_offset); }
+  Value argument(unsigned position) const { return words_.plus(base_, arguments_offset + position); }
+
+  /// `derived` says that the address was computed from the stack pointer, which decides where its value does not.
+  void check_access(const Value& address, unsigned bytes, bool is_write, const Value& pointer, bool derived) const {
+    const Value start = offset_of(address);
+    const auto known = domain_.as_constant(start);
+    if (known ? known->uge(size_ + callers_bytes) : !derived) return;
+    const auto at_most = [&](const Value& a, const Value& b) { return domain_.binary(Sle, a, b); };
+    domain_.require(at_most(words_.plus(offset_of(pointer), -red_zone_), start),
+                    red_zone_ ? "the access is below the red zone" : "the access is below the stack pointer");
+    if (!is_write) return;
+    const Value end = words_.plus(start, bytes);
+    const Value in_arguments =
+        domain_.binary(And, at_most(words_.number(arguments_offset), start), at_most(end, words_.number(size_)));
+    domain_.require(domain_.binary(Or, at_most(end, words_.number(entry_offset)), in_arguments),
+                    "it writes the return address or the caller's frame");
+  }
+
+  /// A signal handler may have overwritten whatever has been below the red zone meanwhile.
+  void move_pointer(const Value& pointer) {
+    const auto known = domain_.as_constant(offset_of(pointer));
+    if (!known) return;
+    const std::int64_t now = known->getSExtValue();
+    if (now > entry_offset) throw Error("the stack pointer rises into the caller's frame");
+    if (now < red_zone_) throw run::Unsupported("the frame has more than {} bytes", entry_offset - red_zone_);
+    if (const std::int64_t from = std::max(now, lowest_); from < current_) {
+      const unsigned bits = 8 * (current_ - from);
+      for (unsigned done = 0; done < bits; done += 8)
+        words_.store(words_.plus(base_, from - red_zone_ + done / 8), domain_.junk(8), 8);
+    }
+    current_ = now;
+    lowest_ = std::min(lowest_, now);
+  }
+
+private:
+  static constexpr std::int64_t arguments_offset = 1 << 15, entry_offset = arguments_offset - 8, callers_bytes = 4096;
+
+  Value offset_of(const Value& address) const { return domain_.binary(Sub, address, base_); }
+
+  Words<D>& words_;
+  D& domain_;
+  std::int64_t size_, red_zone_, current_ = entry_offset, lowest_ = entry_offset;
+  Value base_;
+};
+
+} // namespace egc::x86::simulator
