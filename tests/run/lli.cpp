@@ -7,7 +7,6 @@
 #include "verify/run/interpreter.h"
 
 #include <doctest/doctest.h>
-#include <llvm/Support/Regex.h>
 
 using namespace egc;
 
@@ -90,17 +89,23 @@ struct Replayer : run::Simulator {
   llvm::StringRef output;
 };
 
+/// LLVM 22 crashes or never finishes on many uses of one intrinsic. With lanes of odd widths it miscompiles constants,
+/// and lets a stored poison lane spill into its neighbour.
+bool suits_llvm(llvm::StringRef function) {
+  for (unsigned width = 2; width < max_width; ++width)
+    if ((width < 8 || !llvm::isPowerOf2_32(width)) && function.contains(fmt::format(" x i{}>", width))) return false;
+  return !function.contains("last.active");
+}
+
 } // namespace
 
 TEST_CASE("the interpreter agrees with lli on random functions") {
-  // LLVM 22 crashes or never finishes on many of the first, and miscompiles the second at odd lane widths.
-  const llvm::Regex beyond_llvm("last\\.active|bitcast <[0-9]+ x i[0-9]+> (<|splat)");
   std::string text;
   for (unsigned seed = 1; seed <= 300; ++seed) {
     fuzz::Choices choices(seed);
     const std::string function =
         fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
-    if (!beyond_llvm.match(function)) text += function;
+    if (suits_llvm(function)) text += function;
   }
   const test::Program program(text);
   const run::CheckOptions options{.trials = 4};
