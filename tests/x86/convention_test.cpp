@@ -65,7 +65,8 @@ TEST_CASE("vectors are padded, promoted, split or scalarised as llc does it") {
 }
 
 TEST_CASE("long sweep: every kind of vector is passed as llc passes it" * doctest::skip()) {
-  for (const unsigned lanes : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64})
+  // Not 24 lanes: llc misreads <24 x i7> and its like from memory, so its callers are no oracle for them.
+  for (const unsigned lanes : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 17, 21, 31, 32, 33, 63, 64})
     check_vectors({lanes}, {"i1", "i2", "i4", "i7", "i8", "i9", "i16", "i24", "i31", "i32", "i48", "i64", "i65", "i127",
                             "i128", "half", "float", "double", "ptr"});
 }
