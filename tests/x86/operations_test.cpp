@@ -71,6 +71,10 @@ TEST_CASE("comparisons and selections") {
     add_each(functions, "select " + order, "{0}",
              "%c = icmp " + order + " {0} %a, {3}\n%r = select {1} %c, {0} %a, {0} %b");
   }
+  // With both low halves constant, so is the borrow into the high ones.
+  for (const char* limit : {"18446744073709551616", "18446744073709551617"})
+    functions.add("constant borrow", "i1", "i128 %a",
+                  fmt::format("%h = shl i128 %a, 64\n%r = icmp slt i128 %h, {}", limit));
   for (const Shape shape : shapes)
     for (const std::string& condition : {std::string("i1"), shape.at_width(1)})
       functions.add("select argument " + shape.type(), shape.type(),
