@@ -110,4 +110,14 @@ TEST_CASE("egc's and llc's code for simple functions is proved") {
   check_all(compile_with_llc(functions.ir(), cpu("penryn")), source.module.size() - 1);
 }
 
+TEST_CASE("a lane that a scan picks is proved to be in its vector") {
+  constexpr std::string_view ir = R"(define i32 @f(<16 x i32> %a, <16 x i1> %c) {
+    %r = call i32 @llvm.experimental.vector.extract.last.active(<16 x i32> %a, <16 x i1> %c, i32 -1)
+    ret i32 %r
+  })";
+  const auto verdicts =
+      validate::validate_module(read_text_for(ir, cpu("x86-64")), compile_with_egc(ir, cpu("x86-64")));
+  CHECK_MESSAGE(verdicts[0].status == Status::Proved, verdicts[0].detail);
+}
+
 } // namespace egc::test::x86

@@ -97,27 +97,37 @@ Word& Machine::byte_of(Buffer& buffer, unsigned offset) {
 
 /// An access belongs to a buffer if it is a small distance from it, and must then be shown to stay inside.
 std::optional<Machine::Reach> Machine::reach(unsigned space, const Word& address, unsigned bytes) {
-  constexpr std::int64_t max_spread = 1 << 16;
+  constexpr std::int64_t max_spread = 1 << 16, max_index_weight = 512;
   for (Buffer& buffer : buffers_) {
     if (buffer.space != run::backing_space(space)) continue;
     const Word start = words_.convert(ZExt, buffer.address, address.size());
     const LinearForm offset(circuit_, address, start);
     auto as_signed = [&](Bits128 value) { return llvm::SignExtend64(value, offset.bits); };
     auto clamped = [&](Bits128 value) { return std::clamp(as_signed(value), -max_spread, max_spread); };
+    // An index from a symbolic address is meant to stay in its buffer, so its high bits are left to be shown 0.
+    const bool is_relative = start.back() > always && !offset.weights.contains(gate_of(start.back()));
+    bool drops_weights = false;
+    Bits128 constant = offset.constant;
     std::int64_t below = 0, above = 0, step = 0;
     for (const auto& [gate, weight] : offset.weights) {
+      if (is_relative && std::abs(clamped(weight)) > max_index_weight) {
+        drops_weights = true;
+        if (as_signed(weight) < 0) constant += weight; // The gate is the negation of the bit.
+        continue;
+      }
       (as_signed(weight) < 0 ? below : above) += std::abs(clamped(weight));
       step = std::gcd(step, clamped(weight));
     }
-    const std::int64_t middle = as_signed(offset.constant);
+    const std::int64_t middle = as_signed(constant);
     if (below + above >= max_spread || middle < -above || middle >= buffer.size + below) continue;
 
     Reach found{&buffer};
-    const Word distance = step == 0 ? Word() : words_.binary(Sub, address, start);
+    const bool is_fixed = step == 0 && !drops_weights;
+    const Word distance = is_fixed ? Word() : words_.binary(Sub, address, start);
     for (std::int64_t at = middle - below; at <= middle + above; at += std::max<std::int64_t>(step, 1))
       if (at >= 0 && at + bytes <= buffer.size)
-        found.offsets.emplace_back(at, step == 0 ? always : words_.test(Eq, distance, at));
-    if (middle < below || middle + above + bytes > buffer.size) {
+        found.offsets.emplace_back(at, is_fixed ? always : words_.test(Eq, distance, at));
+    if (drops_weights || middle < below || middle + above + bytes > buffer.size) {
       const auto inside = llvm::make_second_range(found.offsets);
       forbid(negated(circuit_.any({inside.begin(), inside.end()})), fmt::format("the access leaves '{}'", buffer.name));
     }
