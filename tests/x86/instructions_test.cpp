@@ -70,6 +70,22 @@ struct FixedJunkDomain : run::MachineDomain {
   bool ones;
 };
 
+std::vector<Parameters> all_parameters(const Library& library, const Operation& operation) {
+  std::vector<Operator> found(1);
+  for (unsigned i = 0; i < operation.scope.statics.count; ++i)
+    for (Operator op : std::exchange(found, {}))
+      for (const Interval values : library[library[operation.scope.statics][i].values])
+        for (std::int64_t value = values.low; value <= values.high; ++value) {
+          op.parameters[i] = value;
+          found.push_back(op);
+        }
+  std::vector<Parameters> allowed;
+  for (const Operator& op : found)
+    if (const auto variables = static_variables(op); StaticContext{library, variables}.holds(operation.requirement))
+      allowed.push_back(op.parameters);
+  return allowed;
+}
+
 class InstructionChecker {
 public:
   /// Whether it is an instruction of the processor that runs on registers, constants and plain memory.
@@ -82,9 +98,9 @@ public:
            std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
   }
 
-  MachineInstruction random_instance(FormId id) {
+  MachineInstruction random_instance(FormId id, const Parameters& parameters) {
     const Form& form = library_.forms[id];
-    MachineInstruction instruction{.form = id, .parameters = random_parameters(library_.operations[form.instruction])};
+    MachineInstruction instruction{.form = id, .parameters = parameters};
     instruction.annotation = std::bit_cast<std::uint32_t>(AddressMode{AddressMode::Register});
     for (const OperandForm& place : library_[form.inputs])
       instruction.inputs.push_back(
@@ -156,18 +172,6 @@ private:
     return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
   }
 
-  Parameters random_parameters(const Operation& operation) {
-    for (;;) {
-      Operator op;
-      for (unsigned i = 0; i < operation.scope.statics.count; ++i) {
-        const Interval values = random_.pick(library_[library_[operation.scope.statics][i].values]);
-        op.parameters[i] = values.low + random_.below(values.high - values.low + 1);
-      }
-      const auto variables = static_variables(op);
-      if (StaticContext{library_, variables}.holds(operation.requirement)) return op.parameters;
-    }
-  }
-
   APInt random_value(unsigned lanes, unsigned width) {
     APInt value(lanes * width, 0);
     for (unsigned i = 0; i < lanes; ++i)
@@ -227,11 +231,14 @@ TEST_CASE("every instruction does on this processor what its meaning says") {
   InstructionChecker checker;
   std::vector<MachineInstruction> instances;
   std::string assembly = stepper();
-  for (FormId form = 0; form < library().forms.size(); ++form)
-    for (unsigned i = 0; i < instances_per_form && checker.runs_alone(library().forms[form]); ++i) {
-      instances.push_back(checker.random_instance(form));
+  for (FormId form = 0; form < library().forms.size(); ++form) {
+    if (!checker.runs_alone(library().forms[form])) continue;
+    const auto parameters = all_parameters(library(), library().operations[library().forms[form].instruction]);
+    for (unsigned i = 0; i < std::max<std::size_t>(instances_per_form, parameters.size()); ++i) {
+      instances.push_back(checker.random_instance(form, parameters[i % parameters.size()]));
       assembly += checker.print(instances.back(), instances.size() - 1);
     }
+  }
   REQUIRE(instances.size() > 100 * instances_per_form);
 
   const run::SharedObject code(assembly, "");

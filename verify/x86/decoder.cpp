@@ -57,7 +57,6 @@ std::string respell(const Line& line) {
                                                       {"unpckhps", "punpckhdq"},
                                                       {"unpcklpd", "punpcklqdq"},
                                                       {"unpckhpd", "punpckhqdq"},
-                                                      {"cbtw", "movsbw %al, %ax"},
                                                       {"cwtl", "movswl %ax, %eax"},
                                                       {"cltq", "movslq %eax, %rax"}};
   const auto synonym = synonyms.find(line.mnemonic);
@@ -71,6 +70,13 @@ std::string respell(const Line& line) {
   if (steps) mnemonic.replace(0, 3, mnemonic[0] == 'i' ? "add" : "sub");
   const bool shifts_once = line.size_after({"shl", "shr", "sar", "rol", "ror"}) && !line.operands.contains(',');
   return mnemonic + (steps || shifts_once ? " $1, " : " ") + line.operands.str();
+}
+
+/// Whether any one operand may be in memory, even in a form that egc has no use for.
+bool takes_memory_anywhere(const Line& line) {
+  const bool is_sized =
+      line.size_after({"adc", "sbb", "cmp", "test", "not", "neg", "mul", "shl", "shr", "sar", "rol", "ror"}) != 0;
+  return (is_sized || line.mnemonic.starts_with("set")) && line.operands.count('(') == 1;
 }
 
 /// Gives an operand its size, if it is an integer one that can have it.
@@ -128,7 +134,7 @@ Decoder::Decoder(const Library& library, const TargetOptions& options)
 
 std::optional<Instruction> Decoder::decode_declared(StringRef line) const {
   const Library& library = target_->library;
-  const OperandReader read{matcher_, Locations(library)};
+  const OperandReader read{matcher_, Locations(library), takes_memory_anywhere(Line(line))};
   auto found = matcher_.match<Operand>(line, read, [&](const run::AsmInstruction<Operand>& reading) {
     return target_->has(library.forms[reading.form], reading.op.parameters);
   });

@@ -41,6 +41,7 @@ struct OperandReader {
 
   const run::AsmMatcher& matcher;
   Locations locations;
+  bool memory_for_gpr = false; // Memory may stand where the form has a general register.
 };
 
 } // namespace egc::x86::simulator

@@ -49,7 +49,6 @@ private:
   static constexpr unsigned flag_count = 5, carry_flag = 0, zero_flag = 2;
   static constexpr std::array<unsigned, flag_count> rflags_positions{0, 2, 6, 7, 11};
 
-  /// Shows the stack checks each access that a meaning makes.
   void execute_declared(const Instruction& instruction, std::span<const Value> inputs) {
     const auto is = [](Operand::Kind kind) { return [kind](const Operand& operand) { return operand.kind == kind; }; };
     if (flags_unmodelled_ && llvm::any_of(instruction.inputs, is(Operand::Flags)))
