@@ -24,7 +24,8 @@ struct VerifyCommand {
     return verdicts;
   }
 
-  void run() const {
+  void run() {
+    options.whole_volatiles = assembly_path.empty();
     const TargetedModule source = read_file_for(input, request);
     const std::vector<validate::Verdict> verdicts =
         assembly_path.empty() ? validate_own_code(source)

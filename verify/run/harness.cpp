@@ -77,11 +77,23 @@ void compare_buffer(const Trial& trial, unsigned index, const Buffer& actual, bo
   }
 }
 
-/// Each must come in its turn. One that every target can do whole must stay whole; the others may be split.
-void compare_volatile_accesses(const Trial& trial, std::span<const AccessRecord> log) {
+void compare(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
+  Memory memory = trial.before;
+  compare_results(trial, simulator.run(trial.launch, memory, options.run));
+  for (unsigned i = 0; i < trial.before.buffers.size(); ++i)
+    compare_buffer(trial, i, memory.buffers[i], options.check_reads);
+  constexpr Extent one{1, 1, 1};
+  if (simulator.records_accesses() && trial.launch.groups == one && trial.launch.group_size == one)
+    check_volatile_accesses(trial.volatile_accesses, memory.log, options.whole_volatiles);
+}
+
+} // namespace
+
+void check_volatile_accesses(std::span<const VolatileAccess> accesses, std::span<const AccessRecord> log, bool whole) {
   auto next = log.begin();
-  for (const VolatileAccess& access : trial.volatile_accesses) {
-    const bool is_whole = access.bytes <= 4 && llvm::isPowerOf2_32(access.bytes) && access.alignment >= access.bytes;
+  for (const VolatileAccess& access : accesses) {
+    const bool is_whole =
+        whole && access.bytes <= 4 && llvm::isPowerOf2_32(access.bytes) && access.alignment >= access.bytes;
     std::vector<bool> covered(access.bytes);
     for (; next != log.end() && llvm::is_contained(covered, false); ++next) {
       if (next->space != access.space || next->is_write != access.is_write || (is_whole && *next != access)) continue;
@@ -93,18 +105,6 @@ void compare_volatile_accesses(const Trial& trial, std::span<const AccessRecord>
                   access.is_write ? "store" : "load", access.bytes, access.address);
   }
 }
-
-void compare(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
-  Memory memory = trial.before;
-  compare_results(trial, simulator.run(trial.launch, memory, options.run));
-  for (unsigned i = 0; i < trial.before.buffers.size(); ++i)
-    compare_buffer(trial, i, memory.buffers[i], options.check_reads);
-  constexpr Extent one{1, 1, 1};
-  if (simulator.records_accesses() && trial.launch.groups == one && trial.launch.group_size == one)
-    compare_volatile_accesses(trial, memory.log);
-}
-
-} // namespace
 
 std::string check_trial(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
   try {

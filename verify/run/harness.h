@@ -5,11 +5,13 @@
 namespace egc::run {
 
 struct Trial;
+struct VolatileAccess;
 
 struct CheckOptions {
   unsigned trials = 12;
-  RunOptions run;          // Its seed also chooses the inputs.
-  bool check_reads = true; // Off for code that does not keep egc's rules for reads.
+  RunOptions run;              // Its seed also chooses the inputs.
+  bool check_reads = true;     // Off for code that does not keep egc's rules for reads.
+  bool whole_volatiles = true; // Off for code that splits small vectors, which LLVM allows.
 };
 
 struct Verdict {
@@ -29,5 +31,8 @@ Verdict check_function(const ir::Function& function, const Library& library, Sim
 
 /// The same for one trial: its failure, or nothing. Both let an Unsupported pass, since that is no fault of the code.
 std::string check_trial(const Trial& trial, Simulator& simulator, const CheckOptions& options);
+
+/// Throws unless each is in the log in its turn. If `whole`, one that every target can do whole must stay whole.
+void check_volatile_accesses(std::span<const VolatileAccess> accesses, std::span<const AccessRecord> log, bool whole);
 
 } // namespace egc::run

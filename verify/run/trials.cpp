@@ -19,6 +19,16 @@ bool is_access(const ir::Instruction& instruction) {
 
 } // namespace
 
+void Trial::note(const ir::Instruction& instruction, std::uint64_t address) {
+  const Access access(instruction.op);
+  const bool is_store = instruction.op.code == Store;
+  if (instruction.is_volatile && !is_constant_space(access.space))
+    volatile_accesses.push_back({{backing_space(access.space), address, access.bits / 8, is_store}, access.alignment});
+  for (std::uint64_t i = 0; !is_store && i < llvm::alignTo(access.bits / 8, instruction.alignment); ++i)
+    if (Buffer* buffer = readable.find(access.space, address + i))
+      buffer->uses[address + i - buffer->address] = Buffer::Read;
+}
+
 TrialMaker::TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed)
     : function_(function), library_(library), random_(seed), regions_(place_arguments(function)),
       feeds_address_(function.body.size()), lane_widths_(function.body.size()) {
@@ -70,9 +80,7 @@ Trial TrialMaker::attempt() {
     access.alignment = instruction.alignment;
     learn(trial, access, address);
     if (instruction.op.code == Load) prepare_load(trial, id, address);
-    if (instruction.is_volatile && !is_constant_space(access.space))
-      trial.volatile_accesses.push_back(
-          {{backing_space(access.space), address, access.bits / 8, instruction.op.code == Store}, access.alignment});
+    trial.note(instruction, address);
   };
   trial.expected = interpret(library_, trial.launch, trial.after, {before_access});
   return trial;
@@ -137,13 +145,10 @@ void TrialMaker::prepare_load(Trial& trial, ir::ValueId id, std::uint64_t addres
   if (!buffer) return;
   const std::size_t index = buffer - trial.after.buffers.data(), offset = address - buffer->address;
   const APInt value = input(id, access.bits - load.padding).zext(access.bits);
-  for (std::size_t i = 0; i < llvm::alignTo(access.bits / 8, access.alignment) && offset + i < buffer->bytes.size();
-       ++i) {
-    trial.readable.buffers[index].uses[offset + i] = Buffer::Read;
-    if (i < access.bits / 8 && buffer->uses[offset + i] == 0)
+  for (std::size_t i = 0; i < access.bits / 8 && offset + i < buffer->bytes.size(); ++i)
+    if (buffer->uses[offset + i] == 0)
       trial.before.buffers[index].bytes[offset + i] = buffer->bytes[offset + i] =
           value.extractBitsAsZExtValue(8, 8 * i);
-  }
 }
 
 APInt TrialMaker::input(ir::ValueId id, unsigned bits) {

@@ -17,6 +17,9 @@ struct Trial {
   Interpretation expected;
   Memory readable; // Its `uses` mark the IR's loads, rounded out to their alignment.
   std::vector<VolatileAccess> volatile_accesses;
+
+  /// Records an access of the IR in `readable` and `volatile_accesses`.
+  void note(const ir::Instruction& instruction, std::uint64_t address);
 };
 
 /// Makes seeded trials. Each pointer argument gets a buffer, whose size and alignment are learnt by running the IR.

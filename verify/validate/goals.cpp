@@ -1,5 +1,8 @@
 #include "verify/validate/goals.h"
 
+#include "verify/run/harness.h"
+#include "verify/run/trials.h"
+
 namespace egc::validate {
 
 namespace {
@@ -72,6 +75,19 @@ std::vector<Goal> any_byte_goals(Circuit& circuit, Source& source, Stores& actua
     add_equality_goals(goals, circuit, {wanted.bits, wanted.open}, written.bits, "a byte of memory differs");
   }
   return goals;
+}
+
+Goal volatile_goal(const Source& source, const Machine& machine, bool whole) {
+  std::vector<run::VolatileAccess> accesses;
+  for (const Source::Access& access : source.accesses)
+    if (access.is_volatile && !access.is_constant)
+      accesses.push_back({{access.start.base, access.start.offset, access.bytes, access.is_store}, access.alignment});
+  try {
+    run::check_volatile_accesses(accesses, machine.trace, whole);
+    return {never};
+  } catch (const Error&) {
+    return {always, "a volatile access is missing, resized or out of order"};
+  }
 }
 
 } // namespace egc::validate

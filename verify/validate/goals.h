@@ -15,4 +15,7 @@ std::optional<std::vector<Goal>> matched_store_goals(Circuit& circuit, const Sto
 /// Goals that hold exactly if the code leaves memory as the IR does, and writes no byte that the IR does not.
 std::vector<Goal> any_byte_goals(Circuit& circuit, Source& source, Stores& actual);
 
+/// A goal that fails always, or never if the code keeps the IR's volatile accesses.
+Goal volatile_goal(const Source& source, const Machine& machine, bool whole);
+
 } // namespace egc::validate

@@ -174,6 +174,7 @@ Term Machine::load(Access access, const Term&, const Term& address) {
   }
   Addresses& addresses = source_.addresses;
   const Place start = addresses.locate(run::backing_space(access.space), word(address));
+  trace.push_back({start.base, start.offset, bytes, false});
   forbid(negated(is_readable(start, bytes)), "it reads beyond the IR's loads");
   Word value;
   for (unsigned i = 0; i < bytes; ++i) {
@@ -189,8 +190,12 @@ Term Machine::store(Access access, const Term&, const Term& address, const Term&
   begin_access(access, address, true);
   const auto found = reach(access.space, word(address), access.bits / 8);
   if (!found) {
-    stores.write(source_.addresses.locate(run::backing_space(access.space), word(address)),
-                 {word(value), Word(access.bits, never)}, word(mask));
+    const Place start = source_.addresses.locate(run::backing_space(access.space), word(address));
+    stores.write(start, {word(value), Word(access.bits, never)}, word(mask));
+    if (const auto bits = as_constant(mask); bits && !bits->isZero()) {
+      const unsigned first = bits->countr_zero() / 8, end = llvm::divideCeil(bits->getActiveBits(), 8);
+      trace.push_back({start.base, source_.addresses.plus(start, first).offset, end - first, true});
+    }
     return state();
   }
   if (found->buffer->read_only) forbid(always, fmt::format("it writes '{}', which is read-only", found->buffer->name));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/run/memory.h"
 #include "verify/run/symbolic.h"
 #include "verify/validate/source.h"
 
@@ -45,6 +46,8 @@ public:
 
   Stores stores;
   std::vector<Goal> obligations;
+  /// The accesses outside system buffers, with a base for a space and an offset for an address.
+  std::vector<run::AccessRecord> trace;
 
 private:
   struct Buffer {

@@ -38,7 +38,7 @@ public:
     };
     machine_.emplace(words_, *source_);
     results_ = translation_.simulator.execute(machine_->launch(translation_.function, inputs_), *machine_,
-                                              translation_.options);
+                                              translation_.options.run);
   }
 
   /// The few inputs, if there are such, that decide which bytes the masked stores write. Once they are fixed, each byte
@@ -56,6 +56,7 @@ public:
 
   Proof compare() {
     std::vector<Goal> goals = machine_->obligations;
+    goals.push_back(volatile_goal(*source_, *machine_, translation_.options.whole_volatiles));
     for (const auto& [expected, actual] : llvm::zip_equal(source_->results, results_))
       add_equality_goals(goals, circuit_, expected, machine_->word(actual), "a result differs");
     const Proof values = settle(goals);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/run/simulator.h"
+#include "verify/run/harness.h"
 #include "verify/validate/decider.h"
 
 namespace egc::validate {
@@ -10,7 +10,7 @@ struct Translation {
   const ir::Function& function;
   const Library& library;
   run::Simulator& simulator;
-  run::RunOptions options;
+  run::CheckOptions options;
 };
 
 struct Proof {

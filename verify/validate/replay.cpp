@@ -1,6 +1,5 @@
 #include "verify/validate/replay.h"
 
-#include "verify/run/harness.h"
 #include "verify/run/trials.h"
 #include "verify/run/values.h"
 
@@ -44,13 +43,12 @@ private:
 
   void note_access(run::Trial& trial, const ir::Instruction& instruction, std::uint64_t address) {
     const Access access(instruction.op);
+    const std::uint64_t reach = llvm::alignTo(access.bits / 8, instruction.alignment);
     const std::size_t known = pages_.size();
-    for (std::uint64_t i = 0; i < access.bits / 8; ++i)
+    for (std::uint64_t i = 0; i < reach; ++i)
       pages_.emplace(run::backing_space(access.space), llvm::alignDown(address + i, page_bytes));
     if (pages_.size() != known) throw NewPage();
-    for (std::uint64_t i = 0; instruction.op.code == Load && i < llvm::alignTo(access.bits / 8, access.alignment); ++i)
-      if (run::Buffer* buffer = trial.readable.find(access.space, address + i))
-        buffer->uses[address + i - buffer->address] = run::Buffer::Read;
+    trial.note(instruction, address);
   }
 
   std::string name_of(const run::Buffer& buffer) const {
@@ -126,7 +124,7 @@ std::optional<std::string> replay(const Translation& translation, const Inputs& 
     const run::Trial trial = builder.build();
     if (meets_system_memory(trial.before)) return std::nullopt;
     // The example may need junk of some kind, which a simulator draws from its seed.
-    run::CheckOptions options{.run = translation.options};
+    run::CheckOptions options = translation.options;
     for (unsigned i = 0; i < junk_seeds; ++i, ++options.run.seed)
       if (std::string failure = run::check_trial(trial, translation.simulator, options); !failure.empty())
         return failure;

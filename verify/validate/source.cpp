@@ -110,7 +110,7 @@ Source::Operand Source::access(const ir::Instruction& instruction) {
   const unsigned bytes = access.bits / 8, unpadded = access.bits - instruction.padding;
   const std::optional<unsigned> argument = assume_valid(instruction);
   const Place start = addresses.locate(run::backing_space(access.space), values_[instruction.operands[0]].bits);
-  accesses.push_back({start, bytes, access.alignment, is_store, is_constant, argument});
+  accesses.push_back({start, bytes, instruction.alignment, is_store, is_constant, instruction.is_volatile, argument});
 
   if (is_store) {
     Operand value = values_[instruction.operands[1]];

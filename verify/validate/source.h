@@ -23,7 +23,7 @@ public:
   struct Access {
     Place start;
     unsigned bytes, alignment;
-    bool is_store, is_constant;
+    bool is_store, is_constant, is_volatile;
     std::optional<unsigned> argument; // The pointer that it is an offset from.
   };
 

@@ -2,7 +2,6 @@
 
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
-#include "verify/run/harness.h"
 #include "verify/validate/proof.h"
 
 #include <llvm/Support/ThreadPool.h>
@@ -12,6 +11,10 @@
 namespace egc::validate {
 
 namespace {
+
+run::CheckOptions check_options(const Options& options) {
+  return {.trials = options.trials, .run = options.run, .whole_volatiles = options.whole_volatiles};
+}
 
 Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned budget) {
   try {
@@ -24,8 +27,8 @@ Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned bud
 }
 
 Verdict judge(const Translation& translation, AnswerCache& cache, const Options& options) {
-  const run::Verdict runs = run::check_function(translation.function, translation.library, translation.simulator,
-                                                {options.trials, options.run});
+  const run::Verdict runs =
+      run::check_function(translation.function, translation.library, translation.simulator, translation.options);
   if (!runs.failure.empty()) return {Status::Refuted, runs.failure};
   // Some checkers see only concrete runs, so there must be one.
   if (runs.compared == 0) {
@@ -59,7 +62,7 @@ std::string_view name_of(Status status) {
 Verdict validate_function(const ir::Function& function, const Library& library, run::Simulator& simulator,
                           const Options& options) {
   AnswerCache cache;
-  return or_unsupported([&] { return judge({function, library, simulator, options.run}, cache, options); });
+  return or_unsupported([&] { return judge({function, library, simulator, check_options(options)}, cache, options); });
 }
 
 std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
@@ -85,7 +88,7 @@ std::vector<Verdict> validate_module(const TargetedModule& source, const std::st
         const TargetOptions target = options_for(*functions[i], source.options);
         auto& simulator = simulators[{target.cpu, target.features}];
         if (!simulator) simulator = run::make_simulator(library, target, assembly);
-        return judge({*functions[i], library, *simulator, options.run}, cache, options);
+        return judge({*functions[i], library, *simulator, check_options(options)}, cache, options);
       });
     }
   };

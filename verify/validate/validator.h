@@ -21,6 +21,7 @@ struct Options {
   unsigned trials = 12;         // Concrete runs.
   unsigned jobs = 0;            // Functions to validate at once; 0 for one a core.
   run::RunOptions run;
+  bool whole_volatiles = true; // As in run::CheckOptions.
 };
 
 /// Validates the code that a simulator holds for one function. Concrete runs come first, then the proof.
