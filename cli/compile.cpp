@@ -33,15 +33,17 @@ llvm::Error write_output(const std::string& path, const std::string& text) {
   return failure ? llvm::errorCodeToError(failure) : write_and_flush(out, text);
 }
 
-/// Throws unless the code of each function that compiled is proved, or else tested.
-void validate_code(const TargetedModule& source, const CompiledModule& compiled) {
-  const std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly);
+/// Throws if the code of a function that compiled is refuted or, where a proof is wanted, cannot be checked.
+void validate_code(const TargetedModule& source, const CompiledModule& compiled, const validate::Options& options) {
+  using validate::Status;
+  const std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly, options);
   bool has_failed = false;
   for (unsigned i = 0; i < verdicts.size(); ++i) {
     const auto& [status, detail] = verdicts[i];
-    if (detail.empty() || compiled.error_of(source.module, i) != nullptr) continue;
+    const bool matters = options.proves ? !detail.empty() : status == Status::Refuted;
+    if (!matters || compiled.error_of(source.module, i) != nullptr) continue;
     llvm::errs() << "egc: " << source.module.place(i) << ": " << name_of(status) << ": " << detail << '\n';
-    has_failed |= status == validate::Status::Refuted || status == validate::Status::Unsupported;
+    has_failed |= status == Status::Refuted || status == Status::Unsupported;
   }
   if (has_failed) throw CLI::RuntimeError(1);
 }
@@ -68,7 +70,10 @@ struct CompileCommand {
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
     if (compiled.errors.empty() || options.keep_going) {
-      if (verify) validate_code(source, compiled);
+      if (verify)
+        validate_code(source, compiled, {});
+      else if (options.check)
+        validate_code(source, compiled, {.trials = 2, .proves = false});
       if (llvm::Error failure = write_output(output_path(), compiled.assembly))
         throw Error("cannot write '{}': {}", output_path(), llvm::errorToErrorCode(std::move(failure)).message());
     }

@@ -46,9 +46,11 @@ TEST_CASE("egc verify gives each function its verdict, and fails on any that is 
   CHECK(unknown.status == 1);
 }
 
-TEST_CASE("egc compile --verify writes the same code") {
-  const ProcessResult result = egc_command({"compile", "--verify"}, two_kernels);
-  CHECK(result.status == 0);
-  CHECK(result.errors.empty());
-  CHECK(result.output == egc_command({"compile"}, two_kernels).output);
+TEST_CASE("checking leaves the code as it is") {
+  for (const char* option : {"--verify", "-verify-machineinstrs"}) {
+    const ProcessResult result = egc_command({"compile", option}, two_kernels);
+    CHECK(result.status == 0);
+    CHECK(result.errors.empty());
+    CHECK(result.output == egc_command({"compile"}, two_kernels).output);
+  }
 }

@@ -30,6 +30,7 @@ Verdict judge(const Translation& translation, AnswerCache& cache, const Options&
   const run::Verdict runs =
       run::check_function(translation.function, translation.library, translation.simulator, translation.options);
   if (!runs.failure.empty()) return {Status::Refuted, runs.failure};
+  if (!options.proves) return {Status::Tested};
   // Some checkers see only concrete runs, so there must be one.
   if (runs.compared == 0) {
     const std::optional<Proof> run = run_any_defined_input(translation, cache, options.budget);

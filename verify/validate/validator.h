@@ -17,11 +17,12 @@ struct Verdict {
 };
 
 struct Options {
-  unsigned budget = 30'000'000; // For each question, in Z3's resource units.
+  unsigned budget = 10'000'000; // For each question, in Z3's resource units.
   unsigned trials = 12;         // Concrete runs.
   unsigned jobs = 0;            // Functions to validate at once; 0 for one a core.
   run::RunOptions run;
   bool whole_volatiles = true; // As in run::CheckOptions.
+  bool proves = true;          // If not, what passes the concrete runs is tested.
 };
 
 /// Validates the code that a simulator holds for one function. Concrete runs come first, then the proof.
