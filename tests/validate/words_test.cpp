@@ -91,6 +91,23 @@ TEST_CASE("Z3 gives each gate the value that evaluation does") {
   }
 }
 
+TEST_CASE("carries of an addition in two steps combine as they do on concrete values") {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    RandomWords program(seed, 1 + seed % 4);
+    WordDomain& words = program.words;
+    Word terms[] = {program.operand(), program.operand(), program.operand()};
+    if (seed % 5 != 0) std::fill(terms[seed % 3].begin() + 1, terms[seed % 3].end(), never);
+    const Primitive code = seed / 4 % 2 == 0 ? Add : Sub;
+    const Word half = words.binary(code, terms[0], terms[1]), whole = words.binary(code, half, terms[2]);
+    const Bit first = code == Add ? words.test(Ult, half, terms[0]) : words.test(Ult, terms[0], terms[1]);
+    const Bit second = code == Add ? words.test(Ult, whole, half) : words.test(Ult, half, terms[2]);
+    const Bit both = program.circuit.both(first, second), either = program.circuit.either(first, second);
+    const Samples& samples = program.circuit.samples();
+    CHECK((samples[both] == (samples[first] & samples[second])));
+    CHECK((samples[either] == (samples[first] | samples[second])));
+  }
+}
+
 TEST_CASE("a product has the linear form of its limbs' products") {
   Circuit circuit;
   WordDomain words(circuit);

@@ -2,7 +2,6 @@
 
 #include "core/concrete.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc::validate {
@@ -62,8 +61,31 @@ Bit Circuit::majority(Bit a, Bit b, Bit c) {
   if (a == b || b == c) return b;
   if (a == negated(b)) return c;
   if (b == negated(c)) return a;
-  const Bit flip = c % 2;
-  return make(Gate::Majority, a ^ flip, b ^ flip, c ^ flip) ^ flip;
+  // Of two exclusive carries, the `or` is a sum, which linear forms see through.
+  if (a <= always && are_exclusive(b ^ a, c ^ a)) return a;
+  if (a <= always && are_exclusive(negated(b ^ a), negated(c ^ a))) return sum(negated(a), b, c);
+  const Bit flip = c % 2, result = make(Gate::Majority, a ^ flip, b ^ flip, c ^ flip) ^ flip;
+  for (const Bit dual : {0, 1}) {
+    find_exclusive_carry(result ^ dual, c ^ dual, a ^ dual, b ^ dual);
+    find_exclusive_carry(result ^ dual, b ^ dual, a ^ dual, c ^ dual);
+  }
+  return result;
+}
+
+/// Adding two words and one bit, in two steps, carries at most once at each position. This follows that fact up the
+/// words: `carry` is of the second step, and the majority of `a`, `b` and the first step's `sum`.
+void Circuit::find_exclusive_carry(Bit carry, Bit sum, Bit a, Bit b) {
+  const Gate& first = gates_[gate_of(sum)];
+  if (first.kind != Gate::Sum) return;
+  const Bit flip = sum % 2;
+  auto excludes_an_operand = [&](Bit bit) {
+    return llvm::any_of(first.in, [&](Bit in) { return (in ^ flip) != never && are_exclusive(in ^ flip, bit); });
+  };
+  // A half adder carries only if its sum is 0 and both operands are 1. Any adder whose sum is 1 carries only if all
+  // are.
+  const bool follows = (first.in[0] ^ flip) == never ? excludes_an_operand(a) || excludes_an_operand(b)
+                                                     : a == never && excludes_an_operand(b);
+  if (follows) exclusive_.insert({std::min(carry, first.carry ^ flip), std::max(carry, first.carry ^ flip)});
 }
 
 Bit Circuit::sum(Bit a, Bit b, Bit c) {

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <map>
@@ -98,10 +99,15 @@ public:
 private:
   Bit make(Gate::Kind kind, Bit a, Bit b, Bit c, Bit carry = never);
   Bit append(const Gate& gate);
+  bool are_exclusive(Bit a, Bit b) const {
+    return a == never || b == never || exclusive_.contains({std::min(a, b), std::max(a, b)});
+  }
+  void find_exclusive_carry(Bit carry, Bit sum, Bit a, Bit b);
   void extend(Samples& samples) const;
 
   std::vector<Gate> gates_;
   llvm::DenseMap<std::pair<std::uint64_t, std::uint64_t>, Bit> known_gates_;
+  llvm::DenseSet<std::pair<Bit, Bit>> exclusive_; // Carries that are never both true.
   std::map<Box, Word> known_boxes_;
   std::vector<const Box*> boxes_;
   Samples samples_;

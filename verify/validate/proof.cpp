@@ -1,5 +1,6 @@
 #include "verify/validate/proof.h"
 
+#include "verify/validate/cut_points.h"
 #include "verify/validate/goals.h"
 #include "verify/validate/replay.h"
 
@@ -13,14 +14,12 @@ constexpr unsigned max_source_passes = 4, max_case_bits = 6;
 class Attempt {
 public:
   Attempt(const Translation& translation, AnswerCache& cache, unsigned budget, const Word& facts = {})
-      : translation_(translation), words_(circuit_), inputs_(translation.function, words_) {
-    words_.before_hard = [&](Word& operand) { source_operands_.insert(operand.begin(), operand.end()); };
-    words_.after_hard = [&](const Word& result) { source_results_.insert(result.begin(), result.end()); };
+      : translation_(translation), words_(circuit_), inputs_(translation.function, words_), cut_points_(words_) {
     for (const Bit fact : facts) circuit_.fix(fact);
     // Each pass may fix bits of the arguments, such as an aligned pointer's. Both sides should start from all of them.
     for (unsigned pass = 0; pass < max_source_passes; ++pass) {
       const unsigned before = free_inputs();
-      source_operands_.clear();
+      cut_points_.watch_source();
       decider_.emplace(circuit_, cache, budget);
       source_.emplace(translation.function, translation.library, inputs_, words_, *decider_);
       if (free_inputs() == before) break;
@@ -28,14 +27,7 @@ public:
   }
 
   void run_code() {
-    std::map<Bits128, Bit> by_samples;
-    for (const Bit bit : source_operands_) by_samples.emplace(circuit_.samples()[bit], bit);
-    words_.before_hard = [this, by_samples](Word& operand) { merge_with_source(operand, by_samples); };
-    words_.after_hard = [&](const Word& result) {
-      Word shared;
-      llvm::copy_if(result, std::back_inserter(shared), [&](Bit bit) { return source_results_.contains(bit); });
-      decider_->add_cut_point(shared);
-    };
+    cut_points_.watch_code(*decider_);
     machine_.emplace(words_, *source_);
     results_ = translation_.simulator.execute(machine_->launch(translation_.function, inputs_), *machine_,
                                               translation_.options.run);
@@ -89,17 +81,6 @@ private:
     return count;
   }
 
-  /// Replaces an operand of a hard operation with the IR's, if that is equal, so that the operation is the same too.
-  void merge_with_source(Word& operand, const std::map<Bits128, Bit>& by_samples) {
-    operand = circuit_.resolve(operand);
-    Word guess = operand;
-    for (Bit& bit : guess)
-      if (const auto like = by_samples.find(circuit_.samples()[bit]);
-          like != by_samples.end() && bit > always && !source_operands_.contains(bit))
-        bit = like->second;
-    if (guess != operand && decider_->quickly_equal(operand, guess)) operand = guess;
-  }
-
   Proof compare_memory() {
     if (const auto goals = matched_store_goals(circuit_, source_->stores, machine_->stores))
       if (Proof proof = settle(*goals); proof.kind != Proof::Unfinished || out_of_budget_) return proof;
@@ -124,7 +105,7 @@ private:
   Circuit circuit_;
   WordDomain words_;
   const Inputs inputs_;
-  std::set<Bit> source_operands_, source_results_; // Of the IR's hard operations.
+  CutPoints cut_points_;
   std::optional<Decider> decider_;
   std::optional<Source> source_;
   std::optional<Machine> machine_;
