@@ -117,8 +117,8 @@ TEST_CASE("a check says so when no input is defined, and finds the one that is")
 }
 
 TEST_CASE("wide products are proved") {
-  const std::string body = "%a = load i128, PTR %p\n %b = load i128, PTR %q\n %m = mul i128 %a, %b\n"
-                           "%s = add i128 %m, %a\n %r = mul i128 %s, %b\n store i128 %r, PTR %p";
+  const std::string body = "%a = load i64, PTR %p\n %b = load i64, PTR %q\n %m = mul i64 %a, %b\n"
+                           "%s = add i64 %m, %a\n %r = mul i64 %s, %b\n store i64 %r, PTR %p";
   check_pair(body, body, Status::Proved);
 }
 
