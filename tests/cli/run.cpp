@@ -43,8 +43,11 @@ TEST_CASE("egc run gives one result as IR and as code") {
   CHECK(traced.c_str() == doctest::Contains(expected.c_str()));
   CHECK(traced.c_str() == doctest::Contains("s_endpgm"));
 
-  for (const std::string mode : {"", " --simulate"})
-    CHECK(run_ir(sum, "-128,0x7e b=-1" + mode).output == "result 0 = 127,125\nresult 1 = 1,0\n");
+  const std::string results = "result 0 = 127,125\nresult 1 = 1,0\n";
+  CHECK(run_ir(sum, "-128,0x7e b=-1").output == results);
+  const std::string on_x86 = run_ir(sum, "-128,0x7e b=-1 --simulate").output;
+  CHECK(on_x86.starts_with(results));
+  CHECK(on_x86.ends_with(" instructions executed\n"));
 }
 
 TEST_CASE("egc run names what is wrong with its arguments") {
