@@ -122,6 +122,12 @@ TEST_CASE("wide products are proved") {
   check_pair(body, body, Status::Proved);
 }
 
+TEST_CASE("a uniform condition stays uniform through a lane mask") {
+  const std::string body = "%v = load i64, PTR %q\n %a = call i64 @llvm.smin(i64 %v, i64 65536)\n"
+                           "%b = call i64 @llvm.smax(i64 %a, i64 -65536)\n store i64 %b, PTR %p";
+  check_pair(body, body, Status::Proved);
+}
+
 TEST_CASE("what Z3 cannot finish is only tested") {
   check_pair("%s = add i32 %x, %y\n %d = sub i32 %x, %y\n %r = mul i32 %s, %d\n store i32 %r, PTR %p",
              "%a = mul i32 %x, %x\n %b = mul i32 %y, %y\n %r = sub i32 %a, %b\n store i32 %r, PTR %p", Status::Tested,
@@ -142,6 +148,7 @@ TEST_CASE("edits of the assembly") {
   };
   check_verdict(gfx900, ir, replaced("s_waitcnt lgkmcnt(0)", "s_nop 0"), Status::Refuted, "wait");
   check_verdict(gfx900, ir, replaced("s_endpgm", "s_sleep 1\n s_endpgm"), Status::Unsupported, "s_sleep 1");
+  check_verdict(gfx900, ir, "", Status::Unsupported, "no kernel");
   // Only the first lane would store its value.
   const std::string by_lane = module_of(gfx900, "%i = call i32 @llvm.amdgcn.workitem.id.x()\n"
                                                 "%to = getelementptr i32, PTR %p, i32 %i\n store i32 %i, PTR %to");

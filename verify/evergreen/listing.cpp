@@ -253,7 +253,7 @@ Listing::Listing(const Target& target, std::string assembly)
 
 Kernel Listing::read(std::string_view name) const {
   const auto body = bodies_.find(symbol_name(name));
-  if (body == bodies_.end()) throw Error("the assembly has no kernel '{}'", name);
+  if (body == bodies_.end()) throw run::Unsupported("the assembly has no kernel '{}'", name);
   Kernel kernel = KernelReader(isa_, matcher_).read(body->second.lines);
   kernel.declared_rows = body->second.declared_rows;
   return kernel;

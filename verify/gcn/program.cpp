@@ -67,7 +67,7 @@ Program::Program(const Target& target, std::string_view assembly) : isa_(target.
 
 const Kernel& Program::kernel(const std::string& name) {
   const auto found = sources_.find(symbol_name(name));
-  if (found == sources_.end()) throw Error("the assembly has no kernel '{}'", name);
+  if (found == sources_.end()) throw run::Unsupported("the assembly has no kernel '{}'", name);
   Source& source = found->second;
   if (!source.decoded) {
     Kernel kernel{decode_config(source.config), {}};

@@ -49,6 +49,12 @@ run::SymbolicLaunch Machine::launch(const ir::Function& function, const Inputs& 
 }
 
 Term Machine::binary(Primitive code, const Term& a, const Term& b) {
+  // Scalar code tests a uniform condition by masking it with `exec` and comparing that with 0.
+  auto is_ballot = [&](const Term& mask) { return uniform_ballots_.contains(mask.id); };
+  if (code == And && is_ballot(a) && is_ballot(b)) return ballot(binary(And, lane_bit(a), lane_bit(b)));
+  if ((code == Eq || code == Ne) && is_ballot(a) && word(b) == Word(wave_size, never))
+    return binary(code, lane_bit(a), term({never}));
+
   const Term result = term(words_.binary(code, word(a), word(b)));
   if (code == And || code == Or || code == Xor)
     if (const auto x = known_lane_bit(a), y = known_lane_bit(b); x && y)
@@ -222,13 +228,15 @@ Term Machine::overlap(const run::SymbolicAccess& a, const run::SymbolicAccess& b
 
 Term Machine::ballot(const Term& bit) {
   const Bit own = word(bit)[0];
-  const Word others = circuit_.varies({own}) ? circuit_.inputs(wave_size, false) : Word(wave_size, own);
+  const bool varies = circuit_.varies({own});
+  const Word others = varies ? circuit_.inputs(wave_size, false) : Word(wave_size, own);
   Word mask;
   for (unsigned lane = 0; lane < wave_size; ++lane)
     mask.push_back(
         circuit_.choose(words_.test(Eq, lane_, lane), own, circuit_.both(active_lanes_[lane], others[lane])));
   const Term result = term(mask);
   lane_bits_.emplace(result.id, own);
+  if (!varies) uniform_ballots_.insert(result.id);
   return result;
 }
 

@@ -82,8 +82,9 @@ private:
   std::string instruction_;
 
   Word lane_, active_lanes_;
-  std::map<std::uint32_t, Bit> lane_bits_; // By term.
-  std::map<unsigned, Bit> in_first_lane_;  // By gate.
+  std::map<std::uint32_t, Bit> lane_bits_;  // By term.
+  std::set<std::uint32_t> uniform_ballots_; // Terms that have their lane bit in all active lanes, and 0 in the others.
+  std::map<unsigned, Bit> in_first_lane_;   // By gate.
 };
 
 } // namespace egc::validate
