@@ -104,7 +104,7 @@ private:
       const MachineOperand& holder = *next++;
       const bool is_slot = holder.location == locations_.stack;
       if (is_slot) displacement += frame_.slot(holder.location, holder.reg);
-      base = gpr_name(is_slot ? Rsp : holder.reg, 64);
+      base = gpr_name(is_slot ? int(Rsp) : holder.reg, 64);
     }
     if (displacement != 0 || base.empty()) out_ += std::to_string(displacement);
     if (mode.scale > 1)

@@ -7,7 +7,7 @@ namespace egc::x86 {
 /// General registers, by their number in the encoding.
 enum Gpr : std::int16_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, R10, R11, R12, R13, R14, R15 };
 constexpr unsigned register_count = 16;
-constexpr std::array callee_saved{Rbx, Rbp, R12, R13, R14, R15};
+inline constexpr std::array callee_saved{Rbx, Rbp, R12, R13, R14, R15};
 
 /// The locations of machine.egr.
 struct Locations {
