@@ -16,7 +16,9 @@ constexpr int fuel_per_value = 64, fuel_per_lowering = 8;
 // Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
 constexpr unsigned max_depth = 48;
 // Only rules that loop take this many steps for one IR instruction.
-constexpr std::size_t max_steps_per_value = 2'000'000;
+constexpr std::size_t max_steps_per_value = 1'000'000;
+// Matching slows as a class grows, so a step in a class of this many nodes counts as many.
+constexpr std::size_t crowded_class = 64;
 
 constexpr egraph::Reason constant_folding = egraph::congruence - 1;
 
@@ -151,7 +153,10 @@ ClassId Saturator::equate(Goal goal, ClassId id) {
 
 ClassId Saturator::build_replacement(const Match& match, Goal goal) {
   const Rule& rule = library_.rules[match.rule];
-  if (++steps_ > max_steps_per_value)
+  std::size_t class_size = 0;
+  if (goal.node != no_id) graph_.for_each_node(graph_.class_of(goal.node), [&](NodeId) { ++class_size; });
+  steps_ += rule.kind != RuleKind::Optional && class_size > crowded_class ? class_size : 1;
+  if (steps_ > max_steps_per_value)
     throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
   if (rewrites_ != nullptr) {
     Rewrite rewrite{match.rule, {match.statics.begin(), match.statics.begin() + rule.scope.statics.count}};
