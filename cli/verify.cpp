@@ -25,7 +25,7 @@ struct VerifyCommand {
   }
 
   void run() {
-    options.whole_volatiles = assembly_path.empty();
+    options.is_own_code = assembly_path.empty();
     const TargetedModule source = read_file_for(input, request);
     const std::vector<validate::Verdict> verdicts =
         assembly_path.empty() ? validate_own_code(source)

@@ -70,6 +70,9 @@ struct Function {
   std::vector<Parameter> arguments;
   std::vector<Parameter> results; // None for void, one for each field of a struct.
 
+  /// The first thing, such as "!range", that narrows the defined inputs and that the body does not express.
+  std::string_view unread_promise;
+
   std::vector<Instruction> body; // Operands come before their users.
   std::vector<ValueId> returned; // One for each result.
   std::vector<llvm::APInt> constants;

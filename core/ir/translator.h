@@ -30,6 +30,9 @@ struct Field {
 };
 llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& layout);
 
+/// See Function::unread_promise.
+std::string_view find_unread_promise(const llvm::Function& source);
+
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
 

@@ -67,5 +67,5 @@ TEST_CASE("llc may split a volatile vector, and egc may not") {
     ret void })";
   const std::string assembly = test::compile_with_llc(ir, gpu("tahiti"));
   check_all(ir, gpu("tahiti"), assembly, Status::Refuted);
-  check_all(ir, gpu("tahiti"), assembly, Status::Proved, {.whole_volatiles = false});
+  check_all(ir, gpu("tahiti"), assembly, Status::Proved, {.is_own_code = false});
 }

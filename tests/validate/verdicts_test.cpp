@@ -156,3 +156,11 @@ TEST_CASE("edits of the assembly") {
   first_lane.insert(first_lane.find("s_load"), "v_readfirstlane_b32 s7, v0\n s_nop 4\n v_mov_b32_e32 v0, s7\n");
   check_verdict(gfx900, by_lane, first_lane, Status::Refuted, "", {.trials = 0});
 }
+
+TEST_CASE("another compiler's code is not refuted for relying on a promise that egc does not read") {
+  const std::string_view ir = "define i32 @f(ptr %p) {\n  %x = load i32, ptr %p, !range !0\n  %y = and i32 %x, 255\n"
+                              "  ret i32 %y\n}\n!0 = !{i32 0, i32 200}\n";
+  const std::string unmasked = "f:\n\tmovl (%rdi), %eax\n\tretq\n";
+  check_verdict(x86, std::string(ir), unmasked, Status::Unsupported, "!range", {.is_own_code = false});
+  check_verdict(x86, std::string(ir), unmasked, Status::Refuted, "result 0");
+}

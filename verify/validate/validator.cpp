@@ -13,7 +13,7 @@ namespace egc::validate {
 namespace {
 
 run::CheckOptions check_options(const Options& options) {
-  return {.trials = options.trials, .run = options.run, .whole_volatiles = options.whole_volatiles};
+  return {.trials = options.trials, .run = options.run, .whole_volatiles = options.is_own_code};
 }
 
 Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned budget) {
@@ -26,7 +26,7 @@ Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned bud
   }
 }
 
-Verdict judge(const Translation& translation, AnswerCache& cache, const Options& options) {
+Verdict compare(const Translation& translation, AnswerCache& cache, const Options& options) {
   const run::Verdict runs =
       run::check_function(translation.function, translation.library, translation.simulator, translation.options);
   if (!runs.failure.empty()) return {Status::Refuted, runs.failure};
@@ -42,6 +42,14 @@ Verdict judge(const Translation& translation, AnswerCache& cache, const Options&
   const Proof proof = try_proof(translation, cache, options.budget);
   constexpr Status statuses[] = {Status::Proved, Status::Tested, Status::Refuted};
   return {statuses[proof.kind], proof.detail};
+}
+
+Verdict judge(const Translation& translation, AnswerCache& cache, const Options& options) {
+  const Verdict verdict = compare(translation, cache, options);
+  const std::string_view promise = translation.function.unread_promise;
+  if (verdict.status != Status::Refuted || options.is_own_code || promise.empty()) return verdict;
+  return {Status::Unsupported,
+          fmt::format("egc does not read the function's {}, which may excuse this: {}", promise, verdict.detail)};
 }
 
 /// Faults of the code come back as differences, so any Error is something that could not be checked.

@@ -21,8 +21,8 @@ struct Options {
   unsigned trials = 12;         // Concrete runs.
   unsigned jobs = 0;            // Functions to validate at once; 0 for one a core.
   run::RunOptions run;
-  bool whole_volatiles = true; // As in run::CheckOptions.
-  bool proves = true;          // If not, what passes the concrete runs is tested.
+  bool is_own_code = true; // Another compiler may split volatile accesses, and rely on promises that egc does not read.
+  bool proves = true;      // If not, what passes the concrete runs is tested.
 };
 
 /// Validates the code that a simulator holds for one function. Concrete runs come first, then the proof.
