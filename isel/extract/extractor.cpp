@@ -3,7 +3,6 @@
 #include "isel/dump.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 #include <map>
 
@@ -120,28 +119,13 @@ bool Extractor::forbid_second_runs() {
 }
 
 void Extractor::report_uncovered() {
-  const auto is_open = [&](SlotId slot) { return slot == no_id || estimate_.choice[slot] == no_option; };
-  const auto is_nowhere = [&](ClassId value) {
-    return llvm::all_of(llvm::seq<unsigned>(max_locations),
-                        [&](LocationId location) { return is_open(choices_.find_slot(value, location)); });
-  };
-  // Follows open slots down from the roots, to the last class that no location can have.
-  std::vector<bool> seen(choices_.slots.size());
-  SlotId slot = *std::ranges::find_if(choices_.roots, is_open);
-  ClassId culprit = choices_.demands[slot].value;
-  for (;;) {
-    seen[slot] = true;
-    if (choices_.demands[slot].value != no_id) culprit = choices_.demands[slot].value;
-    const auto candidates = choices_.successors(slot);
-    const auto next = std::ranges::find_if(candidates, [&](SlotId operand) {
-      const ClassId value = choices_.demands[operand].value;
-      return !seen[operand] && is_open(operand) && (value == no_id || is_nowhere(value));
-    });
-    if (next == candidates.end()) break;
-    slot = *next;
+  NodeId culprit = saturator_.first_dead_end();
+  if (culprit == no_id) {
+    const auto is_open = [&](SlotId slot) { return estimate_.choice[slot] == no_option; };
+    culprit = graph_.founder(choices_.demands[*std::ranges::find_if(choices_.roots, is_open)].value);
   }
-  graph_.origin = graph_.facts(culprit).origin;
-  throw Error("no instruction or rule of this target covers {}", describe_node(graph_, graph_.founder(culprit)));
+  graph_.origin = graph_.facts(graph_.class_of(culprit)).origin;
+  throw Error("no instruction or rule of this target covers {}", describe_node(graph_, culprit));
 }
 
 } // namespace egc

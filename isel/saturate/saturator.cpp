@@ -57,6 +57,7 @@ void Saturator::clear() {
   progress_.clear();
   stack_.clear();
   newly_needed_.clear();
+  unlowered_.clear();
   fuel_ = 0;
   steps_ = depth_ = 0;
 }
@@ -354,6 +355,16 @@ void Saturator::lower(NodeId id) {
     const RuleKind kind = progress(id).tried = RuleKind(unsigned(progress(id).tried) + 1);
     if (apply_all(kind, id)) return;
   }
+  if (!progress(id).retried && !is_view(graph_.node(id))) unlowered_.push_back(id);
+}
+
+NodeId Saturator::first_dead_end() const {
+  for (const NodeId id : unlowered_) {
+    bool is_alone = graph_.node(id).state == Node::Listed;
+    graph_.for_each_node(graph_.class_of(id), [&](NodeId other) { is_alone &= other == id; });
+    if (is_alone) return id;
+  }
+  return no_id;
 }
 
 void Saturator::saturate(ClassId id) {

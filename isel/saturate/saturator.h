@@ -27,6 +27,8 @@ public:
   /// Whether a class has nodes for which some kind of rule was held back.
   bool can_lower_further(ClassId id) const;
   void lower_further(ClassId id);
+  /// The first operation that nothing applied to and that has no alternative, or `no_id`.
+  NodeId first_dead_end() const;
 
 private:
   /// The node that a replacement is equal to, and the rule that says so.
@@ -73,7 +75,7 @@ private:
   const Library& library_;
   RuleMatcher matcher_;
   std::vector<Progress> progress_;
-  std::vector<NodeId> stack_, newly_needed_;
+  std::vector<NodeId> stack_, newly_needed_, unlowered_;
   unsigned smallest_unit_ = ~0U;
   std::vector<Match> matches_;
   std::vector<Rewrite>* rewrites_ = nullptr;
