@@ -3,6 +3,7 @@
 #include "isel/dump.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <map>
 
@@ -16,7 +17,7 @@ Cover Extractor::extract() {
   for (int round = 0;; ++round) {
     choices_.build();
     if (estimate()) break;
-    if (round == max_lowering_rounds || !lower_uncovered()) report_uncovered();
+    if (round == max_lowering_rounds || !(lower_uncovered(false) || lower_uncovered(true))) report_uncovered();
   }
   for (;;) {
     const double cost = improver_.run(choices_, estimate_);
@@ -30,8 +31,15 @@ bool Extractor::estimate() {
   return std::ranges::none_of(choices_.roots, [&](SlotId root) { return estimate_.choice[root] == no_option; });
 }
 
-/// Tries the rules held back on the deepest classes that have no cover. False if there are none to try.
-bool Extractor::lower_uncovered() {
+/// Tries the rules held back on the deepest classes that have no cover at all or, if asked, none in some location.
+/// False if there are none to try.
+bool Extractor::lower_uncovered(bool in_any_location) {
+  const auto is_covered = [&](ClassId value) {
+    return llvm::any_of(llvm::seq<unsigned>(max_locations), [&](LocationId location) {
+      const SlotId slot = choices_.find_slot(value, location);
+      return slot != no_id && estimate_.choice[slot] != no_option;
+    });
+  };
   std::vector<bool> hopeful(choices_.slots.size());
   std::vector<ClassId> lowered;
   for (const SlotId slot : estimate_.order) {
@@ -42,6 +50,7 @@ bool Extractor::lower_uncovered() {
           std::ranges::all_of(choices_.operands_of(option), [&](SlotId operand) { return hopeful[operand]; });
     const ClassId value = choices_.demands[slot].value;
     if (hopeful[slot] || value == no_id || !saturator_.can_lower_further(value)) continue;
+    if (!in_any_location && is_covered(value)) continue;
     hopeful[slot] = true;
     lowered.push_back(value);
   }

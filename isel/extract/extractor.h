@@ -26,7 +26,7 @@ private:
   using Sources = llvm::SmallVector<SlotId, max_locations>;
 
   bool estimate();
-  bool lower_uncovered();
+  bool lower_uncovered(bool in_any_location);
   Sources conflicting_sources(ClassId value) const;
   void leave_only_copies(const Sources& sources, SlotId home);
   bool forbid_second_runs();

@@ -374,10 +374,17 @@ void Saturator::saturate(ClassId id) {
   steps_ = 0;
 }
 
+/// A volatile access that an instruction matched must stay as it is.
+bool Saturator::may_retry(NodeId id) const {
+  const Node& node = graph_.node(id);
+  const auto is_volatile = [&](ClassId child) { return graph_.facts(child).is_volatile; };
+  return node.op != Constant && std::ranges::none_of(graph_.children(node), is_volatile);
+}
+
 bool Saturator::can_lower_further(ClassId id) const {
   bool can = false;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {
-    can |= graph_.node(node).op != Constant &&
+    can |= may_retry(node) &&
            (node >= progress_.size() || !progress_[node].retried || progress_[node].tried != RuleKind::Fallback);
   });
   return can;
@@ -387,7 +394,9 @@ void Saturator::lower_further(ClassId id) {
   graph_.origin = graph_.facts(id).origin;
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
-  graph_.for_each_node(graph_.find(id), [&](NodeId node) { nodes.push_back(node); });
+  graph_.for_each_node(graph_.find(id), [&](NodeId node) {
+    if (may_retry(node)) nodes.push_back(node);
+  });
   for (const NodeId node : nodes) {
     // Its operands may have gained nodes since it was matched, when there was no fuel to match it again.
     if (std::exchange(progress(node).retried, true)) {

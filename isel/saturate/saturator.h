@@ -69,6 +69,7 @@ private:
   void reopen_twin(NodeId removed);
   void process(NodeId id);
   void lower(NodeId id);
+  bool may_retry(NodeId id) const;
 
   ValueGraph& graph_;
   CostModel& costs_;

@@ -131,3 +131,15 @@ TEST_CASE("lowering rules that feed each other without end are named") {
   REQUIRE(compiled.errors.size() == 1);
   CHECK(count(compiled.errors[0], "the rules do not end") == 1);
 }
+
+TEST_CASE("lowering further for want of a cover leaves other accesses whole") {
+  for (const std::string kind : {"", "volatile"}) {
+    const std::string assembly = test::compile_with_egc(
+        "define i32 @f(<12 x i32> %v, <12 x i1> %mask, ptr %out, ptr %in) {\n"
+        "  %last = call i32 @llvm.experimental.vector.extract.last.active(<12 x i32> %v, <12 x i1> %mask, i32 7)\n"
+        "  store i32 %last, ptr %out\n  %word = load " +
+            kind + " i32, ptr %in\n  ret i32 %word\n}\n",
+        x86);
+    CHECK(count(assembly, "movzwl\t(") == 0);
+  }
+}
