@@ -14,14 +14,13 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Boost REQUIRED)
 find_package(Threads REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 
 include(cmake/Libraries.cmake)
 
 # Each folder is one library, and may use only those named after it.
-egc_library(core USES LLVMIRReader fmt::fmt Boost::headers)
+egc_library(core USES LLVMIRReader fmt::fmt)
 egc_library(rules USES egc_core)
 egc_library(isel USES egc_rules)
 egc_target(gcn)
