@@ -50,6 +50,14 @@ const PrimitiveInfo& describe(Primitive primitive) {
       {"order", Shape::Internal, 1},
       {"other result", Shape::Internal, 0},
       {"implemented by", Shape::Internal, 1},
+      {"pin", Shape::Internal, 1},
+      {"phi", Shape::Internal, 0},
+      {"call", Shape::Internal, 0},
+      {"call result", Shape::Internal, 1},
+      {"symbol address", Shape::Internal, 0},
+      {"stack address", Shape::Internal, 0},
+      {"copy memory", Shape::Internal, 3},
+      {"fill memory", Shape::Internal, 3},
   };
   static_assert(std::size(table) == primitive_count);
   return table[primitive];

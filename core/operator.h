@@ -68,6 +68,17 @@ enum Primitive : Opcode {
   Order,         // (state[, value]): the same memory as a new state, once the value exists.
   OtherResult,   // A result, after the first, of an instruction node.
   ImplementedBy, // (value): the one-way edge of a refinement rule.
+  Pin,           // (value): the same value, which nothing may use before a given block.
+  Phi,           // <Bits>. It has an operand for each predecessor of its block in the IR, and none in the e-graph.
+
+  // These are only in the IR.
+  Call,          // (arguments) of the symbol `index`.
+  CallResult,    // <Bits>(call): its result `index`.
+  SymbolAddress, // <Bits>. Of the symbol `index`.
+  StackAddress,  // <Bits>. Of the stack slot `index`.
+  CopyMemory, // <0, alignment of the source, its space, the target's space>(target, source, bytes). They may overlap if
+              // `index` is 1.
+  FillMemory, // <0, 0, 0, AddressSpace>(target, i8 value, bytes)
   primitive_count
 };
 

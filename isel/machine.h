@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/function.h"
 #include "rules/library.h"
 
 #include <llvm/ADT/APInt.h>
@@ -47,8 +48,8 @@ constexpr StateId no_state = ~0U;
 struct MachineInstruction {
   enum Role : std::uint8_t {
     Real,  // `form` at `parameters`, with operands in the order of its declaration.
-    Entry, // First: its results are the registers live on entry.
-    Exit,  // Last: its inputs are the function's results.
+    Entry, // First in a block, whose first state it writes. In block 0, its results are the registers live on entry.
+    Exit,  // Last in a block. Its inputs are the function's results, or the condition of a branch.
     Order, // Only passes the memory state on, after its inputs exist. It has no text.
     Move,  // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
   };
@@ -73,10 +74,42 @@ inline bool is_constant(const MachineInstruction& instruction) {
          std::ranges::all_of(instruction.inputs, [](auto& input) { return input.kind == MachineOperand::Immediate; });
 }
 
+using ir::BlockId;
+
+struct MachineEdge {
+  BlockId target;
+  llvm::SmallVector<Word, 4> arguments; // One for each of the target's parameters, of the same file, or `no_word`.
+};
+
+/// How control leaves a block. With two edges, the first is for a condition of 1.
+///
+/// Lanes part only at If, Else and Repeat, and meet again at the target of the second edge. An *arm* is all the blocks
+/// from the first edge's target up to there; nothing else enters it, and one Jump leaves it.
+enum class BlockExit : std::uint8_t {
+  Return,
+  Unreachable,
+  Jump,
+  Branch, // All lanes go the same way.
+  If,     // Those whose condition is 1 run the arm, while the others wait.
+  Else,   // Ends a block where an If's lanes meet, which has no code and no condition: those that waited run the arm.
+  Repeat, // The only back edge of a loop and its only way out, where lanes wait once their condition is 0.
+};
+
+struct MachineBlock {
+  BlockExit exit = BlockExit::Return;
+  llvm::SmallVector<MachineEdge, 2> edges;
+  llvm::SmallVector<Word, 4> parameters; // The words that its edges give values to.
+  unsigned loop_depth = 0;
+};
+
 struct MachineFunction {
+  /// Each block's run, from its Entry to its Exit, in the order of `blocks`.
   std::vector<MachineInstruction> instructions;
+  /// A block comes after its dominators, and only a loop's back edges lead up. Loops and arms are contiguous; a loop
+  /// has one edge into it, from a block that ends in a Jump.
+  std::vector<MachineBlock> blocks;
   std::vector<WordInfo> words;
-  StateId state_count = 0; // State 0 is memory on entry.
+  StateId state_count = 0; // State 0 is memory on entry. No state passes from one block to another.
 
   Word add_word(LocationId file) {
     words.push_back({file});

@@ -90,6 +90,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
   const ir::OperationResolver resolve = operation_resolver(library);
 
   CompiledModule compiled;
+  std::vector<ir::Function> finished;
   for (unsigned number = 0; number < module.size() && (options.keep_going || compiled.errors.empty()); ++number) {
     std::optional<ir::Function> function;
     Pipeline* pipeline = nullptr;
@@ -98,6 +99,9 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
       function = module.translate(number, resolve);
       pipeline = &pipeline_for(options_for(*function, options.target));
       pipeline->compile(*function, number, compiled.assembly);
+      function->body = {};
+      function->blocks = {};
+      finished.push_back(std::move(*function));
     } catch (const Error& error) {
       compiled.assembly.resize(kept);
       // The reader's errors name their own place.
@@ -105,7 +109,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
       compiled.errors.push_back((function ? module.place(number, origin) + ": " : "") + error.what());
     }
   }
-  default_target.end_module(compiled.assembly);
+  default_target.end_module(module, finished, compiled.assembly);
   return compiled;
 }
 

@@ -14,6 +14,20 @@ void Target::return_results(const ir::Function&, std::span<const AbiBuilder::Val
   if (!results.empty()) throw Error("returning a value is not supported on this target");
 }
 
+AbiBuilder::Value Target::address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder&) const {
+  if (instruction.op.code == StackAddress) throw Error("'alloca' is not supported on this target");
+  throw Error("the address of the global '{}' is not supported on this target",
+              function.symbols[instruction.index].name);
+}
+
+LocationId Target::condition_location(BlockExit) const {
+  throw Error("control flow is not supported on this target");
+}
+
+PhiPlace Target::phi_place(const ir::Type&, bool) const {
+  throw Error("control flow is not supported on this target");
+}
+
 void Target::schedule(MachineFunction& code) const {
   egc::schedule(code, *this);
 }

@@ -6,6 +6,10 @@
 
 namespace egc {
 
+namespace ir {
+class Module;
+}
+
 /// How a calling convention puts values into the e-graph and takes them out.
 class AbiBuilder {
 public:
@@ -32,6 +36,21 @@ protected:
 struct MemoryKind {
   unsigned space;           // As its rules number it.
   bool is_constant = false; // Nothing writes it.
+  bool is_per_lane = false; // Lanes may find different values at one address.
+};
+
+/// Which branches a target can take.
+enum class FlowModel : std::uint8_t {
+  Free,       // One thread: any.
+  Masked,     // Lanes: any where they agree, and otherwise If, Else and Repeat.
+  Structured, // Lanes: only If, Else and Repeat.
+};
+
+/// Where a phi keeps its value: cut into pieces of at most `bits`, the last one padded to whole units.
+struct PhiPlace {
+  LocationId location;
+  unsigned bits;
+  unsigned lane_width = 0; // If set, each lane is first extended to this width, with copies of its sign.
 };
 
 /// One CPU with one set of features. A method throws an Error for what the target cannot do.
@@ -49,14 +68,24 @@ public:
   virtual std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                            AbiBuilder& builder) const = 0;
   virtual AbiBuilder::Value environment(const ir::Function& function, std::string_view name, AbiBuilder& builder) const;
+  /// The value of a SymbolAddress or StackAddress.
+  virtual AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
+                                    AbiBuilder& builder) const;
   virtual void return_results(const ir::Function& function, std::span<const AbiBuilder::Value> results,
                               AbiBuilder& builder) const;
+
+  virtual FlowModel flow_model() const { return FlowModel::Free; }
+  /// Whether an intrinsic, or an operation of the rule files, can differ between lanes whose operands agree.
+  virtual bool is_divergent(std::string_view) const { return false; }
+  virtual LocationId condition_location(BlockExit exit) const;
+  virtual PhiPlace phi_place(const ir::Type& type, bool uniform) const;
 
   /// By default, the scheduler of isel/schedule.h.
   virtual void schedule(MachineFunction& code) const;
   /// Does what follows allocation and appends the function's assembly. `number` makes local labels distinct.
   virtual void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const = 0;
-  virtual void end_module(std::string& out) const = 0;
+  /// Writes the variables and whatever else follows the functions. Those `compiled` come without their bodies.
+  virtual void end_module(const ir::Module& module, std::span<const ir::Function> compiled, std::string& out) const = 0;
 
   /// The settings, in the library's order.
   std::span<const std::int64_t> settings() const;
@@ -83,6 +112,7 @@ struct Backend {
   std::string_view data_layout;
   /// Throws for an unknown CPU or feature, or a triple that it cannot serve. The library may extend its own.
   std::unique_ptr<Target> (*make_target)(const Library& library, const TargetOptions& options);
+  bool has_only_kernels = false; // Other functions are inlined into them, and dropped.
 };
 
 } // namespace egc

@@ -5,6 +5,7 @@
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,39 +28,117 @@ struct Parameter {
   bool zero_extend = false, sign_extend = false;
   unsigned alignment = 1, allocated_bytes = 0; // Of the type, by the data layout.
   unsigned pointee_alignment = 1;              // What a pointer's `align` attribute promises.
-  bool no_alias = false;
+  bool no_alias = false, read_only = false;
+  /// Where a field of a struct or array lies in it. Each is an argument; those after the first have `is_later_field`,
+  /// and the first has the alignment and size of the whole.
+  unsigned field_offset = 0;
+  bool is_later_field = false;
+  unsigned by_reference_bytes = 0; // For a kernel's `byref` pointer: the size of what is passed in its place.
 };
 
 /// An instruction's index in its function.
 using ValueId = std::uint32_t;
+using BlockId = std::uint32_t;
 
 /// The promises of an instruction, which give poison when broken.
-enum Promise : std::uint8_t {
+enum Promise : std::uint16_t {
   NoSignedWrap = 1,
   NoUnsignedWrap = 2,
   Exact = 4,
   Disjoint = 8,
   NonNegative = 16,
   SameSign = 32,
-  NonZero = 64 // Of the operand of Ctlz or Cttz.
+  NonZero = 64, // Of the operand of Ctlz or Cttz.
+  NoNaNs = 128,
+  NoInfinities = 256,
+  // The other fast-math flags give no poison, but allow other results.
+  NoSignedZeros = 512,
+  AllowReciprocal = 1024,
+  AllowContraction = 2048,
+  AllowApproximation = 4096,
+  AllowReassociation = 8192,
 };
 
-/// One operator. Loads and stores take effect in order, and omit their state operand.
+/// What an instruction does with the memory state. One that writes has no value.
+enum class Effect : std::uint8_t { None, Reads, Writes };
+
+/// One operator. Those with an effect run in order, and omit their state operand.
 struct Instruction {
   Operator op;
   llvm::SmallVector<ValueId, 3> operands;
   std::uint16_t bits = 0;
   std::uint16_t padding = 0;   // The high bits of a load or store that are no part of its type, and so are zero.
   std::uint16_t alignment = 1; // Of a load or store, as stated. That of its operator is at most 64.
-  std::uint8_t promises = 0;
+  std::uint16_t promises = 0;
+  Effect effect = Effect::None;
+  Type type;          // Of a Phi.
+  float max_ulps = 0; // The error that `!fpmath` allows.
   bool is_volatile = false;
   bool is_poison = false;   // For Undef.
-  std::uint32_t index = 0;  // Into the function's constants, arguments or environment.
+  std::uint32_t index = 0;  // Into the function's constants, arguments, environment, symbols or stack slots.
   std::uint32_t origin = 0; // The position of the LLVM instruction that this is part of.
+};
+
+struct Block {
+  enum Exit : std::uint8_t {
+    Return, // At most one block of a function returns.
+    Unreachable,
+    Jump,
+    Branch, // To the first successor if `condition` is 1, else to the second.
+    Switch, // To successor i + 1 if `condition` equals the constant `cases[i]`, else to the first.
+  };
+  Exit exit = Return;
+  ValueId condition = 0;
+  std::uint32_t origin = 0;          // Of the exit.
+  std::vector<ValueId> instructions; // Phis first.
+  /// A block is in another's predecessors once, however many edges join them. Only a Switch repeats a successor.
+  llvm::SmallVector<BlockId, 2> successors, predecessors;
+  std::vector<std::uint32_t> cases; // Into the function's constants.
 };
 
 enum class Linkage : std::uint8_t { External, Internal, Weak };
 enum class Visibility : std::uint8_t { Default, Hidden, Protected };
+
+/// A function or global variable of the module.
+struct Symbol {
+  std::string name;
+  std::uint32_t id = 0; // Its position among the module's global values.
+  bool is_function = false, is_defined = false, is_constant = false;
+  Linkage linkage = Linkage::External;
+  Visibility visibility = Visibility::Default;
+  std::uint16_t address_space = 0;
+  std::uint64_t bytes = 0, alignment = 1; // Of a variable.
+};
+
+/// What a variable holds at first.
+struct Data {
+  /// A pointer to a symbol, to which the bytes in its place are added.
+  struct Relocation {
+    std::uint64_t offset;
+    unsigned bytes;
+    Symbol symbol;
+  };
+  bool is_undefined = false;
+  std::vector<std::uint8_t> bytes; // The rest of the variable is zero.
+  std::vector<Relocation> relocations;
+};
+
+/// An `alloca` of fixed size.
+struct StackSlot {
+  std::uint64_t bytes, alignment;
+  std::uint16_t address_space;
+};
+
+struct Function;
+
+/// Reads the definitions of symbols when they are first wanted. Any thread may call it, while the library that names
+/// the operations exists. It throws an Error for what egc cannot read.
+class Definitions {
+public:
+  virtual ~Definitions() = default;
+  virtual const Function& function(const Symbol& symbol) const = 0;
+  virtual const Data& data(const Symbol& symbol) const = 0;
+};
 
 struct Function {
   std::string name;
@@ -73,8 +152,12 @@ struct Function {
   /// The first thing, such as "!range", that narrows the defined inputs and that the body does not express.
   std::string_view unread_promise;
 
-  std::vector<Instruction> body; // Operands come before their users.
-  std::vector<ValueId> returned; // One for each result.
+  std::vector<Instruction> body; // The arguments come first. Only those that a block lists are run.
+  std::vector<Block> blocks;     // All are reachable from the first, and come after their dominators.
+  std::vector<ValueId> returned; // One for each result, at the block that returns.
+  std::vector<Symbol> symbols;
+  std::vector<StackSlot> stack_slots;
+  std::shared_ptr<const Definitions> definitions;
   std::vector<llvm::APInt> constants;
   std::vector<std::string> environment; // Intrinsic names, such as "llvm.amdgcn.workitem.id.x".
 

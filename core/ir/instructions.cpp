@@ -57,6 +57,8 @@ void Translator::translate_body(const llvm::Function& source) {
     }
     ++*origin;
   }
+  function_.blocks.emplace_back();
+  for (ValueId id = 0; id < function_.body.size(); ++id) function_.blocks[0].instructions.push_back(id);
 }
 
 Translator::Fields Translator::translate(const llvm::Operator& source) {

@@ -32,6 +32,7 @@ ValueId Translator::emit(const Operator& op, llvm::ArrayRef<ValueId> operands, u
   instruction.operands.assign(operands.begin(), operands.end());
   instruction.bits = op.code < primitive_count ? result_bits(op) : 0;
   instruction.promises = promises;
+  if (op.code == Load || op.code == Store) instruction.effect = op.code == Load ? Effect::Reads : Effect::Writes;
   instruction.origin = origin.value_or(0);
   return function_.body.size() - 1;
 }

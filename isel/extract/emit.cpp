@@ -34,6 +34,7 @@ public:
 
   MachineFunction run() {
     code_.state_count = 1;
+    code_.blocks.emplace_back();
     code_.instructions.push_back({.role = MachineInstruction::Entry});
     for (const SlotId root : choices_.roots) emit_tree(root);
 

@@ -87,7 +87,9 @@ public:
     print_kernel(function, number, code, isa_, out);
   }
 
-  void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }
+  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
+    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  }
 
 private:
   /// Cuts values out of the constant buffer's dwords.

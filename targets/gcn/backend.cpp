@@ -84,7 +84,9 @@ public:
     print_kernel(function, number, listing, spilled, cpu_, isa_, out);
   }
 
-  void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }
+  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
+    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  }
 
 private:
   Cpu cpu_;

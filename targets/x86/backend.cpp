@@ -60,7 +60,9 @@ public:
     print_function(function, number, code, library, locations_, out);
   }
 
-  void end_module(std::string& out) const override { out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n"; }
+  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
+    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  }
 
 private:
   void check_passed_as_with_sse(const ir::Type& type) const {
