@@ -44,7 +44,7 @@ std::span<const Backend* const> all_backends() {
 }
 
 const Backend& backend_for(std::string_view triple) {
-  switch (llvm::Triple(triple).getArch()) {
+  switch (llvm::Triple(llvm::StringRef(triple)).getArch()) {
   case llvm::Triple::amdgcn: return gcn::backend();
   case llvm::Triple::r600: return evergreen::backend();
   case llvm::Triple::x86_64: return x86::backend();
