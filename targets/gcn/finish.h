@@ -34,6 +34,7 @@ void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa);
 void shrink(Listing& listing, const Target& target);
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa);
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa);
+void print_body(const Listing& listing, const Isa& isa, std::string& out);
 /// Appends the config section and the code.
 void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, unsigned spilled, const Cpu& cpu,
                   const Isa& isa, std::string& out);

@@ -3,7 +3,6 @@
 #include "targets/gcn/abi.h"
 #include "targets/gcn/finish.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -11,53 +10,6 @@
 namespace egc::gcn {
 
 namespace {
-
-void print_registers(char file, unsigned first, unsigned count, std::string& out) {
-  if (file == 's' && first >= vcc) {
-    out += first == m0 ? "m0" : count == 2 ? "vcc" : first == vcc ? "vcc_lo" : "vcc_hi";
-    return;
-  }
-  out += file;
-  if (count == 1) {
-    out += std::to_string(first);
-    return;
-  }
-  out.append("[").append(std::to_string(first)).append(":").append(std::to_string(first + count - 1)).append("]");
-}
-
-void print_immediate(const llvm::APInt& value, std::string_view style, std::string& out) {
-  const std::int64_t number = value.getSExtValue();
-  if (style.empty()) {
-    out += number >= -16 && number <= 64 ? std::to_string(number) : "0x" + llvm::utohexstr(value.getZExtValue(), true);
-  } else if (style == "dwords") {
-    out.append("0x").append(llvm::utohexstr(number / 4, true));
-  } else if (style == "field") {
-    out += selector_names[number % selector_sign];
-  } else if (style == "open" || style == "close") {
-    if (number >= selector_sign) out += style == "open" ? "sext(" : ")";
-  } else if (number != 0) { // A named modifier, such as "offset".
-    out.append(" ").append(style).append(":").append(std::to_string(number));
-  }
-}
-
-void print_statement(const Statement& statement, const Isa& isa, std::string& out) {
-  if (statement.waits()) {
-    constexpr std::string_view names[] = {" vmcnt(", " expcnt(", " lgkmcnt("};
-    out += "\ts_waitcnt";
-    for (unsigned counter = 0; counter < counter_count; ++counter)
-      if (const auto left = statement.wait[counter]) out.append(names[counter]).append(std::to_string(*left)) += ')';
-    out += '\n';
-  }
-  if (statement.idle != 0) out += fmt::format("\ts_nop {}\n", statement.idle - 1);
-
-  auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
-    if (operand.kind == MachineOperand::Immediate) return print_immediate(operand.value, style, text);
-    print_registers(operand.location == isa.vgpr ? 'v' : 's', operand.reg, operand.words.size(), text);
-  };
-  out += '\t';
-  print_instruction(isa.library, statement.instruction, print_operand, out);
-  out += '\n';
-}
 
 struct RegisterCounts {
   unsigned scalar, vector;
@@ -121,8 +73,7 @@ void print_kernel(const ir::Function& kernel, unsigned number, const Listing& li
   out += "\t.text\n";
   begin_symbol(kernel, log2_code_alignment, out);
   if (spilled != 0) print_scratch_descriptor(kernel, cpu, out);
-  for (const Statement& statement : listing) print_statement(statement, isa, out);
-  out += "\ts_endpgm\n";
+  print_body(listing, isa, out);
   end_symbol(kernel, number, out);
 }
 
