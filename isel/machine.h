@@ -45,6 +45,9 @@ using StateId = std::uint32_t;
 /// No access, or a read of memory that nothing writes.
 constexpr StateId no_state = ~0U;
 
+/// How an access should use the caches.
+enum class CachePolicy : std::uint8_t { Normal, Bypass, Stream };
+
 struct MachineInstruction {
   enum Role : std::uint8_t {
     Real,  // `form` at `parameters`, with operands in the order of its declaration.
@@ -55,6 +58,7 @@ struct MachineInstruction {
   };
   Role role = Real;
   bool joins_previous = false; // In one group with it: a group reads all its inputs, then writes all its results.
+  CachePolicy cache = CachePolicy::Normal;
   FormId form = 0;
   Parameters parameters{};
   StateId reads_state = no_state, writes_state = no_state;

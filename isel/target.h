@@ -34,9 +34,13 @@ protected:
 
 /// How a target treats one of the IR's address spaces.
 struct MemoryKind {
-  unsigned space;           // As its rules number it.
-  bool is_constant = false; // Nothing writes it.
-  bool is_per_lane = false; // Lanes may find different values at one address.
+  unsigned space;            // As its rules number it.
+  bool is_constant = false;  // Nothing writes it.
+  bool is_per_lane = false;  // Lanes may find different values at one address.
+  bool is_generic = false;   // Its addresses reach the other spaces too.
+  unsigned pointer_bits = 0; // If set, addresses are first zero-extended to this size.
+  unsigned merged_bits = 0;  // Neighbouring accesses are offered as one, of up to this size.
+  bool has_pairs = false;    // Two accesses at constant offsets from one base are too, as `load.pair` or `store.pair`.
 };
 
 /// Which branches a target can take.
@@ -62,6 +66,8 @@ public:
   /// The value of a `setting` of the rule files.
   virtual std::int64_t setting(std::string_view name) const = 0;
   virtual MemoryKind memory_kind(unsigned address_space) const = 0;
+  /// Whether an atomic operation of the rule files has an instruction. The others become loops of `atomic.cmpxchg`.
+  virtual bool has_atomic(std::string_view, const Access&) const { return true; }
   virtual const RegisterFiles& register_files() const = 0;
 
   /// A value for each argument that `used` marks; the other entries are ignored.

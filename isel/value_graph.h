@@ -24,7 +24,7 @@ struct Facts {
   bool is_needed = false; // An instruction or an output may read it from a register.
   bool has_edges = false; // It has ImplementedBy nodes, so extraction settles its open bits.
   // Of a memory state:
-  bool unwritten = false, is_volatile = false, is_constant_memory = false;
+  bool unwritten = false, is_volatile = false, is_streaming = false, is_constant_memory = false;
 };
 
 /// A value in a register at the function's entry or exit.

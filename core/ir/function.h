@@ -71,12 +71,14 @@ struct Instruction {
   std::uint16_t alignment = 1; // Of a load or store, as stated. That of its operator is at most 64.
   std::uint16_t promises = 0;
   Effect effect = Effect::None;
-  Type type;          // Of a Phi.
-  float max_ulps = 0; // The error that `!fpmath` allows.
-  bool is_volatile = false;
-  bool is_poison = false;   // For Undef.
-  std::uint32_t index = 0;  // Into the function's constants, arguments, environment, symbols or stack slots.
-  std::uint32_t origin = 0; // The position of the LLVM instruction that this is part of.
+  Type type;                 // Of a Phi.
+  float max_ulps = 0;        // The error that `!fpmath` allows.
+  bool is_volatile = false;  // Also of an atomic load or store.
+  bool is_streaming = false; // `!nontemporal`
+  bool is_invariant = false; // `!invariant.load`
+  bool is_poison = false;    // For Undef.
+  std::uint32_t index = 0;   // Into the function's constants, arguments, environment, symbols or stack slots.
+  std::uint32_t origin = 0;  // The position of the LLVM instruction that this is part of.
 };
 
 struct Block {
