@@ -13,7 +13,7 @@ std::vector<bool> find_live(const ir::Function& function) {
   for (const ir::ValueId result : function.returned) live[result] = true;
   for (std::size_t id = function.body.size(); id-- > 0;) {
     const ir::Instruction& instruction = function.body[id];
-    if (instruction.op.code == Store || instruction.is_volatile) live[id] = true;
+    if (instruction.effect == ir::Effect::Writes || instruction.is_volatile) live[id] = true;
     if (live[id])
       for (const ir::ValueId operand : instruction.operands) live[operand] = true;
   }
@@ -27,6 +27,7 @@ public:
         state_(new_state(EntryState, {}, {.unwritten = true})), constant_memory_(new_constant_memory()) {}
 
   void run() {
+    if (function_.blocks.size() > 1) throw Error("control flow is not supported");
     const std::vector<bool> live = find_live(function_);
     arguments_ = target_.receive_arguments(function_, {live.begin(), live.begin() + function_.arguments.size()}, *this);
     for (std::size_t id = 0; id < function_.body.size(); ++id) {
@@ -90,6 +91,9 @@ private:
     switch (instruction.op.code) {
     case Constant: return constant(function_.constants[instruction.index]);
     case Argument: return arguments_[instruction.index];
+    case SymbolAddress:
+    case StackAddress: return target_.address(function_, instruction, *this);
+    case Call: throw Error("calls are not supported");
     case Environment: return target_.environment(function_, function_.environment[instruction.index], *this);
     default: break;
     }

@@ -36,31 +36,6 @@ bool is_hint(intrinsic::ID id) {
 
 } // namespace
 
-void Translator::translate_body(const llvm::Function& source) {
-  const llvm::BasicBlock& block = source.getEntryBlock();
-  const std::size_t expected = source.arg_size() + block.size();
-  function_.body.reserve(2 * expected);
-  values_.reserve(expected);
-  for (const llvm::Argument& argument : source.args()) {
-    const ValueId id = emit(Operator(Argument, function_.arguments[argument.getArgNo()].type.bits()), {});
-    function_.body[id].index = argument.getArgNo();
-    values_[&argument] = {id};
-  }
-  // Other blocks matter only if the first ends in a branch, which is refused below.
-  origin = 0;
-  for (const llvm::Instruction& instruction : block) {
-    if (const auto* exit = dyn_cast<llvm::ReturnInst>(&instruction)) {
-      if (exit->getReturnValue()) llvm::append_range(function_.returned, fields(exit->getReturnValue()));
-    } else if (!rearrange(instruction)) {
-      Fields result = translate(llvm::cast<llvm::Operator>(instruction));
-      values_[&instruction] = std::move(result);
-    }
-    ++*origin;
-  }
-  function_.blocks.emplace_back();
-  for (ValueId id = 0; id < function_.body.size(); ++id) function_.blocks[0].instructions.push_back(id);
-}
-
 Translator::Fields Translator::translate(const llvm::Operator& source) {
   auto defined = [&](std::string_view name) {
     return operation(name, source, source.getNumOperands(), source.getType(), promises_of(source));
@@ -110,8 +85,6 @@ Translator::Fields Translator::translate(const llvm::Operator& source) {
   case Llvm::ExtractValue: return aggregate(source, llvm::cast<llvm::ExtractValueInst>(source).getIndices());
   case Llvm::InsertValue: return aggregate(source, llvm::cast<llvm::InsertValueInst>(source).getIndices());
   case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
-  case Llvm::Br:
-  case Llvm::Switch: throw Error("control flow is not supported");
   default: throw Error("the instruction '{}' is not supported", Llvm::getOpcodeName(source.getOpcode()));
   }
 }
@@ -198,7 +171,7 @@ Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::Arr
 Translator::Fields Translator::call(const llvm::CallInst& source) {
   const intrinsic::ID id = source.getIntrinsicID();
   if (source.isInlineAsm()) throw Error("inline assembly is not supported");
-  if (id == intrinsic::not_intrinsic) throw Error("calls are not supported");
+  if (id == intrinsic::not_intrinsic) return call_function(source);
   if (is_hint(id)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));

@@ -4,10 +4,14 @@
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/SourceMgr.h>
+
+#include <map>
+#include <mutex>
 
 namespace egc::ir {
 
@@ -16,6 +20,8 @@ struct Module::Parsed {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
   std::vector<const llvm::Function*> definitions;
+  std::optional<Globals> globals;
+  std::mutex reading; // Translation makes constants in the context.
 
   Parsed(const llvm::MemoryBuffer& file, std::string name, const LayoutChooser& choose_layout) : path(std::move(name)) {
     // An exception must not pass through LLVM's frames.
@@ -36,6 +42,7 @@ struct Module::Parsed {
     if (no_layout) std::rethrow_exception(no_layout);
     verify();
     refuse_other_definitions();
+    globals.emplace(*module);
     for (const llvm::Function& function : *module)
       if (!function.isDeclarationForLinker()) definitions.push_back(&function);
   }
@@ -80,27 +87,71 @@ struct Module::Parsed {
   void refuse_other_definitions() const {
     if (!module->getModuleInlineAsm().empty()) throw Error("{}: module-level assembly is not supported", path);
     for (const llvm::GlobalValue& global : module->global_values())
-      if (!llvm::isa<llvm::Function>(global) && !global.isDeclarationForLinker() && !global.hasLocalLinkage())
-        throw Error("{}: the global '{}' is not supported: egc defines only functions", path, global.getName().str());
+      if (global.hasAppendingLinkage()
+              ? !global.getName().ends_with(".used") && global.getSection() != "llvm.metadata"
+              : llvm::isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global) && !global.hasLocalLinkage())
+        throw Error("{}: the global '{}' is not supported", path, global.getName().str());
   }
 
-  std::string place(const llvm::Function& function) const {
-    return fmt::format("{}: in function '{}'", path, function.getName().str());
+  void translate_body(const llvm::Function& source, const OperationResolver& resolve, Function& result) {
+    const std::lock_guard lock(reading);
+    Translator translator(source.getDataLayout(), *globals, resolve, result);
+    try {
+      translator.translate_body(source);
+    } catch (const Error& error) {
+      throw Error("{}: {}", place(source, translator.origin), error.what());
+    }
+  }
+
+  std::string place(const llvm::Function& function, std::optional<std::uint32_t> origin = {}) const {
+    const std::string whole = fmt::format("{}: in function '{}'", path, function.getName().str());
+    return origin ? fmt::format("{}, at '{}'", whole, text_of(*std::next(llvm::inst_begin(function), *origin))) : whole;
   }
 };
 
-Module::Module(std::unique_ptr<Parsed> parsed) : parsed_(std::move(parsed)) {}
+class Module::Reader final : public Definitions {
+public:
+  Reader(std::shared_ptr<Parsed> parsed, OperationResolver resolve)
+      : parsed_(std::move(parsed)), resolve_(std::move(resolve)) {}
+
+  const Function& function(const Symbol& symbol) const override {
+    if (!symbol.is_defined) throw Error("the function '{}' is called but not defined", symbol.name);
+    const std::lock_guard lock(caching_);
+    if (const auto known = functions_.find(symbol.id); known != functions_.end()) return known->second;
+    const auto& source = llvm::cast<llvm::Function>((*parsed_->globals)[symbol]);
+    // How its arguments are passed does not matter to an interpreter or an inliner.
+    Function callee{.name = symbol.name, .unread_promise = find_unread_promise(source)};
+    parsed_->translate_body(source, resolve_, callee);
+    callee.definitions = {std::shared_ptr<void>(), this}; // Owning it would make a cycle.
+    return functions_[symbol.id] = std::move(callee);
+  }
+
+  const Data& data(const Symbol& symbol) const override {
+    const std::scoped_lock lock(caching_, parsed_->reading);
+    const auto known = data_.find(symbol.id);
+    return known != data_.end() ? known->second : data_[symbol.id] = parsed_->globals->data(symbol);
+  }
+
+private:
+  std::shared_ptr<Parsed> parsed_;
+  OperationResolver resolve_;
+  mutable std::mutex caching_;
+  mutable std::map<std::uint32_t, Function> functions_;
+  mutable std::map<std::uint32_t, Data> data_;
+};
+
+Module::Module(std::shared_ptr<Parsed> parsed) : parsed_(std::move(parsed)) {}
 Module::Module(Module&&) noexcept = default;
 Module::~Module() = default;
 
 Module Module::read_file(const std::string& path, const LayoutChooser& layout) {
   const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file) throw Error("cannot read {}: {}", path, file.getError().message());
-  return Module(std::make_unique<Parsed>(**file, path == "-" ? "<stdin>" : path, layout));
+  return Module(std::make_shared<Parsed>(**file, path == "-" ? "<stdin>" : path, layout));
 }
 
 Module Module::read_text(std::string_view text, const std::string& name, const LayoutChooser& layout) {
-  return Module(std::make_unique<Parsed>(*llvm::MemoryBuffer::getMemBufferCopy(text, name), name, layout));
+  return Module(std::make_shared<Parsed>(*llvm::MemoryBuffer::getMemBufferCopy(text, name), name, layout));
 }
 
 unsigned Module::size() const {
@@ -120,21 +171,36 @@ Function Module::signature(unsigned function) const {
 }
 
 Function Module::translate(unsigned function, const OperationResolver& resolve) const {
-  const llvm::Function& source = *parsed_->definitions[function];
   Function result = signature(function);
-  Translator translator(source.getDataLayout(), resolve, result);
-  try {
-    translator.translate_body(source);
-  } catch (const Error& error) {
-    throw Error("{}: {}", place(function, translator.origin), error.what());
-  }
+  parsed_->translate_body(*parsed_->definitions[function], resolve, result);
+  if (!result.symbols.empty()) result.definitions = std::make_shared<Reader>(parsed_, resolve);
   return result;
 }
 
+bool Module::is_kernel(unsigned function) const {
+  const llvm::CallingConv::ID convention = parsed_->definitions[function]->getCallingConv();
+  return convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast;
+}
+
+std::vector<Symbol> Module::variables() const {
+  std::vector<Symbol> symbols;
+  for (const llvm::GlobalVariable& variable : parsed_->module->globals())
+    if (!variable.isDeclarationForLinker() && !variable.hasAppendingLinkage())
+      symbols.push_back(parsed_->globals->describe(variable));
+  return symbols;
+}
+
+Data Module::data(const Symbol& variable) const {
+  const std::lock_guard lock(parsed_->reading);
+  return parsed_->globals->data(variable);
+}
+
+const std::string& Module::path() const {
+  return parsed_->path;
+}
+
 std::string Module::place(unsigned function, std::optional<std::uint32_t> origin) const {
-  const llvm::Function& source = *parsed_->definitions[function];
-  if (!origin) return parsed_->place(source);
-  return fmt::format("{}, at '{}'", parsed_->place(source), text_of(*std::next(source.front().begin(), *origin)));
+  return parsed_->place(*parsed_->definitions[function], origin);
 }
 
 } // namespace egc::ir

@@ -28,16 +28,22 @@ public:
   /// The number of function definitions.
   unsigned size() const;
   std::string name(unsigned function) const;
+  bool is_kernel(unsigned function) const;
   Function translate(unsigned function, const OperationResolver& resolve) const;
   /// Without its body, which therefore need not be supported.
   Function signature(unsigned function) const;
+  /// The variables that the module defines.
+  std::vector<Symbol> variables() const;
+  Data data(const Symbol& variable) const;
+  const std::string& path() const;
   /// "FILE: in function 'NAME'", then, given an origin, ", at 'INSTRUCTION'".
   std::string place(unsigned function, std::optional<std::uint32_t> origin = {}) const;
 
 private:
   struct Parsed;
-  explicit Module(std::unique_ptr<Parsed> parsed);
-  std::unique_ptr<Parsed> parsed_;
+  class Reader;
+  explicit Module(std::shared_ptr<Parsed> parsed);
+  std::shared_ptr<Parsed> parsed_;
 };
 
 } // namespace egc::ir

@@ -3,6 +3,7 @@
 // The inside of the reader. It includes LLVM's IR, so keep it to core/ir/.
 
 #include "core/error.h"
+#include "core/ir/globals.h"
 #include "core/ir/reader.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -39,8 +40,9 @@ Function translate_signature(const llvm::Function& source);
 /// Fills in a function's body. Errors give only the cause; `origin` then says where it was.
 class Translator {
 public:
-  Translator(const llvm::DataLayout& layout, const OperationResolver& resolve, Function& function)
-      : layout_(layout), resolve_(resolve), function_(function) {}
+  Translator(const llvm::DataLayout& layout, const Globals& globals, const OperationResolver& resolve,
+             Function& function)
+      : layout_(layout), globals_(globals), resolve_(resolve), function_(function) {}
 
   void translate_body(const llvm::Function& source);
 
@@ -55,6 +57,15 @@ private:
     unsigned index;
   };
   using Lanes = llvm::SmallVector<Lane, 4>;
+
+  // flow.cpp
+  Fields numbered_fields(Primitive code, llvm::Type* type, llvm::ArrayRef<ValueId> operands, std::uint32_t first);
+  Fields phis(llvm::Type* type);
+  void end_block(const llvm::Instruction& exit);
+  void join_returns(llvm::Type* type);
+  Fields call_function(const llvm::CallInst& source);
+  ValueId copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment);
+  std::uint32_t symbol_index(const llvm::GlobalValue& global);
 
   // values.cpp
   ValueId emit(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned promises = 0);
@@ -89,9 +100,16 @@ private:
   Fields access(const llvm::Instruction& source);
 
   const llvm::DataLayout& layout_;
+  const Globals& globals_;
   const OperationResolver& resolve_;
   Function& function_;
-  llvm::DenseMap<const llvm::Value*, Fields> values_;
+  BlockId block_ = 0; // Where instructions go.
+  llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks_;
+  llvm::DenseMap<const llvm::GlobalValue*, std::uint32_t> symbols_;
+  std::vector<std::pair<const llvm::Value*, Fields>> phi_operands_;
+  std::vector<std::pair<BlockId, Fields>> returns_;
+  /// Constants and rearrangements are built anew in each block that uses them.
+  llvm::DenseMap<const llvm::Value*, Fields> values_, block_values_;
   /// Rearrangements are built only when something else uses them, so a chain of them costs no more than its last.
   llvm::DenseMap<const llvm::Value*, Lanes> rearranged_;
 };

@@ -1,5 +1,6 @@
 #include "core/ir/translator.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace egc::ir {
@@ -36,7 +37,7 @@ std::string_view promise_of(const llvm::Instruction& instruction) {
 
 std::string_view find_unread_promise(const llvm::Function& source) {
   std::string_view promise = promise_among(source.getAttributes());
-  for (const llvm::Instruction& instruction : source.getEntryBlock())
+  for (const llvm::Instruction& instruction : llvm::instructions(source))
     if (promise.empty()) promise = promise_of(instruction);
   return promise;
 }

@@ -34,6 +34,7 @@ ValueId Translator::emit(const Operator& op, llvm::ArrayRef<ValueId> operands, u
   instruction.promises = promises;
   if (op.code == Load || op.code == Store) instruction.effect = op.code == Load ? Effect::Reads : Effect::Writes;
   instruction.origin = origin.value_or(0);
+  function_.blocks[block_].instructions.push_back(function_.body.size() - 1);
   return function_.body.size() - 1;
 }
 
@@ -76,7 +77,8 @@ ValueId Translator::value(const llvm::Value* source) {
 }
 
 Translator::Fields Translator::fields(const llvm::Value* source) {
-  if (const auto known = values_.find(source); known != values_.end()) return known->second;
+  for (const auto* built : {&values_, &block_values_})
+    if (const auto known = built->find(source); known != built->end()) return known->second;
   Fields result;
   if (source->getType()->isAggregateType() && is_literal(source)) {
     if (!fields_of(source->getType(), layout_).empty())
@@ -88,12 +90,13 @@ Translator::Fields Translator::fields(const llvm::Value* source) {
     result = {join(lanes(source), width)};
   } else if (isa<llvm::ConstantExpr>(source)) {
     result = translate(*llvm::cast<llvm::Operator>(source));
-  } else if (isa<llvm::GlobalValue>(source)) {
-    throw Error("the address of the global '{}' is not supported", source->getName().str());
+  } else if (const auto* global = dyn_cast<llvm::GlobalValue>(source)) {
+    result = {emit(Operator(SymbolAddress, type_of(source).width), {})};
+    function_.body.back().index = symbol_index(*global);
   } else {
     throw Error("the value '{}' is not supported", text_of(*source));
   }
-  return values_[source] = result;
+  return block_values_[source] = result;
 }
 
 Translator::Lanes Translator::lanes(const llvm::Value* source) {

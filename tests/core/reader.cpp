@@ -84,8 +84,7 @@ TEST_CASE("malformed IR is reported with its place") {
 TEST_CASE("what is unsupported is named") {
   check_refused("define float @f(float %x) { %y = fadd float %x, %x ret float %y }",
                 "t.ll: in function 'f', at '%y = fadd float %x, %x': the instruction 'fadd' is not supported");
-  check_refused("define void @f() { br label %a a: ret void }", "control flow");
-  check_refused("define void @f() { call void @f() ret void }", "calls");
+  check_refused("define void @f(ptr %p) { call void %p() ret void }", "indirect call");
   check_refused("define float @f(float %x) { %y = call float @llvm.sqrt(float %x) ret float %y }", "'sqrt'");
   check_refused("define void @f(i129 %x) { ret void }", "limit of 128 bits");
   check_refused("define void @f(<65 x i8> %x) { ret void }", "limit of 64 lanes");
@@ -94,8 +93,8 @@ TEST_CASE("what is unsupported is named") {
   check_refused("define ghccc void @f() { ret void }", "calling convention");
   check_refused("define void @f() section \"s\" { ret void }", "section");
   check_refused("define void @f(ptr %p) { store atomic i8 0, ptr %p seq_cst, align 1 ret void }", "atomic store");
-  check_refused("@g = internal global i8 0 define ptr @f() { ret ptr @g }", "the global 'g'");
-  check_refused("@g = global i8 0", "the global 'g'");
+  check_refused("@g = thread_local global i8 0 define ptr @f() { ret ptr @g }", "thread-local variable 'g'");
+  check_refused("@g = global i8 0 @h = alias i8, ptr @g", "the global 'h'");
   check_refused("module asm \"nop\"", "module-level assembly");
 }
 

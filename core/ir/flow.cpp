@@ -1,0 +1,155 @@
+// Blocks, phis and calls.
+
+#include "core/ir/translator.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/CFG.h>
+
+namespace egc::ir {
+
+using llvm::dyn_cast;
+
+void Translator::translate_body(const llvm::Function& source) {
+  llvm::DenseMap<const llvm::BasicBlock*, std::uint32_t> first_origin;
+  std::uint32_t count = 0;
+  for (const llvm::BasicBlock& block : source) first_origin[&block] = std::exchange(count, count + block.size());
+  function_.body.reserve(2 * (source.arg_size() + count));
+  values_.reserve(source.arg_size() + count);
+
+  const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&source);
+  for (const llvm::BasicBlock* block : order) blocks_.try_emplace(block, blocks_.size());
+  function_.blocks.resize(blocks_.size());
+
+  for (const llvm::Argument& argument : source.args())
+    values_[&argument] = numbered_fields(Argument, argument.getType(), {}, function_.body.size());
+  for (const llvm::BasicBlock* block : order) {
+    block_ = blocks_[block];
+    block_values_.clear();
+    origin = first_origin[block];
+    for (const llvm::Instruction& instruction : *block) {
+      if (instruction.isTerminator()) {
+        end_block(instruction);
+      } else if (!rearrange(instruction)) {
+        Fields result = llvm::isa<llvm::PHINode>(instruction) ? phis(instruction.getType())
+                                                              : translate(llvm::cast<llvm::Operator>(instruction));
+        values_[&instruction] = std::move(result);
+      }
+      ++*origin;
+    }
+  }
+  for (const auto& [phi, operands] : phi_operands_)
+    for (const auto [id, operand] : llvm::zip(values_[phi], operands)) function_.body[id].operands.push_back(operand);
+  join_returns(source.getReturnType());
+}
+
+/// An instruction for each field of a type, with indices that count from `first`.
+Translator::Fields Translator::numbered_fields(Primitive code, llvm::Type* type, llvm::ArrayRef<ValueId> operands,
+                                               std::uint32_t first) {
+  Fields result;
+  for (const Field& field : fields_of(type, layout_)) {
+    result.push_back(emit(Operator(code, translate_type(field.type, layout_).bits()), operands));
+    function_.body.back().index = first++;
+  }
+  return result;
+}
+
+Translator::Fields Translator::phis(llvm::Type* type) {
+  Fields result;
+  for (const Field& field : fields_of(type, layout_)) {
+    const Type carried = translate_type(field.type, layout_);
+    result.push_back(emit(Operator(Phi, carried.bits()), {}));
+    function_.body.back().type = carried;
+  }
+  return result;
+}
+
+void Translator::end_block(const llvm::Instruction& exit) {
+  Block& block = function_.blocks[block_];
+  block.origin = *origin;
+  if (const auto* leaving = dyn_cast<llvm::ReturnInst>(&exit)) {
+    returns_.emplace_back(block_, leaving->getReturnValue() ? fields(leaving->getReturnValue()) : Fields());
+  } else if (const auto* branch = dyn_cast<llvm::BranchInst>(&exit)) {
+    const bool chooses = branch->isConditional() && branch->getSuccessor(0) != branch->getSuccessor(1);
+    block.exit = chooses ? Block::Branch : Block::Jump;
+    if (chooses) block.condition = value(branch->getCondition());
+  } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&exit)) {
+    block.exit = Block::Switch;
+    block.condition = value(choice->getCondition());
+    for (const auto& entry : choice->cases()) {
+      block.cases.push_back(function_.constants.size());
+      function_.constants.push_back(entry.getCaseValue()->getValue());
+    }
+  } else if (llvm::isa<llvm::UnreachableInst>(exit)) {
+    block.exit = Block::Unreachable;
+  } else {
+    throw Error("the instruction '{}' is not supported", exit.getOpcodeName());
+  }
+
+  for (const llvm::BasicBlock* successor : llvm::successors(&exit)) {
+    auto& predecessors = function_.blocks[blocks_[successor]].predecessors;
+    const bool is_repeated = !predecessors.empty() && predecessors.back() == block_;
+    if (!is_repeated || block.exit == Block::Switch) block.successors.push_back(blocks_[successor]);
+    if (is_repeated) continue;
+    predecessors.push_back(block_);
+    for (const llvm::PHINode& phi : successor->phis())
+      phi_operands_.emplace_back(&phi, fields(phi.getIncomingValueForBlock(exit.getParent())));
+  }
+}
+
+void Translator::join_returns(llvm::Type* type) {
+  if (returns_.size() == 1) llvm::append_range(function_.returned, returns_[0].second);
+  if (returns_.size() <= 1) return;
+  origin = function_.blocks[returns_[0].first].origin;
+  block_ = function_.blocks.size();
+  function_.blocks.push_back({.origin = *origin});
+  llvm::append_range(function_.returned, phis(type));
+  for (const auto& [from, results] : returns_) {
+    function_.blocks[from].exit = Block::Jump;
+    function_.blocks[from].successors = {block_};
+    function_.blocks[block_].predecessors.push_back(from);
+    for (const auto [phi, result] : llvm::zip(function_.returned, results))
+      function_.body[phi].operands.push_back(result);
+  }
+}
+
+Translator::Fields Translator::call_function(const llvm::CallInst& source) {
+  const auto* callee = dyn_cast<llvm::Function>(source.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee == nullptr) throw Error("an indirect call is not supported");
+  if (callee->isVarArg()) throw Error("a call with a variable argument list is not supported");
+  if (callee->getFunctionType() != source.getFunctionType())
+    throw Error("the call does not have the type of '{}'", callee->getName().str());
+  Fields arguments;
+  for (unsigned i = 0; i < source.arg_size(); ++i) {
+    arguments.append(fields(source.getArgOperand(i)));
+    if (source.isByValArgument(i))
+      arguments.back() = copy_to_stack(arguments.back(), type_of(source.getArgOperand(i)), source.getParamByValType(i),
+                                       source.getParamAlign(i).valueOrOne());
+  }
+  const ValueId call = emit(Operator(Call), arguments);
+  function_.body[call].effect = Effect::Writes;
+  function_.body[call].index = symbol_index(*callee);
+  return numbered_fields(CallResult, source.getType(), {call}, 0);
+}
+
+/// The address of a new stack slot that holds a copy of an object.
+ValueId Translator::copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment) {
+  const std::uint64_t bytes = layout_.getTypeAllocSize(object);
+  const ValueId copy = emit(Operator(StackAddress, pointer.width), {});
+  function_.body[copy].index = function_.stack_slots.size();
+  function_.stack_slots.push_back(
+      {bytes, std::max(alignment, layout_.getABITypeAlign(object)).value(), pointer.address_space});
+  const unsigned known = std::min<std::uint64_t>(alignment.value(), 64);
+  const ValueId id = emit(Operator(CopyMemory, 0, known, pointer.address_space, pointer.address_space),
+                          {copy, original, constant({pointer.width, bytes})});
+  function_.body[id].effect = Effect::Writes;
+  function_.body[id].alignment = known;
+  return copy;
+}
+
+std::uint32_t Translator::symbol_index(const llvm::GlobalValue& global) {
+  const auto [entry, is_new] = symbols_.try_emplace(&global, function_.symbols.size());
+  if (is_new) function_.symbols.push_back(globals_.describe(global));
+  return entry->second;
+}
+
+} // namespace egc::ir
