@@ -20,6 +20,7 @@ struct Facts {
   std::uint32_t origin = 0; // The IR instruction being inserted when the class was made.
   std::uint32_t epoch = 0;  // How many memory states must pass before it exists.
   std::uint16_t bits = 0;
+  std::uint8_t magnitude = 255; // The bits from this one up are copies of the sign.
   bool uniform = false;
   bool is_needed = false; // An instruction or an output may read it from a register.
   bool has_edges = false; // It has ImplementedBy nodes, so extraction settles its open bits.

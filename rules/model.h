@@ -95,6 +95,7 @@ enum class ExprKind : std::uint8_t {
   Apply,     // Result `index` of operation `op`
   KnownZero, // The bits known of value variable `index`; only in guards and constant expressions
   KnownOne,
+  KnownSigns,
 };
 
 struct Expr {
