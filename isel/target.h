@@ -39,8 +39,9 @@ struct MemoryKind {
   bool is_per_lane = false;  // Lanes may find different values at one address.
   bool is_generic = false;   // Its addresses reach the other spaces too.
   unsigned pointer_bits = 0; // If set, addresses are first zero-extended to this size.
-  unsigned merged_bits = 0;  // Neighbouring accesses are offered as one, of up to this size.
-  bool has_pairs = false;    // Two accesses at constant offsets from one base are too, as `load.pair` or `store.pair`.
+  unsigned merged_bits = 0;  // Neighbouring accesses become one, of up to this size.
+  /// Whether two accesses of some bytes each, a distance apart, are too: as `load.pair` or `store.pair`.
+  bool (*can_pair)(unsigned bytes, std::uint64_t distance) = nullptr;
 };
 
 /// Which branches a target can take.
@@ -74,6 +75,8 @@ public:
   virtual std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                            AbiBuilder& builder) const = 0;
   virtual AbiBuilder::Value environment(const ir::Function& function, std::string_view name, AbiBuilder& builder) const;
+  /// What is known of an Environment value before insertion.
+  virtual KnownBits environment_bits(const ir::Function&, std::string_view) const { return {}; }
   /// The value of a SymbolAddress or StackAddress.
   virtual AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
                                     AbiBuilder& builder) const;

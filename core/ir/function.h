@@ -57,6 +57,7 @@ enum Promise : std::uint16_t {
   AllowContraction = 2048,
   AllowApproximation = 4096,
   AllowReassociation = 8192,
+  KeepsObject = 16384, // Of an Add: it points into the same object as its first operand. It gives no poison.
 };
 
 /// What an instruction does with the memory state. One that writes has no value.
