@@ -1,21 +1,26 @@
 #include "isel/insert.h"
 
+#include "isel/insert/memory_chain.h"
+#include "isel/insert/phis.h"
+
 namespace egc {
 
 namespace {
 
-bool is_access(const ir::Instruction& instruction) {
-  return instruction.op.code == Load || instruction.op.code == Store;
-}
-
 std::vector<bool> find_live(const ir::Function& function) {
   std::vector<bool> live(function.body.size());
-  for (const ir::ValueId result : function.returned) live[result] = true;
-  for (std::size_t id = function.body.size(); id-- > 0;) {
-    const ir::Instruction& instruction = function.body[id];
-    if (instruction.effect == ir::Effect::Writes || instruction.is_volatile) live[id] = true;
-    if (live[id])
-      for (const ir::ValueId operand : instruction.operands) live[operand] = true;
+  std::vector<ir::ValueId> work = function.returned;
+  for (const ir::Block& block : function.blocks) {
+    if (block.exit == ir::Block::Branch) work.push_back(block.condition);
+    for (const ir::ValueId id : block.instructions)
+      if (function.body[id].effect == ir::Effect::Writes || function.body[id].is_volatile) work.push_back(id);
+  }
+  while (!work.empty()) {
+    const ir::ValueId id = work.back();
+    work.pop_back();
+    if (live[id]) continue;
+    live[id] = true;
+    work.insert(work.end(), function.body[id].operands.begin(), function.body[id].operands.end());
   }
   return live;
 }
@@ -23,28 +28,32 @@ std::vector<bool> find_live(const ir::Function& function) {
 class Inserter final : public AbiBuilder {
 public:
   Inserter(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator)
-      : function_(function), target_(target), graph_(graph), saturator_(saturator), values_(function.body.size()),
-        state_(new_state(EntryState, {}, {.unwritten = true})), constant_memory_(new_constant_memory()) {}
+      : function_(function), target_(target), graph_(graph), saturator_(saturator), live_(find_live(function)),
+        values_(function.body.size()), memory_(function, target, graph, saturator),
+        phis_(function, target, graph, saturator) {}
 
   void run() {
-    if (function_.blocks.size() > 1) throw Error("control flow is not supported");
-    const std::vector<bool> live = find_live(function_);
-    arguments_ = target_.receive_arguments(function_, {live.begin(), live.begin() + function_.arguments.size()}, *this);
-    for (std::size_t id = 0; id < function_.body.size(); ++id) {
-      if (!live[id]) continue;
-      graph_.origin = function_.body[id].origin;
-      values_[id] = insert(function_.body[id]);
-      saturator_.saturate(values_[id]);
+    arguments_ =
+        target_.receive_arguments(function_, {live_.begin(), live_.begin() + function_.arguments.size()}, *this);
+    for (const ir::Block& block : function_.blocks) {
+      graph_.block = &block - function_.blocks.data();
+      if (graph_.block != 0) memory_.begin_block(graph_.block);
+      for (const ir::ValueId id : block.instructions) {
+        if (!live_[id]) continue;
+        graph_.origin = function_.body[id].origin;
+        values_[id] = insert(id);
+        saturator_.saturate(values_[id]);
+      }
+      graph_.origin = block.origin;
+      end_block(block);
     }
-    llvm::SmallVector<Value> results;
-    for (const ir::ValueId result : function_.returned) results.push_back(values_[result]);
-    target_.return_results(function_, results, *this);
-    graph_.final_state = state_;
+    phis_.finish();
   }
 
   Value input(unsigned bits, LocationId location, unsigned reg, bool divergent) override {
-    const auto known = std::ranges::find_if(graph_.inputs, [&](const BoundaryValue& other) {
-      return other.location == location && other.reg == reg && graph_.facts(other.value).bits == bits;
+    const auto known = std::ranges::find_if(graph_.inputs, [&](const Input& other) {
+      return other.block == 0 && other.location == location && other.reg == reg &&
+             graph_.facts(other.value).bits == bits;
     });
     if (known != graph_.inputs.end()) return known->value;
     const ClassId value =
@@ -53,22 +62,13 @@ public:
     return value;
   }
 
-  void output(Value value, LocationId location, unsigned reg) override {
-    saturator_.need(value);
-    saturator_.saturate(value);
-    graph_.outputs.push_back({value, location, std::uint16_t(reg)});
-  }
-
+  void output(Value value, LocationId location, unsigned reg) override { add_root(Root::Result, value, location, reg); }
   Value constant(const llvm::APInt& value) override { return graph_.constant(value); }
   Value make(const Operator& op, std::initializer_list<Value> operands) override {
     return saturator_.make(op, operands);
   }
-  Value constant_memory() override { return constant_memory_; }
-
-  void store(const Operator& op, Value address, Value value) override {
-    state_ = make(op, {state_, address, value});
-    saturator_.saturate(state_);
-  }
+  Value constant_memory() override { return memory_.argument_memory(); }
+  void store(const Operator& op, Value address, Value value) override { memory_.store(op, address, value); }
 
   void assume(Value value, const KnownBits& known) override {
     graph_.facts(value).known.zero |= known.zero;
@@ -76,80 +76,76 @@ public:
   }
 
 private:
-  ClassId new_state(Primitive kind, std::initializer_list<ClassId> operands, Facts facts) {
-    facts.uniform = true;
-    return graph_.add_hidden({kind, states_made_++, operands}, facts);
-  }
-  ClassId new_constant_memory() { return new_state(EntryState, {}, {.unwritten = true, .is_constant_memory = true}); }
-  void renew_state(bool is_volatile = false) {
-    const bool unwritten = graph_.facts(state_).unwritten && !is_volatile;
-    state_ = new_state(Order, {state_}, {.unwritten = unwritten, .is_volatile = is_volatile});
-    graph_.has_volatile |= is_volatile;
-  }
-
-  ClassId insert(const ir::Instruction& instruction) {
+  ClassId insert(ir::ValueId id) {
+    const ir::Instruction& instruction = function_.body[id];
     switch (instruction.op.code) {
     case Constant: return constant(function_.constants[instruction.index]);
     case Argument: return arguments_[instruction.index];
+    case Environment: return target_.environment(function_, function_.environment[instruction.index], *this);
     case SymbolAddress:
     case StackAddress: return target_.address(function_, instruction, *this);
-    case Call: throw Error("calls are not supported");
-    case Environment: return target_.environment(function_, function_.environment[instruction.index], *this);
+    case Phi: return phis_.receive(id, memory_.state());
     default: break;
     }
     llvm::SmallVector<ClassId, 4> operands;
     for (const ir::ValueId operand : instruction.operands) operands.push_back(values_[operand]);
-    return is_access(instruction) ? insert_access(instruction, operands) : saturator_.make(instruction.op, operands);
+    return instruction.effect == ir::Effect::None ? saturator_.make(instruction.op, operands)
+                                                  : memory_.insert(id, operands);
   }
 
-  ClassId insert_access(const ir::Instruction& instruction, std::span<const ClassId> operands) {
-    Access access(instruction.op);
-    const MemoryKind memory = target_.memory_kind(access.space);
-    // A load may widen within its alignment, which a volatile one must not.
-    if (instruction.is_volatile) access.alignment = std::min(access.alignment, std::bit_floor(access.bits / 8));
-    const Operator op(instruction.op.code, access.bits, access.pointer_bits, access.alignment, memory.space);
-    if (instruction.is_volatile) renew_state(true);
-    if (op.code == Store) {
-      if (memory.is_constant) throw Error("a store to constant memory is not supported");
-      store(op, operands[0], operands[1]);
-      return state_;
+  void end_block(const ir::Block& block) {
+    const std::size_t first_root = graph_.roots.size();
+    graph_.roots.push_back({.kind = Root::State, .block = graph_.block});
+    const BlockExit exit = graph_.flow->blocks[graph_.block].exit;
+    if (exit == BlockExit::Return) {
+      llvm::SmallVector<Value> results;
+      for (const ir::ValueId result : function_.returned) results.push_back(values_[result]);
+      target_.return_results(function_, results, *this);
+    } else if (block.exit == ir::Block::Branch && exit != BlockExit::Else) {
+      const ClassId condition = values_[block.condition];
+      const ClassId opposite = exit == BlockExit::Branch ? negated(condition) : no_id;
+      add_root(opposite == no_id ? Root::Condition : Root::OppositeCondition, opposite == no_id ? condition : opposite,
+               target_.condition_location(exit), 0);
     }
-    if (instruction.is_volatile) return keep(make(op, {state_, operands[0]}));
-    if (instruction.padding == 0) return make(op, {memory.is_constant ? constant_memory_ : state_, operands[0]});
+    graph_.roots[first_root].value = memory_.state();
 
-    // Only this load may take its padding to be zero, so it reads a state that no other load shares.
-    if (!memory.is_constant) renew_state();
-    const ClassId value = make(op, {memory.is_constant ? new_constant_memory() : state_, operands[0]});
-    if (!memory.is_constant) renew_state();
-    assume(value, {.zero = low_128(llvm::APInt::getHighBitsSet(access.bits, instruction.padding))});
-    return value;
+    for (const BlockId successor : block.successors) {
+      const ir::Block& next = function_.blocks[successor];
+      const std::size_t edge = llvm::find(next.predecessors, graph_.block) - next.predecessors.begin();
+      for (const ir::ValueId id : next.instructions) {
+        if (function_.body[id].op.code != Phi) break;
+        if (live_[id]) phis_.send(id, values_[function_.body[id].operands[edge]]);
+      }
+    }
   }
 
-  /// Makes the next state wait for all of a volatile load, and hides the load from its users' patterns.
-  ClassId keep(ClassId loaded) {
-    const unsigned bits = graph_.facts(loaded).bits;
-    const unsigned piece = std::max(target_.setting("word_bits"), target_.setting("vector_bits"));
-    saturator_.saturate(loaded);
-    ClassId whole = no_id;
-    for (unsigned offset = 0; offset < bits; offset += piece) {
-      const unsigned size = std::min(piece, bits - offset);
-      const ClassId part = make(Operator(Freeze, size),
-                                {size == bits ? loaded : make(Operator(Slice, 1, bits, size, offset), {loaded})});
-      saturator_.need(part);
-      saturator_.saturate(part);
-      state_ = new_state(Order, {state_, part}, {});
-      whole = offset == 0 ? part : make(Operator(Concat, offset, size), {whole, part});
-    }
-    return whole;
+  /// The class of which a condition is the negation, if any.
+  ClassId negated(ClassId condition) const {
+    ClassId found = no_id;
+    graph_.for_each_node(graph_.find(condition), [&](NodeId id) {
+      if (graph_.node(id).op != Xor) return;
+      const auto operands = graph_.children(graph_.node(id));
+      for (unsigned i = 0; i < 2; ++i)
+        if (const llvm::APInt* value = graph_.value_of(operands[i]); value != nullptr && value->isOne())
+          found = operands[1 - i];
+    });
+    return found;
+  }
+
+  void add_root(Root::Kind kind, ClassId value, LocationId location, unsigned index) {
+    saturator_.need(value);
+    saturator_.saturate(value);
+    graph_.roots.push_back({kind, value, location, graph_.block, index});
   }
 
   const ir::Function& function_;
   const Target& target_;
   ValueGraph& graph_;
   Saturator& saturator_;
+  const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
-  std::uint64_t states_made_ = 0;
-  ClassId state_, constant_memory_;
+  MemoryChain memory_;
+  Phis phis_;
 };
 
 } // namespace

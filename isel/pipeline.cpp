@@ -4,6 +4,7 @@
 #include "isel/dump.h"
 #include "isel/extract/emit.h"
 #include "isel/insert.h"
+#include "isel/prepare.h"
 #include "rules/resolve.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,8 +26,10 @@ public:
     if (options.check_rewrites) saturator_.record_in(&rewrites_);
   }
 
-  void compile(const ir::Function& function, unsigned number, std::string& out) {
+  void compile(ir::Function& function, unsigned number, std::string& out) {
     reset();
+    const Flow flow = prepare(function, *target);
+    graph_.flow = &flow;
     insert_and_saturate(function, *target, graph_, saturator_);
     if (options_.dump) llvm::errs() << function.name << ": " << describe_graph(graph_, explanations_);
     const Cover cover = extractor_.extract();

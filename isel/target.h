@@ -51,7 +51,7 @@ enum class FlowModel : std::uint8_t {
   Structured, // Lanes: only If, Else and Repeat.
 };
 
-/// Where a phi keeps its value: cut into pieces of at most `bits`, the last one padded to whole units.
+/// Where a phi keeps its value: cut into pieces of at most `bits`.
 struct PhiPlace {
   LocationId location;
   unsigned bits;

@@ -27,7 +27,9 @@ void ValueGraph::clear() {
   EGraph::clear();
   facts_.clear();
   inputs.clear();
-  outputs.clear();
+  roots.clear();
+  with_late_nodes_.clear();
+  block = 0;
   joined.clear();
   origin = no_origin;
   has_volatile = false;
@@ -35,6 +37,38 @@ void ValueGraph::clear() {
 
 bool ValueGraph::all_uniform(std::span<const ClassId> values) const {
   return std::ranges::all_of(values, [&](ClassId value) { return facts(value).uniform; });
+}
+
+BlockId ValueGraph::earliest_block(std::span<const ClassId> values) const {
+  if (flow->blocks.size() == 1) return 0;
+  BlockId latest = 0;
+  for (const ClassId value : values) latest = std::max(latest, facts(value).block);
+  return latest != no_block && are_available(values, latest) ? latest : no_block;
+}
+
+bool ValueGraph::are_available(std::span<const ClassId> values, BlockId where) const {
+  return flow->blocks.size() == 1 || where == no_block || std::ranges::all_of(values, [&](ClassId value) {
+           const BlockId from = facts(value).block;
+           return from != no_block && flow->dominators.dominates(from, where);
+         });
+}
+
+bool ValueGraph::make_available_with(ClassId id, std::span<const ClassId> values) {
+  const BlockId earliest = earliest_block(values);
+  BlockId& known = facts(id).block;
+  if (earliest == known) return false;
+  with_late_nodes_.push_back(id);
+  if (earliest == no_block || (known != no_block && !flow->dominators.dominates(earliest, known))) return false;
+  known = earliest;
+  return true;
+}
+
+void ValueGraph::hide_late_nodes() {
+  for (const ClassId id : with_late_nodes_)
+    for_each_node(find(id), [&](NodeId late) {
+      if (!are_available(children(node(late)), facts(id).block)) retire(late, egraph::Node::Hidden);
+    });
+  with_late_nodes_.clear();
 }
 
 std::uint32_t ValueGraph::latest_epoch(std::span<const ClassId> values) const {
@@ -62,6 +96,7 @@ ClassId ValueGraph::add_hidden(const egraph::Key& key, const Facts& initial) {
   if (id == facts_.size()) {
     facts_.push_back(initial);
     facts_.back().origin = origin;
+    facts_.back().written_in = block;
     facts_.back().epoch = std::max(initial.epoch, latest_epoch(key.children) + (initial.bits == 0 ? 1 : 0));
   }
   return id;
@@ -73,7 +108,11 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
   if (id == facts_.size()) {
     const unsigned bits = op.code == Constant ? constants[added.payload].getBitWidth() : result_bits(library, op);
     const std::uint32_t epoch = latest_epoch(children(added)) + (bits == 0 ? 1 : 0);
-    facts_.push_back({.origin = origin, .epoch = epoch, .bits = std::uint16_t(bits)});
+    facts_.push_back({.origin = origin,
+                      .epoch = epoch,
+                      .block = earliest_block(children(added)),
+                      .written_in = block,
+                      .bits = std::uint16_t(bits)});
   }
   Facts& mine = facts_[id];
   KnownBits known;
@@ -95,7 +134,7 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
   mine.known.zero |= known.zero;
   mine.known.one |= known.one;
   mine.uniform |= uniform;
-  return grew;
+  return make_available_with(id, children(added)) || grew;
 }
 
 bool ValueGraph::join(ClassId into, ClassId from) {
@@ -103,7 +142,15 @@ bool ValueGraph::join(ClassId into, ClassId from) {
   Facts& mine = facts_[into];
   const Facts& other = facts_[from];
   const KnownBits known{mine.known.zero | other.known.zero, mine.known.one | other.known.one};
-  const bool grew = known != mine.known || other.uniform > mine.uniform;
+  bool grew = known != mine.known || other.uniform > mine.uniform;
+  if (mine.block != other.block) {
+    // Only congruence joins classes of unrelated blocks, and their common node is available above both.
+    const auto [first, second] = std::minmax(mine.block, other.block);
+    const BlockId earlier = second == no_block ? first : flow->dominators.common(first, second);
+    grew |= std::exchange(mine.block, earlier) != earlier;
+    with_late_nodes_.push_back(into);
+  }
+  mine.written_in = std::min(mine.written_in, other.written_in);
   mine.known = known;
   mine.constant = std::min(mine.constant, other.constant);
   mine.origin = std::min(mine.origin, other.origin);

@@ -3,6 +3,7 @@
 #include "core/egraph/egraph.h"
 #include "core/known_bits.h"
 #include "isel/constant_pool.h"
+#include "isel/flow.h"
 #include "rules/library.h"
 
 #include <bit>
@@ -19,6 +20,8 @@ struct Facts {
   ConstantId constant = no_constant;
   std::uint32_t origin = 0; // The IR instruction being inserted when the class was made.
   std::uint32_t epoch = 0;  // How many memory states must pass before it exists.
+  BlockId block = 0;        // The earliest where it is known to be available. All its listed nodes are available there.
+  BlockId written_in = 0;   // The block being inserted when the class was made.
   std::uint16_t bits = 0;
   std::uint8_t magnitude = 255; // The bits from this one up are copies of the sign.
   bool uniform = false;
@@ -28,11 +31,28 @@ struct Facts {
   bool unwritten = false, is_volatile = false, is_streaming = false, is_constant_memory = false;
 };
 
-/// A value in a register at the function's entry or exit.
-struct BoundaryValue {
+/// A value in a register at the function's entry, or a parameter of a later block.
+struct Input {
   ClassId value;
   LocationId location;
-  std::uint16_t reg;
+  std::uint16_t reg = 0;
+  BlockId block = 0;
+};
+
+/// What the cover must have at the end of a block.
+struct Root {
+  enum Kind : std::uint8_t {
+    State,
+    Result, // In the register `index`.
+    Condition,
+    OppositeCondition, // The block's edges change places.
+    Argument,          // For the input `index`.
+  };
+  Kind kind;
+  ClassId value = no_id;
+  LocationId location = 0;
+  BlockId block = 0;
+  std::uint32_t index = 0;
 };
 
 inline std::uint64_t payload_of(const Operator& op) {
@@ -55,8 +75,8 @@ struct ResultReference {
 };
 
 /// One function's e-graph, with its analyses. A node's payload is its operator's parameters, except that a Constant's
-/// is a ConstantId, an Argument's indexes `inputs`, an OtherResult's is a ResultReference, and a state's or an edge's
-/// only keeps it distinct. Instructions are hidden nodes, since no pattern names them.
+/// is a ConstantId, an Argument's or a Phi's indexes `inputs`, an OtherResult's is a ResultReference, and a state's or
+/// an edge's only keeps it distinct. Instructions are hidden nodes, since no pattern names them.
 class ValueGraph final : public egraph::EGraph, private egraph::Analysis {
 public:
   explicit ValueGraph(const Library& library);
@@ -73,6 +93,13 @@ public:
   bool reads_past_state(std::span<const ClassId> operands) const;
   std::uint32_t latest_epoch(std::span<const ClassId> values) const;
   bool all_uniform(std::span<const ClassId> values) const;
+  /// The earliest block where all of some values are available, or `no_block`.
+  BlockId earliest_block(std::span<const ClassId> values) const;
+  bool are_available(std::span<const ClassId> values, BlockId where) const;
+  /// Records that a class can be computed from some values. True if that makes it available earlier.
+  bool make_available_with(ClassId id, std::span<const ClassId> values);
+  /// Hides the nodes that were left behind when their classes became available earlier.
+  void hide_late_nodes();
 
   ClassId constant(const llvm::APInt& value);
   /// The class of a hidden node, which starts with the given facts if the node is new.
@@ -80,19 +107,21 @@ public:
 
   const Library& library;
   ConstantPool constants;
-  std::vector<BoundaryValue> inputs, outputs;
-  ClassId final_state = no_id;
+  const Flow* flow = nullptr;
+  std::vector<Input> inputs;
+  std::vector<Root> roots;
   bool has_volatile = false;
   std::vector<ClassId> joined; // Each class that a merge has enlarged, until the saturator takes it.
   static constexpr std::uint32_t no_origin = ~0U;
   std::uint32_t origin = no_origin; // The IR instruction being worked on.
+  BlockId block = 0;                // Its block.
 
 private:
   bool absorb(ClassId id, NodeId node) override;
   bool join(ClassId into, ClassId from) override;
 
   std::vector<Facts> facts_;
-  std::vector<ClassId> constant_classes_;
+  std::vector<ClassId> constant_classes_, with_late_nodes_;
 };
 
 llvm::APInt to_apint(Bits128 value, unsigned bits);

@@ -11,6 +11,11 @@ namespace {
 // In plain instructions. A view emits nothing, but of two equal covers the one with fewer views needs fewer moves.
 constexpr float view_cost = 0.002F;
 
+/// A guess at how often a block runs.
+float frequency(const MachineBlock& block) {
+  return 1U << 3 * std::min(block.loop_depth, 4U);
+}
+
 } // namespace
 
 /// One form of an instruction while its inputs are given places.
@@ -32,11 +37,13 @@ void Choices::build() {
   slot_of_.assign(graph_.class_limit() * max_locations, no_id);
   run_of_.assign(graph_.node_limit(), no_id);
 
-  roots.push_back(slot(graph_.final_state, 0));
-  for (const BoundaryValue& output : graph_.outputs) roots.push_back(slot(output.value, output.location));
+  for (const Root& root : graph_.roots) roots.push_back(slot(root.value, root.location));
   for (SlotId id = 0; id < slots.size(); ++id) {
     slots[id].first_option = options.size();
-    add_options(demands[id]);
+    const Demand demand = demands[id];
+    block_ = demand.value == no_id ? graph_.earliest_block(graph_.children(graph_.node(demand.instruction)))
+                                   : graph_.facts(demand.value).block;
+    if (block_ != no_block) add_options(demand);
     slots[id].end_option = options.size();
   }
   guess_sharing();
@@ -102,6 +109,7 @@ bool Choices::fits(ClassId value, LocationId location) const {
 void Choices::add(Way way, float cost, std::span<const SlotId> operand_slots) {
   const auto first = std::uint32_t(operands.size());
   for (const SlotId operand : operand_slots) operands.push_back(operand);
+  cost *= frequency(graph_.flow->blocks[block_]);
   options.push_back({cost, first, std::uint32_t(operands.size()), way.kind == Way::Copy && !operand_slots.empty()});
   ways.push_back(way);
 }
@@ -122,12 +130,14 @@ void Choices::add_producer(NodeId id, Demand demand) {
   const Node& node = graph_.node(id);
   if (node.op >= primitive_count) return add_result(id, 0, demand);
   const auto children = graph_.children(node);
+  if (!graph_.are_available(children, block_)) return;
   switch (node.op) {
   case OtherResult: {
     const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
     return add_result(instruction, result, demand);
   }
   case Argument:
+  case Phi:
     if (graph_.inputs[node.payload].location != demand.location) return;
     [[fallthrough]];
   case EntryState: return add({.kind = Way::Leaf, .node = id}, 0, {});
@@ -148,6 +158,7 @@ void Choices::add_producer(NodeId id, Demand demand) {
 
 void Choices::add_result(NodeId instruction, unsigned result, Demand demand) {
   const Form& form = library_[library_.operations[graph_.node(instruction).op].forms][0];
+  if (!graph_.are_available(graph_.children(graph_.node(instruction)), block_)) return;
   const unsigned locations = library_[form.results][result].locations;
   if (locations != 0 && locations != 1U << demand.location) return;
   if (has_other_results_[instruction])

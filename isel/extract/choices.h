@@ -21,7 +21,7 @@ struct Way {
     Part,        // Its operand's units from `index` on.
     Join,        // Its operands' units, one after the other.
     Open,        // Its operand's register as it is, which settles the bits that the class leaves open.
-    Leaf,        // `node`, which is an Argument, an EntryState or Undef.
+    Leaf,        // `node`, which is an Argument, a Phi, an EntryState or Undef.
     Order,       // The next state after its operands.
   };
   Kind kind;
@@ -38,7 +38,7 @@ inline unsigned units_in(const Location& location, unsigned bits) {
 /// The immediate from which a copy makes a constant class, which may be narrower.
 ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, ClassId value);
 
-/// Every way to compute an e-graph's final state and outputs, which are its roots in that order.
+/// Every way to compute an e-graph's roots, which are its own, in the same order.
 class Choices : public ChoiceGraph {
 public:
   Choices(ValueGraph& graph, CostModel& costs) : graph_(graph), costs_(costs), library_(graph.library) {}
@@ -76,6 +76,7 @@ private:
   ValueGraph& graph_;
   CostModel& costs_;
   const Library& library_;
+  BlockId block_ = 0; // Where the slot being filled is available.
   std::vector<NodeId> first_producer_, next_producer_;
   std::vector<SlotId> slot_of_, run_of_;
   std::vector<bool> has_other_results_;

@@ -1,5 +1,7 @@
 #include "isel/extract/emit.h"
 
+#include "isel/extract/place.h"
+
 #include <llvm/ADT/DenseSet.h>
 
 namespace egc {
@@ -8,24 +10,6 @@ namespace {
 
 using Words = llvm::SmallVector<Word, 4>;
 
-/// Copies of wide values go a unit at a time, and views may then use only some of the units.
-void remove_dead(MachineFunction& code) {
-  std::vector<bool> used(code.words.size()), dead(code.instructions.size());
-  for (std::size_t i = code.instructions.size(); i-- > 0;) {
-    const MachineInstruction& instruction = code.instructions[i];
-    dead[i] = instruction.role == MachineInstruction::Real && instruction.writes_state == no_state &&
-              std::ranges::all_of(instruction.results, [&](const MachineOperand& result) {
-                return std::ranges::none_of(result.words, [&](Word word) { return used[word]; });
-              });
-    if (dead[i]) continue;
-    for (const MachineOperand& input : instruction.inputs)
-      for (const Word word : input.words)
-        if (word != no_word) used[word] = true;
-  }
-  std::erase_if(code.instructions,
-                [&](const MachineInstruction& entry) { return dead[&entry - code.instructions.data()]; });
-}
-
 class Emitter {
 public:
   Emitter(const Cover& cover, ValueGraph& graph, CostModel& costs)
@@ -33,16 +17,13 @@ public:
         values_(choices_.slots.size()) {}
 
   MachineFunction run() {
-    code_.state_count = 1;
-    code_.blocks.emplace_back();
-    code_.instructions.push_back({.role = MachineInstruction::Entry});
+    code_.blocks = graph_.flow->blocks;
+    for (BlockId block = 0; block < code_.blocks.size(); ++block)
+      add({.role = MachineInstruction::Entry, .writes_state = new_state(block)},
+          {.earliest = block, .is_pinned = true});
     for (const SlotId root : choices_.roots) emit_tree(root);
-
-    MachineInstruction exit{.role = MachineInstruction::Exit, .reads_state = values_[choices_.roots[0]].state};
-    for (std::size_t i = 0; i < graph_.outputs.size(); ++i)
-      exit.inputs.push_back(input({.fixed = std::int16_t(graph_.outputs[i].reg)}, choices_.roots[i + 1]));
-    code_.instructions.push_back(std::move(exit));
-    remove_dead(code_);
+    end_blocks();
+    place(code_, freedoms_, *graph_.flow, costs_.target.register_files());
     return std::move(code_);
   }
 
@@ -64,6 +45,43 @@ private:
     return units_in(library_.locations[id], bits) * library_.locations[id].registers_per_unit;
   }
 
+  StateId new_state(BlockId block) {
+    state_blocks_.push_back(block);
+    return code_.state_count++;
+  }
+
+  /// An access stays in the block of its state.
+  void add(MachineInstruction instruction, Freedom freedom) {
+    if (instruction.reads_state != no_state)
+      freedom = {.earliest = state_blocks_[instruction.reads_state], .is_pinned = true};
+    word_blocks_.resize(code_.words.size(), freedom.earliest);
+    freedoms_.push_back(freedom);
+    code_.instructions.push_back(std::move(instruction));
+  }
+
+  void end_blocks() {
+    std::vector<MachineInstruction> exits(code_.blocks.size(), {.role = MachineInstruction::Exit});
+    llvm::DenseSet<std::uint32_t> listed;
+    for (const auto [root, slot] : llvm::zip(graph_.roots, choices_.roots)) {
+      auto& edges = code_.blocks[root.block].edges;
+      switch (root.kind) {
+      case Root::State: exits[root.block].reads_state = values_[slot].state; break;
+      case Root::Result: exits[root.block].inputs.push_back(input({.fixed = std::int16_t(root.index)}, slot)); break;
+      case Root::OppositeCondition: std::swap(edges[0], edges[1]); [[fallthrough]];
+      case Root::Condition: exits[root.block].inputs.push_back(input({}, slot)); break;
+      case Root::Argument: {
+        const auto parameter = parameters_.find(root.index);
+        if (parameter == parameters_.end()) break;
+        const BlockId target = graph_.inputs[root.index].block;
+        if (listed.insert(root.index).second)
+          llvm::append_range(code_.blocks[target].parameters, words(parameter->second));
+        llvm::append_range(edges[edges[0].target == target ? 0 : 1].arguments, words(slot));
+      }
+      }
+    }
+    for (MachineInstruction& exit : exits) add(std::move(exit), {});
+  }
+
   void emit_tree(SlotId root) {
     std::vector<SlotId> stack{root};
     while (!stack.empty()) {
@@ -83,7 +101,7 @@ private:
     const Demand& demand = choices_.demands[slot];
     switch (way.kind) {
     case Way::Instruction:
-      emit_instruction(way, operands);
+      emit_instruction(way, operands, demand);
       if (demand.value != no_id) return take_result(slot, code_.instructions.size() - 1, 0);
       values_[slot].first = code_.instructions.size() - 1;
       return;
@@ -105,7 +123,7 @@ private:
       MachineInstruction order{.role = MachineInstruction::Order, .reads_state = values_[operands[0]].state};
       if (operands.size() > 1) order.inputs.push_back(input({}, operands[1]));
       values_[slot].state = advance_state(order);
-      code_.instructions.push_back(std::move(order));
+      add(std::move(order), {});
     }
     }
   }
@@ -120,20 +138,25 @@ private:
 
   StateId advance_state(MachineInstruction& writer) {
     if (!consumed_.insert(writer.reads_state).second) throw Error("the cover writes to one memory state twice");
-    return writer.writes_state = code_.state_count++;
+    return writer.writes_state = new_state(state_blocks_[writer.reads_state]);
   }
 
   void emit_leaf(SlotId slot, const egraph::Node& node) {
     const Demand& demand = choices_.demands[slot];
     const Facts& facts = graph_.facts(demand.value);
     if (node.op == EntryState) {
-      values_[slot].state = facts.is_constant_memory ? no_state : 0;
+      values_[slot].state = facts.is_constant_memory ? no_state : facts.block;
     } else if (node.op == Undef) {
       set_words(slot, Words(words_in(demand.location, facts.bits), no_word));
+    } else if (node.op == Phi) {
+      set_words(slot, result({.locations = std::uint8_t(1U << demand.location)}, facts.bits).words);
+      word_blocks_.resize(code_.words.size(), graph_.inputs[node.payload].block);
+      parameters_[node.payload] = slot;
     } else {
       const OperandForm place{.locations = std::uint8_t(1U << demand.location),
                               .fixed = std::int16_t(graph_.inputs[node.payload].reg)};
       code_.instructions[0].results.push_back(result(place, facts.bits));
+      word_blocks_.resize(code_.words.size(), 0);
       take_result(slot, 0, code_.instructions[0].results.size() - 1);
     }
   }
@@ -169,7 +192,7 @@ private:
   }
 
   /// Gives an instruction its results and appends it.
-  void append(MachineInstruction instruction) {
+  void append(MachineInstruction instruction, Freedom freedom) {
     const Form& form = library_.forms[instruction.form];
     instruction.results.reserve(form.results.count);
     for (const OperandForm& place : library_[form.results]) {
@@ -178,11 +201,13 @@ private:
       instruction.results.push_back(bits == 0 ? MachineOperand{} : result(place, bits));
       if (bits == 0) advance_state(instruction);
     }
-    code_.instructions.push_back(std::move(instruction));
+    add(std::move(instruction), freedom);
   }
 
-  void emit_instruction(const Way& way, std::span<const SlotId> operands) {
+  void emit_instruction(const Way& way, std::span<const SlotId> operands, const Demand& demand) {
     const egraph::Node& node = graph_.node(way.node);
+    Freedom freedom{graph_.earliest_block(graph_.children(node)),
+                    graph_.facts(demand.value == no_id ? graph_.class_of(way.node) : demand.value).written_in};
     MachineInstruction instruction{.form = way.index, .parameters = operator_of(node).parameters};
     instruction.inputs.reserve(node.arity);
     auto next = operands.begin();
@@ -196,9 +221,10 @@ private:
       } else {
         instruction.inputs.emplace_back();
         instruction.reads_state = values_[*next++].state;
+        freedom.is_pinned = facts.block == freedom.earliest; // Loads of constant memory then start together.
       }
     }
-    append(std::move(instruction));
+    append(std::move(instruction), freedom);
   }
 
   void emit_copy(SlotId slot, const CostModel::Copy& copy, std::span<const SlotId> operands) {
@@ -209,8 +235,12 @@ private:
       const auto [entry, is_new] = copies_.try_emplace({&copy, identity}, code_.instructions.size());
       if (is_new) {
         MachineInstruction instruction{.form = copy.form, .parameters = copy.parameters};
+        Freedom freedom;
+        for (const Word word : source.words)
+          if (word != no_word) freedom.earliest = std::max(freedom.earliest, word_blocks_[word]);
+        freedom.written_in = freedom.earliest;
         instruction.inputs.push_back(std::move(source));
-        append(std::move(instruction));
+        append(std::move(instruction), freedom);
       }
       copied.append(code_.instructions[entry->second].results[0].words);
     };
@@ -236,6 +266,9 @@ private:
   MachineFunction code_;
   std::vector<Value> values_;
   std::vector<Word> words_;
+  std::vector<Freedom> freedoms_;
+  std::vector<BlockId> state_blocks_, word_blocks_;  // The earliest of each.
+  llvm::DenseMap<std::uint32_t, SlotId> parameters_; // By input.
   llvm::DenseMap<std::pair<const CostModel::Copy*, std::uint64_t>, std::size_t> copies_;
   llvm::DenseSet<std::uint64_t> consumed_;
 };

@@ -67,10 +67,30 @@ Saturator::Progress& Saturator::progress(NodeId id) {
   return progress_[id];
 }
 
+ClassId Saturator::extract(ClassId whole, unsigned offset, unsigned bits) {
+  const unsigned size = graph_.facts(whole).bits;
+  return bits == size ? whole : make(Operator(Slice, 1, size, bits, offset), {whole});
+}
+
+ClassId Saturator::join(std::span<const ClassId> parts) {
+  if (parts.size() == 1) return parts[0];
+  const std::size_t half = std::bit_ceil(parts.size()) / 2;
+  const ClassId low = join(parts.first(half)), high = join(parts.subspan(half));
+  return make(Operator(Concat, graph_.facts(low).bits, graph_.facts(high).bits), {low, high});
+}
+
 ClassId Saturator::make(const Operator& op, std::span<const ClassId> operands, Goal goal) {
   if (const ClassId constant = fold(op, operands); constant != no_id) return equate(goal, constant);
   const Key key{op.code, payload_of(op), operands};
   NodeId known = graph_.lookup(key);
+  // The operands may have become available earlier since the node was made.
+  if (const ClassId owner = known == no_id ? no_id : graph_.class_of(known);
+      owner != no_id && !graph_.are_available({&owner, 1}, graph_.earliest_block(operands))) {
+    if (graph_.node(known).state == Node::Listed)
+      graph_.make_available_with(owner, operands);
+    else
+      graph_.retire(std::exchange(known, no_id), Node::Removed);
+  }
   if (known == no_id) {
     if (depth_ == max_depth) return add_listed(key, goal, {});
     egraph::Reason reason = 0;
@@ -193,9 +213,12 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
     if (equal.node != no_id && graph_.lookup(key) == no_id)
       return graph_.class_of(graph_.add_equal(key, equal.node, equal.rule, Node::Hidden));
     const Facts facts{.epoch = graph_.latest_epoch(operands),
+                      .block = graph_.earliest_block(operands),
                       .bits = std::uint16_t(result_bits(library_, op, index)),
                       .uniform = graph_.all_uniform(operands)};
-    return equate(equal, graph_.add_hidden(key, facts));
+    const ClassId id = graph_.add_hidden(key, facts);
+    graph_.make_available_with(id, operands);
+    return equate(equal, id);
   };
   const Key key{op.code, payload_of(op), operands};
   if (result == 0) return add(key, 0, goal);
@@ -275,6 +298,7 @@ void Saturator::revisit_parents(ClassId id) {
 void Saturator::rebuild() {
   graph_.joined.clear();
   graph_.rebuild();
+  graph_.hide_late_nodes();
   for (const ClassId id : graph_.joined) {
     revisit_parents(graph_.find(id));
     if (std::exchange(graph_.facts(id).is_needed, false)) need(id);
@@ -392,6 +416,7 @@ bool Saturator::can_lower_further(ClassId id) const {
 
 void Saturator::lower_further(ClassId id) {
   graph_.origin = graph_.facts(id).origin;
+  graph_.block = graph_.facts(id).written_in;
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {

@@ -19,6 +19,10 @@ public:
 
   /// The class of an operation on these operands, folded and simplified.
   ClassId make(const Operator& op, std::span<const ClassId> operands) { return make(op, operands, Goal{}); }
+  ClassId make(const Operator& op, std::initializer_list<ClassId> operands) { return make(op, std::span(operands)); }
+  ClassId extract(ClassId whole, unsigned offset, unsigned bits);
+  /// The concatenation of parts, lowest first.
+  ClassId join(std::span<const ClassId> parts);
   /// Applies rules to a class and to all that it depends on.
   void saturate(ClassId id);
   /// Says that a class will be read from a register. Slices and concatenations are only lowered then, since splitting

@@ -1,0 +1,138 @@
+#include "isel/extract/place.h"
+
+#include "core/error.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+
+namespace {
+
+bool is_removable(const MachineInstruction& instruction) {
+  return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state;
+}
+
+/// Copies of wide values go a unit at a time, and views may then use only some of the units. Simplification may leave
+/// a block's parameter with no user but itself.
+void remove_unused_parameters(MachineFunction& code) {
+  std::vector<llvm::SmallVector<Word, 4>> sources(code.words.size());
+  std::vector<Word> work;
+  for (const MachineInstruction& instruction : code.instructions)
+    for_each_word(instruction.inputs, [&](Word input) {
+      if (!is_removable(instruction)) return work.push_back(input);
+      for_each_word(instruction.results, [&](Word result) { sources[result].push_back(input); });
+    });
+  for (const MachineBlock& block : code.blocks)
+    for (const MachineEdge& edge : block.edges)
+      for (const auto [parameter, argument] : llvm::zip(code.blocks[edge.target].parameters, edge.arguments))
+        if (argument != no_word) sources[parameter].push_back(argument);
+  std::vector<bool> used(code.words.size());
+  while (!work.empty()) {
+    const Word word = work.back();
+    work.pop_back();
+    if (!used[word]) llvm::append_range(work, sources[word]);
+    used[word] = true;
+  }
+  for (MachineBlock& block : code.blocks)
+    for (MachineEdge& edge : block.edges)
+      llvm::erase_if(edge.arguments, [&](const Word& argument) {
+        return !used[code.blocks[edge.target].parameters[&argument - edge.arguments.data()]];
+      });
+  for (MachineBlock& block : code.blocks) llvm::erase_if(block.parameters, [&](Word word) { return !used[word]; });
+}
+
+/// Click's global code motion: going from users to operands, each instruction takes the block of least loop depth
+/// between its operands and its uses.
+class Placer {
+public:
+  Placer(MachineFunction& code, const Flow& flow, const RegisterFiles& files)
+      : code_(code), dominators_(flow.dominators), files_(files), above_uses_(code.words.size(), no_block),
+        placed_(code.blocks.size()) {}
+
+  void run(std::span<const Freedom> freedoms) {
+    if (code_.blocks.size() == 1) placed_[0].reserve(code_.instructions.size());
+    for (BlockId block = 0; block < code_.blocks.size(); ++block)
+      for (MachineEdge& edge : code_.blocks[block].edges)
+        for (Word& argument : edge.arguments)
+          if (argument != no_word) arguments_[argument].push_back({block, &argument});
+    for (std::size_t i = code_.instructions.size(); i-- > 0;) place(code_.instructions[i], freedoms[i]);
+    code_.instructions.clear();
+    for (auto& block : placed_) std::move(block.rbegin(), block.rend(), std::back_inserter(code_.instructions));
+  }
+
+private:
+  struct Argument {
+    BlockId block;
+    Word* word;
+  };
+  bool is_flag(Word word) const { return files_[code_.words[word].file].kind == RegisterFile::Flags; }
+  BlockId common(BlockId a, BlockId b) const {
+    return a == no_block ? b : b == no_block ? a : dominators_.common(a, b);
+  }
+
+  void place(MachineInstruction& instruction, const Freedom& freedom) {
+    BlockId latest = no_block;
+    const bool is_repeated =
+        is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
+    for_each_word(instruction.results, [&](Word word) {
+      latest = common(latest, above_uses_[word]);
+      if (const auto found = arguments_.find(word); found != arguments_.end())
+        for (const Argument& argument : found->second) {
+          if (is_repeated)
+            repeat(instruction, argument);
+          else
+            latest = common(latest, argument.block);
+        }
+    });
+    if (latest == no_block && is_removable(instruction)) return;
+    const BlockId block = freedom.is_pinned ? freedom.earliest : choose(instruction, freedom, latest);
+    for_each_word(instruction.inputs, [&](Word word) { above_uses_[word] = common(above_uses_[word], block); });
+    placed_[block].push_back(std::move(instruction));
+  }
+
+  /// An argument gets a constant of its own, which costs no more than the copy that it would need.
+  void repeat(const MachineInstruction& constant, const Argument& argument) {
+    *argument.word = code_.add_word(code_.words[*argument.word].file);
+    placed_[argument.block].push_back(constant);
+    placed_[argument.block].back().results[0].words[0] = *argument.word;
+  }
+
+  BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
+    if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
+    bool is_for_flag = false;
+    for_each_word(instruction.results,
+                  [&](Word word) { is_for_flag |= is_flag(word) && above_uses_[word] != no_block; });
+    if (is_for_flag && code_.blocks[latest].exit != BlockExit::Else) return latest;
+    // Sinking an instruction keeps its operands alive in place of its result.
+    unsigned inputs = 0;
+    for_each_word(instruction.inputs, [&](Word) { ++inputs; });
+    const bool would_stay = inputs > 1 && dominators_.dominates(freedom.written_in, latest);
+    BlockId best = no_block;
+    const auto depth = [&](BlockId block) { return block == no_block ? ~0U : code_.blocks[block].loop_depth; };
+    for (BlockId block = latest;; block = dominators_.parent(block)) {
+      if (code_.blocks[block].exit != BlockExit::Else &&
+          (depth(block) < depth(best) || (would_stay && block == freedom.written_in && depth(block) == depth(best))))
+        best = block;
+      if (block == freedom.earliest || (depth(best) == 0 && (!would_stay || block <= freedom.written_in))) break;
+    }
+    if (best == no_block) throw Error("the cover computes a value between the arms of a branch");
+    return best;
+  }
+
+  MachineFunction& code_;
+  const Dominators& dominators_;
+  const RegisterFiles& files_;
+  std::vector<BlockId> above_uses_; // The last block that dominates a word's uses, but for those as an argument.
+  llvm::DenseMap<Word, llvm::SmallVector<Argument, 2>> arguments_;
+  std::vector<std::vector<MachineInstruction>> placed_; // Last first.
+};
+
+} // namespace
+
+void place(MachineFunction& code, std::span<const Freedom> freedoms, const Flow& flow, const RegisterFiles& files) {
+  if (code.blocks.size() > 1) remove_unused_parameters(code);
+  Placer(code, flow, files).run(freedoms);
+}
+
+} // namespace egc

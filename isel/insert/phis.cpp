@@ -1,0 +1,68 @@
+#include "isel/insert/phis.h"
+
+namespace egc {
+
+void Phis::send(ir::ValueId phi, ClassId value) {
+  const ir::Type& type = function_.body[phi].type;
+  const PhiPlace place = place_of(phi);
+  const bool is_undefined = graph_.node(graph_.founder(graph_.find(value))).op == Undef;
+  const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
+  if (bits != type.bits()) value = saturator_.make(Operator(SExt, type.lanes, type.width, place.lane_width), {value});
+  Pieces& pieces = sent_[{phi, graph_.block}];
+  for (unsigned offset = 0; offset < bits; offset += place.bits) {
+    const unsigned size = std::min(place.bits, bits - offset);
+    pieces.push_back(is_undefined ? saturator_.make(Operator(Undef, size), {})
+                                  : saturator_.extract(value, offset, size));
+    saturator_.need(pieces.back());
+    saturator_.saturate(pieces.back());
+  }
+}
+
+ClassId Phis::receive(ir::ValueId phi, ClassId state) {
+  const ir::Type& type = function_.body[phi].type;
+  const PhiPlace place = place_of(phi);
+  const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
+  Pieces pieces;
+  for (unsigned offset = 0; offset < bits; offset += place.bits) {
+    const Facts facts{.epoch = graph_.facts(state).epoch,
+                      .block = graph_.block,
+                      .bits = std::uint16_t(std::min(place.bits, bits - offset)),
+                      .uniform = !graph_.flow->divergent[phi]};
+    pieces.push_back(receive_piece(phi, pieces.size(), facts, place.location));
+  }
+  const ClassId whole = saturator_.join(pieces);
+  return bits == type.bits() ? whole
+                             : saturator_.make(Operator(Slice, type.lanes, place.lane_width, type.width, 0), {whole});
+}
+
+/// Unless a back edge is still to come, the piece has what its arguments have in common.
+ClassId Phis::receive_piece(ir::ValueId phi, unsigned piece, Facts facts, LocationId location) {
+  const auto& predecessors = function_.blocks[graph_.block].predecessors;
+  if (std::ranges::all_of(predecessors, [&](BlockId from) { return from < graph_.block; })) {
+    const auto argument = [&](BlockId from) { return graph_.find(sent_.at({phi, from})[piece]); };
+    const ClassId first = argument(predecessors[0]);
+    if (std::ranges::all_of(predecessors, [&](BlockId from) { return argument(from) == first; }) &&
+        graph_.flow->dominators.dominates(graph_.facts(first).block, graph_.block))
+      return first;
+    facts.known = graph_.facts(first).known;
+    for (const BlockId from : predecessors) {
+      facts.known.zero &= graph_.facts(argument(from)).known.zero;
+      facts.known.one &= graph_.facts(argument(from)).known.one;
+    }
+  }
+  parameters_.push_back({phi, piece, std::uint32_t(graph_.inputs.size())});
+  const ClassId value = graph_.add_hidden({Phi, graph_.inputs.size(), {}}, facts);
+  graph_.inputs.push_back({.value = value, .location = location, .block = graph_.block});
+  return value;
+}
+
+void Phis::finish() {
+  for (const Parameter& parameter : parameters_) {
+    const Input& input = graph_.inputs[parameter.input];
+    for (const BlockId from : function_.blocks[input.block].predecessors)
+      graph_.roots.push_back(
+          {Root::Argument, sent_.at({parameter.phi, from})[parameter.piece], input.location, from, parameter.input});
+  }
+}
+
+} // namespace egc
