@@ -17,7 +17,7 @@ struct Object {
 
 /// The most aligned objects come first, which leaves the least padding.
 Layout pack(std::vector<Object> objects, std::size_t entries) {
-  std::ranges::stable_sort(objects, std::greater(), &Object::alignment);
+  std::ranges::sort(objects, {}, [](const Object& object) { return std::pair(~object.alignment, object.index); });
   Layout layout{std::vector<std::uint64_t>(entries)};
   std::uint64_t end_alignment = word_bytes;
   for (const Object& object : objects) {
