@@ -95,7 +95,8 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
   CompiledModule compiled;
   std::vector<ir::Function> finished;
   for (unsigned number = 0; number < module.size() && (options.keep_going || compiled.errors.empty()); ++number) {
-    std::optional<ir::Function> function;
+    if (backend.has_only_kernels && !module.is_kernel(number)) continue;
+std::optional<ir::Function> function;
     Pipeline* pipeline = nullptr;
     const std::size_t kept = compiled.assembly.size();
     try {
@@ -112,7 +113,9 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
       compiled.errors.push_back((function ? module.place(number, origin) + ": " : "") + error.what());
     }
   }
-  default_target.end_module(module, finished, compiled.assembly);
+  if (module.size() != 0 && finished.empty() && compiled.errors.empty())
+compiled.errors.push_back(module.path() + ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
+default_target.end_module(module, finished, compiled.assembly);
   return compiled;
 }
 

@@ -1,13 +1,20 @@
 #include "isel/prepare.h"
 
-#include "core/error.h"
+#include "isel/prepare/passes.h"
 
 namespace egc {
 
-Flow prepare(ir::Function& function, const Target&) {
-  if (function.blocks.size() > 1 || function.blocks[0].exit != ir::Block::Return)
-    throw Error("control flow is not supported");
-  return {.blocks = {{}}, .dominators = Dominators({0})};
+Flow prepare(ir::Function& function, const Target& target) {
+  Editor editor(function);
+  const auto is_straight = [&] { return function.blocks.size() == 1 && function.blocks[0].exit == ir::Block::Return; };
+  if (target.flow_model() != FlowModel::Free) inline_calls(editor);
+  if (!is_straight()) {
+    editor.tidy();
+    fold_constants(editor);
+    lower_switches(editor, target.flow_model());
+    flatten_branches(editor, target);
+  }
+  return is_straight() ? Flow{.blocks = {{}}, .dominators = Dominators({0})} : structure(editor, target);
 }
 
 } // namespace egc

@@ -58,6 +58,16 @@ public:
 
   const RegisterFiles& register_files() const override { return files_; }
 
+FlowModel flow_model() const override { return FlowModel::Masked; }
+bool is_divergent(std::string_view name) const override {
+  return name.starts_with("llvm.amdgcn.workitem.id") || name.starts_with("llvm.r600.read.tidig") || name.starts_with("atomic.");
+}
+LocationId condition_location(BlockExit exit) const override { return exit == BlockExit::Branch ? isa_.scc : isa_.mask; }
+PhiPlace phi_place(const ir::Type& type, bool uniform) const override {
+  if (type.bits() == 1) return {isa_.mask, 1};
+  return {uniform && type.kind != ir::Type::Float ? isa_.sgpr : isa_.vgpr, 32};
+}
+
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
     return load_arguments(function, used, cpu_, isa_, builder);
@@ -105,7 +115,7 @@ const Backend& backend() {
                            "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-"
                            "p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-"
                            "v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
-                           make_target};
+                           make_target, true};
   return gcn;
 }
 

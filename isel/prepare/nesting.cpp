@@ -1,0 +1,175 @@
+// After Bahmann, Reissmann, Jahre and Meyer, "Perfect reconstructability of control flow from demand dependence graphs".
+
+#include "isel/prepare/nesting.h"
+
+#include "core/error.h"
+#include "isel/prepare/divergence.h"
+#include "isel/prepare/funnel.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <numeric>
+
+namespace egc {
+
+namespace {
+
+using Edges = llvm::SmallVector<Edge, 4>;
+
+/// One pass over a function. Changing the branches puts its loops out of date, so it changes only one or the other.
+class Round {
+public:
+  Round(Editor& editor, const Target& target)
+      : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target),
+        count_(editor.function.blocks.size()), beside_(count_), loop_edges_(count_), is_open_(count_) {
+    std::iota(beside_.begin(), beside_.end(), 0);
+    for (BlockId from = 0; from < count_; ++from)
+      for (const BlockId to : editor.block(from).successors)
+        for (BlockId loop = loops_.loop_of(from); loop != no_block && (loop == to || !loops_.contains(loop, to)); loop = loops_.outer(loop))
+          loop_edges_[loop].push_back({from, to});
+  }
+
+  /// True if it changed anything.
+  bool run(bool nests_all) {
+    for (BlockId id = 0; id < count_; ++id) {
+      if (!nests_all && !divergence_.branches[id]) continue;
+      for (std::vector<BlockId> work{id}; !work.empty();) {
+        const BlockId head = work.back();
+        work.pop_back();
+        if (editor_.block(head).exit == ir::Block::Branch && !ends_loop(head))
+          while (reshape(head, work)) changed_ = true;
+      }
+    }
+    return changed_ || close_loops();
+  }
+
+  bool is_stuck = false; // Some branch shares blocks with one that was not to be nested.
+
+private:
+  bool is_back(Edge edge) const { return edge.from < count_ && edge.to <= edge.from; }
+
+  bool ends_loop(BlockId id) const {
+    const BlockId loop = loops_.loop_of(beside_[id]);
+    if (loop == no_block) return false;
+    const Edges& edges = loop_edges_[loop];
+    return edges.size() == 2 && edges[0].from == id && edges[1].from == id;
+  }
+
+  unsigned entering_count(BlockId id) const {
+    return llvm::count_if(editor_.block(id).predecessors, [&](BlockId from) { return !is_back({from, id}); });
+  }
+
+  /// The edges that leave the blocks which only one edge leads to. Empty if they leave or repeat its loop.
+  Edges arm_exits(Edge entry) const {
+    const BlockId loop = loops_.loop_of(beside_[entry.from]);
+    llvm::SmallDenseMap<BlockId, unsigned, 8> missing;
+    Edges edges{entry};
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      const BlockId to = edges[i].to;
+      if (loop != no_block && (to == loop || !loops_.contains(loop, beside_[to]))) return {};
+      if (is_back(edges[i])) continue;
+      if (!missing.contains(to)) missing[to] = entering_count(to);
+      if (--missing[to] == 0)
+        for (const BlockId next : editor_.block(to).successors) edges.push_back({to, next});
+    }
+    llvm::erase_if(edges, [&](Edge edge) { return missing[edge.to] == 0; });
+    return edges;
+  }
+
+  /// Takes one step, if any is needed and possible. New branches go on the work list.
+  bool reshape(BlockId head, std::vector<BlockId>& work) {
+    const std::array arms{arm_exits({head, editor_.block(head).successors[0]}), arm_exits({head, editor_.block(head).successors[1]})};
+    if (arms[0].empty() || arms[1].empty()) {
+      is_open_[loops_.loop_of(beside_[head])] = true;
+      return false;
+    }
+    Edges all = arms[0];
+all.append(arms[1]);
+    llvm::SmallDenseMap<BlockId, unsigned, 4> arrivals;
+    for (const Edge& edge : all) ++arrivals[edge.to];
+    // Only a target that nothing else leads to can become the arm of a later branch.
+    const auto ready = llvm::find_if(all, [&](Edge edge) { return arrivals[edge.to] == entering_count(edge.to); });
+    if (ready == all.end() && arrivals.size() > 1) {
+      is_stuck = true;
+      return false;
+    }
+    if (ready == all.end() || arrivals.size() > 1) {
+      if (ready != all.end()) std::swap(all[0], *ready);
+      llvm::append_range(work, llvm::reverse(add_funnel(head, all)));
+      return true;
+    }
+    for (const Edges& arm : arms) {
+      if (arm.size() == 1 && (arm[0].from == head || editor_.block(arm[0].from).exit == ir::Block::Jump)) continue;
+      add_funnel(head, arm);
+      return true;
+    }
+    return false;
+  }
+
+  llvm::SmallVector<BlockId, 2> add_funnel(BlockId head, const Edges& edges) {
+    const auto added = funnel(editor_, edges);
+    beside_.resize(editor_.function.blocks.size(), BlockId(beside_[head]));
+    return added;
+  }
+
+  /// Gives the innermost open loops one block that either repeats or leaves them.
+  bool close_loops() {
+    std::vector<BlockId> latches(count_, no_block); // That of the closed loop around each block.
+    for (BlockId loop = count_; loop-- > 0;) {
+      if (!is_open_[loop]) continue;
+      for (BlockId outer = loops_.outer(loop); outer != no_block; outer = loops_.outer(outer)) is_open_[outer] = false;
+      Edges& edges = loop_edges_[loop];
+      std::swap(edges[0], *llvm::find_if(edges, [&](Edge edge) { return edge.to == loop; }));
+      const BlockId latch = funnel(editor_, edges)[0];
+      latches.resize(editor_.function.blocks.size(), no_block);
+      latches[latch] = latch;
+      for (BlockId id = loop; id < count_ && loops_.contains(loop, id); ++id) latches[id] = latch;
+      changed_ = true;
+    }
+    if (changed_) pass_through_latches(latches);
+    return changed_;
+  }
+
+  /// A value that is used after its loop may no longer dominate the way out.
+  void pass_through_latches(std::span<const BlockId> latches) {
+    llvm::DenseMap<ValueId, ValueId> passed;
+    editor_.rewrite_uses([&](ValueId value, BlockId user) {
+      const BlockId home = value < divergence_.block_of.size() ? divergence_.block_of[value] : 0;
+      const BlockId latch = latches[home];
+      if (latch == no_block || latches[user] == latch) return value;
+      if (!passed.contains(value)) {
+        llvm::SmallVector<ValueId, 4> operands;
+        for (const BlockId from : editor_.block(latch).predecessors)
+          operands.push_back(loops_.dominators.dominates(home, from) ? value : editor_.undefined(editor_[value].bits));
+        passed[value] = editor_.phi(latch, editor_.type_of(value), operands);
+      }
+      return passed[value];
+    });
+  }
+
+  Editor& editor_;
+  const Loops loops_;
+  const Divergence divergence_;
+  const BlockId count_;
+  std::vector<BlockId> beside_;   // For each block, one of the first `count_` that is in the same loops.
+  std::vector<Edges> loop_edges_; // Those that repeat or leave each loop.
+  std::vector<bool> is_open_;     // Lanes may part in the loop and not meet again before its end.
+  bool changed_ = false;
+};
+
+} // namespace
+
+void nest_divergent_branches(Editor& editor, const Target& target) {
+  for (bool nests_all = false;;) {
+    Round round(editor, target);
+    if (round.run(nests_all))
+      editor.tidy();
+    else if (!round.is_stuck)
+      return;
+    else if (std::exchange(nests_all, true))
+      throw Error("the control flow cannot be nested");
+  }
+}
+
+} // namespace egc

@@ -1,0 +1,21 @@
+#pragma once
+
+// The passes of `prepare`, in the order in which they run. Each takes and leaves a tidy function.
+
+#include "isel/prepare/editor.h"
+#include "isel/target.h"
+
+namespace egc {
+
+/// Replaces every call by its callee's body. Recursion is an error.
+void inline_calls(Editor& editor);
+/// Computes what depends only on constants, and drops the edges that are then never taken.
+void fold_constants(Editor& editor);
+/// Turns switches into branches: a search where there is one thread, and otherwise one test for each target.
+void lower_switches(Editor& editor, FlowModel model);
+/// Runs short arms whatever the condition, and selects their results.
+void flatten_branches(Editor& editor, const Target& target);
+/// Gives each loop one edge into it, and leaves lanes to part only as BlockExit describes.
+Flow structure(Editor& editor, const Target& target);
+
+} // namespace egc

@@ -1,0 +1,220 @@
+#include "core/error.h"
+#include "isel/prepare/divergence.h"
+#include "isel/prepare/funnel.h"
+#include "isel/prepare/nesting.h"
+#include "isel/prepare/passes.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+
+namespace {
+
+std::vector<Edge> edges_into(Editor& editor, BlockId to, auto is_wanted) {
+  std::vector<Edge> edges;
+  for (const BlockId from : editor.block(to).predecessors)
+    if (is_wanted(from)) edges.push_back({from, to});
+  return edges;
+}
+
+void add_preheaders(Editor& editor) {
+  const Loops loops(editor.function);
+  for (BlockId id = 0, count = editor.function.blocks.size(); id < count; ++id) {
+    if (!loops.is_header(id)) continue;
+    const auto edges = edges_into(editor, id, [&](BlockId from) { return !loops.contains(id, from); });
+    if (edges.size() > 1 || editor.block(edges[0].from).exit != ir::Block::Jump) funnel(editor, edges);
+  }
+  editor.tidy();
+}
+
+/// Lanes that part must have somewhere to meet, so dead ends and endless loops get an edge to the return.
+void join_ends(Editor& editor) {
+  const Loops loops(editor.function);
+  if (loops.irreducible != no_block) throw Error("irreducible control flow, a loop with two entries, is not supported on this target");
+  const BlockId count = editor.function.blocks.size();
+  std::vector<bool> has_exit(count);
+  for (BlockId from = 0; from < count; ++from)
+    for (const BlockId to : editor.block(from).successors)
+      for (BlockId loop = loops.loop_of(from); loop != no_block && !loops.contains(loop, to); loop = loops.outer(loop))
+        has_exit[loop] = true;
+  const BlockId end = editor.add_block();
+  editor.block(end).exit = ir::Block::Return;
+  for (BlockId id = 0; id < count; ++id) {
+    if (editor.block(id).successors.empty()) editor.jump(id, end);
+    if (!loops.is_header(id) || has_exit[id]) continue;
+    const BlockId latch = funnel(editor, edges_into(editor, id, [&](BlockId from) { return from >= id; }))[0];
+    editor.block(id).predecessors.pop_back();
+    editor.branch(latch, editor.constant({1, 1}), id, end);
+  }
+  editor.tidy();
+}
+
+/// Turns nested divergent branches into the shapes of BlockExit.
+class Shaper {
+public:
+  Shaper(Editor& editor, const Target& target) : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target) {}
+
+  void run() {
+    const BlockId count = editor_.function.blocks.size();
+    for (BlockId id = 1; id < count; ++id) {
+      const BlockId head = loops_.dominators.parent(id);
+      if (divergence_.branches[head] && editor_.block(id).predecessors.size() == 2 && !repeats(head)) joins_.emplace_back(head, id);
+    }
+    for (BlockId id = 0; id < count; ++id)
+      if (divergence_.branches[id] && repeats(id)) shape_latch(id);
+    for (const auto& [head, join] : joins_) shape_arms(head, join);
+    editor_.settle();
+  }
+
+private:
+  bool repeats(BlockId id) const {
+    return llvm::any_of(editor_.block(id).successors, [&](BlockId to) { return to <= id; });
+  }
+
+  void invert(BlockId id) {
+    const ValueId opposite = editor_.negation(id, editor_.block(id).condition);
+    editor_.block(id).condition = opposite;
+    std::swap(editor_.block(id).successors[0], editor_.block(id).successors[1]);
+  }
+
+  void shape_latch(BlockId latch) {
+    if (editor_.block(latch).successors[0] > latch) invert(latch);
+    const BlockId exit = editor_.block(latch).successors[1];
+    if (editor_.block(exit).predecessors.size() > 1) editor_.split_edge(latch, exit);
+  }
+
+  void shape_arms(BlockId head, BlockId join) {
+editor_.origin = editor_.block(head).origin;
+    for (BlockId& start : editor_.block(head).successors) {
+      const ir::Block& arm = editor_.block(start);
+      const bool is_empty = start != join && arm.instructions.empty() && arm.exit == ir::Block::Jump && arm.successors[0] == join;
+      if (!is_empty || llvm::is_contained(editor_.block(join).predecessors, head)) continue;
+      llvm::replace(editor_.block(join).predecessors, std::exchange(start, join), head);
+    }
+    if (editor_.block(head).successors[0] == join) invert(head);
+    const ValueId condition = editor_.block(head).condition;
+    const BlockId second_arm = editor_.block(head).successors[1];
+    const BlockId one = editor_.block(join).predecessors[0];
+    const unsigned first = one != head && loops_.dominators.dominates(editor_.block(head).successors[0], one) ? 0 : 1;
+
+    // With two arms, the lanes meet between them too.
+    const BlockId middle = second_arm == join ? join : editor_.split_edge(editor_.block(join).predecessors[first], join);
+    if (middle != join) {
+      editor_.block(head).successors[1] = middle;
+      editor_.block(middle).predecessors.push_back(head);
+      editor_.block(middle).exit = ir::Block::Branch;
+      editor_.block(middle).condition = condition;
+      editor_.block(middle).successors.push_back(second_arm);
+      editor_.block(second_arm).predecessors = {middle};
+    }
+
+    const std::vector phis(editor_.phis(join).begin(), editor_.phis(join).end());
+    for (const ValueId phi : phis) {
+      const ir::Type type = editor_[phi].type;
+      const ValueId chosen = editor_[phi].operands[first], other = editor_[phi].operands[1 - first];
+      if (type.bits() == 1) {
+        // A mask is one register for all lanes, so each arm's is kept apart.
+        const auto kept = [&](ValueId value, BlockId where, unsigned edge) {
+          const BlockId home = divergence_.block_of[value];
+          return home <= head ? value : carry(value, type, where, edge);
+        };
+        const ValueId a = kept(chosen, middle, middle == join ? first : 0), b = kept(other, join, 1 - first);
+        const std::size_t size = editor_.block(join).instructions.size();
+        editor_.replace(phi, editor_.select(join, condition, a, b));
+        auto& instructions = editor_.block(join).instructions;
+        std::rotate(instructions.begin() + editor_.phis(join).size(), instructions.begin() + size, instructions.end());
+      } else if (middle != join && editor_[chosen].op.code != Undef) {
+        const ValueId carried = carry(chosen, type, middle, 0);
+        editor_[phi].operands[first] = carried;
+      }
+    }
+  }
+
+  /// A phi that has a value only on one of a block's two edges.
+  ValueId carry(ValueId value, const ir::Type& type, BlockId where, unsigned edge) {
+    std::array<ValueId, 2> operands{};
+    operands[edge] = value;
+    operands[1 - edge] = editor_.undefined(type.bits());
+    return editor_.phi(where, type, operands);
+  }
+
+  Editor& editor_;
+  const Loops loops_;
+  const Divergence divergence_;
+  std::vector<std::pair<BlockId, BlockId>> joins_; // Each after its branch.
+};
+
+/// Each lane keeps the values of its own last round of a Repeat, which takes a phi in a register of its own.
+void add_exit_phis(Editor& editor, const Loops& loops, std::span<const BlockId> block_of, Flow& flow) {
+  std::vector<BlockId> latch_of(flow.blocks.size(), no_block);
+  for (BlockId id = 0; id < flow.blocks.size(); ++id)
+    if (flow.blocks[id].exit == BlockExit::Repeat) latch_of[flow.blocks[id].edges[0].target] = id;
+  llvm::DenseMap<ValueId, ValueId> after_loop;
+  const auto leave = [&](ValueId value, BlockId latch) {
+    const BlockId exit = editor.block(latch).successors[1];
+    if (value == editor.block(latch).condition) return editor.constant({1, 0});
+    if (editor[value].bits != 1) return editor.phi(exit, editor.type_of(value), {value});
+    const ValueId word = editor.append(latch, Operator(ZExt, 1, 1, 32), {value});
+    const ValueId phi = editor.phi(exit, editor.type_of(word), {word});
+    const ValueId bit = editor.make(Operator(Ne, 1, 32), {phi, editor.constant({32, 0})});
+    auto& instructions = editor.block(exit).instructions;
+    instructions.insert(instructions.begin() + editor.phis(exit).size(), bit);
+    return bit;
+  };
+  editor.rewrite_uses([&](ValueId value, BlockId user) {
+    if (value >= block_of.size()) return value;
+    for (BlockId loop = loops.loop_of(block_of[value]); loop != no_block && !loops.contains(loop, user); loop = loops.outer(loop)) {
+      if (latch_of[loop] == no_block) continue;
+      if (!after_loop.contains(value)) after_loop[value] = leave(value, latch_of[loop]);
+      value = after_loop[value];
+    }
+    return value;
+  });
+  editor.list_constants();
+  flow.divergent.resize(editor.function.body.size(), true);
+}
+
+BlockExit exit_of(Editor& editor, BlockId id, const Divergence& divergence) {
+  const ir::Block& block = editor.block(id);
+  if (block.exit != ir::Block::Branch)
+    return block.exit == ir::Block::Jump ? BlockExit::Jump : block.exit == ir::Block::Return ? BlockExit::Return : BlockExit::Unreachable;
+  if (!divergence.branches[id]) return BlockExit::Branch;
+  if (block.successors[0] <= id) return BlockExit::Repeat;
+  return block.successors[0] > block.successors[1] ? BlockExit::Else : BlockExit::If;
+}
+
+} // namespace
+
+Flow structure(Editor& editor, const Target& target) {
+  const bool has_lanes = target.flow_model() != FlowModel::Free;
+  if (has_lanes && editor.function.returned.empty()) join_ends(editor);
+  add_preheaders(editor);
+  if (has_lanes) {
+    nest_divergent_branches(editor, target);
+    Shaper(editor, target).run();
+  }
+
+  const Loops loops(editor.function);
+  const Divergence divergence(editor.function, loops, target);
+  Flow flow{.divergent = divergence.values};
+  std::vector<BlockId> parents;
+  for (BlockId id = 0; id < editor.function.blocks.size(); ++id) {
+    MachineBlock& block = flow.blocks.emplace_back();
+    block.exit = exit_of(editor, id, divergence);
+    block.loop_depth = loops.depth(id);
+    for (const BlockId to : editor.block(id).successors) block.edges.push_back({to});
+    if (block.exit == BlockExit::Else) {
+      std::swap(block.edges[0], block.edges[1]);
+      for (const ValueId phi : editor.phis(id)) flow.divergent[phi] = true;
+    }
+    const BlockId parent = loops.dominators.parent(id);
+    const bool follows_repeat = id != 0 && flow.blocks[parent].exit == BlockExit::Repeat;
+    parents.push_back(follows_repeat ? parents[loops.loop_of(parent)] : parent);
+  }
+  flow.dominators = Dominators(std::move(parents));
+  add_exit_phis(editor, loops, divergence.block_of, flow);
+  return flow;
+}
+
+} // namespace egc
