@@ -1,7 +1,7 @@
 #include "isel/assembly.h"
 
 #include "core/error.h"
-#include "rules/statics.h"
+#include "isel/spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -9,16 +9,12 @@ namespace egc {
 
 void print_instruction(const Library& library, const MachineInstruction& instruction, OperandPrinter print_operand,
                        std::string& out) {
-  const Form& form = library.forms[instruction.form];
-  const auto variables = static_variables({form.instruction, instruction.parameters});
-  for (const AsmPiece& piece : library[form.text]) {
-    switch (piece.kind) {
-    case AsmPiece::Verbatim: out += library[piece.text]; break;
-    case AsmPiece::Input: print_operand(instruction.inputs[piece.index], library[piece.text], out); break;
-    case AsmPiece::Result: print_operand(instruction.results[piece.index], library[piece.text], out); break;
-    case AsmPiece::Number: out += std::to_string(StaticContext{library, variables}(piece.index)); break;
-    }
-  }
+  spell(library, instruction.form, instruction.parameters, instruction.modifiers, [&](const SpelledPiece& piece) {
+    if (piece.kind == AsmPiece::Verbatim)
+      out += piece.text;
+    else
+      print_operand((piece.kind == AsmPiece::Input ? instruction.inputs : instruction.results)[piece.index], piece.text, out);
+  });
 }
 
 std::string symbol_name(std::string_view name) {

@@ -10,26 +10,14 @@ CostModel::CostModel(const Target& target, ValueGraph& graph)
       latency_weight_(target.setting("latency_weight")), bytes_weight_(target.setting("bytes_weight")),
       form_costs_(library.forms.size(), -1) {
   for (Opcode op = primitive_count; op < library.operations.size(); ++op)
-    if (library.operations[op].is_copy) add_copies(Operator(op), 0);
+    if (library.operations[op].is_copy) for (const Operator& copy : instances_of(library, op)) add_copies(copy);
 }
 
-/// Adds the forms of a copy at every value of its parameters from `parameter` on.
-void CostModel::add_copies(Operator copy, unsigned parameter) {
+void CostModel::add_copies(const Operator& copy) {
   const Operation& operation = library.operations[copy.code];
-  if (parameter < operation.scope.statics.count) {
-    for (const Interval values : library[library[operation.scope.statics][parameter].values]) {
-      for (std::int64_t value = values.low; value <= values.high; ++value) {
-        copy.parameters[parameter] = value;
-        add_copies(copy, parameter + 1);
-      }
-    }
-    return;
-  }
-  const auto variables = static_variables(copy);
-  if (!StaticContext{library, variables}.holds(operation.requirement)) return;
   for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
     const Form& form = library.forms[id];
-    if (const float cost = form_cost(id, copy.parameters); cost < infinite_cost)
+    if (const float cost = form_cost(id, copy.parameters); cost < infinite_cost && form.needs == 0)
       copies_[std::countr_zero(library[form.results][0].locations)].push_back(
           {id, copy.parameters, result_bits(library, copy), library[form.inputs][0], cost});
   }
@@ -81,6 +69,7 @@ unsigned CostModel::locations_for(const Facts& facts) const {
 
 bool CostModel::can_use(const Operator& instruction, std::span<const ClassId> operands) {
   const Operation& operation = library.operations[instruction.code];
+  if (operation.modifies != Operation::Nothing) return true;
   const auto fits = [&](const OperandForm& place, ClassId operand) {
     const Facts& facts = graph_.facts(operand);
     return facts.bits == 0 || (place.locations & locations_for(facts)) != 0 ||

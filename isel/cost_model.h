@@ -49,7 +49,7 @@ private:
 
   float compute_form_cost(FormId form, const Parameters& parameters);
   bool accepts(const Immediate& immediate, const llvm::APInt& value) const;
-  void add_copies(Operator copy, unsigned parameter);
+  void add_copies(const Operator& copy);
 
   ValueGraph& graph_;
   float throughput_weight_, latency_weight_, bytes_weight_;

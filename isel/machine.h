@@ -48,6 +48,15 @@ constexpr StateId no_state = ~0U;
 /// How an access should use the caches.
 enum class CachePolicy : std::uint8_t { Normal, Bypass, Stream };
 
+/// A modifier that an instruction has absorbed.
+struct Modifier {
+  static constexpr std::uint8_t on_result = 255;
+  FormId form = 0;
+  Parameters parameters{};
+  std::uint8_t operand = 0; // The index of an input, or `on_result`.
+  std::uint8_t extras = 0;  // Where its inputs after the first are among the instruction's, after the declared ones.
+};
+
 struct MachineInstruction {
   enum Role : std::uint8_t {
     Real,  // `form` at `parameters`, with operands in the order of its declaration.
@@ -64,6 +73,7 @@ struct MachineInstruction {
   StateId reads_state = no_state, writes_state = no_state;
   std::uint32_t annotation = 0; // The target's own, carried through allocation.
   std::vector<MachineOperand> inputs, results;
+  std::vector<Modifier> modifiers; // Of those on one operand, the nearest to the instruction comes first.
 };
 
 void for_each_word(const std::vector<MachineOperand>& operands, auto visit) {

@@ -151,6 +151,10 @@ struct Immediate {
   bool uses_port = false;
 };
 
+/// A set of kinds of modifier. One is a place too: the wire between an instruction and a modifier that it absorbs.
+using ModifierKinds = std::uint16_t;
+constexpr unsigned max_modifier_kinds = 16;
+
 /// Where one operand or result of a form may be. A memory state has no location and no immediate.
 struct OperandForm {
   std::uint64_t immediates = 0; // A set of indices into the library's immediates.
@@ -158,14 +162,27 @@ struct OperandForm {
   std::int8_t tied = -1;        // For a result, the input whose registers it takes.
   std::int16_t fixed = -1;      // The register that it must start at.
   bool early = false;           // For a result: written before all inputs are read.
+  ModifierKinds modifiers = 0;
+
+  bool operator==(const OperandForm&) const = default;
 };
 
 /// A piece of an `asm` template.
 struct AsmPiece {
-  enum Kind : std::uint8_t { Verbatim, Input, Result, Number };
+  enum Kind : std::uint8_t {
+    Verbatim,
+    Input,
+    Result,
+    Number,
+    InputField, // What a modifier of the operand shows as `name`, or else `text`.
+    ResultField,
+    Optional, // The next `index` pieces are left out unless a modifier changes a field among them.
+    Shown,    // In a modifier, the `text` of the field `name`.
+  };
   Kind kind = Verbatim;
   std::uint32_t index = 0; // Of the input or result, or a StaticId.
   Text text;               // The verbatim text, or the style after the colon, which the target interprets.
+  Text name;
 };
 
 struct Cost {
@@ -181,6 +198,7 @@ struct Form {
   std::uint8_t ports = 255; // How many distinct port-using operands it can read.
   bool late = false;        // Not for extraction: the target may switch to it after allocation.
   bool alias = false;       // Its text is that of another instruction, so assembly readers pass it over.
+  ModifierKinds needs = 0; // If not empty, it is used only with a modifier of one of these kinds.
   StaticId when = no_static;
   Range<OperandForm> inputs, results;
   Range<AsmPiece> text;
@@ -200,10 +218,13 @@ struct Result {
 /// Indexed by Opcode. A primitive's entry has only its name, kind and commutativity.
 struct Operation {
   enum Kind : std::uint8_t { Builtin, Defined, Instruction };
+  /// A modifier is an instruction that runs only as part of another, on one of its inputs or on its first result.
+  enum Modifies : std::uint8_t { Nothing, AnInput, AResult };
   Text name;
   Kind kind = Builtin;
   bool commutative = false; // In its first two operands.
   bool is_copy = false;     // An instruction with one input, which is also its first result.
+  Modifies modifies = Nothing;
   Scope scope;              // The static variables are the Operator's parameters; the value variables its operands.
   StaticId requirement = no_static; // On the parameters.
   Range<Result> results;

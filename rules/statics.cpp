@@ -1,6 +1,7 @@
 #include "rules/statics.h"
 
 #include <bit>
+#include <utility>
 
 namespace egc {
 
@@ -51,6 +52,21 @@ unsigned result_bits(const Library& library, const Operator& op, unsigned result
   if (op.code < primitive_count) return result_bits(op);
   const auto variables = static_variables(op);
   return StaticContext{library, variables}.bits(library[library.operations[op.code].results][result].type);
+}
+
+std::vector<Operator> instances_of(const Library& library, Opcode code) {
+  const Operation& operation = library.operations[code];
+  std::vector<Operator> instances{Operator(code)};
+  for (unsigned parameter = 0; parameter < operation.scope.statics.count; ++parameter)
+    for (const Operator& partial : std::exchange(instances, {}))
+      for (const Interval values : library[library[operation.scope.statics][parameter].values])
+        for (std::int64_t value = values.low; value <= values.high; ++value)
+          instances.emplace_back(partial).parameters[parameter] = value;
+  std::erase_if(instances, [&](const Operator& op) {
+    const auto variables = static_variables(op);
+    return !StaticContext{library, variables}.holds(operation.requirement);
+  });
+  return instances;
 }
 
 } // namespace egc

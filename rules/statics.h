@@ -55,4 +55,7 @@ inline std::array<std::int64_t, 4> static_variables(const Operator& op) {
 /// The size of one result of any operator.
 unsigned result_bits(const Library& library, const Operator& op, unsigned result = 0);
 
+/// An operation of a library at all the values of its parameters that its `if` allows, smallest first.
+std::vector<Operator> instances_of(const Library& library, Opcode code);
+
 } // namespace egc

@@ -24,6 +24,7 @@ struct Choices::Placement {
   const Form& form;
   std::array<ClassId, egraph::max_arity> inputs;
   std::array<int, egraph::max_arity> places; // A location, or -1 for an immediate.
+  std::span<const OperandForm> allowed;
 };
 
 void Choices::build() {
@@ -33,6 +34,8 @@ void Choices::build() {
   roots.clear();
   demands.clear();
   ways.clear();
+  modified.clear();
+  modifiers_.clear();
   group_producers();
   slot_of_.assign(graph_.class_limit() * max_locations, no_id);
   run_of_.assign(graph_.node_limit(), no_id);
@@ -57,6 +60,10 @@ void Choices::group_producers() {
   for (NodeId id = graph_.node_limit(); id-- > 0;) {
     const Node& node = graph_.node(id);
     if (node.op == OtherResult) has_other_results_[std::bit_cast<ResultReference>(node.payload).instruction] = true;
+    if (library_.operations[node.op].modifies == Operation::AnInput) {
+      modifiers_.offer(id);
+      continue;
+    }
     const bool produces = node.op >= primitive_count
                               ? library_.operations[node.op].kind == Operation::Instruction
                               : node.op >= Argument || (node.state == Node::Listed && is_view(node));
@@ -161,7 +168,9 @@ void Choices::add_result(NodeId instruction, unsigned result, Demand demand) {
   if (!graph_.are_available(graph_.children(graph_.node(instruction)), block_)) return;
   const unsigned locations = library_[form.results][result].locations;
   if (locations != 0 && locations != 1U << demand.location) return;
-  if (has_other_results_[instruction])
+  if (library_.operations[form.instruction].modifies == Operation::AResult)
+    add_modified_results(instruction);
+  else if (has_other_results_[instruction])
     add({.kind = Way::Result, .index = result, .node = instruction}, 0, {run_of(instruction)});
   else
     add_forms(instruction);
@@ -237,6 +246,25 @@ void Choices::add_constant_halves(Demand demand) {
       {slot(low, demand.location), slot(high, demand.location)});
 }
 
+/// Offers the instructions that make a modifier's operand, with the modifier absorbed. Each runs apart from any other
+/// use of it, so it must leave no bits open.
+void Choices::add_modified_results(NodeId modifier) {
+  const ClassId operand = graph_.find(graph_.children(graph_.node(modifier))[0]);
+  if (graph_.facts(operand).constant != no_constant) return;
+  on_result_.push_back(modifier);
+  for (NodeId id = first_producer_[operand]; id != no_id; id = next_producer_[id]) {
+    const Operation& operation = library_.operations[graph_.node(id).op];
+    if (operation.kind != Operation::Instruction || library_[operation.results][0].unspecified ||
+        !modifiers_.can_follow(modifier, id))
+      continue;
+    if (operation.modifies == Operation::Nothing)
+      add_forms(id);
+    else if (on_result_.size() < max_modifier_kinds)
+      add_modified_results(id);
+  }
+  on_result_.pop_back();
+}
+
 void Choices::add_forms(NodeId instruction) {
   const Node& node = graph_.node(instruction);
   const Operation& operation = library_.operations[node.op];
@@ -245,21 +273,38 @@ void Choices::add_forms(NodeId instruction) {
     if (cost == infinite_cost) continue;
     Placement placement{{.kind = Way::Instruction, .index = id, .node = instruction}, library_.forms[id]};
     for (unsigned i = 0; i < node.arity; ++i) placement.inputs[i] = graph_.find(graph_.children(node)[i]);
-    place_operands(placement, 0, cost, 0);
+    add_variants(placement, cost);
 
     const auto places = library_[placement.form.inputs];
     if (operation.commutative &&
-        (places[0].locations != places[1].locations || places[0].immediates != places[1].immediates)) {
+        places[0] != places[1]) {
       std::swap(placement.inputs[0], placement.inputs[1]);
       placement.way.swapped = true;
-      place_operands(placement, 0, cost, 0);
+      add_variants(placement, cost);
     }
+  }
+}
+
+/// Places a form's inputs as they are, and then with each set of modifiers that it can absorb.
+void Choices::add_variants(Placement& placement, float cost) {
+  const Form& form = placement.form;
+  placement.allowed = library_[form.inputs];
+  if (form.needs == 0 && on_result_.empty()) place_operands(placement, 0, cost, 0);
+
+  const std::size_t first = modified.size();
+  modifiers_.find(placement.way.index, {placement.inputs.data(), form.inputs.count}, on_result_, modified);
+  for (std::size_t i = first; i < modified.size(); ++i) {
+    if (!graph_.are_available(modified[i].inputs, block_)) continue;
+    Placement variant{.way = placement.way, .form = form, .allowed = modified[i].variant.inputs};
+    variant.way.modified = i;
+    std::ranges::copy(modified[i].inputs, variant.inputs.begin());
+    place_operands(variant, 0, cost + modified[i].cost, 0);
   }
 }
 
 /// Adds an option for each way to place the inputs from `input` on, given the cost and ports of those before.
 void Choices::place_operands(Placement& placement, unsigned input, float cost, unsigned ports) {
-  if (input == placement.form.inputs.count) {
+  if (input == placement.allowed.size()) {
     llvm::SmallVector<SlotId, egraph::max_arity> operand_slots;
     placement.way.immediates = 0;
     for (unsigned i = 0; i < input; ++i) {
@@ -281,7 +326,7 @@ void Choices::place_operands(Placement& placement, unsigned input, float cost, u
   };
   const Facts& facts = graph_.facts(value);
   if (facts.bits == 0) return place(0, false, 0);
-  const OperandForm& allowed = library_[placement.form.inputs][input];
+  const OperandForm& allowed = placement.allowed[input];
   if (const auto immediate = costs_.immediate_for(allowed.immediates, facts.constant)) {
     const Immediate& kind = library_.immediates[*immediate];
     place(-1, kind.uses_port, costs_.immediate_cost(*immediate));

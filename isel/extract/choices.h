@@ -2,6 +2,7 @@
 
 #include "isel/cost_model.h"
 #include "isel/extract/choice_graph.h"
+#include "isel/extract/modifiers.h"
 
 namespace egc {
 
@@ -29,6 +30,7 @@ struct Way {
   std::uint16_t immediates = 0; // The set of an instruction's inputs that are immediates.
   std::uint32_t index = 0;
   NodeId node = no_id;
+  std::uint32_t modified = no_id; // For an instruction with modifiers, its entry in Choices::modified.
 };
 
 inline unsigned units_in(const Location& location, unsigned bits) {
@@ -41,7 +43,7 @@ ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, Class
 /// Every way to compute an e-graph's roots, which are its own, in the same order.
 class Choices : public ChoiceGraph {
 public:
-  Choices(ValueGraph& graph, CostModel& costs) : graph_(graph), costs_(costs), library_(graph.library) {}
+  Choices(ValueGraph& graph, CostModel& costs) : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs) {}
 
   void build();
   /// Whether two runs of an option could give different values, or be told apart.
@@ -50,6 +52,7 @@ public:
 
   std::vector<Demand> demands; // By slot.
   std::vector<Way> ways;       // By option.
+  std::vector<ModifiedInstruction> modified;
 
 private:
   struct Placement;
@@ -70,13 +73,17 @@ private:
   void add_view(NodeId id, Demand demand);
   void add_copies(Demand demand);
   void add_constant_halves(Demand demand);
+  void add_modified_results(NodeId modifier);
   void add_forms(NodeId instruction);
+  void add_variants(Placement& placement, float cost);
   void place_operands(Placement& placement, unsigned input, float cost, unsigned ports);
 
   ValueGraph& graph_;
   CostModel& costs_;
   const Library& library_;
   BlockId block_ = 0; // Where the slot being filled is available.
+  ModifierSearch modifiers_;
+  llvm::SmallVector<NodeId, 4> on_result_; // The modifiers that `add_forms` must absorb, outermost first.
   std::vector<NodeId> first_producer_, next_producer_;
   std::vector<SlotId> slot_of_, run_of_;
   std::vector<bool> has_other_results_;

@@ -206,14 +206,18 @@ private:
 
   void emit_instruction(const Way& way, std::span<const SlotId> operands, const Demand& demand) {
     const egraph::Node& node = graph_.node(way.node);
-    Freedom freedom{graph_.earliest_block(graph_.children(node)),
+    const ModifiedInstruction* modified = way.modified == no_id ? nullptr : &choices_.modified[way.modified];
+    Freedom freedom{graph_.earliest_block(modified ? std::span(modified->inputs) : graph_.children(node)),
                     graph_.facts(demand.value == no_id ? graph_.class_of(way.node) : demand.value).written_in};
     MachineInstruction instruction{.form = way.index, .parameters = operator_of(node).parameters};
-    instruction.inputs.reserve(node.arity);
+    
+    const auto places = modified ? std::span(modified->variant.inputs) : library_[library_.forms[way.index].inputs];
+    instruction.inputs.reserve(places.size());
     auto next = operands.begin();
-    for (unsigned i = 0; i < node.arity; ++i) {
-      const OperandForm& place = library_[library_.forms[way.index].inputs][i];
-      const Facts& facts = graph_.facts(graph_.children(node)[way.swapped && i < 2 ? 1 - i : i]);
+    for (unsigned i = 0; i < places.size(); ++i) {
+      const OperandForm& place = places[i];
+      const Facts& facts =
+          graph_.facts(modified ? modified->inputs[i] : graph_.children(node)[way.swapped && i < 2 ? 1 - i : i]);
       if ((way.immediates >> i & 1) != 0) {
         instruction.inputs.push_back(immediate(place, facts.constant));
       } else if (facts.bits != 0) {
@@ -225,6 +229,9 @@ private:
       }
     }
     append(std::move(instruction), freedom);
+    if (!modified) return;
+    code_.instructions.back().modifiers.assign(modified->variant.modifiers.begin(), modified->variant.modifiers.end());
+    code_.instructions.back().results[0].tied = modified->variant.result.tied;
   }
 
   void emit_copy(SlotId slot, const CostModel::Copy& copy, std::span<const SlotId> operands) {

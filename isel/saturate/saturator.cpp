@@ -227,7 +227,7 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
              goal);
 }
 
-/// False if the replacement is an instruction that cannot take its operands.
+/// False if the replacement is an instruction that cannot take its operands, or a modifier, which no user may want.
 bool Saturator::apply(const Match& match, NodeId node) {
   const Rule& rule = library_.rules[match.rule];
   const ClassId result = build_replacement(match, rule.refines ? Goal{} : Goal{node, match.rule});
@@ -238,7 +238,8 @@ bool Saturator::apply(const Match& match, NodeId node) {
     need(result);
   }
   activate(result);
-  return true;
+  return !selects_instruction(library_, rule) ||
+         library_.operations[library_.exprs[rule.replacement].op].modifies == Operation::Nothing;
 }
 
 /// True if the node now has a way to become instructions.

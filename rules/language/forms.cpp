@@ -46,15 +46,23 @@ public:
     Form first{.instruction = code,
                .inputs = draft_.append<OperandForm>(inputs),
                .results = draft_.append<OperandForm>(results)};
-    if (!instruction_.forms[0].text) fail(instruction_.name.site, "'{}' has no 'asm'", instruction_.name.text);
+    modifies_ = modified_operand(inputs, results);
+    if (!instruction_.forms[0].text && modifies_ == Operation::Nothing)
+      fail(instruction_.name.site, "'{}' has no 'asm'", instruction_.name.text);
 
     std::vector<Form> forms;
     for (const FormSyntax& syntax : instruction_.forms) {
       Form form = forms.empty() ? first : forms[0];
       if (!syntax.operands.empty()) replace_operands(form, syntax, inputs, results);
-      if (syntax.text) form.text = text(*syntax.text);
+      if (syntax.text || forms.empty()) form.text = text(syntax);
       form.costs = costs(syntax);
       if (!syntax.when.empty()) form.when = condition(syntax.when);
+      if (!syntax.only_when.empty()) {
+        SyntaxList both = instruction_.forms[0].when;
+        llvm::append_range(both, syntax.only_when);
+        form.when = condition(both);
+      }
+      if (!syntax.needs.empty()) form.needs = resolve_places(program_, syntax.needs).modifiers;
       if (syntax.ports) form.ports = program_.number(*syntax.ports, 0, UINT8_MAX);
       if (syntax.tags) {
         form.tags = 0;
@@ -82,7 +90,8 @@ private:
       if (!written.tied.text.empty() || written.early) fail(site, "only a result can be 'tied' or 'early'");
       return form;
     }
-    if (!is_state && (form.immediates || !std::has_single_bit(form.locations))) fail(site, "a result has one location");
+    const bool has_one_place = std::has_single_bit<unsigned>(form.locations != 0 ? form.locations : form.modifiers);
+    if (!is_state && (form.immediates || !has_one_place)) fail(site, "a result has one location");
     form.early = written.early;
     if (written.tied.text.empty()) return form;
     const auto input = position(instruction_.parameters, written.tied.text);
@@ -109,18 +118,28 @@ private:
     form.results = draft_.append<OperandForm>(results);
   }
 
-  Range<AsmPiece> text(const std::vector<PieceSyntax>& syntax) {
+  AsmPiece piece(const PieceSyntax& syntax) {
+    const Text text = program_.text(syntax.text);
+    if (!syntax.value) return {syntax.optional != 0 ? AsmPiece::Optional : AsmPiece::Verbatim, syntax.optional, text};
+    const std::string_view name = syntax.value->text;
+    if (const auto input = position(instruction_.parameters, name)) return {AsmPiece::Input, *input, text};
+    if (const auto result = position(instruction_.results, name)) return {AsmPiece::Result, *result, text};
+    const auto [operand, field] = llvm::StringRef(name).rsplit('.');
+    if (const auto input = position(instruction_.parameters, operand))
+      return {AsmPiece::InputField, *input, text, program_.text(field)};
+    if (position(instruction_.results, operand) == 0U) return {AsmPiece::ResultField, 0, text, program_.text(field)};
+    return {AsmPiece::Number, writer_.write(elaborator_.integer(*syntax.value), syntax.value->site), text};
+  }
+
+  /// A modifier with no `asm` leaves its operand's text as it is.
+  Range<AsmPiece> text(const FormSyntax& syntax) {
     std::vector<AsmPiece> pieces;
-    for (const auto& [text, value] : syntax) {
-      AsmPiece& piece = pieces.emplace_back(AsmPiece{.text = program_.text(text)});
-      if (!value) continue;
-      if (const auto input = position(instruction_.parameters, value->text))
-        piece = {AsmPiece::Input, *input, piece.text};
-      else if (const auto result = position(instruction_.results, value->text))
-        piece = {AsmPiece::Result, *result, piece.text};
-      else
-        piece = {AsmPiece::Number, writer_.write(elaborator_.integer(*value), value->site), piece.text};
-    }
+    if (!syntax.text)
+      pieces.push_back({modifies_ == Operation::AnInput ? AsmPiece::Input : AsmPiece::Result});
+    else
+      for (const PieceSyntax& written : *syntax.text) pieces.push_back(piece(written));
+    for (const auto& [field, shown] : syntax.shown)
+      pieces.push_back({AsmPiece::Shown, 0, program_.text(shown.text), program_.text(field.text)});
     return draft_.append<AsmPiece>(pieces);
   }
 
@@ -146,6 +165,7 @@ private:
     std::ranges::for_each(instruction_.forms[0].costs, add);
     if (!syntax.costs.empty()) list.clear();
     std::ranges::for_each(syntax.costs, add);
+    if (list.empty() && modifies_ != Operation::Nothing) list.push_back({.latency = 0, .throughput = 0});
     if (list.empty()) fail(instruction_.name.site, "'{}' has no 'cost'", instruction_.name.text);
     for (const Declaration* override : program_.cost_overrides(instruction_.name.text)) add(override->cost);
     return draft_.append<Cost>(list);
@@ -157,9 +177,18 @@ private:
   Elaborator& elaborator_;
   ScopeWriter& writer_;
   const Declaration& instruction_;
+  Operation::Modifies modifies_ = Operation::Nothing;
 };
 
 } // namespace
+
+Operation::Modifies modified_operand(std::span<const OperandForm> inputs, std::span<const OperandForm> results) {
+  const auto is_wire = [](const OperandForm& place) {
+    return place.modifiers != 0 && place.locations == 0 && place.immediates == 0;
+  };
+  if (inputs.empty()) return Operation::Nothing;
+  return is_wire(results[0]) ? Operation::AnInput : is_wire(inputs[0]) ? Operation::AResult : Operation::Nothing;
+}
 
 OperandForm resolve_places(Program& program, std::span<const PlaceSyntax> places, unsigned depth) {
   OperandForm form;
@@ -170,12 +199,15 @@ OperandForm resolve_places(Program& program, std::span<const PlaceSyntax> places
       form.locations |= 1U << position(program.names.locations, place);
     } else if (place->kind == Declaration::Immediate) {
       form.immediates |= std::uint64_t(1) << position(program.names.immediates, place);
+    } else if (place->kind == Declaration::Modifier) {
+      form.modifiers |= 1U << position(program.names.modifiers, place);
     } else {
       if (!place->parsed) throw Fault{};
       if (depth == max_depth) fail(name.site, "'{}' is defined in terms of itself", name.text);
       const OperandForm inner = resolve_places(program, place->places, depth + 1);
       form.locations |= inner.locations;
       form.immediates |= inner.immediates;
+      form.modifiers |= inner.modifiers;
       form.fixed = std::max(form.fixed, inner.fixed);
     }
     if (fixed) form.fixed = program.number(*fixed, 0, INT16_MAX);

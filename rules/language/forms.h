@@ -11,4 +11,7 @@ OperandForm resolve_places(Program& program, std::span<const PlaceSyntax> places
 Range<Form> compile_forms(Graph& graph, Elaborator& elaborator, ScopeWriter& writer, const Declaration& instruction,
                           Opcode code);
 
+/// A modifier is known by its places: its result, or else its first input, can only be a wire.
+Operation::Modifies modified_operand(std::span<const OperandForm> inputs, std::span<const OperandForm> results);
+
 } // namespace egc::language

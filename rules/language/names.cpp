@@ -75,10 +75,12 @@ void Names::declare(const Declaration& declaration, const Diagnostics& diagnosti
     return;
   case Declaration::Location:
   case Declaration::Immediate:
+  case Declaration::Modifier:
   case Declaration::Operands:
     refuse_second(place(name));
     if (declaration.kind == Declaration::Location) enlist(locations, max_locations, "locations");
     if (declaration.kind == Declaration::Immediate) enlist(immediates, 64, "kinds of immediate");
+    if (declaration.kind == Declaration::Modifier) enlist(modifiers, max_modifier_kinds, "kinds of modifier");
     places_[name] = &declaration;
     return;
   default: break;

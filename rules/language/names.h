@@ -42,13 +42,13 @@ public:
   const Symbol* symbol(std::string_view name) const;
   /// A set or a group.
   const Declaration* collection(std::string_view name) const { return collections_.lookup(name); }
-  /// A location, an immediate or a list of them.
+  /// A location, an immediate, a kind of modifier or a list of them.
   const Declaration* place(std::string_view name) const { return places_.lookup(name); }
   /// A member of a group, where a comparison may be just its predicate.
   const Symbol* operation(std::string_view name) const;
 
   /// In the order of their indices in the library; `operations` start after the primitives.
-  std::vector<const Declaration*> operations, settings, locations, immediates;
+  std::vector<const Declaration*> operations, settings, locations, immediates, modifiers;
 
 private:
   void add(std::string_view name, Symbol::Kind kind, unsigned index = 0, const Declaration* declaration = nullptr);

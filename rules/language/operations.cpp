@@ -122,7 +122,12 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
   operation.is_copy =
       is_instruction && graph.variables.size() == 1 && writer[results[0].meaning].kind == ExprKind::Variable;
   operation.scope = writer.finish(equal_sizes);
-  if (is_instruction) operation.forms = compile_forms(graph, elaborator, writer, declaration, code);
+  if (is_instruction) {
+    operation.forms = compile_forms(graph, elaborator, writer, declaration, code);
+    const Form& form = program.draft[operation.forms][0];
+    operation.modifies = modified_operand(program.draft[form.inputs], program.draft[form.results]);
+    operation.is_copy &= operation.modifies == Operation::Nothing;
+  }
   signature.state = Signature::Done;
   derive_rules(graph, declaration, code, signature, meanings, parts);
 }

@@ -26,7 +26,8 @@ const Opener* opener_at(std::span<const Token> tokens, std::size_t i) {
                                        {"group", Declaration::Group},
                                        {"location", Declaration::Location},
                                        {"immediate", Declaration::Immediate},
-                                       {"operands", Declaration::Operands},
+                                       {"modifier", Declaration::Modifier},
+{"operands", Declaration::Operands},
                                        {"cost", Declaration::Cost}};
   if (tokens[i].kind != Token::Name || i + 1 == tokens.size() || tokens[i + 1].kind != Token::Name) return nullptr;
   const Opener* found = std::ranges::find(openers, tokens[i].text, &Opener::word);
@@ -107,7 +108,8 @@ void Parser::parse() {
   case Declaration::Op:
   case Declaration::Def: definition(); break;
   case Declaration::Inst: instruction(); break;
-  case Declaration::Setting: break;
+  case Declaration::Setting:
+  case Declaration::Modifier: break;
   case Declaration::Set:
   case Declaration::Group:
     expect("=");

@@ -105,6 +105,16 @@ bool Parser::form_clause(FormSyntax& form) {
     if (!peek().starts_line && accept("when")) form.costs.back().when = expression();
   } else if (accept("when")) {
     form.when.push_back(expression());
+  } else if (accept("only")) {
+    expect("when");
+    form.only_when.push_back(expression());
+  } else if (accept("needs")) {
+    form.needs = places();
+  } else if (accept("shows")) {
+    do {
+      const Word field = word(Token::Name, "the name of a field");
+      form.shown.emplace_back(field, word(Token::String, "a string"));
+    } while (accept(","));
   } else if (accept("ports")) {
     form.ports = expression();
   } else if (accept("tags")) {
@@ -139,6 +149,9 @@ CostSyntax Parser::cost() {
 std::vector<PieceSyntax> Parser::assembly_text() {
   std::vector<PieceSyntax> pieces;
   do {
+    const std::size_t first = pieces.size();
+    const bool is_optional = accept("optional");
+    if (is_optional) pieces.emplace_back();
     const auto [text, site] = word(Token::String, "a string");
     for (std::size_t i = 0; i < text.size(); ++i) {
       char c = text[i];
@@ -155,10 +168,11 @@ std::vector<PieceSyntax> Parser::assembly_text() {
         i = end;
         continue;
       }
-      if (pieces.empty() || pieces.back().value) pieces.emplace_back();
+      if (pieces.size() == first + is_optional || pieces.back().value) pieces.emplace_back();
       pieces.back().text += c;
     }
-  } while (peek().kind == Token::String);
+    if (is_optional) pieces[first].optional = pieces.size() - first - 1;
+  } while (peek().kind == Token::String || at("optional"));
   return pieces;
 }
 

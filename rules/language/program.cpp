@@ -51,6 +51,7 @@ void Program::compile(const Declaration& declaration) {
     break;
   }
   case Declaration::Def:
+  case Declaration::Modifier:
   case Declaration::Setting: break;
   }
 }

@@ -73,6 +73,7 @@ struct CostSyntax {
 struct PieceSyntax {
   std::string text;
   const Syntax* value = nullptr;
+  unsigned optional = 0; // If set, it only marks so many pieces after it.
 };
 
 struct FormSyntax {
@@ -80,7 +81,9 @@ struct FormSyntax {
   std::vector<Parameter> operands;
   std::optional<std::vector<PieceSyntax>> text;
   std::vector<CostSyntax> costs;
-  SyntaxList when;
+  SyntaxList when, only_when;
+  std::vector<std::pair<Word, Word>> shown;
+  std::vector<PlaceSyntax> needs;
   const Syntax* ports = nullptr;
   std::optional<std::vector<Word>> tags;
   bool late = false, alias = false;
@@ -94,7 +97,7 @@ struct LocationSyntax {
 
 /// Any declaration. Each kind fills the parts that it has.
 struct Declaration {
-  enum Kind : std::uint8_t { Rule, Op, Inst, Def, Setting, Set, Group, Location, Immediate, Operands, Cost };
+  enum Kind : std::uint8_t { Rule, Op, Inst, Def, Setting, Set, Group, Location, Immediate, Modifier, Operands, Cost };
   Kind kind = Rule;
   RuleKind rule_kind = RuleKind::Optional;
   Word name;

@@ -14,10 +14,6 @@ constexpr unsigned scratch_words = 1024, transit_vgpr = vector_registers - 1;
 /// The address spaces of the rule files.
 constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
 
-/// The SDWA selectors in the hardware's order. A selector operand adds `selector_sign` to sign-extend the field.
-constexpr std::string_view selector_names[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
-constexpr unsigned selector_sign = 8;
-
 /// Consecutive registers, numbered through both files: the scalar ones, then the vector ones.
 struct Registers {
   unsigned first = 0, end = 0;
@@ -35,6 +31,7 @@ struct Isa {
   const Library& library;
   LocationId sgpr, vgpr, scc, mask, scratch;
   std::uint64_t valu, smem, vmem, lds; // Tags.
+  std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
   FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
 
   bool is(const MachineInstruction& instruction, std::uint64_t tags) const {

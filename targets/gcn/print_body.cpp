@@ -1,5 +1,6 @@
 #include "isel/assembly.h"
 #include "targets/gcn/finish.h"
+#include "targets/gcn/inline_floats.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -27,13 +28,15 @@ void print_immediate(const llvm::APInt& value, std::string_view style, std::stri
     out += number >= -16 && number <= 64 ? std::to_string(number) : "0x" + llvm::utohexstr(value.getZExtValue(), true);
   } else if (style == "dwords") {
     out.append("0x").append(llvm::utohexstr(number / 4, true));
-  } else if (style == "field") {
-    out += selector_names[number % selector_sign];
-  } else if (style == "open" || style == "close") {
-    if (number >= selector_sign) out += style == "open" ? "sext(" : ")";
   } else if (number != 0) { // A named modifier, such as "offset".
     out.append(" ").append(style).append(":").append(std::to_string(number));
   }
+}
+
+void print_inline_float(const llvm::APInt& value, std::string& out) {
+  out += std::ranges::find(inline_floats, value.getZExtValue(), [&](const InlineFloat& known) {
+           return known.at(value.getBitWidth());
+         })->text;
 }
 
 void print_statement(const Statement& statement, const Isa& isa, std::string& out) {
@@ -47,6 +50,8 @@ void print_statement(const Statement& statement, const Isa& isa, std::string& ou
   if (statement.idle != 0) out += fmt::format("\ts_nop {}\n", statement.idle - 1);
 
   auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
+    if (operand.kind == MachineOperand::Immediate && (isa.float_immediates >> operand.immediate & 1) != 0)
+      return print_inline_float(operand.value, text);
     if (operand.kind == MachineOperand::Immediate) return print_immediate(operand.value, style, text);
     print_registers(operand.location == isa.vgpr ? 'v' : 's', operand.reg, operand.words.size(), text);
   };

@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "targets/gcn/inline_floats.h"
 #include "verify/gcn/program.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -40,9 +41,9 @@ std::optional<std::int64_t> take_number(StringRef& text, unsigned bits = 0) {
   text = text.drop_front(word.size());
   if (std::int64_t integer = 0; !word.getAsInteger(0, integer)) return integer;
   if (std::uint64_t large = 0; !word.getAsInteger(0, large)) return large;
-  double real = 0;
-  if (bits < 32 || !word.contains('.') || word.getAsDouble(real)) return {};
-  return bits == 64 ? std::bit_cast<std::int64_t>(real) : std::bit_cast<std::int32_t>(float(real));
+  for (const InlineFloat& known : inline_floats)
+    if (word == llvm::StringRef(known.text) && known.at(bits) != 0) return known.at(bits);
+  return {};
 }
 
 /// Reads " NAME:VALUE", which stands for 0 when left out.
@@ -51,16 +52,6 @@ std::optional<std::int64_t> take_modifier(StringRef& text, std::string_view name
   if (!rest.consume_front(name) || !rest.consume_front(":")) return 0;
   text = rest;
   return take_number(text);
-}
-
-/// A selector shows in up to three places: "sext(" and ")" around its operand, then the field's name.
-std::optional<std::int64_t> take_selector(const run::OperandSlot& slot, StringRef& text, const Operand& so_far) {
-  if (slot.style == "open") return text.consume_front("sext(") ? selector_sign : 0;
-  const unsigned sign = slot.repeated ? so_far.value.getZExtValue() : 0;
-  if (slot.style == "close") return sign == 0 || text.consume_front(")") ? std::optional(sign) : std::nullopt;
-  for (unsigned field = 0; field < std::size(selector_names); ++field)
-    if (text.consume_front(selector_names[field])) return sign + field;
-  return {};
 }
 
 unsigned ports_used(std::span<const Operand> inputs) {
@@ -133,10 +124,7 @@ bool decode_special(StringRef line, Instruction& instruction) {
 } // namespace
 
 bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
-  const bool is_selector = slot.style == "open" || slot.style == "close" || slot.style == "field";
-  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.bits())
-                      : is_selector                                ? take_selector(slot, text, operand)
-                                                                   : take_modifier(text, slot.style);
+  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.width) : take_modifier(text, slot.style);
   if (!number || slot.form.immediates == 0 ||
       !(llvm::isIntN(slot.bits(), *number) || llvm::isUIntN(slot.bits(), *number)))
     return false;
@@ -191,6 +179,7 @@ Instruction Program::decode(const std::string& line) const {
                      : tags & isa_.lds  ? Instruction::LocalMemory
                                         : Instruction::ScalarAlu;
   instruction.op = found->op;
+  instruction.modifiers = std::move(found->modifiers);
   instruction.inputs = std::move(found->inputs);
   instruction.results = std::move(found->results);
   return instruction;

@@ -2,8 +2,8 @@
 
 // What one lane does with an instruction's operands, whether they are concrete or symbolic.
 
-#include "rules/evaluator.h"
 #include "verify/gcn/program.h"
+#include "verify/run/modified.h"
 
 namespace egc::gcn::simulator {
 
@@ -22,7 +22,9 @@ public:
     constexpr unsigned base = 1;
     if (instruction.is_buffer_access()) inputs[base] = plain_descriptor(inputs[base], scratch_offset);
     const std::size_t logged = domain_.log().size();
-    Values results = apply_operation<D>(library_, domain_, instruction.op, inputs);
+    Values results = run::apply_modified<D>(library_, domain_, instruction.op, instruction.modifiers, inputs);
+    if (const Operand& first = instruction.results[0]; first.kind == Operand::Words && first.bits % 32 != 0)
+      results[0] = domain_.concat(results[0], domain_.junk(32 - first.bits % 32));
     if (instruction.unit == Instruction::LocalMemory && cpu_.generation < 9) check_lds(inputs[base], m0, logged);
     return results;
   }

@@ -31,6 +31,7 @@ struct Instruction {
   Kind kind = Declared;
   Unit unit = ScalarAlu;
   Operator op;
+  std::vector<Modifier> modifiers;
   std::vector<Operand> inputs, results;
   unsigned wait_states = 1;
   unsigned vm_count = ~0U, exp_count = ~0U, lgkm_count = ~0U; // For a Wait: how many operations may be left.

@@ -1,6 +1,7 @@
 #include "verify/run/asm_matcher.h"
 
 #include "core/concrete.h"
+#include "isel/spelling.h"
 #include "rules/evaluator.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -36,43 +37,22 @@ struct Cursor {
   }
 };
 
-std::string fixed_text(const StaticContext& statics, const AsmPiece& piece) {
-  return piece.kind == AsmPiece::Number ? std::to_string(statics(piece.index))
-                                        : std::string(statics.library[piece.text]);
-}
-
-bool is_operand(const AsmPiece& piece) {
-  return piece.kind == AsmPiece::Input || piece.kind == AsmPiece::Result;
-}
-
 } // namespace
 
-AsmMatcher::AsmMatcher(const Target& target) : target_(target) {
-  for (FormId id = 0; id < target.library.forms.size(); ++id) {
-    const Form& form = target.library.forms[id];
-    if (!form.alias && form.text.count > 0) add_instances(id, Operator(form.instruction), 0);
+AsmMatcher::AsmMatcher(const Target& target) : target_(target), readings_(target) {
+  const Library& library = target.library;
+  for (FormId id = 0; id < library.forms.size(); ++id) {
+    const Form& form = library.forms[id];
+    if (form.alias || form.text.count == 0 || library.operations[form.instruction].modifies != Operation::Nothing) continue;
+    for (const Operator& op : instances_of(library, form.instruction))
+      if (target.has(form, op.parameters)) add_instance(id, op);
   }
 }
 
-void AsmMatcher::add_instances(FormId form, Operator op, unsigned parameter) {
-  const Library& library = target_.library;
-  const Operation& operation = library.operations[op.code];
-  if (parameter < operation.scope.statics.count) {
-    for (const Interval values : library[library[operation.scope.statics][parameter].values])
-      for (std::int64_t value = values.low; value <= values.high; ++value) {
-        op.parameters[parameter] = value;
-        add_instances(form, op, parameter + 1);
-      }
-    return;
-  }
-  const auto variables = static_variables(op);
-  const StaticContext statics{library, variables, target_.settings()};
-  if (!statics.holds(operation.requirement) || !target_.has(library.forms[form], op.parameters)) return;
+void AsmMatcher::add_instance(FormId form, const Operator& op) {
   std::string start;
-  for (const AsmPiece& piece : library[library.forms[form].text]) {
-    if (is_operand(piece)) break;
-    start += fixed_text(statics, piece);
-  }
+  spell(target_.library, form, op.parameters, {},
+        [&](const SpelledPiece& piece) { start += piece.kind == AsmPiece::Verbatim ? piece.text : ","; });
   by_mnemonic_[StringRef(start).ltrim().take_while(is_word)].push_back({form, op});
 }
 
@@ -85,41 +65,32 @@ std::vector<const AsmMatcher::Instance*> AsmMatcher::candidates(StringRef line) 
   return found;
 }
 
-bool AsmMatcher::fits(const Instance& instance, StringRef line, SlotReader read,
+bool AsmMatcher::fits(const Reading& reading, StringRef line, SlotReader read,
                       llvm::function_ref<void(unsigned, unsigned, bool)> tie) const {
-  const Library& library = target_.library;
-  const Form& form = library.forms[instance.form];
-  const Operation& operation = library.operations[form.instruction];
-  const auto variables = static_variables(instance.op);
-  const StaticContext statics{library, variables, target_.settings()};
-  std::array shown{std::vector<bool>(form.inputs.count), std::vector<bool>(form.results.count)};
+  const auto results = target_.library[target_.library.forms[reading.form].results];
+  std::array shown{std::vector<bool>(reading.inputs.size()), std::vector<bool>(results.size())};
   auto slot_of = [&](bool is_result, unsigned index, std::string_view style) {
-    const TypeExpr type =
-        is_result ? library[operation.results][index].type : library[operation.scope.values][index].type;
-    return OperandSlot{library[is_result ? form.results : form.inputs][index],
-                       style,
-                       index,
-                       unsigned(statics(type.lanes)),
-                       unsigned(statics(type.width)),
-                       is_result,
-                       shown[is_result][index]};
+    const auto [lanes, width] = (is_result ? reading.results : reading.inputs)[index];
+    const OperandForm& place = !is_result ? reading.variant.inputs[index] : index == 0 ? reading.variant.result : results[index];
+    return OperandSlot{place, style, index, lanes, width, is_result, shown[is_result][index]};
   };
 
   Cursor cursor{line.trim()};
-  for (const AsmPiece& piece : library[form.text]) {
-    if (!is_operand(piece)) {
-      if (!cursor.take(fixed_text(statics, piece))) return false;
-      continue;
-    }
+  auto take = [&](const SpelledPiece& piece) {
+    if (piece.kind == AsmPiece::Verbatim) return cursor.take(piece.text);
     const bool is_result = piece.kind == AsmPiece::Result;
     if (!cursor.follows_word()) cursor.rest = cursor.rest.ltrim();
-    if (!read(slot_of(is_result, piece.index, library[piece.text]), cursor.rest)) return false;
+    if (!read(slot_of(is_result, piece.index, piece.text), cursor.rest)) return false;
     shown[is_result][piece.index] = true;
-  }
-  if (!cursor.rest.empty()) return false;
+    return true;
+  };
+  bool matches = true;
+  spell(target_.library, reading.form, reading.op.parameters, reading.variant.modifiers,
+        [&](const SpelledPiece& piece) { matches = matches && take(piece); });
+  if (!matches || !cursor.rest.empty()) return false;
 
-  for (unsigned result = 0; result < form.results.count; ++result) {
-    const int input = library[form.results][result].tied;
+  for (unsigned result = 0; result < results.size(); ++result) {
+    const int input = slot_of(true, result, "").form.tied;
     if (input < 0 || shown[0][input] == shown[1][result]) continue;
     tie(result, input, shown[1][result]);
     shown[0][input] = shown[1][result] = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "isel/target.h"
+#include "verify/run/readings.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -25,6 +26,7 @@ struct AsmInstruction {
   FormId form = 0;
   Operator op;
   std::vector<Operand> inputs, results;
+  std::vector<Modifier> modifiers;
 };
 
 /// Reads assembly by the `asm` templates of the forms that a CPU has, aliases apart. White space is free between
@@ -39,21 +41,24 @@ public:
   /// none that fits the slot. Where a result is tied and the template shows only one of the pair, the other is a copy.
   template <class Operand, class Read, class Accept>
   std::optional<AsmInstruction<Operand>> match(llvm::StringRef line, Read&& read, Accept&& accept) const {
-    for (const Instance* instance : candidates(line)) {
-      const Form& form = target_.library.forms[instance->form];
-      AsmInstruction<Operand> found{instance->form, instance->op, std::vector<Operand>(form.inputs.count),
-                                    std::vector<Operand>(form.results.count)};
-      auto read_slot = [&](const OperandSlot& slot, llvm::StringRef& text) -> bool {
-        return read(slot, text, (slot.is_result ? found.results : found.inputs)[slot.index]);
-      };
-      auto tie = [&](unsigned result, unsigned input, bool result_shown) {
-        if (result_shown)
-          found.inputs[input] = found.results[result];
-        else
-          found.results[result] = found.inputs[input];
-      };
-      if (fits(*instance, line, read_slot, tie) && accept(found)) return found;
-    }
+    AsmInstruction<Operand> found;
+    auto read_slot = [&](const OperandSlot& slot, llvm::StringRef& text) -> bool {
+      return read(slot, text, (slot.is_result ? found.results : found.inputs)[slot.index]);
+    };
+    auto tie = [&](unsigned result, unsigned input, bool result_shown) {
+      if (result_shown)
+        found.inputs[input] = found.results[result];
+      else
+        found.results[result] = found.inputs[input];
+    };
+    auto try_reading = [&](const Reading& reading) {
+      found = {reading.form, reading.op, std::vector<Operand>(reading.inputs.size()),
+               std::vector<Operand>(reading.results.size()),
+               {reading.variant.modifiers.begin(), reading.variant.modifiers.end()}};
+      return fits(reading, line, read_slot, tie) && accept(found);
+    };
+    for (const Instance* instance : candidates(line))
+      if (readings_.any(instance->form, instance->op, line, try_reading)) return found;
     return std::nullopt;
   }
 
@@ -72,12 +77,13 @@ private:
   };
   using SlotReader = llvm::function_ref<bool(const OperandSlot&, llvm::StringRef&)>;
 
-  void add_instances(FormId form, Operator op, unsigned parameter);
+  void add_instance(FormId form, const Operator& op);
   std::vector<const Instance*> candidates(llvm::StringRef line) const;
-  bool fits(const Instance& instance, llvm::StringRef line, SlotReader read,
+  bool fits(const Reading& reading, llvm::StringRef line, SlotReader read,
             llvm::function_ref<void(unsigned, unsigned, bool)> tie) const;
 
   const Target& target_;
+  Readings readings_;
   llvm::StringMap<std::vector<Instance>> by_mnemonic_; // Or by as much of it as comes before the first operand.
 };
 
