@@ -28,6 +28,11 @@ void trace_operation(const Library& library, const ir::Function& function, ir::V
   out << '\n';
 }
 
+void report_cost(const run::Outcome& outcome) {
+  if (outcome.instructions > 0) llvm::outs() << outcome.instructions << " instructions executed\n";
+  if (outcome.cycles > 0) llvm::outs() << outcome.cycles << " cycles\noccupancy " << outcome.occupancy << '\n';
+}
+
 struct RunCommand {
   std::string input, function_name, assembly_path;
   std::vector<std::string> arguments;
@@ -54,10 +59,10 @@ struct RunCommand {
 
   run::Interpretation interpret(const TargetedModule& source, unsigned function, run::UserInputs& inputs) const {
     const Library& library = source.backend.library();
-    run::InterpreterHooks hooks;
-    if (trace) hooks.after = std::bind_front(trace_operation, std::cref(library), std::cref(*inputs.launch.function));
+    run::InterpreterOptions settings{.max_steps = options.max_instructions, .with_latitude = false};
+    if (trace) settings.after = std::bind_front(trace_operation, std::cref(library));
     try {
-      return run::interpret(library, inputs.launch, inputs.memory, hooks);
+      return run::interpret(library, inputs.launch, inputs.memory, settings);
     } catch (const run::UndefinedBehaviour& error) {
       throw Error("{}: {}", source.module.place(function, error.origin), error.what());
     }
@@ -93,8 +98,8 @@ struct RunCommand {
                    << '\n';
     }
     llvm::outs() << inputs.describe_buffers(runs_code ? nullptr : &result.open_memory);
-    if (runs_code && result.outcome.instructions > 0)
-      llvm::outs() << result.outcome.instructions << " instructions executed\n";
+    if (result.depends_on_order) llvm::outs() << "Atomic or volatile accesses in another order may give other results\n";
+    if (runs_code) report_cost(result.outcome);
   }
 };
 
@@ -117,7 +122,8 @@ void add_run_command(CLI::App& app) {
   command.add_flag("--assume-end", state->options.assume_end,
                    "On Evergreen, take a trailing RETURN as the program's end");
   command.add_option("--seed", state->options.seed, "Chooses the junk that registers start with");
-  command.add_flag("--trace", state->trace, "Print each instruction as it runs");
+  command.add_option("--max-steps", state->options.max_instructions, "Stop a run after this many instructions")->capture_default_str();
+command.add_flag("--trace", state->trace, "Print each instruction as it runs");
   command.callback([state] { state->run(); });
 }
 

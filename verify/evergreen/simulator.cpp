@@ -51,9 +51,7 @@ std::array<APInt, 3> point(std::uint64_t index, const run::Extent& size) {
   return {APInt(32, index % size[0]), APInt(32, index / size[0] % size[1]), APInt(32, index / size[0] / size[1])};
 }
 
-std::uint64_t volume(const run::Extent& size) {
-  return std::uint64_t(size[0]) * size[1] * size[2];
-}
+using run::volume;
 
 /// Work-items that take each step together.
 struct Wave {

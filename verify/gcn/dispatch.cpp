@@ -10,13 +10,7 @@ namespace egc::gcn::simulator {
 
 namespace {
 
-run::Extent position(unsigned index, const run::Extent& extent) {
-  return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
-}
-
-unsigned volume(const run::Extent& extent) {
-  return extent[0] * extent[1] * extent[2];
-}
+using run::position, run::volume;
 
 unsigned wave_count(const run::Launch& launch) {
   return llvm::divideCeil(volume(launch.group_size), wave_size);

@@ -9,8 +9,12 @@ namespace egc::run {
 
 namespace {
 
+/// Far more than any code needs to do what the IR did.
+constexpr std::uint64_t spare_instructions = 1'000'000, instructions_per_step = 1000;
+
 /// "%NAME+OFFSET", counted from where the argument points.
 std::string describe_byte(const Trial& trial, const Buffer& buffer, std::size_t index) {
+if (buffer.is_variable) return fmt::format("@{}+{}", buffer.name, index);
   for (unsigned i = 0; i < trial.launch.arguments.size(); ++i) {
     const ir::Type& type = trial.launch.function->arguments[i].type;
     if (type.kind != ir::Type::Pointer || type.is_vector) continue;
@@ -79,11 +83,12 @@ void compare_buffer(const Trial& trial, unsigned index, const Buffer& actual, bo
 
 void compare(const Trial& trial, Simulator& simulator, const CheckOptions& options) {
   Memory memory = trial.before;
-  compare_results(trial, simulator.run(trial.launch, memory, options.run));
+  RunOptions limited = options.run;
+  limited.max_instructions = spare_instructions + instructions_per_step * trial.expected.outcome.instructions;
+  compare_results(trial, simulator.run(trial.launch, memory, limited));
   for (unsigned i = 0; i < trial.before.buffers.size(); ++i)
     compare_buffer(trial, i, memory.buffers[i], options.check_reads);
-  constexpr Extent one{1, 1, 1};
-  if (simulator.records_accesses() && trial.launch.groups == one && trial.launch.group_size == one)
+  if (simulator.records_accesses() && trial.launch.is_single())
     check_volatile_accesses(trial.volatile_accesses, memory.log, options.whole_volatiles);
 }
 

@@ -1,10 +1,10 @@
 #include "verify/run/interpreter.h"
 
 #include "core/concrete.h"
-#include "verify/run/poison.h"
+#include "verify/run/effects.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace egc::run {
 
@@ -12,154 +12,201 @@ using llvm::APInt;
 
 namespace {
 
-/// The work-items that have touched one byte, numbered from 1.
-struct Visitors {
-  static constexpr std::uint64_t several = ~0ULL;
-  std::uint64_t reader = 0, writer = 0;
+constexpr unsigned max_call_depth = 10'000;
+
+/// One call in progress.
+struct Frame {
+  const ir::Function* function;
+  std::vector<IrValue> arguments, values;
+  std::vector<IrValue> returned; // By its latest call.
+  std::vector<std::uint64_t> slots;
+  ir::BlockId block = 0;
+  unsigned next = 0;        // Among the block's instructions.
+  std::uint32_t origin = 0; // Of what it is running.
 };
 
-std::uint64_t volume(const Extent& extent) {
-  return std::uint64_t(extent[0]) * extent[1] * extent[2];
-}
+/// A work-item's calls, the innermost last. It has none once it has ended.
+using Calls = std::vector<Frame>;
 
-Extent coordinates(std::uint64_t index, const Extent& extent) {
-  return {unsigned(index % extent[0]), unsigned(index / extent[0] % extent[1]),
-          unsigned(index / extent[0] / extent[1])};
-}
-
-class Interpreter : public ConcreteDomain {
-public:
-  Interpreter(const Library& library, const Launch& launch, Memory& memory, const InterpreterHooks& hooks)
-      : library_(library), launch_(launch), function_(*launch.function), memory_(memory), hooks_(hooks) {
-    result_.open_memory.buffers = memory.buffers;
-    for (Buffer& buffer : result_.open_memory.buffers) std::ranges::fill(buffer.bytes, 0);
+struct PureDomain : ConcreteDomain {
+  static void undefined_if(const APInt& condition, std::string_view reason) {
+    if (!condition.isZero()) throw Error("{}", reason);
   }
+};
+
+IrValue defined(const APInt& bits) {
+  return {bits, APInt::getZero(bits.getBitWidth())};
+}
+
+class Interpreter {
+public:
+  Interpreter(const Library& library, const Launch& launch, Memory& memory, const InterpreterOptions& options)
+      : library_(library), launch_(launch), options_(options), memory_(launch, memory, options) {}
 
   Interpretation run() && {
-    for (item_ = 0; item_ < items_; ++item_) {
-      values_.clear();
-      for (id_ = 0; id_ < function_.body.size(); ++id_) {
-        values_.push_back(execute(function_.body[id_]));
-        if (hooks_.after) hooks_.after(id_, values_.back().bits, values_.back().open);
-      }
-    }
-    for (const ir::ValueId id : function_.returned) {
-      result_.outcome.results.push_back(values_[id].bits);
-      result_.open_results.push_back(values_[id].open);
-    }
-    result_.outcome.instructions = items_ * (function_.body.size() - function_.arguments.size());
+    for (group_ = 0; group_ < volume(launch_.groups); ++group_) run_group();
+    memory_.finish(result_);
     return std::move(result_);
   }
 
-  void undefined_if(const APInt& condition, std::string_view reason) const {
-    if (!condition.isZero()) undefined(reason);
-  }
-
 private:
-  using Operand = Tracked<APInt>;
-
-  [[noreturn]] void undefined(std::string_view reason) const {
-    throw UndefinedBehaviour(reason, function_.body[id_].origin);
-  }
-
-  Operand execute(const ir::Instruction& instruction) {
-    auto defined = [&](const APInt& bits) { return Operand{bits, APInt::getZero(instruction.bits)}; };
-    llvm::SmallVector<Operand, 3> operands;
-    for (const ir::ValueId id : instruction.operands) operands.push_back(values_[id]);
-    switch (instruction.op.code) {
-    case Argument: return defined(launch_.arguments[instruction.index]);
-    case Constant: return defined(function_.constants[instruction.index]);
-    case Environment: return defined({instruction.bits, environment(function_.environment[instruction.index])});
-    case Load:
-    case Store: return access(instruction, operands);
-    default: return PoisonSemantics<Interpreter>(library_, *this).apply(instruction, operands);
+  void run_group() {
+    memory_.start_group();
+    std::vector<Calls> items(volume(launch_.group_size));
+    for (bool is_first = true, waits = true; std::exchange(waits, false); is_first = false) {
+      const Frame* waiting = nullptr;
+      for (item_ = 0; item_ < items.size(); ++item_) {
+        Calls& calls = items[item_];
+        memory_.switch_to(item_);
+        if (is_first) enter(calls, *launch_.function, llvm::map_to_vector(launch_.arguments, defined));
+        advance(calls);
+        if (calls.empty()) continue;
+        if (waiting && (waiting->function != calls.back().function || waiting->origin != calls.back().origin))
+          throw undefined(calls, "work-items wait at different barriers");
+        waiting = &calls.back();
+        waits = true;
+      }
+      memory_.pass_barrier();
     }
   }
 
-  unsigned environment(std::string_view intrinsic) const {
-    const auto [quantity, axis] = grid_query(intrinsic);
-    const Extent &groups = launch_.groups, &size = launch_.group_size;
-    switch (quantity) {
-    case GridQuery::Item: return coordinates(item_ % volume(size), size)[axis];
-    case GridQuery::Group: return coordinates(item_ / volume(size), groups)[axis];
-    case GridQuery::Groups: return groups[axis];
-    case GridQuery::GroupSize: return size[axis];
-    default: return groups[axis] * size[axis];
-    }
+  static UndefinedBehaviour undefined(const Calls& calls, std::string_view reason) {
+    const std::string callee = calls.size() > 1 ? fmt::format(" in '{}'", calls.back().function->name) : "";
+    return {fmt::format("undefined behaviour{}: {}", callee, reason), calls.front().origin};
   }
 
-  Operand access(const ir::Instruction& instruction, std::span<const Operand> in) {
-    undefined_if(in[0].open, "the address is poison");
-    const Access access(instruction.op);
-    const std::uint64_t address = in[0].bits.getZExtValue();
-    if (hooks_.before_access) hooks_.before_access(id_, address);
-    const APInt all = APInt::getAllOnes(access.bits), padding = APInt::getHighBitsSet(access.bits, instruction.padding);
-    const bool is_store = instruction.op.code == Store;
-    if (items_ > 1) check_race(access, address, is_store ? &in[1].bits : nullptr);
-
-    Operand value;
+  /// Runs a work-item to its end, or past its next barrier.
+  void advance(Calls& calls) {
     try {
-      if (is_store)
-        memory_.store(access, address, in[1].bits, all);
-      else
-        value.bits = memory_.load(access, address);
-    } catch (const Error& fault) {
-      undefined(fault.what());
+      for (bool at_barrier = false; !calls.empty() && !at_barrier; at_barrier = step(calls))
+        if (++result_.outcome.instructions > options_.max_steps)
+          throw UndefinedBehaviour(fmt::format("the run has not ended after {} steps", options_.max_steps),
+                                   calls.front().origin);
+    } catch (const UndefinedBehaviour&) {
+      throw;
+    } catch (const Unsupported&) {
+      throw;
+    } catch (const Error& error) {
+      throw undefined(calls, error.what());
     }
-    if (is_store) {
-      result_.open_memory.store(access, address, in[1].open | padding, all);
-      return {in[1].bits, in[1].open & ~padding};
-    }
-    undefined_if(value.bits & padding, "the padding bits of a loaded value are not zero");
-    value.open = result_.open_memory.load(access, address);
-    return value;
   }
 
-  void check_race(const Access& access, std::uint64_t address, const APInt* stored) {
-    const std::uint64_t self = item_ + 1;
-    auto is_other = [&](std::uint64_t visitor) { return visitor != 0 && visitor != self; };
-    for (unsigned i = 0; i < access.bits / 8; ++i) {
-      const Buffer* buffer = memory_.find(access.space, address + i);
-      if (!buffer) return;
-      const std::uint8_t& byte = buffer->bytes[address + i - buffer->address];
-      Visitors& visitors = visitors_[&byte];
-      const bool repeats = stored && stored->extractBitsAsZExtValue(8, 8 * i) == byte;
-      if ((is_other(visitors.writer) && !repeats) || (stored && is_other(visitors.reader)))
-        undefined(fmt::format("work-items race on byte {} of '{}'", address + i - buffer->address, buffer->name));
-      std::uint64_t& visitor = stored ? visitors.writer : visitors.reader;
-      visitor = is_other(visitor) ? Visitors::several : self;
+  /// Says whether it passed a barrier.
+  bool step(Calls& calls) {
+    Frame& frame = calls.back();
+    const ir::Function& function = *frame.function;
+    const ir::Block& block = function.blocks[frame.block];
+    if (frame.next == block.instructions.size()) {
+      frame.origin = block.origin;
+      block.exit == ir::Block::Return ? leave(calls) : jump(frame, successor(frame, block));
+      return false;
+    }
+    const ir::ValueId id = block.instructions[frame.next++];
+    const ir::Instruction& instruction = function.body[id];
+    frame.origin = instruction.origin;
+    llvm::SmallVector<IrValue, 3> operands;
+    for (const ir::ValueId operand : instruction.operands) operands.push_back(frame.values[operand]);
+    if (instruction.op.code == Call) {
+      enter(calls, callee(function.symbols[instruction.index]), operands);
+      return false;
+    }
+    define(frame, id, evaluate(frame, id, operands));
+    if (instruction.effect != ir::Effect::Writes) return false;
+    const std::string_view name = library_[library_.operations[instruction.op.code].name];
+    if (name == "trap") throw Error("the program traps");
+    return name.ends_with(".barrier");
+  }
+
+  void define(Frame& frame, ir::ValueId id, IrValue value) const {
+    if (options_.after) options_.after(*frame.function, id, value.bits, value.open);
+    frame.values[id] = std::move(value);
+  }
+
+  IrValue evaluate(const Frame& frame, ir::ValueId id, std::span<const IrValue> operands) {
+    const ir::Function& function = *frame.function;
+    const ir::Instruction& instruction = function.body[id];
+    auto number = [&](std::uint64_t value) { return defined(APInt(64, value).zextOrTrunc(instruction.bits)); };
+    switch (instruction.op.code) {
+    case Argument: return frame.arguments[instruction.index];
+    case Constant: return defined(function.constants[instruction.index]);
+    case Environment: return number(environment_value(function.environment[instruction.index], launch_, group_, item_));
+    case SymbolAddress: return number(memory_.address(function.symbols[instruction.index]));
+    case StackAddress: return number(frame.slots[instruction.index]);
+    case CallResult: return frame.returned[instruction.index];
+    case Load:
+    case Store: break;
+    default:
+      if (instruction.effect == ir::Effect::None)
+        return PoisonSemantics<PureDomain>(library_, domain_).apply(instruction, operands);
+    }
+    return apply_effect(library_, memory_, function, id, operands);
+  }
+
+  static ir::BlockId successor(const Frame& frame, const ir::Block& block) {
+    if (block.exit == ir::Block::Unreachable) throw Error("'unreachable' is reached");
+    if (block.exit == ir::Block::Jump) return block.successors[0];
+    const auto& [condition, open] = frame.values[block.condition];
+    if (!open.isZero()) throw Error("the branch depends on poison");
+    if (block.exit == ir::Block::Branch) return block.successors[condition.isZero()];
+    for (unsigned i = 0; i < block.cases.size(); ++i)
+      if (frame.function->constants[block.cases[i]] == condition) return block.successors[i + 1];
+    return block.successors[0];
+  }
+
+  void jump(Frame& frame, ir::BlockId target) const {
+    const ir::Block& block = frame.function->blocks[target];
+    const std::size_t edge = llvm::find(block.predecessors, frame.block) - block.predecessors.begin();
+    llvm::SmallVector<IrValue, 4> carried;
+    for (const ir::ValueId id : block.instructions) {
+      const ir::Instruction& phi = frame.function->body[id];
+      if (phi.op.code != Phi) break;
+      carried.push_back(frame.values[phi.operands[edge]]);
+    }
+    frame.block = target;
+    for (frame.next = 0; frame.next < carried.size(); ++frame.next)
+      define(frame, block.instructions[frame.next], std::move(carried[frame.next]));
+  }
+
+  const ir::Function& callee(const ir::Symbol& symbol) const {
+    if (!symbol.is_defined) throw Unsupported("the function '{}' is called but not defined", symbol.name);
+    return launch_.function->definitions->function(symbol);
+  }
+
+  void enter(Calls& calls, const ir::Function& function, llvm::ArrayRef<IrValue> arguments) {
+    if (calls.size() == max_call_depth) throw Error("calls are nested more than {} deep", max_call_depth);
+    Frame& frame = calls.emplace_back(Frame{&function, arguments, std::vector<IrValue>(function.body.size())});
+    for (const ir::StackSlot& slot : function.stack_slots) frame.slots.push_back(memory_.push_slot(slot));
+  }
+
+  void leave(Calls& calls) {
+    std::vector<IrValue> results;
+    for (const ir::ValueId id : calls.back().function->returned) results.push_back(calls.back().values[id]);
+    memory_.pop_slots(calls.back().slots.size());
+    calls.pop_back();
+    if (!calls.empty()) {
+      calls.back().returned = std::move(results);
+      return;
+    }
+    for (const auto& [bits, open] : results) {
+      result_.outcome.results.push_back(bits);
+      result_.open_results.push_back(open);
     }
   }
 
   const Library& library_;
   const Launch& launch_;
-  const ir::Function& function_;
-  Memory& memory_;
-  const InterpreterHooks& hooks_;
-  const std::uint64_t items_ = volume(launch_.groups) * volume(launch_.group_size);
-  std::uint64_t item_ = 0;
-  ir::ValueId id_ = 0;
-  std::vector<Operand> values_;
-  llvm::DenseMap<const std::uint8_t*, Visitors> visitors_;
+  const InterpreterOptions& options_;
+  IrMemory memory_;
+  PureDomain domain_;
+  unsigned group_ = 0, item_ = 0;
   Interpretation result_;
 };
 
 } // namespace
 
-GridQuery grid_query(std::string_view intrinsic) {
-  const auto [name, suffix] = llvm::StringRef(intrinsic).rsplit('.');
-  if (const auto axis = unsigned(llvm::StringRef("xyz").find(suffix)); suffix.size() == 1 && axis < 3) {
-    if (name == "llvm.amdgcn.workitem.id" || name == "llvm.r600.read.tidig") return {GridQuery::Item, axis};
-    if (name == "llvm.amdgcn.workgroup.id" || name == "llvm.r600.read.tgid") return {GridQuery::Group, axis};
-    if (name == "llvm.r600.read.ngroups") return {GridQuery::Groups, axis};
-    if (name == "llvm.r600.read.local.size") return {GridQuery::GroupSize, axis};
-    if (name == "llvm.r600.read.global.size") return {GridQuery::GlobalSize, axis};
-  }
-  throw Error("the interpreter does not support the intrinsic '{}'", intrinsic);
-}
-
-Interpretation interpret(const Library& library, const Launch& launch, Memory& memory, const InterpreterHooks& hooks) {
-  return Interpreter(library, launch, memory, hooks).run();
+Interpretation interpret(const Library& library, const Launch& launch, Memory& memory,
+                         const InterpreterOptions& options) {
+  return Interpreter(library, launch, memory, options).run();
 }
 
 } // namespace egc::run

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "core/error.h"
+#include "verify/run/environment.h"
 #include "verify/run/simulator.h"
 
 #include <functional>
 
 namespace egc::run {
 
-/// The IR gives a run no meaning. `origin` is the position of the LLVM instruction at fault.
+/// The IR gives a run no meaning. `origin` is the position of the LLVM instruction at fault, or of the call to it.
 struct UndefinedBehaviour : Error {
-  UndefinedBehaviour(std::string_view reason, std::uint32_t origin)
-      : Error("undefined behaviour: {}", reason), origin(origin) {}
+  UndefinedBehaviour(std::string_view message, std::uint32_t origin) : Error("{}", message), origin(origin) {}
   std::uint32_t origin;
 };
 
@@ -18,27 +18,39 @@ struct UndefinedBehaviour : Error {
 struct Interpretation {
   Outcome outcome;
   std::vector<llvm::APInt> open_results;
-  Memory open_memory; // The same buffers, holding masks.
+  Memory open_memory;            // The same buffers, holding masks.
+  bool depends_on_order = false; // Atomics in another order might have given something else.
 };
 
-/// What an intrinsic asks about the grid.
-struct GridQuery {
-  enum Quantity : std::uint8_t { Item, Group, Groups, GroupSize, GlobalSize };
-  Quantity quantity;
-  unsigned axis;
-};
-GridQuery grid_query(std::string_view intrinsic);
+/// A load or store that an instruction makes. A flat address has been resolved.
+struct IrAccess {
+  const ir::Function& function;
+  ir::ValueId id;
+  unsigned space;
+  std::uint64_t address;
+  unsigned bytes, alignment;
+  bool is_store;
 
-struct InterpreterHooks {
-  /// Called before each load and store, which it may prepare the buffers' bytes for.
-  std::function<void(ir::ValueId access, std::uint64_t address)> before_access;
+  const ir::Instruction& instruction() const { return function.body[id]; }
+};
+
+struct InterpreterOptions {
+  /// Called before each access, except to stack slots and local variables. It may prepare the buffers' bytes.
+  std::function<void(const IrAccess&)> before_access;
   /// Called with the value of each instruction; a store's is what it stored.
-  std::function<void(ir::ValueId, const llvm::APInt& bits, const llvm::APInt& open)> after;
+  std::function<void(const ir::Function&, ir::ValueId, const llvm::APInt& bits, const llvm::APInt& open)> after;
+  /// A longer run counts as undefined.
+  std::uint64_t max_steps = 1'000'000;
+  /// Off, an operation that allows several results gives one of them, and leaves no bits open for the others.
+  bool with_latitude = true;
+  /// Moves the stack slots and local variables, whose addresses compiled code need not share.
+  unsigned displacement = 0;
 };
 
-/// Runs the work-items of a launch one after another. If they race, that is undefined behaviour, except where all
-/// write the same value and none reads it.
+/// Runs the groups of a launch one after another, and their work-items in turn from barrier to barrier. If they race,
+/// that is undefined behaviour, except where all write the same value and none reads it. It first adds to `memory` the
+/// global variables that it lacks.
 Interpretation interpret(const Library& library, const Launch& launch, Memory& memory,
-                         const InterpreterHooks& hooks = {});
+                         const InterpreterOptions& options = {});
 
 } // namespace egc::run

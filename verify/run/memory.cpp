@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 
+#include <span>
+
 namespace egc::run {
 
 void Memory::add(Buffer buffer) {
@@ -15,6 +17,12 @@ void Memory::add(Buffer buffer) {
 Buffer* Memory::find(unsigned space, std::uint64_t address) {
   for (Buffer& buffer : buffers)
     if (buffer.holds(space, address)) return &buffer;
+  return nullptr;
+}
+
+Buffer* Memory::find_variable(std::string_view name) {
+  for (Buffer& buffer : buffers)
+    if (buffer.is_variable && buffer.name == name) return &buffer;
   return nullptr;
 }
 
@@ -34,15 +42,18 @@ Buffer& Memory::reach(const AccessRecord& access, unsigned alignment, std::uint6
   return *buffer;
 }
 
+Buffer& Memory::touch(const AccessRecord& access, unsigned alignment) {
+  Buffer& buffer = reach(access, alignment, access.address);
+  for (std::uint8_t& use : std::span(buffer.uses).subspan(access.address - buffer.address, access.bytes))
+    use |= access.is_write ? Buffer::Written : Buffer::Read;
+  return buffer;
+}
+
 llvm::APInt Memory::load(const Access& access, std::uint64_t address) {
   const unsigned size = access.bits / 8;
-  Buffer& buffer = reach({backing_space(access.space), address, size, false}, access.alignment, address);
+  const Buffer& buffer = touch({backing_space(access.space), address, size, false}, access.alignment);
   llvm::APInt value(access.bits, 0);
-  for (unsigned i = 0; i < size; ++i) {
-    const std::size_t at = address - buffer.address + i;
-    value.insertBits(buffer.bytes[at], 8 * i, 8);
-    buffer.uses[at] |= Buffer::Read;
-  }
+  llvm::LoadIntFromMemory(value, &buffer.bytes[address - buffer.address], size);
   return value;
 }
 

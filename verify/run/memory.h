@@ -10,7 +10,19 @@
 namespace egc::run {
 
 /// Address spaces, as AMDGPU numbers them.
-constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5, parameter_space = 7;
+constexpr unsigned flat_space = 0, global_space = 1, local_space = 3, constant_space = 4, private_space = 5,
+                   parameter_space = 7;
+
+/// The flat addresses at which the 4 GiB of local and of private memory start.
+constexpr std::uint64_t local_aperture = 1ULL << 48, private_aperture = 2ULL << 48;
+
+/// If a flat address is in an aperture, turns it into one of that space.
+constexpr void resolve_aperture(unsigned& space, std::uint64_t& address) {
+  const std::uint64_t aperture = address >> 32 << 32;
+  if (space != flat_space || (aperture != local_aperture && aperture != private_aperture)) return;
+  space = aperture == local_aperture ? local_space : private_space;
+  address -= aperture;
+}
 
 /// 2 is the constant space of older IR, and 6 one with 32-bit pointers.
 constexpr bool is_constant_space(unsigned space) {
@@ -19,7 +31,7 @@ constexpr bool is_constant_space(unsigned space) {
 
 /// The generic (0), global and constant spaces are views of one memory. Each other space is apart.
 constexpr unsigned backing_space(unsigned space) {
-  return space == 0 || is_constant_space(space) ? global_space : space;
+  return space == flat_space || is_constant_space(space) ? global_space : space;
 }
 
 struct Buffer {
@@ -32,6 +44,8 @@ struct Buffer {
   bool read_only = false;
   bool is_system = false;         // A simulator's own, such as kernel arguments or a stack. Comparisons pass it over.
   std::vector<std::uint8_t> uses; // For each byte, the set of its Uses so far.
+  bool is_variable = false;    // A global variable of the module, called `name`.
+  bool is_initialised = false; // The module says what it holds, so it is no input.
 
   bool holds(unsigned in_space, std::uint64_t at) const {
     return backing_space(space) == backing_space(in_space) && at - address < bytes.size();
@@ -54,6 +68,10 @@ public:
   void add(Buffer buffer);
   /// Null if no buffer has that byte.
   Buffer* find(unsigned space, std::uint64_t address);
+  Buffer* find_variable(std::string_view name);
+
+  /// Checks and records an access, and gives its buffer.
+  Buffer& touch(const AccessRecord& access, unsigned alignment);
 
   llvm::APInt load(const Access& access, std::uint64_t address);
   /// A byte whose mask is 0 is not touched.

@@ -6,18 +6,18 @@
 
 namespace egc::run {
 
-std::vector<Region> place_arguments(const ir::Function& function) {
+std::vector<Region> place_arguments(std::span<const ir::Parameter> arguments) {
   constexpr std::uint64_t local_bytes = 32768, margin = 256, global_bytes = 1 << 22;
   auto is_pointer = [](const ir::Type& type) { return type.kind == ir::Type::Pointer && !type.is_vector; };
   auto is_local = [&](const ir::Parameter& argument) {
     return is_pointer(argument.type) && backing_space(argument.type.address_space) != global_space;
   };
   const std::uint64_t local_share =
-      llvm::alignDown(local_bytes / std::max<std::size_t>(llvm::count_if(function.arguments, is_local), 1), margin);
+      llvm::alignDown(local_bytes / std::max<std::size_t>(llvm::count_if(arguments, is_local), 1), margin);
 
   std::vector<Region> regions;
   std::uint64_t locals = 0, globals = 0;
-  for (const ir::Parameter& argument : function.arguments) {
+  for (const ir::Parameter& argument : arguments) {
     Region& region = regions.emplace_back();
     if (is_local(argument)) {
       const std::uint64_t start = locals++ * local_share;

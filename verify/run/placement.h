@@ -2,6 +2,8 @@
 
 #include "core/ir/function.h"
 
+#include <span>
+
 namespace egc::run {
 
 /// The addresses set aside for the buffer of one pointer argument.
@@ -12,6 +14,6 @@ struct Region {
 
 /// A region for each argument, empty except for scalar pointers. Local ones share 32 KiB. Those of 64-bit pointers can
 /// be mapped in a process, and have their anchors just below a multiple of 4 GiB, so that offsets carry.
-std::vector<Region> place_arguments(const ir::Function& function);
+std::vector<Region> place_arguments(std::span<const ir::Parameter> arguments);
 
 } // namespace egc::run

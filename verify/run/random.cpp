@@ -1,8 +1,17 @@
 #include "verify/run/random.h"
 
+#include <cstring>
+
 namespace egc::run {
 
 using llvm::APInt;
+
+void Random::fill(std::span<std::uint8_t> bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += 8) {
+    const std::uint64_t word = next();
+    std::memcpy(&bytes[at], &word, std::min<std::size_t>(8, bytes.size() - at));
+  }
+}
 
 APInt Random::bits(unsigned width) {
   APInt value = APInt::getZero(width);

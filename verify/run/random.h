@@ -3,6 +3,7 @@
 #include <llvm/ADT/APInt.h>
 
 #include <iterator>
+#include <span>
 
 namespace egc::run {
 
@@ -28,6 +29,7 @@ public:
     return choices.begin()[below(choices.size())];
   }
 
+  void fill(std::span<std::uint8_t> bytes);
   /// Uniform bits.
   llvm::APInt bits(unsigned width);
   /// A value near a boundary: small, extreme, a power of two, a run of ones, or a tie in rounding.

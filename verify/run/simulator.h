@@ -12,22 +12,36 @@ namespace egc::run {
 
 using Extent = std::array<unsigned, 3>;
 
+inline unsigned volume(const Extent& extent) {
+  return extent[0] * extent[1] * extent[2];
+}
+
+/// Points are numbered along x first.
+inline Extent position(unsigned index, const Extent& extent) {
+  return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
+}
+
 /// One call of a function, or one dispatch of a kernel.
 struct Launch {
   const ir::Function* function = nullptr; // Simulators use only its name, signature and attributes.
   std::vector<llvm::APInt> arguments;     // Each of exactly its type's bits; a pointer is its address.
   Extent groups{1, 1, 1}, group_size{1, 1, 1};
+
+  bool is_single() const { return volume(groups) == 1 && volume(group_size) == 1; }
 };
 
 struct RunOptions {
   std::uint64_t seed = 1;             // For junk.
   bool assume_end = false;            // On Evergreen, take a trailing RETURN as the program's end.
   llvm::raw_ostream* trace = nullptr; // Gets a line for each instruction executed.
+  std::uint64_t max_instructions = 1'000'000'000; // Code that executes more is taken not to end.
 };
 
 struct Outcome {
   std::vector<llvm::APInt> results; // One for each of the function's results, of exactly its type's bits.
   std::uint64_t instructions = 0;   // Executed; on a GPU, by waves.
+  std::uint64_t cycles = 0; // Summed over waves, where the simulator has a timing model.
+  unsigned occupancy = 0;   // On GCN, how many waves a SIMD can hold.
 };
 
 /// The assembly has an instruction or construct that the reader does not know. Any other Error is a fault of the code.

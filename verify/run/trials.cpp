@@ -2,6 +2,7 @@
 
 #include "core/concrete.h"
 #include "verify/run/values.h"
+#include "verify/run/variables.h"
 
 namespace egc::run {
 
@@ -9,44 +10,40 @@ using llvm::APInt;
 
 namespace {
 
-constexpr unsigned max_failures = 8;
+constexpr unsigned max_failures = 10;
 /// Around the bytes that the IR touches, so that a stray access is reported by its offset.
 constexpr std::int64_t buffer_margin = 128;
+/// Pointers into a pool are this far apart, and come round again after so many.
+constexpr unsigned pool_stride = 256, pool_places = 24;
+/// A run that takes more steps than this allows is drawn again.
+constexpr std::uint64_t spare_steps = 30'000, steps_per_instruction = 16;
 
-bool is_access(const ir::Instruction& instruction) {
-  return instruction.op.code == Load || instruction.op.code == Store;
+bool is_float_width(unsigned width) {
+  return width == 16 || width == 32 || width == 64;
 }
 
 } // namespace
 
-void Trial::note(const ir::Instruction& instruction, std::uint64_t address) {
-  const Access access(instruction.op);
-  const bool is_store = instruction.op.code == Store;
-  if (instruction.is_volatile && !is_constant_space(access.space))
-    volatile_accesses.push_back({{backing_space(access.space), address, access.bits / 8, is_store}, access.alignment});
-  for (std::uint64_t i = 0; !is_store && i < llvm::alignTo(access.bits / 8, instruction.alignment); ++i)
-    if (Buffer* buffer = readable.find(access.space, address + i))
-      buffer->uses[address + i - buffer->address] = Buffer::Read;
+void Trial::note(const IrAccess& access) {
+  const ir::Instruction& instruction = access.instruction();
+  const bool is_plain = instruction.op.code == Load || instruction.op.code == Store;
+  if (is_plain && instruction.is_volatile && !is_constant_space(access.space) && launch.is_single())
+    volatile_accesses.push_back(
+        {{backing_space(access.space), access.address, access.bytes, access.is_store}, access.alignment});
+  Buffer* buffer = access.is_store ? nullptr : readable.find(access.space, access.address);
+  if (!buffer) return;
+  const auto rest = llvm::MutableArrayRef(buffer->uses).drop_front(access.address - buffer->address);
+  std::ranges::fill(rest.take_front(llvm::alignTo(access.bytes, access.alignment)), Buffer::Read);
 }
 
 TrialMaker::TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed)
-    : function_(function), library_(library), random_(seed), regions_(place_arguments(function)),
-      feeds_address_(function.body.size()), lane_widths_(function.body.size()) {
-  for (const ir::Parameter& argument : function.arguments) needs_.push_back({.alignment = argument.pointee_alignment});
-  for (std::size_t id = function.body.size(); id-- > 0;) {
-    const ir::Instruction& instruction = function.body[id];
-    if (is_access(instruction)) {
-      feeds_address_[instruction.operands[0]] = true;
-      continue;
-    }
-    const Opcode code = instruction.op.code;
-    for (const ir::ValueId operand : instruction.operands) {
-      if (feeds_address_[id]) feeds_address_[operand] = true;
-      if (code != Slice && code != Concat && instruction.op[0] * instruction.op[1] == function.body[operand].bits)
-        lane_widths_[operand] = instruction.op[1];
-    }
-  }
-  for (unsigned i = 0; i < function.arguments.size(); ++i) lane_widths_[i] = function.arguments[i].type.width;
+    : function_(function), library_(library), random_(seed), roles_(function), parameters_(function.arguments) {
+  for (unsigned i = 0; i < parameters_.size(); ++i) parameters_[i].name = argument_name(function, i);
+  for (const ir::Type& type : roles_.made_pointers)
+    parameters_.push_back({.name = "pool", .type = type, .pointee_alignment = pool_stride});
+  regions_ = place_arguments(parameters_);
+  pointers_.resize(parameters_.size());
+  for (const ir::Parameter& parameter : parameters_) needs_.push_back({.alignment = parameter.pointee_alignment});
 }
 
 std::optional<Trial> TrialMaker::next() {
@@ -54,13 +51,14 @@ std::optional<Trial> TrialMaker::next() {
   for (failures_ = 0; failures_ < max_failures;) {
     const Random start = random_;
     try {
-      return attempt();
+      if (Trial trial = attempt(); !trial.expected.depends_on_order) return trial;
     } catch (const NeedsGrew&) {
       random_ = start;
+      continue;
     } catch (const UndefinedBehaviour&) {
       needs_ = known;
-      ++failures_;
     }
+    ++failures_;
   }
   return std::nullopt;
 }
@@ -69,64 +67,87 @@ Trial TrialMaker::attempt() {
   Trial trial;
   trial.launch.function = &function_;
   if (function_.is_kernel) choose_grid(trial.launch);
-  for (unsigned i = 0; i < function_.arguments.size(); ++i)
-    trial.launch.arguments.push_back(regions_[i].size > 0 ? add_buffer(i, trial.before)
-                                                          : input(i, function_.body[i].bits));
+  has_whole_floats_ = random_.percent(failures_ > 0 ? 80 : 40);
+  pool_pointers_ = 0;
+  last_lane_ = APInt();
+  for (unsigned i = 0; i < parameters_.size(); ++i)
+    if (regions_[i].size > 0) add_buffer(i, trial.before);
+  for (unsigned i = 0; i < function_.arguments.size(); ++i) {
+    const unsigned bits = function_.body[i].bits;
+    trial.launch.arguments.push_back(regions_[i].size > 0 ? APInt(bits, pointers_[i]) : input(roles_(function_, i), bits));
+  }
+  Variables(function_).add_global(trial.before);
   trial.after = trial.readable = trial.before;
 
-  auto before_access = [&](ir::ValueId id, std::uint64_t address) {
-    const ir::Instruction& instruction = function_.body[id];
-    Access access(instruction.op);
-    access.alignment = instruction.alignment;
-    learn(trial, access, address);
-    if (instruction.op.code == Load) prepare_load(trial, id, address);
-    trial.note(instruction, address);
+  const std::uint64_t items = volume(trial.launch.groups) * volume(trial.launch.group_size);
+  InterpreterOptions options{.max_steps = spare_steps + steps_per_instruction * items * function_.body.size()};
+  options.before_access = [&](const IrAccess& access) {
+    learn(access);
+    if (access.instruction().op.code == Load) prepare_load(trial, access);
+    trial.note(access);
   };
-  trial.expected = interpret(library_, trial.launch, trial.after, {before_access});
+  trial.expected = interpret(library_, trial.launch, trial.after, options);
+  if (roles_.shows_layout) open_layout(trial, {.max_steps = options.max_steps});
   return trial;
 }
 
-/// Mostly small, since a simulator's time goes with the number of work-items. One work-item cannot race.
+/// Leaves open the words of memory that change when stack slots and local variables move.
+void TrialMaker::open_layout(Trial& trial, InterpreterOptions options) const {
+  options.displacement = 0x11000;
+  Memory moved = trial.before;
+  const Interpretation other = interpret(library_, trial.launch, moved, options);
+  for (const auto [own, shifted, open] : llvm::zip(trial.after.buffers, moved.buffers, trial.expected.open_memory.buffers))
+    for (std::size_t i = 0; i < own.bytes.size(); ++i) {
+      if (own.bytes[i] == shifted.bytes[i]) continue;
+      const std::size_t word = i - std::min<std::size_t>((own.address + i) % 4, i);
+      std::ranges::fill(llvm::MutableArrayRef(open.bytes).drop_front(word).take_front(4), 0xff);
+    }
+  for (const auto [own, shifted, open] : llvm::zip(trial.expected.outcome.results, other.outcome.results, trial.expected.open_results))
+    if (own != shifted) open.setAllBits();
+}
+
+/// Mostly small, since a run's time goes with the number of work-items. One work-item cannot race.
 void TrialMaker::choose_grid(Launch& launch) {
-  if (failures_ >= 2 || random_.percent(function_.environment.empty() ? 80 : 10)) return;
-  if (function_.environment.empty()) {
+  const bool sees_grid = !function_.environment.empty() || !function_.symbols.empty();
+  if (failures_ >= (sees_grid ? 4 : 1) || random_.percent(sees_grid ? 10 : 80)) return;
+  if (!sees_grid) {
     launch.group_size[0] = 3;
     return;
   }
-  const Extent sizes[] = {{2, 1, 1}, {3, 1, 1}, {5, 1, 1}, {7, 1, 1}, {3, 2, 1}, {2, 2, 3}};
+  const Extent sizes[] = {{2, 1, 1}, {3, 1, 1}, {4, 1, 1}, {5, 1, 1}, {8, 1, 1}, {3, 2, 1}, {2, 2, 3}};
   launch.group_size = random_.percent(10) && failures_ == 0 ? Extent{67, 1, 1} : random_.pick(sizes);
   if (failures_ == 0 && random_.percent(30)) launch.groups[random_.below(3)] = 2;
 }
 
-/// Gives the pointer, which is an odd multiple of its alignment away from what the accesses need.
-APInt TrialMaker::add_buffer(unsigned argument, Memory& memory) {
-  const ir::Parameter& parameter = function_.arguments[argument];
-  const Needs& needs = needs_[argument];
-  const Region& region = regions_[argument];
+/// Its pointer is an odd multiple of its alignment away from what the accesses need.
+void TrialMaker::add_buffer(unsigned index, Memory& memory) {
+  const ir::Parameter& parameter = parameters_[index];
+  const Needs& needs = needs_[index];
+  const Region& region = regions_[index];
   const std::uint64_t step = 2 * needs.alignment,
                       near = region.anchor + random_.pick({0U, 192U, 240U, 248U, random_.below(256)});
-  const std::uint64_t pointer = llvm::alignDown(near, step) + needs.alignment + needs.residue;
+  const std::uint64_t pointer = pointers_[index] = llvm::alignDown(near, step) + needs.alignment + needs.residue;
   const std::int64_t low = std::max<std::int64_t>(needs.low - buffer_margin, region.start - pointer),
                      high = std::min<std::int64_t>(needs.high + buffer_margin, region.start + region.size - pointer);
 
-  Buffer buffer{argument_name(function_, argument), parameter.type.address_space, pointer + low};
+  Buffer buffer{parameter.name, parameter.type.address_space, pointer + low};
   buffer.read_only = is_constant_space(buffer.space);
   Random filler(random_.next());
   buffer.bytes.resize(std::max<std::int64_t>(high - low, 0));
-  for (std::uint8_t& byte : buffer.bytes) byte = filler.next();
+  filler.fill(buffer.bytes);
   memory.add(std::move(buffer));
-  return {parameter.type.width, pointer};
 }
 
 /// Throws NeedsGrew unless the buffers were laid out for this access, or cannot be.
-void TrialMaker::learn(const Trial& trial, const Access& access, std::uint64_t address) {
+void TrialMaker::learn(const IrAccess& access) {
   for (unsigned i = 0; i < regions_.size(); ++i) {
-    if (backing_space(function_.arguments[i].type.address_space) != backing_space(access.space) ||
-        address - regions_[i].start >= regions_[i].size)
+    if (backing_space(parameters_[i].type.address_space) != backing_space(access.space) ||
+        access.address - regions_[i].start >= regions_[i].size)
       continue;
     Needs& needs = needs_[i];
-    const std::int64_t offset = address - trial.launch.arguments[i].getZExtValue(), end = offset + access.bits / 8;
-    if (access.alignment <= needs.alignment && offset >= needs.low && end <= needs.high) return;
+    const std::int64_t offset = access.address - pointers_[i], end = offset + access.bytes;
+    const bool is_inside = offset >= needs.low - buffer_margin / 2 && end <= needs.high + buffer_margin / 2;
+    if (access.alignment <= needs.alignment && is_inside) return;
     if (access.alignment > needs.alignment) {
       needs.alignment = access.alignment;
       needs.residue = -offset & (access.alignment - 1);
@@ -138,42 +159,69 @@ void TrialMaker::learn(const Trial& trial, const Access& access, std::uint64_t a
 }
 
 /// Gives the bytes that nothing has touched yet a value that suits the load.
-void TrialMaker::prepare_load(Trial& trial, ir::ValueId id, std::uint64_t address) {
-  const ir::Instruction& load = function_.body[id];
-  const Access access(load.op);
-  Buffer* buffer = trial.after.find(access.space, address);
-  if (!buffer) return;
-  const std::size_t index = buffer - trial.after.buffers.data(), offset = address - buffer->address;
-  const APInt value = input(id, access.bits - load.padding).zext(access.bits);
-  for (std::size_t i = 0; i < access.bits / 8 && offset + i < buffer->bytes.size(); ++i)
+void TrialMaker::prepare_load(Trial& trial, const IrAccess& load) {
+  Buffer* buffer = trial.after.find(load.space, load.address);
+  if (!buffer || buffer->is_initialised) return;
+  const std::size_t index = buffer - trial.after.buffers.data(), offset = load.address - buffer->address;
+  const APInt value = input(roles_(load.function, load.id), 8 * load.bytes - load.instruction().padding).zext(8 * load.bytes);
+  for (std::size_t i = 0; i < load.bytes && offset + i < buffer->bytes.size(); ++i)
     if (buffer->uses[offset + i] == 0)
       trial.before.buffers[index].bytes[offset + i] = buffer->bytes[offset + i] =
           value.extractBitsAsZExtValue(8, 8 * i);
 }
 
-APInt TrialMaker::input(ir::ValueId id, unsigned bits) {
-  unsigned width = lane_widths_[id] > 1 ? lane_widths_[id] : random_.pick({8U, 16U, 32U, 64U});
-  if (bits % width != 0 || lane_widths_[id] == 1) width = bits;
-  // An index must be small to stay in bounds, and so must other inputs once they have proved hard to choose.
-  const bool is_small =
-      feeds_address_[id] ? failures_ > 0 || random_.percent(50) : random_.below(max_failures) + 2 < failures_;
-  const bool is_float =
-      id < function_.arguments.size() ? function_.arguments[id].type.kind == ir::Type::Float : random_.percent(15);
+APInt TrialMaker::input(const Role& role, unsigned bits) {
+  unsigned width = role.pointer ? role.pointer->width : role.lane_width > 1 ? role.lane_width : random_.pick({8U, 16U, 32U, 64U});
+  if (bits % width != 0 || (role.lane_width == 1 && !role.pointer)) width = bits;
+  // An index must be small to stay in bounds, and a count to let its loop end. So must other inputs once they have
+  // proved hard to choose.
+  const bool is_small = role.feeds_address ? failures_ > 0 || random_.percent(50)
+                        : role.feeds_branch ? random_.percent(40 + 15 * failures_)
+                                            : random_.below(max_failures) + 2 < failures_;
+  const bool is_float = is_float_width(width) && (role.is_float || (!is_small && random_.percent(10)));
   APInt value = APInt::getZero(bits);
-  for (unsigned at = 0; at < bits; at += width)
-    value.insertBits(is_small ? APInt(64, random_.below(8)).zextOrTrunc(width) : lane(width, is_float), at);
+  for (unsigned at = 0; at < bits; at += width) {
+    if (role.pointer)
+      last_lane_ = pool_pointer(role).zextOrTrunc(width);
+    else if (last_lane_.getBitWidth() != width || is_small || (is_float && has_whole_floats_) || !random_.percent(10))
+      last_lane_ = is_float ? real(width) : integer(role, width, is_small);
+    value.insertBits(last_lane_, at);
+  }
   return value;
 }
 
-APInt TrialMaker::lane(unsigned width, bool is_float) {
-  if (last_lane_.getBitWidth() == width && random_.percent(10)) return last_lane_;
-  if (is_float && (width == 16 || width == 32 || width == 64) && random_.percent(70)) {
-    // Next to a whole number, where conversions turn.
-    last_lane_ = ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({8U, 17U, 33U, 65U})), width);
-    last_lane_ += random_.below(3);
-    return --last_lane_;
+/// One that is tested may be null, so that a list can end.
+APInt TrialMaker::pool_pointer(const Role& role) {
+  if (role.feeds_branch && random_.percent(25)) return {64, 0};
+  unsigned pool = function_.arguments.size();
+  while (parameters_[pool].type.address_space != role.pointer->address_space) ++pool;
+  return {64, pointers_[pool] + pool_pointers_++ % pool_places * pool_stride};
+}
+
+APInt TrialMaker::integer(const Role& role, unsigned width, bool is_small) {
+  if (is_small) return APInt(64, random_.below(8)).zextOrTrunc(width);
+  if (role.feeds_branch && !function_.constants.empty() && random_.percent(50))
+    return random_.pick(function_.constants).sextOrTrunc(width) + random_.pick({0, 0, 1});
+  return random_.percent(60) ? random_.edge(width) : random_.bits(width);
+}
+
+APInt TrialMaker::real(unsigned width) {
+  if (has_whole_floats_) return ConcreteDomain::convert(SIToFP, APInt(8, random_.below(13)) - 4, width);
+  const unsigned fraction_bits = width == 16 ? 10 : width == 32 ? 23 : 52, kind = random_.below(10);
+  if (kind < 2) return kind == 0 ? random_.edge(width) : random_.bits(width);
+  // Next to a whole number, where conversions turn.
+  APInt value = ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width);
+  if (kind < 5) return value + random_.below(3) - 1;
+  if (kind < 8) {
+    value = ConcreteDomain::convert(SIToFP, APInt(8, 1 + random_.below(9)), width) - (APInt(width, random_.below(3)) << fraction_bits);
+    value.insertBits(random_.bits(fraction_bits), 0);
+  } else {
+    // Zeros, denormals, infinities, NaNs and their neighbours.
+    value = random_.percent(50) ? APInt::getZero(width) : APInt::getBitsSet(width, fraction_bits + random_.below(2), width - 1);
+    if (random_.percent(50)) value.insertBits(random_.edge(fraction_bits), 0);
   }
-  return last_lane_ = random_.percent(60) ? random_.edge(width) : random_.bits(width);
+  value.setBitVal(width - 1, random_.percent(40));
+  return value;
 }
 
 } // namespace egc::run

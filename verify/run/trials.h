@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/run/input_roles.h"
 #include "verify/run/interpreter.h"
 #include "verify/run/placement.h"
 #include "verify/run/random.h"
@@ -19,10 +20,11 @@ struct Trial {
   std::vector<VolatileAccess> volatile_accesses;
 
   /// Records an access of the IR in `readable` and `volatile_accesses`.
-  void note(const ir::Instruction& instruction, std::uint64_t address);
+  void note(const IrAccess& access);
 };
 
 /// Makes seeded trials. Each pointer argument gets a buffer, whose size and alignment are learnt by running the IR.
+/// Pointers that are loaded, or made from integers, point into a *pool*: one more such buffer for each address space.
 class TrialMaker {
 public:
   TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed);
@@ -31,7 +33,7 @@ public:
   std::optional<Trial> next();
 
 private:
-  /// What the accesses through one argument need, relative to where it points.
+  /// What the accesses to one buffer need, relative to where its pointer points.
   struct Needs {
     std::int64_t low = 0, high = 0;
     std::uint64_t alignment = 1, residue = 0;
@@ -40,21 +42,28 @@ private:
 
   Trial attempt();
   void choose_grid(Launch& launch);
-  llvm::APInt add_buffer(unsigned argument, Memory& memory);
-  llvm::APInt input(ir::ValueId id, unsigned bits);
-  llvm::APInt lane(unsigned width, bool is_float);
-  void learn(const Trial& trial, const Access& access, std::uint64_t address);
-  void prepare_load(Trial& trial, ir::ValueId id, std::uint64_t address);
+  void add_buffer(unsigned index, Memory& memory);
+  void learn(const IrAccess& access);
+  void prepare_load(Trial& trial, const IrAccess& load);
+  void open_layout(Trial& trial, InterpreterOptions options) const;
+  llvm::APInt input(const Role& role, unsigned bits);
+  llvm::APInt pool_pointer(const Role& role);
+  llvm::APInt integer(const Role& role, unsigned width, bool is_small);
+  llvm::APInt real(unsigned width);
 
   const ir::Function& function_;
   const Library& library_;
   Random random_;
+  InputRoles roles_;
+  std::vector<ir::Parameter> parameters_; // The arguments, then the pools. The next three are indexed alike.
   std::vector<Region> regions_;
   std::vector<Needs> needs_;
-  std::vector<bool> feeds_address_;   // By value.
-  std::vector<unsigned> lane_widths_; // By value, as some user reads it; 0 if none says.
+  std::vector<std::uint64_t> pointers_;
+
+  // Of the trial in hand
+  unsigned failures_ = 0, pool_pointers_ = 0;
+  bool has_whole_floats_ = false; // On small whole numbers, arithmetic is exact however it is rounded or fused.
   llvm::APInt last_lane_;
-  unsigned failures_ = 0; // Of the trial in hand.
 };
 
 } // namespace egc::run

@@ -64,7 +64,7 @@ UserInputs::UserInputs(const ir::Function& function, std::span<const std::string
     throw Error("'{}' is not a kernel, so it has no grid", function.name);
   if (arguments.size() != function.arguments.size())
     throw Error("'{}' takes {} arguments, not {}", function.name, function.arguments.size(), arguments.size());
-  const std::vector<Region> regions = place_arguments(function);
+  const std::vector<Region> regions = place_arguments(function.arguments);
   for (unsigned i = 0; i < arguments.size(); ++i) {
     const ir::Type& type = function.arguments[i].type;
     const std::string name = argument_name(function, i);

@@ -26,9 +26,7 @@ public:
       run::Trial trial{launch_, memory()};
       trial.after = trial.readable = trial.before;
       try {
-        trial.expected = run::interpret(library_, launch_, trial.after, {[&](ir::ValueId id, std::uint64_t address) {
-                                          note_access(trial, launch_.function->body[id], address);
-                                        }});
+        trial.expected = run::interpret(library_, launch_, trial.after, {[&](const run::IrAccess& access) { note_access(trial, access); }});
         return trial;
       } catch (const NewPage&) {
         continue;
@@ -41,14 +39,13 @@ public:
 private:
   struct NewPage {};
 
-  void note_access(run::Trial& trial, const ir::Instruction& instruction, std::uint64_t address) {
-    const Access access(instruction.op);
-    const std::uint64_t reach = llvm::alignTo(access.bits / 8, instruction.alignment);
+  void note_access(run::Trial& trial, const run::IrAccess& access) {
+    const std::uint64_t reach = llvm::alignTo(access.bytes, access.alignment);
     const std::size_t known = pages_.size();
     for (std::uint64_t i = 0; i < reach; ++i)
-      pages_.emplace(run::backing_space(access.space), llvm::alignDown(address + i, page_bytes));
+      pages_.emplace(run::backing_space(access.space), llvm::alignDown(access.address + i, page_bytes));
     if (pages_.size() != known) throw NewPage();
-    trial.note(instruction, address);
+    trial.note(access);
   }
 
   std::string name_of(const run::Buffer& buffer) const {
