@@ -1,287 +1,166 @@
 #include "isel/allocate.h"
 
-#include "core/error.h"
-#include "isel/allocate/moves.h"
-#include "isel/allocate/placement.h"
+#include "isel/allocate/arguments.h"
+#include "isel/allocate/boundaries.h"
+#include "isel/allocate/groups.h"
+#include "isel/allocate/regions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
 namespace {
 
-/// Walks the groups in order, and gives each one's operands their registers, the most constrained first.
+/// The moves of an edge that fit in neither its source nor its target.
+struct EdgeBlock {
+  BlockId source;
+  unsigned edge;
+  std::vector<MachineInstruction> moves;
+};
+
+/// Puts each edge's block after its source.
+void insert_blocks(std::span<const EdgeBlock> added, std::vector<MachineBlock>& blocks) {
+  std::vector<BlockId> renumbered(blocks.size());
+  for (BlockId id = 0, before = 0; id < blocks.size(); ++id) {
+    while (before < added.size() && added[before].source < id) ++before;
+    renumbered[id] = id + before;
+  }
+  std::vector<MachineBlock> all(blocks.size() + added.size());
+  for (BlockId id = 0; id < blocks.size(); ++id) {
+    for (MachineEdge& edge : blocks[id].edges) edge.target = renumbered[edge.target];
+    all[renumbered[id]] = std::move(blocks[id]);
+  }
+  for (const auto [before, block] : llvm::enumerate(added)) {
+    const BlockId id = block.source + before + 1;
+    MachineBlock& source = all[renumbered[block.source]];
+    MachineEdge& edge = source.edges[block.edge];
+    all[id].exit = BlockExit::Jump;
+    all[id].loop_depth = std::min(source.loop_depth, all[edge.target].loop_depth);
+    all[id].edges.push_back(std::exchange(edge, MachineEdge{id, {}}));
+  }
+  blocks = std::move(all);
+}
+
+/// Walks the groups of all blocks once, in order.
 class Allocator {
 public:
-  Allocator(MachineFunction& function, const Library& library, const RegisterFiles& files)
-      : function_(function), library_(library), files_(files), lives_(function, library),
-        registers_(files, function.words.size() + 1), placer_(function, library, files, lives_, registers_) {}
+  Allocator(MachineFunction& function, const Library& library, const RegisterFiles& files, const Liveness& liveness)
+      : function_(function), lives_(function, library, liveness), registers_(files, function.words.size() + 1),
+        placer_(function, library, files, lives_, registers_),
+        groups_(function, library, files, lives_, registers_, placer_) {
+    if (function.blocks.size() == 1) return;
+    boundaries_.emplace(function, liveness, lives_, registers_, placer_);
+    regions_.emplace(function, library, files, liveness, lives_, registers_, placer_);
+  }
 
   void run() {
-    prepare_operands();
+    BlockId block = 0;
     for_each_group(function_.instructions, [&](std::span<MachineInstruction> group, Time time) {
-      now_ = time;
-      place_operands(group);
-      rescue_live_words();
-      if (!append_moves(registers_, lives_, files_, now_, added_)) throw shortage(file_of_first_move());
+      if (group[0].role == MachineInstruction::Entry && boundaries_) {
+        lives_.enter(block);
+        boundaries_->enter(block);
+      }
+      if (group[0].role == MachineInstruction::Exit) {
+        leave(block++, group, time);
+      } else {
+        groups_.place_operands(group, time);
+        groups_.finish(group, time, added_);
+      }
       added_before_.resize(added_.size(), group.data());
-      registers_.commit(lives_, now_);
-      for (const MachineInstruction& instruction : group) note_lingering(instruction);
     });
-    if (!added_.empty()) insert_added();
+    if (!added_.empty() || !edge_blocks_.empty()) insert_added();
+    if (!edge_blocks_.empty()) insert_blocks(edge_blocks_, function_.blocks);
   }
 
 private:
-  LocationId file_of(const MachineOperand& operand) const { return library_.locations[operand.location].file; }
-  bool is_allocated(const MachineOperand& operand) const {
-    return operand.kind == MachineOperand::Registers && files_[file_of(operand)].kind != RegisterFile::Unallocated;
-  }
-  Slot start_of(const MachineOperand& operand) { return registers_.base(file_of(operand)) + operand.reg; }
+  void leave(BlockId id, std::span<MachineInstruction> exit, Time time) {
+    const MachineBlock& block = function_.blocks[id];
+    std::vector<Slot> lists;
+    for (const MachineEdge& edge : block.edges)
+      if (block.exit != BlockExit::Else && !boundaries_->is_settled(edge.target) &&
+          (edge.target > id + 1 || lives_.is_header(edge.target)))
+        llvm::append_range(lists, prepare_region(edge, time - 1));
 
-  Error shortage(LocationId file) const {
-    const std::string_view name = library_[library_.locations[file].name];
-    if (files_[file].kind == RegisterFile::Flags)
-      return Error("a value in '{}' is needed after it has been overwritten, and cannot be computed again", name);
-    return Error("the function needs more than the {} '{}' registers", files_[file].order.size(), name);
-  }
-  LocationId file_of_first_move() const {
-    const auto is_moved_to = [&](Slot slot) { return registers_[slot].when_read() != registers_[slot].held; };
-    return registers_[*llvm::find_if(registers_.touched(), is_moved_to)].file;
-  }
-
-  /// Settles the operands of unallocated files, and announces the fixed ones.
-  void prepare_operands() {
-    std::vector<std::int16_t> unallocated(function_.words.size(), -1);
-    llvm::SmallVector<std::tuple<MachineOperand*, bool, Time>> fixed;
-    for_each_group(function_.instructions, [&](std::span<MachineInstruction> group, Time time) {
-      for (MachineInstruction& instruction : group)
-        for (const bool is_input : {true, false})
-          for (MachineOperand& operand : is_input ? instruction.inputs : instruction.results) {
-            if (operand.kind != MachineOperand::Registers) continue;
-            operand.reg = operand.fixed;
-            if (is_allocated(operand)) {
-              if (operand.fixed >= 0) fixed.emplace_back(&operand, is_input, time);
-            } else if (!is_input && operand.fixed >= 0) {
-              for (const auto [i, word] : llvm::enumerate(operand.words))
-                if (word != no_word) unallocated[word] = operand.fixed + i;
-            } else if (is_input && operand.fixed < 0 && !operand.words.empty() && operand.words[0] != no_word) {
-              operand.reg = unallocated[operand.words[0]];
-            }
-          }
-    });
-    // Backwards, so that each claim goes near the front of its list.
-    for (const auto& [operand, is_input, time] : llvm::reverse(fixed)) placer_.announce_fixed(*operand, is_input, time);
-  }
-
-  void place_operands(std::span<MachineInstruction> group) {
-    lists_.clear();
-    singles_.clear();
-    results_.clear();
-    bool has_ties = false;
-    for (MachineInstruction& instruction : group) {
-      swap_toward_fixed(instruction);
-      std::uint64_t tied_inputs = 0;
-      for (MachineOperand& result : instruction.results) {
-        if (!is_allocated(result)) continue;
-        if (result.tied >= 0) tied_inputs |= 1ULL << result.tied;
-        if (result.fixed >= 0)
-          write(result, start_of(result));
-        else if (result.tied < 0)
-          results_.push_back(&result);
+    groups_.place_operands(exit, time);
+    for (const MachineEdge& edge : block.edges)
+      if (moves_before_exit(block, edge, time)) {
+        boundaries_->conform(edge);
+        break;
       }
-      has_ties |= tied_inputs != 0;
-      for (MachineOperand& input : instruction.inputs) {
-        const bool is_tied = tied_inputs & 1;
-        tied_inputs >>= 1;
-        if (!is_allocated(input)) continue;
-        if (input.fixed >= 0)
-          read(input, start_of(input));
-        else if (!is_tied)
-          (input.words.size() > 1 ? lists_ : singles_).push_back(&input);
-      }
+    groups_.finish(exit, time, added_);
+
+    llvm::SmallVector<std::pair<unsigned, RegisterState>, 2> astray;
+    for (const auto [index, edge] : llvm::enumerate(block.edges)) {
+      if (boundaries_->conforms(edge))
+        boundaries_->settle(edge, lists, time);
+      else
+        astray.emplace_back(index, boundaries_->capture(edge));
     }
-    if (has_ties)
-      for (MachineInstruction& instruction : group)
-        for (MachineOperand& result : instruction.results)
-          if (result.tied >= 0 && result.fixed < 0 && is_allocated(result)) place_tie(instruction, result);
-    for (MachineOperand* input : widest_first(lists_)) place_input(*input);
-    for (MachineOperand* input : singles_) place_single(*input);
-    for (MachineOperand* result : widest_first(results_)) place_result(*result, nullptr);
-  }
-
-  static std::span<MachineOperand*> widest_first(std::span<MachineOperand*> operands) {
-    for (std::size_t i = 1; i < operands.size(); ++i)
-      for (std::size_t j = i; j > 0 && operands[j]->words.size() > operands[j - 1]->words.size(); --j)
-        std::swap(operands[j], operands[j - 1]);
-    return operands;
-  }
-
-  void swap_toward_fixed(MachineInstruction& instruction) {
-    auto& inputs = instruction.inputs;
-    if (inputs.size() < 2 || (inputs[0].fixed < 0) == (inputs[1].fixed < 0) || !can_swap_inputs(instruction, library_))
-      return;
-    const unsigned fixed = inputs[1].fixed >= 0;
-    if (is_allocated(inputs[fixed]) && registers_[start_of(inputs[fixed])].held == inputs[1 - fixed].words[0])
-      std::swap(inputs[0].words, inputs[1].words);
-  }
-
-  static Request request_for(const MachineOperand& result, const MachineOperand* tied) {
-    Request request{result.early ? Request::EarlyResult : Request::Result, result.location, result.alignment,
-                    result.words};
-    if (tied) {
-      request.tied = tied->words;
-      request.alignment = std::max(result.alignment, tied->alignment);
-    }
-    return request;
-  }
-
-  void place_tie(MachineInstruction& instruction, MachineOperand& result) {
-    MachineOperand& input = instruction.inputs[result.tied];
-    if (result.tied < 2 && can_swap_inputs(instruction, library_)) {
-      MachineOperand& other = instruction.inputs[1 - result.tied];
-      const bool other_is_free = llvm::is_contained(singles_, &other) || llvm::is_contained(lists_, &other);
-      const float cost = other_is_free ? placer_.choose(request_for(result, &input), now_).cost : 0;
-      if (cost > 0 && placer_.choose(request_for(result, &other), now_).cost < cost)
-        std::swap(input.words, other.words);
-    }
-    place_result(result, &input);
-  }
-
-  void place_result(MachineOperand& result, MachineOperand* tied) {
-    const Slot start = placer_.choose(request_for(result, tied), now_).start;
-    if (start == no_slot) throw shortage(file_of(result));
-    if (tied) read(*tied, start);
-    write(result, start);
-    placer_.plan_ahead(start);
-  }
-
-  void place_input(MachineOperand& input) {
-    const Slot start = placer_.choose(input, now_).start;
-    if (start == no_slot) throw shortage(file_of(input));
-    read(input, start);
-  }
-
-  void place_single(MachineOperand& input) {
-    if (input.alignment == 1 && !input.words.empty() && input.words[0] != no_word) {
-      const Word word = input.words[0];
-      const Slot slot = registers_.find_holder(word, [&, file = file_of(input)](Slot holder) {
-        const Register& reg = registers_[holder];
-        return reg.file == file && reg.when_read() == word && !reg.written_early;
-      });
-      if (slot != no_slot) return read(input, slot);
-    }
-    place_input(input);
-  }
-
-  void read(MachineOperand& input, Slot slot) {
-    input.reg = registers_.number(slot);
-    for (const Word word : input.words) {
-      if (word != no_word) {
-        const Word other = registers_[slot].read;
-        if (other != no_word && other != word) throw shortage(file_of(input));
-        registers_.read(slot, word);
-      }
-      ++slot;
+    for (const auto& [index, state] : astray) {
+      registers_.clear();
+      for (const auto [slot, word] : state) registers_.hold(slot, word);
+      boundaries_->conform(block.edges[index]);
+      groups_.finish({}, time, edge_blocks_.emplace_back(EdgeBlock{id, index, {}}).moves);
+      boundaries_->settle(block.edges[index], {}, time);
     }
   }
 
-  void write(MachineOperand& result, Slot slot) {
-    result.reg = registers_.number(slot);
-    for (const Word word : result.words) {
-      registers_.write(slot, word == no_word ? lives_.junk() : word);
-      registers_[slot++].written_early = result.early;
-    }
+  std::vector<Slot> prepare_region(const MachineEdge& edge, Time time) {
+    regions_->open(edge, time);
+    regions_->spill();
+    groups_.finish({}, time, added_);
+    regions_->reload();
+    groups_.finish({}, time, added_);
+    std::vector<Slot> lists = regions_->build_lists();
+    groups_.finish({}, time, added_);
+    return lists;
   }
 
-  /// Finds another place for each word that outlives the group but would lose its last register to it.
-  void rescue_live_words() {
-    const auto& touched = registers_.touched();
-    for (std::size_t i = 0; i < touched.size(); ++i) {
-      const Slot slot = touched[i];
-      if (registers_.keeps(slot)) continue;
-      for (const Word word : {registers_[slot].held, registers_[slot].read})
-        if (word != no_word && lives_[word].last > now_ && !lives_[word].constant && !survives(word))
-          rescue(word, registers_[slot].file);
-    }
-  }
-
-  bool survives(Word word) const {
-    const auto has_it = [&](Slot slot) { return registers_[slot].afterwards() == word; };
-    return registers_.find_holder(word, has_it) != no_slot || llvm::any_of(registers_.touched(), has_it);
-  }
-
-  void rescue(Word word, LocationId file) {
-    const auto choose = [&](LocationId in) { return placer_.choose({Request::Rescue, in, 1, {&word, 1}}, now_).start; };
-    Slot slot = choose(file);
-    while (slot == no_slot && files_[file].spill_file) slot = choose(file = *files_[file].spill_file);
-    if (slot == no_slot) throw shortage(file);
-    registers_.read(slot, word);
-    placer_.plan_ahead(slot);
-  }
-
-  /// When the `count` instructions that follow one of the present group have written their results.
-  Time end_of_next(unsigned count, const MachineInstruction& instruction) const {
-    Time time = now_ + 1;
-    for (const MachineInstruction* last = &instruction; count > 0 && last != &function_.instructions.back();) {
-      time += (++last)->joins_previous ? 0 : 2;
-      count -= last->role != MachineInstruction::Order;
-    }
-    return time;
-  }
-
-  void note_lingering(const MachineInstruction& instruction) {
-    bool accesses_memory = false;
-    for (const MachineOperand& input : instruction.inputs) {
-      accesses_memory |= input.kind == MachineOperand::Memory;
-      if (input.lingers == 0 || !is_allocated(input)) continue;
-      const Time quiet_at = input.lingers == until_waited ? 0 : end_of_next(input.lingers, instruction);
-      for (unsigned i = 0; i < input.words.size(); ++i) {
-        Register& reg = registers_[start_of(input) + i];
-        if (input.lingers == until_waited)
-          reg.stored_at = now_;
-        else
-          reg.quiet_at = std::max(reg.quiet_at, quiet_at);
-      }
-    }
-    if (!accesses_memory) return;
-    // A load writes its unused words too, at any time until something waits for the others.
-    for (const MachineOperand& result : instruction.results) {
-      if (result.words.size() < 2 || !is_allocated(result)) continue;
-      Time arrival = ~0U;
-      for (const Word word : result.words)
-        if (const Use* use = word == no_word ? nullptr : lives_.next_use(word, now_))
-          arrival = std::min(arrival, use->time);
-      for (unsigned i = 0; i < result.words.size() && arrival != ~0U; ++i)
-        registers_[start_of(result) + i].quiet_at = arrival;
-    }
+  /// Moves before a branch save a jump, but run for the other edge too: on every turn, if their own leaves a loop.
+  bool moves_before_exit(const MachineBlock& block, const MachineEdge& edge, Time time) {
+    if (boundaries_->conforms(edge)) return false;
+    if (block.edges.size() == 1) return true;
+    return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);
   }
 
   void insert_added() {
     std::vector<MachineInstruction> code;
     code.reserve(function_.instructions.size() + added_.size());
     std::size_t next = 0;
+    auto edge_block = edge_blocks_.begin();
+    BlockId block = 0;
     for (MachineInstruction& instruction : function_.instructions) {
       while (next < added_.size() && added_before_[next] == &instruction) code.push_back(std::move(added_[next++]));
-      code.push_back(std::move(instruction));
+      if (code.emplace_back(std::move(instruction)).role != MachineInstruction::Exit) continue;
+      for (; edge_block != edge_blocks_.end() && edge_block->source == block; ++edge_block) {
+        code.push_back({.role = MachineInstruction::Entry, .writes_state = function_.state_count++});
+        llvm::move(edge_block->moves, std::back_inserter(code));
+        code.push_back({.role = MachineInstruction::Exit});
+      }
+      ++block;
     }
     function_.instructions = std::move(code);
   }
 
   MachineFunction& function_;
-  const Library& library_;
-  const RegisterFiles& files_;
   Lifetimes lives_;
   Registers registers_;
   Placer placer_;
-  Time now_ = 0;
-  llvm::SmallVector<MachineOperand*, 16> lists_, singles_, results_; // The present group's, still to be placed.
+  GroupAllocator groups_;
+  std::optional<Boundaries> boundaries_; // A single block needs neither of these.
+  std::optional<Regions> regions_;
   std::vector<MachineInstruction> added_;
   std::vector<const MachineInstruction*> added_before_;
+  std::vector<EdgeBlock> edge_blocks_;
 };
 
 } // namespace
 
 void allocate(MachineFunction& function, const Library& library, const RegisterFiles& files) {
-  Allocator(function, library, files).run();
+  const bool has_edges = function.blocks.size() > 1;
+  if (has_edges) remove_dead_parameters(function);
+  const Liveness liveness(function);
+  if (has_edges) separate_arguments(function, liveness);
+  Allocator(function, library, files, liveness).run();
 }
 
 } // namespace egc

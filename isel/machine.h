@@ -64,6 +64,7 @@ struct MachineInstruction {
     Exit,  // Last in a block. Its inputs are the function's results, or the condition of a branch.
     Order, // Only passes the memory state on, after its inputs exist. It has no text.
     Move,  // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
+    Rename, // From the allocator, with no text: its result is its tied input, or anything if it has none.
   };
   Role role = Real;
   bool joins_previous = false; // In one group with it: a group reads all its inputs, then writes all its results.

@@ -39,8 +39,10 @@ public:
 
     MachineFunction code = emit_cover(cover, graph_, costs_);
     target->schedule(code);
-    allocate(code, target->library, target->register_files());
-    if (options_.check) check_allocation(code, target->library, target->register_files());
+    files_ = target->register_files();
+    target->limit_registers(function, code, files_);
+    allocate(code, target->library, files_);
+    if (options_.check) check_allocation(code, target->library, files_);
     target->finish(function, number, code, out);
   }
 
@@ -64,6 +66,7 @@ private:
   CostModel costs_;
   Saturator saturator_;
   Extractor extractor_;
+ RegisterFiles files_;
   egraph::Explanations explanations_;
   std::vector<Rewrite> rewrites_;
 };

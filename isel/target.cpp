@@ -32,6 +32,10 @@ void Target::schedule(MachineFunction& code) const {
   egc::schedule(code, *this);
 }
 
+unsigned Target::register_budget(LocationId file, unsigned) const {
+  return register_files()[file].comfortable;
+}
+
 std::span<const std::int64_t> Target::settings() const {
   if (settings_.empty())
     for (const Text name : library[library.directory.settings]) settings_.push_back(setting(library[name]));

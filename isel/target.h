@@ -91,6 +91,10 @@ public:
 
   /// By default, the scheduler of isel/schedule.h.
   virtual void schedule(MachineFunction& code) const;
+  /// Takes from a copy of the register files what one function may not use.
+  virtual void limit_registers(const ir::Function&, const MachineFunction&, RegisterFiles&) const {}
+  /// How many words of a file the scheduler may keep live to hide latency, in a function that needs `least`.
+  virtual unsigned register_budget(LocationId file, unsigned least) const;
   /// Does what follows allocation and appends the function's assembly. `number` makes local labels distinct.
   virtual void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const = 0;
   /// Writes the variables and whatever else follows the functions. Those `compiled` come without their bodies.

@@ -3,6 +3,14 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
+namespace {
+
+/// Past this many, a shape is not passed on from parameter to parameter, which bounds the recursion.
+constexpr std::size_t most_shapes = 4096;
+/// What leaving a loop adds to the distance of a use.
+constexpr float loop_exit_distance = 2000;
+
+} // namespace
 
 bool can_swap_inputs(const MachineInstruction& instruction, const Library& library) {
   if (instruction.role != MachineInstruction::Real || instruction.inputs.size() < 2) return false;
@@ -12,41 +20,124 @@ bool can_swap_inputs(const MachineInstruction& instruction, const Library& libra
          library.operations[library.forms[instruction.form].instruction].commutative;
 }
 
-Lifetimes::Lifetimes(MachineFunction& function, const Library& library) : lives_(function.words.size() + 1) {
-  std::vector<Lists<Use>::Entry> uses;
-  uses.reserve(4 * function.instructions.size());
-  for_each_group(function.instructions, [&](std::span<MachineInstruction> group, Time time) {
-    for (MachineInstruction& instruction : group) {
-      for (MachineOperand& input : instruction.inputs)
-        for (std::uint16_t position = 0; position < input.words.size(); ++position)
-          if (const Word word = input.words[position]; word != no_word) {
-            uses.push_back({word, {.time = time, .position = position, .operand = &input}});
-            lives_[word].last = time;
-          }
-      for (MachineOperand& result : instruction.results) {
-        if (result.tied >= 0) {
-          MachineOperand& input = instruction.inputs[result.tied];
-          input.fixed = result.fixed = std::max(input.fixed, result.fixed);
-        }
-        const bool repeatable =
-            result.words.size() == 1 && result.fixed < 0 && instruction.results.size() == 1 && is_constant(instruction);
-        for (const Word word : result.words)
-          if (word != no_word)
-            lives_[word] = {.start = time + !result.early,
-                            .last = time + 1,
-                            .founder = word,
-                            .starts_fixed = result.fixed >= 0,
-                            .constant = repeatable ? &instruction : nullptr};
-      }
-    }
-  });
-  uses_ = {lives_.size(), uses};
+void Lifetimes::for_each_word_heirs_first(auto visit) const {
+  BlockId block = blocks_.size();
+  for (const MachineInstruction& instruction : llvm::reverse(function_.instructions)) {
+    for_each_word(instruction.results, visit);
+    if (instruction.role == MachineInstruction::Entry) llvm::for_each(function_.blocks[--block].parameters, visit);
+  }
+}
 
+Lifetimes::Lifetimes(MachineFunction& function, const Library& library, const Liveness& liveness)
+    : function_(function), liveness_(liveness), lives_(function.words.size() + 1), blocks_(function.blocks.size()) {
+  Uses uses;
+  uses.reserve(4 * function.instructions.size());
+  BlockId block = 0;
+  for_each_group(function.instructions, [&](std::span<MachineInstruction> group, Time time) {
+    if (group[0].role == MachineInstruction::Entry) {
+      blocks_[block].entry = time;
+      for (const Word word : function.blocks[block].parameters)
+        lives_[word] = {.start = time, .last = time + 1, .founder = word};
+    }
+    for (MachineInstruction& instruction : group) note_operands(instruction, time, uses);
+    if (group.back().role == MachineInstruction::Exit) note_edges(block++, time, uses);
+  });
+
+  block = 0;
   for_each_group(function.instructions, [&](std::span<MachineInstruction> group, Time time) {
     for (const MachineInstruction& instruction : group) find_heirs(instruction, library, time);
+    if (group.back().role == MachineInstruction::Exit) find_heirs(block++);
   });
-  for (const MachineInstruction& instruction : llvm::reverse(function.instructions))
-    for_each_word(instruction.results, [&](Word word) { find_goals(word); });
+
+  if (blocks_.size() > 1) {
+    for_each_word_heirs_first([&](Word word) {
+      Life& life = lives_[word];
+      life.last_of_all = life.last;
+      if (life.destination != no_word || life.heir == no_word) return;
+      life.destination = lives_[life.heir].destination;
+      life.handover = lives_[life.heir].handover;
+    });
+    Uses shapes;
+    std::vector<std::size_t> widths(lives_.size(), 1);
+    for (const MachineInstruction& instruction : function.instructions)
+      for (const auto* operands : {&instruction.inputs, &instruction.results})
+        for (const MachineOperand& operand : *operands) shape_parameters(operand, widths, shapes);
+    uses.insert(uses.begin(), shapes.rbegin(), shapes.rend());
+  }
+  uses_ = {lives_.size(), uses};
+  for_each_word_heirs_first([&](Word word) { find_goals(word); });
+}
+
+void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Uses& uses) {
+  for (MachineOperand& input : instruction.inputs)
+    for (std::uint16_t position = 0; position < input.words.size(); ++position)
+      if (const Word word = input.words[position]; word != no_word) {
+        uses.push_back({word, {.time = time, .position = position, .operand = &input}});
+        lives_[word].last = time;
+      }
+  for (MachineOperand& result : instruction.results) {
+    if (result.tied >= 0) {
+      MachineOperand& input = instruction.inputs[result.tied];
+      input.fixed = result.fixed = std::max(input.fixed, result.fixed);
+    }
+    const bool repeatable =
+        result.words.size() == 1 && result.fixed < 0 && instruction.results.size() == 1 && is_constant(instruction);
+    for (const Word word : result.words)
+      if (word != no_word)
+        lives_[word] = {.start = time + !result.early,
+                        .last = time + 1,
+                        .founder = word,
+                        .starts_fixed = result.fixed >= 0,
+                        .constant = repeatable ? &instruction : nullptr};
+  }
+}
+
+void Lifetimes::note_edges(BlockId block, Time time, Uses& uses) {
+  blocks_[block].exit = time;
+  liveness_.for_each_live_out(block, [&](Word word) { lives_[word].last = time + 2; });
+  for (const MachineEdge& edge : function_.blocks[block].edges) {
+    if (edge.target <= block) blocks_[edge.target].last_in_loop = block;
+    for (const auto [argument, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters)) {
+      if (argument == no_word) continue;
+      uses.push_back({argument, {.time = time, .position = 0, .operand = &argument_}});
+      // A copy would cost most on a back edge.
+      Life& life = lives_[argument];
+      if (life.destination != no_word && edge.target > block) continue;
+      life.destination = parameter;
+      life.handover = time;
+    }
+  }
+}
+
+void Lifetimes::find_heirs(BlockId block) {
+  for (const MachineEdge& edge : function_.blocks[block].edges)
+    for (const auto [word, heir] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters)) {
+      if (edge.target <= block || word == no_word || lives_[word].heir != no_word || lives_[heir].founder != heir)
+        continue;
+      lives_[word].heir = heir;
+      lives_[heir].founder = lives_[word].founder;
+    }
+}
+
+/// Where arguments must be in a list, their parameters had better start as one. The widest such list counts.
+void Lifetimes::shape_parameters(const MachineOperand& list, std::vector<std::size_t>& widths, Uses& uses) {
+  const auto is_reshaped = [&](Word word) {
+    return word != no_word && lives_[word].destination != no_word &&
+           widths[lives_[word].destination] < list.words.size();
+  };
+  const auto first = llvm::find_if(list.words, is_reshaped);
+  if (first == list.words.end()) return;
+  const Time start = lives_[lives_[*first].destination].start;
+  MachineOperand& shape = shapes_.emplace_back(
+      MachineOperand{.kind = MachineOperand::Registers, .location = list.location, .alignment = list.alignment});
+  for (const Word word : list.words) {
+    const bool belongs = is_reshaped(word) && lives_[lives_[word].destination].start == start;
+    shape.words.push_back(belongs ? lives_[word].destination : no_word);
+    if (!belongs) continue;
+    widths[shape.words.back()] = list.words.size();
+    uses.push_back({shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .operand = &shape}});
+  }
+  if (shapes_.size() < most_shapes) shape_parameters(shape, widths, uses);
 }
 
 void Lifetimes::find_heirs(const MachineInstruction& instruction, const Library& library, Time time) {
@@ -72,7 +163,7 @@ void Lifetimes::find_heirs(const MachineInstruction& instruction, const Library&
 /// Its heir's goals are known.
 void Lifetimes::find_goals(Word word) {
   Life& life = lives_[word];
-  life.line_last = life.heir == no_word ? life.last : lives_[life.heir].line_last;
+  life.line_last = life.heir == no_word ? life.last : std::max(life.last, lives_[life.heir].line_last);
   static constexpr Use none{};
   const Use* later = life.heir == no_word || uses_[life.heir].empty() ? &none : uses_[life.heir].data();
   for (Use& use : llvm::reverse(uses_[word])) {
@@ -91,6 +182,36 @@ const Use* Lifetimes::next_use(Word word, Time time) {
   std::uint32_t& past = lives_[word].uses_past;
   while (past < uses.size() && uses[past].time <= time) ++past;
   return past < uses.size() ? &uses[past] : nullptr;
+}
+
+float Lifetimes::distance(Word word, Time time) {
+  const Use* next = next_use(word, time);
+  const Life& life = lives_[word];
+  const Time previous = life.uses_past > 0 ? uses_[word][life.uses_past - 1].time : 0;
+  float exits = 0;
+  for (const BlockId header : llvm::reverse(open_loops_)) {
+    const Time start = blocks_[header].entry, end = exit_time(last_in_loop(header));
+    if (next && next->time <= end) break;
+    if (life.start < start && previous >= start) return exits + float(end - start);
+    exits += loop_exit_distance;
+  }
+  return exits + float(next ? next->time - time : 0);
+}
+
+void Lifetimes::enter(BlockId block) {
+  block_ = block;
+  while (!open_loops_.empty() && last_in_loop(open_loops_.back()) < block) open_loops_.pop_back();
+  if (is_header(block)) open_loops_.push_back(block);
+  for (const Word word : liveness_.live_in(block)) {
+    Life& life = lives_[word];
+    life.last = blocks_[block].entry;
+    for (const Use& use : uses_[word].subspan(life.uses_past)) {
+      if (use.time > exit_time(block)) break;
+      life.last = use.time;
+    }
+    next_use(word, blocks_[block].entry);
+  }
+  liveness_.for_each_live_out(block, [&](Word word) { lives_[word].last = lives_[word].last_of_all; });
 }
 
 } // namespace egc

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "isel/lists.h"
-#include "isel/machine.h"
+#include "isel/liveness.h"
+
+#include <deque>
 
 namespace egc {
 
@@ -30,11 +31,16 @@ struct Use {
   const Use *next_goal = nullptr, *widest_goal = nullptr;
 };
 
-/// A tied result is the heir of the input word that dies for it. A line of heirs is planned as one long life.
+/// A tied result is the heir of the input word that dies for it, and a parameter that of its first argument. A line of
+/// heirs is planned as one long life.
 struct Life {
-  Time start = 0, last = 0;
+  Time start = 0;
+  Time last = 0;        // In the present block, if the word dies there.
+  Time last_of_all = 0; // In any block.
   Word founder = no_word, heir = no_word;
   Time line_last = 0;
+  Word destination = no_word; // The parameter that it or an heir is passed to,
+  Time handover = 0;          // and when.
   std::uint32_t uses_past = 0;
   bool starts_fixed = false;
   const MachineInstruction* constant = nullptr; // Its definition, if that can be repeated anywhere.
@@ -44,20 +50,48 @@ struct Life {
 class Lifetimes {
 public:
   /// Also makes both ends of a tie fixed if one is.
-  Lifetimes(MachineFunction& function, const Library& library);
+  Lifetimes(MachineFunction& function, const Library& library, const Liveness& liveness);
+
+  /// Blocks are entered in their order.
+  void enter(BlockId block);
+  BlockId block() const { return block_; }
+  Time exit_time(BlockId block) const { return blocks_[block].exit; }
+  /// Whether an edge leads back to it.
+  bool is_header(BlockId block) const { return blocks_[block].last_in_loop != 0; }
+  BlockId last_in_loop(BlockId header) const { return blocks_[header].last_in_loop; }
 
   const Life& operator[](Word word) const { return lives_[word]; }
   /// Stands for no_word in registers: it is never live.
   Word junk() const { return lives_.size() - 1; }
   /// The first use after `time`, if any. Calls must not go back past a use.
   const Use* next_use(Word word, Time time);
+  /// How long until the word is read again, perhaps on a loop's next turn. Leaving a loop counts as very long.
+  float distance(Word word, Time time);
 
 private:
+  struct BlockTimes {
+    Time entry = 0, exit = 0;
+    BlockId last_in_loop = 0;
+  };
+  using Uses = std::vector<Lists<Use>::Entry>;
+
+  void note_operands(MachineInstruction& instruction, Time time, Uses& uses);
+  void note_edges(BlockId block, Time time, Uses& uses);
   void find_heirs(const MachineInstruction& instruction, const Library& library, Time time);
+  void find_heirs(BlockId block);
+  void for_each_word_heirs_first(auto visit) const;
+  void shape_parameters(const MachineOperand& list, std::vector<std::size_t>& widths, Uses& uses);
   void find_goals(Word word);
 
+  const MachineFunction& function_;
+  const Liveness& liveness_;
   std::vector<Life> lives_;
   Lists<Use> uses_;
+  std::vector<BlockTimes> blocks_;
+  MachineOperand argument_;            // What the use of a word by an edge points to.
+  std::deque<MachineOperand> shapes_; // Lists of parameters whose arguments form lists.
+  BlockId block_ = 0;
+  llvm::SmallVector<BlockId> open_loops_;
 };
 
 } // namespace egc

@@ -46,16 +46,108 @@ Slot choose_source(const Registers& registers, const Lifetimes& lives, Slot to, 
   return from;
 }
 
-/// A register that nothing needs once only cycles are left to move.
-Slot find_spare(Registers& registers, const Lifetimes& lives, LocationId file, Time now) {
-  const Slot base = registers.base(file);
-  for (const std::int16_t number : registers.order(file)) {
-    const Register& reg = registers[base + number];
-    if (reg.read == no_word && (reg.held == no_word || lives[reg.held].last <= now || reg.written != no_word))
-      return base + number;
+/// Carries out a set of moves one after another.
+class Sequencer {
+public:
+  Sequencer(Registers& registers, const Lifetimes& lives, const RegisterFiles& files, Time now,
+            std::vector<MachineInstruction>& out)
+      : registers_(registers), lives_(lives), files_(files), now_(now), out_(out) {}
+
+  void add(Slot to) {
+    const Slot from = choose_source(registers_, lives_, to, pending_.empty() ? no_slot : pending_.back().from);
+    (from == no_slot ? constants_ : pending_).push_back({to, from, registers_[to].read});
   }
-  return no_slot;
-}
+
+  bool run() {
+    llvm::SmallVector<Move, 8> ready;
+    while (!pending_.empty()) {
+      ready.clear();
+      llvm::copy_if(pending_, std::back_inserter(ready), [&](const Move& move) { return !moved_from(move.to); });
+      if (ready.empty()) {
+        Move& move = pending_[0];
+        const LocationId file = registers_[move.from].file;
+        Slot spare = find_spare(file);
+        if (spare == no_slot && files_[file].spill_file) spare = find_spare(*files_[file].spill_file);
+        if (spare == no_slot) return false;
+        ready.push_back({spare, std::exchange(move.from, spare), move.word});
+      }
+      const auto indirect = std::stable_partition(ready.begin(), ready.end(), [&](auto& move) { return !transit(move); });
+      append_independent(registers_, {ready.begin(), indirect}, out_);
+      retire({ready.begin(), indirect});
+      for (const Move& move : std::span(indirect, ready.end())) {
+        if (!append_indirect(move)) return false;
+        retire({&move, 1});
+      }
+    }
+    for (const Move& move : constants_) {
+      out_.push_back(*lives_[move.word].constant);
+      out_.back().joins_previous = false;
+      out_.back().results[0].reg = registers_.number(move.to);
+    }
+    return true;
+  }
+
+private:
+  const Move* moved_from(Slot slot) const {
+    const auto found = llvm::find_if(pending_, [&](const Move& move) { return move.from == slot; });
+    return found == pending_.end() ? nullptr : found;
+  }
+
+  void retire(std::span<const Move> done) {
+    llvm::erase_if(pending_, [&](const Move& move) {
+      return llvm::any_of(done, [&](const Move& other) { return other.to == move.to; });
+    });
+  }
+
+  /// A register whose contents nothing needs. One that is `brief`ly used may be waiting for a move of its own.
+  Slot find_spare(LocationId file, bool brief = false, Slot other_than = no_slot) {
+    const Slot base = registers_.base(file);
+    for (const std::int16_t number : registers_.order(file)) {
+      const Slot slot = base + number;
+      const Register& reg = registers_[slot];
+      const auto goes_there = [&](const Move& move) { return move.to == slot; };
+      const bool is_free =
+          reg.read == no_word ? reg.held == no_word || lives_[reg.held].last <= now_ || reg.written != no_word
+                              : brief && (llvm::any_of(pending_, goes_there) || llvm::any_of(constants_, goes_there));
+      if (is_free && slot != other_than && !moved_from(slot)) return slot;
+    }
+    return no_slot;
+  }
+
+  /// The file that a move must pass through: memory is reached only from the files that spill to it.
+  std::optional<LocationId> transit(const Move& move) const {
+    const LocationId from = registers_[move.from].file, to = registers_[move.to].file;
+    if (files_[from].spill_file == to || files_[to].spill_file == from) return {};
+    const LocationId memory = files_[from].spill_file ? to : from;
+    for (LocationId file = 0; file < max_locations && !files_[memory].spill_file; ++file)
+      if (files_[file].kind == RegisterFile::Ordinary && files_[file].spill_file == memory) return file;
+    return {};
+  }
+
+  bool append_indirect(const Move& move) {
+    const auto append = [&](Move step) { append_independent(registers_, {&step, 1}, out_); };
+    const LocationId file = *transit(move);
+    Slot through = find_spare(file, true), saved = no_slot;
+    Word borrowed = no_word;
+    if (through == no_slot) {
+      through = registers_.base(file) + registers_.order(file)[0];
+      borrowed = moved_from(through) ? moved_from(through)->word : registers_[through].when_read();
+      if ((saved = find_spare(*files_[file].spill_file, false, move.from)) == no_slot) return false;
+      append({saved, through, borrowed});
+    }
+    append({through, move.from, move.word});
+    append({move.to, through, move.word});
+    if (saved != no_slot) append({through, saved, borrowed});
+    return true;
+  }
+
+  Registers& registers_;
+  const Lifetimes& lives_;
+  const RegisterFiles& files_;
+  const Time now_;
+  std::vector<MachineInstruction>& out_;
+  llvm::SmallVector<Move, 8> pending_, constants_;
+};
 
 } // namespace
 
@@ -66,36 +158,9 @@ bool append_moves(Registers& registers, const Lifetimes& lives, const RegisterFi
     if (registers[slot].when_read() != registers[slot].held) targets.push_back(slot);
   if (targets.empty()) return true;
   llvm::sort(targets);
-
-  llvm::SmallVector<Move, 8> pending, constants, ready;
-  for (const Slot to : targets) {
-    const Slot from = choose_source(registers, lives, to, pending.empty() ? no_slot : pending.back().from);
-    (from == no_slot ? constants : pending).push_back({to, from, registers[to].read});
-  }
-  while (!pending.empty()) {
-    ready.clear();
-    for (const Move& move : pending)
-      if (llvm::none_of(pending, [&](const Move& other) { return other.from == move.to; })) ready.push_back(move);
-    if (ready.empty()) {
-      Move& move = pending[0];
-      const LocationId file = registers[move.from].file;
-      Slot spare = find_spare(registers, lives, file, now);
-      if (spare == no_slot && files[file].spill_file)
-        spare = find_spare(registers, lives, *files[file].spill_file, now);
-      if (spare == no_slot) return false;
-      ready.push_back({spare, std::exchange(move.from, spare), move.word});
-    }
-    append_independent(registers, ready, out);
-    llvm::erase_if(pending, [&](const Move& move) {
-      return llvm::any_of(ready, [&](const Move& done) { return done.to == move.to; });
-    });
-  }
-  for (const Move& move : constants) {
-    out.push_back(*lives[move.word].constant);
-    out.back().joins_previous = false;
-    out.back().results[0].reg = registers.number(move.to);
-  }
-  return true;
+  Sequencer sequencer(registers, lives, files, now, out);
+  for (const Slot to : targets) sequencer.add(to);
+  return sequencer.run();
 }
 
 } // namespace egc

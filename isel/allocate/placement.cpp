@@ -14,7 +14,7 @@ constexpr float later_copy_cost = 0.95F;
 constexpr float present_copy_cost = 1;
 constexpr float eviction_cost = 1.2F;
 
-constexpr unsigned most_goals = 8, most_holders = 16;
+constexpr unsigned most_goals = 8, most_holders = 16, most_joins = 8;
 
 /// The costs that a window pays once, however many of its registers cause them.
 struct Surcharges {
@@ -36,7 +36,13 @@ void improve(Placement& best, Slot start, float cost) {
 Placer::Placer(const MachineFunction& function, const Library& library, const RegisterFiles& files, Lifetimes& lives,
                Registers& registers)
     : function_(function), library_(library), files_(files), lives_(lives), registers_(registers),
-      planned_(function.words.size(), no_slot) {}
+      planned_(function.words.size(), no_slot), homes_(planned_) {}
+
+Slot Placer::destination(Word word) const {
+  for (unsigned joins = 0; joins < most_joins && (word = lives_[word].destination) != no_word; ++joins)
+    if (homes_[word] != no_slot) return homes_[word];
+  return no_slot;
+}
 
 void Placer::announce_fixed(MachineOperand& operand, bool is_input, Time time) {
   Slot slot = registers_.base(file_of(operand.location)) + (operand.reg = operand.fixed);
@@ -49,6 +55,8 @@ void Placer::announce_fixed(MachineOperand& operand, bool is_input, Time time) {
       else
         registers_.claim(slot, {founder, life.start, time + 1, time + 1});
       planned_[founder] = slot;
+    } else if (!is_input) {
+      registers_.claim(slot, {lives_.junk(), time + 1, time + 1, time + 1});
     }
     ++slot;
   }
@@ -66,6 +74,10 @@ bool Placer::is_window(LocationId file, int first, std::span<const Word> words, 
   return true;
 }
 
+bool Placer::is_preferred(LocationId location, int first) const {
+  return location != file_of(location) && llvm::is_contained(files_[location].order, first);
+}
+
 bool Placer::is_idle(Slot slot) {
   const Register& reg = registers_[slot];
   return (reg.held == no_word || lives_[reg.held].last < now_) && reg.read == no_word && reg.written == no_word &&
@@ -75,6 +87,7 @@ bool Placer::is_idle(Slot slot) {
 /// Whether a word can still be defined in `slot`.
 bool Placer::is_unborn(Word word, Slot slot) const {
   const Word founder = lives_[word].founder;
+  if (const Slot home = destination(word); home != no_slot) return lives_[word].start >= now_ && home == slot;
   return lives_[founder].start >= now_ && (planned_[founder] == no_slot || planned_[founder] == slot);
 }
 
@@ -109,10 +122,12 @@ void Placer::for_each_implied_start(const MachineOperand& list, auto consider) {
       done = registers_[slot].file == file && offer(registers_.number(slot) - int(position));
       return done || ++tried == most_holders;
     };
-    if (const Slot planned = planned_[lives_[word].founder]; lives_[word].start >= now_ && planned != no_slot)
+    const bool is_to_come = lives_[word].start >= now_;
+    if (const Slot planned = planned_[lives_[word].founder]; is_to_come && planned != no_slot)
       from(planned);
     else
       registers_.find_holder(word, from);
+    if (const Slot home = is_to_come ? destination(word) : homes_[word]; !done && home != no_slot) from(home);
     if (done) return;
   }
 }
@@ -131,13 +146,12 @@ float Placer::displacement_cost(Slot slot, Word word, Time time) {
     return other != slot && registers_[other].file == file && registers_.keeps(other);
   });
   if (duplicate != no_slot) return duplicate_cost;
-  const Use* next = lives_.next_use(word, now_);
-  const float distance = next ? next->time - now_ : 0;
-  return eviction_cost + (is_saved ? 2 : 4) / (distance + 8);
+  return eviction_cost + (is_saved ? 2 : 4) / (lives_.distance(word, now_) + 8);
 }
 
 float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
-  const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
+  if (word != no_word && destination(word) == slot) return 0;
+ const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
   return !rival ? 0 : from <= rival->due && rival->due <= to ? eviction_cost : rival_cost;
 }
 
@@ -223,7 +237,7 @@ float Placer::future_cost(const Use& use, LocationId file, int first) {
     }
     if (!reg.allocatable) return impossible;
     if (is_unborn(word, slot)) {
-      const Time birth = std::max(lives_[life.founder].start, now_ + 1);
+      const Time founding = lives_[life.founder].start, birth = std::max(founding >= now_ ? founding : life.start, now_ + 1);
       const float direct = displacement_cost(slot, occupant, birth) + claim_cost(slot, word, birth, life.line_last);
       if (direct < rival_cost) {
         cost += direct;
@@ -263,6 +277,19 @@ void Placer::find_goals(const Request& request) {
       for (const Word word : list.words)
         copies += word != no_word && !is_unborn(word, no_slot) && !llvm::is_contained(request.words, word);
     goal.cost_elsewhere = later_copy_cost * float(copies);
+  }
+}
+
+void Placer::find_destinations(const Request& request) {
+  destinations_.clear();
+  for (const auto [i, word] : llvm::enumerate(request.words)) {
+    const Slot home = word == no_word ? no_slot : destination(word);
+    if (home == no_slot || registers_[home].file != file_of(request.location)) continue;
+    // What is still there at the edge has to leave in any case.
+    const Word occupant = registers_[home].when_read();
+    const bool outstays = occupant != no_word && occupant != word && lives_[occupant].last > lives_[word].handover &&
+                          !lives_[occupant].constant && lives_[occupant].destination == no_word;
+    destinations_.push_back({Slot(home - i), later_copy_cost + (outstays ? eviction_cost : 0)});
   }
 }
 
@@ -334,18 +361,22 @@ Placement Placer::choose(const Request& request, Time now) {
   const LocationId file = file_of(request.location);
   const Slot base = registers_.base(file);
   find_goals(request);
+  find_destinations(request);
   Placement best;
   const auto consider_if = [&](int first, bool preferred) {
     if (!is_window(file, first, request.words, request.alignment) ||
         (!request.tied.empty() && !is_window(file, first, request.tied, 1)))
       return false;
-    const float own = own_cost(request, base + first, preferred);
+    float own = own_cost(request, base + first, preferred);
+    for (const Destination& home : destinations_) own += home.start == base + first ? 0 : home.cost_elsewhere;
     if (own < best.cost)
       improve(best, base + first, goals_.empty() ? own : own + goals_cost(request, base + first, best.cost - own));
     return best.cost == 0;
   };
   const auto consider = [&](int first) { return consider_if(first, false); };
 
+  for (const Destination& home : destinations_)
+    if (consider_if(home.start - base, is_preferred(request.location, home.start - base))) return best;
   if (request.location != file)
     for (const std::int16_t first : files_[request.location].order)
       if (consider_if(first, true)) return best;

@@ -39,6 +39,12 @@ public:
   /// After the last request's words have been put at `start`, reserves room for the lists that they will be part of.
   void plan_ahead(Slot start);
 
+  /// Where the last join to be settled expects a word, if anywhere.
+  Slot home(Word word) const { return homes_[word]; }
+  void set_home(Word word, Slot slot) { homes_[word] = slot; }
+  /// The home of the parameter that a word will become, if that is settled.
+  Slot destination(Word word) const;
+
 private:
   /// A later input that has `words` of a request in the right places if it starts `offset` registers after it.
   struct Goal {
@@ -48,9 +54,16 @@ private:
     float cost_elsewhere;
   };
 
+  /// Where the words of a request must start for one of them to be at its destination.
+  struct Destination {
+    Slot start;
+    float cost_elsewhere;
+  };
+
   LocationId file_of(LocationId location) const { return library_.locations[location].file; }
   bool is_window(LocationId file, int first, std::span<const Word> words, unsigned alignment) const;
-  bool is_idle(Slot slot);
+  bool is_preferred(LocationId location, int first) const;
+ bool is_idle(Slot slot);
   bool is_unborn(Word word, Slot slot) const;
   void scan(LocationId file, unsigned width, float good_enough, const Placement& best, auto consider);
   void for_each_implied_start(const MachineOperand& list, auto consider);
@@ -60,6 +73,7 @@ private:
   float input_cost(const MachineOperand& input, Slot start);
   float own_cost(const Request& request, Slot start, bool preferred);
   void find_goals(const Request& request);
+ void find_destinations(const Request& request);
   float goals_cost(const Request& request, Slot start, float limit);
   float future_cost(const Use& use, LocationId file, int first);
   float copy_cost(const Use& use, Word word);
@@ -71,7 +85,9 @@ private:
   Registers& registers_;
   Time now_ = 0;
   std::vector<Slot> planned_; // By founder: where a word that is not yet defined is to start.
-  llvm::SmallVector<Goal, 8> goals_;
+  std::vector<Slot> homes_;
+ llvm::SmallVector<Goal, 8> goals_;
+ llvm::SmallVector<Destination> destinations_;
 };
 
 } // namespace egc

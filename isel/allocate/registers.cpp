@@ -29,18 +29,40 @@ Slot Registers::open(LocationId file) {
   return base;
 }
 
-void Registers::commit(const Lifetimes& lives, Time now) {
+void Registers::clear() {
+  for (const Slot slot : filled_)
+    if (const Word word = std::exchange(registers_[slot].held, no_word); word != no_word) first_holders_[word] = no_slot;
+  filled_.clear();
+}
+
+void Registers::vacate(Slot slot) {
+  const Word word = std::exchange(registers_[slot].held, no_word);
+  if (word == junk()) return;
+  Slot* link = &first_holders_[word];
+  while (*link != slot) link = &registers_[*link].next_holder;
+  *link = registers_[slot].next_holder;
+}
+
+void Registers::hold(Slot slot, Word word) {
+  Register& reg = registers_[slot];
+  if (reg.held == no_word)
+    filled_.push_back(slot);
+  else
+    vacate(slot);
+  reg.held = word;
+  if (word != junk()) reg.next_holder = std::exchange(first_holders_[word], slot);
+}
+
+void Registers::release(Word word, LocationId file) {
+  const auto is_in_file = [&](Slot slot) { return registers_[slot].file == file; };
+  for (Slot slot; (slot = find_holder(word, is_in_file)) != no_slot;) vacate(slot);
+}
+
+void Registers::commit(Time now) {
   for (const Slot slot : touched_) {
     Register& reg = registers_[slot];
     if (!keeps(slot)) {
-      // Nothing asks where a dead word is, so its list is left as it stands.
-      if (reg.held != no_word && lives[reg.held].last > now + 1) {
-        Slot* link = &first_holders_[reg.held];
-        while (*link != slot) link = &registers_[*link].next_holder;
-        *link = reg.next_holder;
-      }
-      reg.held = reg.afterwards();
-      reg.next_holder = std::exchange(first_holders_[reg.held], slot);
+      hold(slot, reg.afterwards());
       if (reg.stored_at > last_wait_ && reg.stored_at < now) last_wait_ = now - 1;
       reg.costly = false;
     }

@@ -46,11 +46,14 @@ public:
   Register& operator[](Slot slot) { return registers_[slot]; }
   const Register& operator[](Slot slot) const { return registers_[slot]; }
 
-  /// The first slot that has held a live word since the previous group and satisfies `accept`.
+  /// The first slot that has held a word since the previous group and satisfies `accept`.
   Slot find_holder(Word word, auto accept) const {
     Slot slot = first_holders_[word];
     while (slot != no_slot && !accept(slot)) slot = registers_[slot].next_holder;
     return slot;
+  }
+  void for_each_holder(Word word, auto visit) const {
+    for (Slot slot = first_holders_[word]; slot != no_slot; slot = registers_[slot].next_holder) visit(slot);
   }
   /// Whether the present group leaves a register as it is.
   bool keeps(Slot slot) const {
@@ -62,7 +65,12 @@ public:
   /// The registers that the present group reads or writes.
   const llvm::SmallVectorImpl<Slot>& touched() const { return touched_; }
   /// Carries out the present group's moves and writes.
-  void commit(const Lifetimes& lives, Time now);
+  void commit(Time now);
+
+  /// These three act at once, between groups.
+  void clear();
+  void hold(Slot slot, Word word);
+  void release(Word word, LocationId file);
 
   bool lingers(Slot slot, Time time) const {
     return time < registers_[slot].quiet_at || registers_[slot].stored_at > last_wait_;
@@ -80,6 +88,8 @@ public:
 
 private:
   Slot open(LocationId file);
+ void vacate(Slot slot);
+  Word junk() const { return first_holders_.size() - 1; }
   Register& touch(Slot slot) {
     Register& reg = registers_[slot];
     if (reg.read == no_word && reg.written == no_word) touched_.push_back(slot);
@@ -92,6 +102,7 @@ private:
   std::vector<Slot> first_holders_;
   std::vector<Claim> claims_; // A list for each register, by `from`.
   llvm::SmallVector<Slot, 32> touched_;
+ llvm::SmallVector<Slot, 32> filled_; // Since the last `clear`.
   Time last_wait_ = 0;
 };
 

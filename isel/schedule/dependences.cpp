@@ -2,12 +2,14 @@
 
 #include "core/error.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace egc {
 
-Dependences::Dependences(const MachineFunction& function)
+Dependences::Dependences(const MachineFunction& function, std::span<const Succession> successions)
     : definitions_(function.words.size(), no_instruction), writers_(function.state_count + 1, no_instruction) {
   const auto& code = function.instructions;
-  std::vector<Lists<InstructionId>::Entry> edges;
+  Edges edges;
   edges.reserve(3 * code.size());
   for (InstructionId id = 0; id < code.size(); ++id) {
     for_each_word(code[id].results, [&](Word word) { definitions_[word] = id; });
@@ -33,9 +35,51 @@ Dependences::Dependences(const MachineFunction& function)
     if (instruction.writes_state != no_state && instruction.reads_state != no_state)
       for (const InstructionId reader : readers[instruction.reads_state]) follow(reader);
   }
-  predecessors_ = {code.size(), edges};
+  if (!successions.empty()) {
+    index(code.size(), edges);
+    order_successions(function, successions, edges);
+  }
+  index(code.size(), std::move(edges));
+}
+
+void Dependences::index(std::size_t instructions, Edges edges) {
+  predecessors_ = {instructions, edges};
   for (auto& edge : edges) std::swap(edge.key, edge.value);
-  successors_ = {code.size(), edges};
+  successors_ = {instructions, edges};
+}
+
+void Dependences::order_successions(const MachineFunction& function, std::span<const Succession> successions,
+                                    Edges& edges) const {
+  const auto& code = function.instructions;
+  Edges uses;
+  for (InstructionId id = 0; id < code.size(); ++id)
+    for_each_word(code[id].inputs, [&](Word word) { uses.push_back({word, id}); });
+  const Lists<InstructionId> readers(function.words.size(), uses);
+
+  std::vector<llvm::SmallVector<InstructionId, 1>> added_successors(code.size());
+  std::vector<const Succession*> reached(code.size());
+  // The searches for cycles stop while their time is still linear.
+  std::int64_t steps_left = 64 * edges.size();
+  for (const Succession& succession : successions) {
+    const InstructionId next = definitions_[succession.next];
+    if (next == 0 || steps_left < 0) continue;
+    for (llvm::SmallVector<InstructionId> pending{next}; !pending.empty(); --steps_left) {
+      const InstructionId id = pending.pop_back_val();
+      if (std::exchange(reached[id], &succession) == &succession) continue;
+      llvm::append_range(pending, successors(id));
+      pending.append(added_successors[id]);
+    }
+    const auto needs_next = [&](InstructionId reader) { return reader != next && reached[reader] == &succession; };
+    if (llvm::any_of(readers[succession.old], needs_next) || llvm::is_contained(readers[succession.old], code.size() - 1))
+      continue;
+    for (const InstructionId reader : readers[succession.old]) {
+      if (reader == next || llvm::is_contained(predecessors(next), reader) ||
+          llvm::is_contained(added_successors[reader], next))
+        continue;
+      added_successors[reader].push_back(next);
+      edges.push_back({next, reader});
+    }
+  }
 }
 
 } // namespace egc

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "isel/lists.h"
-#include "isel/machine.h"
+#include "isel/schedule/blocks.h"
 
 namespace egc {
 
@@ -13,7 +12,8 @@ constexpr InstructionId no_instruction = ~0U;
 /// writer of the next state. Entry and Exit have only such edges too. No edge is listed twice.
 class Dependences {
 public:
-  explicit Dependences(const MachineFunction& function);
+  /// Where it can be, the old word of a succession is also read before the next one is defined.
+  explicit Dependences(const MachineFunction& function, std::span<const Succession> successions = {});
 
   std::span<const InstructionId> predecessors(InstructionId id) const { return predecessors_[id]; }
   std::span<const InstructionId> successors(InstructionId id) const { return successors_[id]; }
@@ -22,6 +22,10 @@ public:
   InstructionId writer(StateId state) const { return state == no_state ? no_instruction : writers_[state]; }
 
 private:
+  using Edges = std::vector<Lists<InstructionId>::Entry>; // From each key to a predecessor.
+  void index(std::size_t instructions, Edges edges);
+  void order_successions(const MachineFunction& function, std::span<const Succession> successions, Edges& edges) const;
+
   Lists<InstructionId> predecessors_, successors_;
   std::vector<InstructionId> definitions_, writers_;
 };

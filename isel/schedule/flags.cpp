@@ -7,13 +7,12 @@ namespace {
 
 class FlagKeeper {
 public:
-  FlagKeeper(MachineFunction& function, const RegisterFiles& files) : function_(function), files_(files) {
-    held_.fill({no_word, no_word});
-  }
+  FlagKeeper(MachineFunction& function, const RegisterFiles& files) : function_(function), files_(files) {}
 
   bool has_overlap() {
     bool overlap = false;
     for (const MachineInstruction& instruction : function_.instructions) {
+      if (instruction.role == MachineInstruction::Entry) forget();
       for_each_flag(instruction.inputs, [&](Word flag) { overlap |= held(flag).original != flag; });
       for_each_flag(instruction.results, [&](Word flag) { held(flag) = {flag, flag}; });
     }
@@ -24,6 +23,7 @@ public:
     const auto originals = std::exchange(function_.instructions, {});
     producers_.resize(function_.words.size());
     for (const MachineInstruction& instruction : originals) {
+ if (instruction.role == MachineInstruction::Entry) forget();
       for_each_flag(instruction.results, [&](Word flag) { producers_[flag] = &instruction; });
       append(instruction, false);
       if (instruction.writes_state != no_state) state_ = instruction.writes_state;
@@ -37,6 +37,7 @@ private:
     Word original, word;
   };
 
+  void forget() { held_.fill({no_word, no_word}); }
   Held& held(Word flag) { return held_[function_.words[flag].file]; }
   bool is_flag(Word word) const {
     return word != no_word && files_[function_.words[word].file].kind == RegisterFile::Flags;
@@ -50,10 +51,12 @@ private:
     return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state;
   }
 
-  bool can_repeat(const MachineInstruction& producer) {
+  bool can_repeat(Word wanted) {
+    if (!producers_[wanted]) return false; // A block's parameter.
+    const MachineInstruction& producer = *producers_[wanted];
     bool can = is_pure(producer) && (producer.reads_state == no_state || producer.reads_state == state_);
     for_each_flag(producer.inputs,
-                  [&](Word flag) { can = can && (held(flag).original == flag || can_repeat(*producers_[flag])); });
+                  [&](Word flag) { can = can && (held(flag).original == flag || can_repeat(flag)); });
     return can;
   }
 
@@ -61,7 +64,7 @@ private:
     for (MachineOperand& input : instruction.inputs)
       for (Word& flag : input.words) {
         if (!is_flag(flag)) continue;
-        if (held(flag).original != flag && can_repeat(*producers_[flag])) append(*producers_[flag], true);
+        if (held(flag).original != flag && can_repeat(flag)) append(*producers_[flag], true);
         if (held(flag).original == flag) flag = held(flag).word;
       }
     for (MachineOperand& result : instruction.results)
@@ -79,6 +82,10 @@ private:
   /// A producer may have lost all its readers to its repeats.
   void remove_unused_producers() {
     std::vector<bool> used(function_.words.size());
+    for (const MachineBlock& block : function_.blocks)
+      for (const MachineEdge& edge : block.edges)
+        for (const Word argument : edge.arguments)
+          if (argument != no_word) used[argument] = true;
     std::vector<MachineInstruction> kept;
     for (MachineInstruction& instruction : llvm::reverse(function_.instructions)) {
       bool needed = !is_pure(instruction) || instruction.results.empty();

@@ -27,10 +27,8 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 /// Issues the steps in their order until one would wait for a load, and then looks ahead for others that need not.
 class LatencyHider {
 public:
-  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
-               std::span<const InstructionId> order)
-      : function_(function), dependences_(dependences), files_(target.register_files()), order_(order),
-        step_of_(order.size()), uses_left_(function.words.size()) {
+  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target, const Pressure& room, std::span<const InstructionId> order)
+      : function_(function), dependences_(dependences), files_(target.register_files()), room_(room), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
@@ -156,8 +154,7 @@ private:
     bool fits = true;
     for (const InstructionId member : steps_[id].instructions)
       for_each_word(code(member).results, [&](Word word) {
-        const RegisterFile& registers = files_[file(word)];
-        if (registers.kind == RegisterFile::Ordinary) fits &= ++live[file(word)] <= registers.comfortable;
+        if (files_[file(word)].kind == RegisterFile::Ordinary) fits &= ++live[file(word)] <= room_[file(word)];
       });
     return fits;
   }
@@ -201,11 +198,12 @@ private:
   const MachineFunction& function_;
   const Dependences& dependences_;
   const RegisterFiles& files_;
+ const Pressure& room_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;
   std::vector<unsigned> uses_left_;
-  std::array<unsigned, max_locations> live_{};
+  Pressure live_{};
   using Offer = std::pair<Urgency, StepId>;
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> ready_;
   std::vector<InstructionId> result_;
@@ -213,10 +211,9 @@ private:
 
 } // namespace
 
-void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
-                  std::vector<InstructionId>& order) {
+void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target, const Pressure& room, std::vector<InstructionId>& order) {
   if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
-    order = LatencyHider(function, dependences, target, order).run();
+    order = LatencyHider(function, dependences, target, room, order).run();
 }
 
 } // namespace egc

@@ -11,10 +11,11 @@ namespace {
 
 // The scheduler and the allocator see only the operands' constraints, so the meanings just have to be well typed.
 constexpr const char* toy_rules = R"(
-location scalar bits 32 upto 128 align 4
+location scalar bits 32 upto 128 align 4 uniform
 location vector bits 32 upto 128
-location flags bits 1 opaque
-location stack bits 32 upto 128
+location flags bits 1 uniform opaque
+location stack bits 32 upto 128 uniform
+location scratch bits 32 upto 128
 immediate number(i32 #c) = 1 == 1
 
 template toy(name, inputs, results, meaning, cycles) {
@@ -60,17 +61,18 @@ RegisterFile file_of(RegisterFile::Kind kind, unsigned count) {
 
 ToyMachine::ToyMachine(unsigned scalar_count, unsigned vector_count)
     : Target(toy_library()), scalar(library.location("scalar")), vector(library.location("vector")),
-      flags(library.location("flags")), stack(library.location("stack")) {
+      flags(library.location("flags")), stack(library.location("stack")), scratch(library.location("scratch")) {
   files[scalar] = file_of(RegisterFile::Ordinary, scalar_count);
   files[scalar].spill_file = stack;
   files[vector] = file_of(RegisterFile::Ordinary, vector_count);
   files[flags] = file_of(RegisterFile::Flags, 1);
-  files[stack] = file_of(RegisterFile::Ordinary, 1024);
+  files[stack] = files[scratch] = file_of(RegisterFile::Ordinary, 1024);
 }
 
 ToyProgram::ToyProgram(const ToyMachine& machine) : machine(machine) {
   function.instructions.push_back({.role = MachineInstruction::Entry});
   function.state_count = 1;
+  function.blocks.emplace_back();
 }
 
 MachineOperand ToyProgram::registers(LocationId file, const Words& words) const {
@@ -136,6 +138,21 @@ void ToyProgram::exit(const Words& results) {
   function.instructions.push_back({.role = MachineInstruction::Exit, .reads_state = function.state_count - 1});
   for (unsigned i = 0; i < results.size(); ++i)
     last().inputs.emplace_back(registers(machine.scalar, {results[i]})).fixed = i;
+}
+
+void ToyProgram::leave(BlockExit exit, std::initializer_list<MachineEdge> edges, Word condition) {
+  function.instructions.push_back({.role = MachineInstruction::Exit, .reads_state = function.state_count - 1});
+  if (condition != no_word) last().inputs.push_back(registers(function.words[condition].file, {condition}));
+  function.blocks.back().exit = exit;
+  function.blocks.back().edges = edges;
+}
+
+Words ToyProgram::enter(std::span<const LocationId> parameters, unsigned loop_depth) {
+  function.instructions.push_back({.role = MachineInstruction::Entry, .writes_state = function.state_count++});
+  MachineBlock& block = function.blocks.emplace_back();
+  block.loop_depth = loop_depth;
+  for (const LocationId file : parameters) block.parameters.push_back(function.add_word(file));
+  return block.parameters;
 }
 
 void ToyProgram::compile() {

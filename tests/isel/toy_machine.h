@@ -4,14 +4,15 @@
 
 namespace egc::test {
 
-/// A small machine with every kind of constraint. Its scalar registers spill to a stack; its vector ones cannot.
+/// A small machine with every kind of constraint. Its scalar registers spill to a stack; its vector ones can be given
+/// `scratch`.
 class ToyMachine : public Target {
 public:
   ToyMachine(unsigned scalar_count = 16, unsigned vector_count = 16);
 
   const RegisterFiles& register_files() const override { return files; }
 
-  const LocationId scalar, vector, flags, stack;
+  const LocationId scalar, vector, flags, stack, scratch;
   RegisterFiles files;
 
 private:
@@ -42,9 +43,15 @@ public:
   /// Ends the function, with the words in scalar registers from 0 up.
   void exit(const Words& results = {});
 
+  /// Ends the present block.
+  void leave(BlockExit exit, std::initializer_list<MachineEdge> edges, Word condition = no_word);
+  /// Starts the next, and gives its parameters.
+  Words enter(std::span<const LocationId> parameters = {}, unsigned loop_depth = 0);
+  BlockId block() const { return function.blocks.size() - 1; }
+
   /// Schedules, allocates and checks.
   void compile();
-  /// The names of the instructions between Entry and Exit.
+  /// The names of the instructions that have text.
   std::string listing() const;
   unsigned count(std::string_view name) const;
   std::string_view name(const MachineInstruction& instruction) const;

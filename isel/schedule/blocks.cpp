@@ -1,0 +1,136 @@
+#include "isel/schedule/blocks.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+namespace {
+
+void rename(MachineInstruction& instruction, auto new_word, auto new_state) {
+  for (auto* operands : {&instruction.inputs, &instruction.results})
+    for (MachineOperand& operand : *operands)
+      for (Word& word : operand.words)
+        if (word != no_word) word = new_word(word);
+  for (StateId* state : {&instruction.reads_state, &instruction.writes_state})
+    if (*state != no_state) *state = new_state(*state);
+}
+
+/// Numbers things from 0 as they are met.
+class Numbering {
+public:
+  static constexpr std::uint32_t none = ~0U;
+  explicit Numbering(std::size_t size) : inner_(size, none) {}
+
+  std::uint32_t find(std::uint32_t outer) const { return inner_[outer]; }
+  std::uint32_t number(std::uint32_t outer) {
+    if (inner_[outer] == none) {
+      inner_[outer] = outer_.size();
+      outer_.push_back(outer);
+    }
+    return inner_[outer];
+  }
+  /// Gives the outer numbers so far, and starts again.
+  std::vector<std::uint32_t> take() {
+    for (const std::uint32_t outer : outer_) inner_[outer] = none;
+    return std::exchange(outer_, {});
+  }
+  const std::vector<std::uint32_t>& outer() const { return outer_; }
+
+private:
+  std::vector<std::uint32_t> inner_, outer_;
+};
+
+class Isolator {
+public:
+  explicit Isolator(const MachineFunction& function)
+      : function_(function), liveness_(function), words_(function.words.size()), states_(function.state_count),
+        webs_(function.words.size()), leaves_(function.words.size(), ~0U) {
+    for (const MachineBlock& block : function.blocks)
+      for (const MachineEdge& edge : block.edges)
+        for (const auto [argument, parameter] : llvm::zip(edge.arguments, function.blocks[edge.target].parameters))
+          if (argument != no_word) webs_.join(argument, parameter);
+    webs_.compress();
+  }
+
+  LoneBlock isolate(BlockId id, std::span<MachineInstruction> code) {
+    LoneBlock block;
+    for (MachineInstruction& instruction : code)
+      rename(
+          instruction, [&](Word word) { return words_.number(word); },
+          [&](StateId state) { return states_.number(state); });
+    MachineOperand taken{.kind = MachineOperand::Registers}, left = taken;
+    for (const std::span<const Word> words : {liveness_.live_in(id), std::span(function_.blocks[id].parameters)})
+      for (const Word word : words)
+        if (words_.find(word) != Numbering::none) taken.words.push_back(words_.find(word));
+    liveness_.for_each_live_out(id, [&](Word word) {
+      if (std::exchange(leaves_[word], id) == id) return;
+      if (words_.find(word) == Numbering::none)
+        ++block.passing[function_.words[word].file];
+      else
+        left.words.push_back(words_.find(word));
+    });
+    block.successions = find_successions(id, taken.words, left.words);
+    code.front().results.push_back(std::move(taken));
+    code.back().inputs.insert(code.back().inputs.begin(), std::move(left));
+
+    block.outer_words = words_.take();
+    block.outer_states = states_.take();
+    block.code.instructions.assign(std::move_iterator(code.begin()), std::move_iterator(code.end()));
+    for (const Word word : block.outer_words) block.code.words.push_back(function_.words[word]);
+    block.code.state_count = block.outer_states.size();
+    return block;
+  }
+
+private:
+  std::vector<Succession> find_successions(BlockId id, std::span<const Word> taken, std::span<const Word> left) const {
+    llvm::SmallDenseMap<unsigned, Word, 16> dying;
+    for (const Word word : taken)
+      if (const Word outer = words_.outer()[word]; leaves_[outer] != id) dying[webs_[outer]] = word;
+    std::vector<Succession> successions;
+    for (const Word word : left)
+      if (const auto old = dying.find(webs_[words_.outer()[word]]); old != dying.end())
+        successions.push_back({old->second, word});
+    return successions;
+  }
+
+  const MachineFunction& function_;
+  const Liveness liveness_;
+  Numbering words_, states_;
+  llvm::IntEqClasses webs_;     // Of parameters and their arguments.
+  std::vector<BlockId> leaves_; // The last block out of which each word is live.
+};
+
+} // namespace
+
+std::vector<LoneBlock> isolate_blocks(MachineFunction& function) {
+  std::vector<LoneBlock> blocks;
+  if (function.blocks.size() == 1) {
+    blocks.push_back({.code = std::move(function)});
+    return blocks;
+  }
+  Isolator isolator(function);
+  for (const auto code : code_by_block(function)) blocks.push_back(isolator.isolate(blocks.size(), code));
+  function.instructions.clear();
+  return blocks;
+}
+
+void reunite_blocks(std::span<LoneBlock> blocks, MachineFunction& function) {
+  if (blocks.size() == 1) {
+    function = std::move(blocks[0].code);
+    return;
+  }
+  for (LoneBlock& block : blocks) {
+    auto& code = block.code.instructions;
+    code.front().results.pop_back();
+    code.back().inputs.erase(code.back().inputs.begin());
+    for (MachineInstruction& instruction : code) {
+      rename(
+          instruction, [&](Word word) { return block.outer_words[word]; },
+          [&](StateId state) { return block.outer_states[state]; });
+      function.instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
+} // namespace egc
