@@ -71,10 +71,11 @@ public:
         if (spare == no_slot) return false;
         ready.push_back({spare, std::exchange(move.from, spare), move.word});
       }
-      const auto indirect = std::stable_partition(ready.begin(), ready.end(), [&](auto& move) { return !transit(move); });
-      append_independent(registers_, {ready.begin(), indirect}, out_);
-      retire({ready.begin(), indirect});
-      for (const Move& move : std::span(indirect, ready.end())) {
+      llvm::SmallVector<Move, 8> direct, indirect;
+      for (const Move& move : ready) (transit(move) ? indirect : direct).push_back(move);
+      append_independent(registers_, direct, out_);
+      retire(direct);
+      for (const Move& move : indirect) {
         if (!append_indirect(move)) return false;
         retire({&move, 1});
       }

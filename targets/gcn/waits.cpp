@@ -1,95 +1,167 @@
 #include "targets/gcn/finish.h"
 
+#include <bitset>
+
 namespace egc::gcn {
 
 namespace {
 
-/// Operations are numbered from 1 on each counter, so 0 is one that has always finished.
-using Tickets = std::array<unsigned, counter_count>;
-
 /// A wait also serves this many instructions after it: they would stall a few cycles later anyway.
 constexpr unsigned lookahead = 4;
 
-class Scoreboard {
+/// How many operations have been issued on a counter since an unfinished one.
+using Age = std::uint8_t;
+constexpr Age oldest = 63, finished = 255;
+/// For each counter, the age of the youngest operation that must finish.
+using Needs = std::array<Age, counter_count>;
+constexpr Needs no_needs{finished, finished, finished};
+
+/// Beside those that use each register, the operations of some kinds are followed.
+enum Kind : unsigned { Any = scalar_registers + vector_registers, Unordered, WritableScalarLoad, KindsEnd = Any + 16 };
+
+struct Scoreboard {
+  Scoreboard() {
+    for (auto& counter : ages) counter.fill(finished);
+  }
+
+  bool merge(const Scoreboard& other) {
+    const auto before = ages;
+    for (unsigned counter = 0; counter < counter_count; ++counter)
+      for (unsigned i = 0; i < KindsEnd; ++i) ages[counter][i] = std::min(ages[counter][i], other.ages[counter][i]);
+    return ages != before;
+  }
+
+  void issue(Counter counter) {
+    for (Age& age : ages[counter]) age += age < oldest;
+    ages[counter][Any] = 0;
+  }
+  void occupy(Counter counter, Registers registers) {
+    std::fill(ages[counter].begin() + registers.first, ages[counter].begin() + registers.end, 0);
+  }
+  void retire(unsigned counter, Age left) {
+    for (Age& age : ages[counter]) age = age >= left ? finished : age;
+  }
+  bool is_pending(unsigned counter, Kind kind) const { return ages[counter][kind] != finished; }
+
+  std::array<std::array<Age, KindsEnd>, counter_count> ages;
+};
+
+class WaitInserter {
 public:
-  Scoreboard(const Cpu& cpu, const Isa& isa) : cpu_(cpu), isa_(isa) {}
+  WaitInserter(Listing& listing, const Cpu& cpu, const Isa& isa) : listing_(listing), cpu_(cpu), isa_(isa) {}
 
-  /// Raises `needed` to the operations that must finish before an instruction.
-  void find_needs(const MachineInstruction& instruction, Tickets& needed) const {
-    auto need = [&](const MachineOperand& operand, std::initializer_list<Counter> counters) {
-      const Registers range = isa_.registers(operand);
-      for (unsigned reg = range.first; reg < range.end; ++reg)
-        for (const Counter counter : counters) needed[counter] = std::max(needed[counter], busy_[reg][counter]);
-    };
-    for (const MachineOperand& input : instruction.inputs) need(input, {VmCount, LgkmCount});
-    for (const MachineOperand& result : instruction.results) need(result, {VmCount, LgkmCount, ExpCount});
-    // Nothing else orders a vector store after a scalar load of the same memory.
-    if (isa_.is(instruction, isa_.vmem) && Isa::is_store(instruction))
-      needed[LgkmCount] = std::max(needed[LgkmCount], last_writable_scalar_load_);
-  }
-
-  bool is_pending(const Tickets& needed, unsigned counter) const { return needed[counter] > finished_[counter]; }
-
-  void wait(Statement& statement, const Tickets& needed) {
-    const Tickets limits = {cpu_.generation >= 9 ? 63U : 15U, 7, 15};
-    for (unsigned counter = 0; counter < counter_count; ++counter) {
-      if (!is_pending(needed, counter)) continue;
-      // Scalar loads return in any order. Store data is read so soon that one wait may as well cover all of it.
-      const bool drain = counter == ExpCount || (counter == LgkmCount && last_scalar_load_ > finished_[counter]);
-      // The greatest count means no wait at all.
-      const unsigned left = drain ? 0 : std::min(issued_[counter] - needed[counter], limits[counter] - 1);
-      statement.wait[counter] = left;
-      finished_[counter] = issued_[counter] - left;
-    }
-  }
-
-  void issue(const MachineInstruction& instruction) {
-    if (!isa_.is(instruction, isa_.smem | isa_.vmem | isa_.lds)) return;
-    const Counter counter = isa_.is(instruction, isa_.vmem) ? VmCount : LgkmCount;
-    occupy(instruction.results[0], counter);
-    if (isa_.is(instruction, isa_.smem)) {
-      last_scalar_load_ = issued_[counter];
-      if (instruction.reads_state != no_state) last_writable_scalar_load_ = issued_[counter];
-    }
-    if (cpu_.generation == 6 && counter == VmCount && Isa::is_store(instruction))
-      occupy(Isa::stored_data(instruction), ExpCount);
+  void run() {
+    const std::vector<unsigned> labels = find_labels(listing_);
+    std::vector<unsigned> loop_ends(labels.size());
+    for (unsigned position = 0; position < listing_.size(); ++position)
+      if (listing_[position].is_branch()) loop_ends[listing_[position].label] = position;
+    follow_paths(listing_, Scoreboard(), [&](unsigned position, Scoreboard& board) {
+      Statement& statement = listing_[position];
+      if (statement.control == Control::Label)
+        wait(statement, needs_of_loop(position, loop_ends[statement.label], board), board);
+      if (statement.control != Control::None) return;
+      wait(statement, needs_from(position, board), board);
+      issue(statement.instruction, board);
+    });
   }
 
 private:
-  void occupy(const MachineOperand& operand, Counter counter) {
-    ++issued_[counter];
-    const Registers range = isa_.registers(operand);
-    for (unsigned reg = range.first; reg < range.end; ++reg) busy_[reg][counter] = issued_[counter];
+  using RegisterSet = std::bitset<scalar_registers + vector_registers>;
+
+  bool is_access(const MachineInstruction& instruction) const {
+    return isa_.is(instruction, isa_.smem | isa_.vmem | isa_.lds);
   }
 
+  void add_needs(const MachineInstruction& instruction, const Scoreboard& board, Needs& needs,
+                 const RegisterSet* ignored = nullptr) const {
+    const auto need = [&](Counter counter, unsigned entry) {
+      needs[counter] = std::min(needs[counter], board.ages[counter][entry]);
+    };
+    const auto need_registers = [&](const MachineOperand& operand, Counter counter) {
+      const Registers range = isa_.registers(operand);
+      for (unsigned reg = range.first; reg < range.end; ++reg)
+        if (!ignored || !(*ignored)[reg]) need(counter, reg);
+    };
+    for (const MachineOperand& input : instruction.inputs)
+      for (const Counter counter : {VmCount, LgkmCount}) need_registers(input, counter);
+    // Results that arrive in order may overwrite each other.
+    const bool is_in_order =
+        isa_.is(instruction, isa_.vmem) && !isa_.is(instruction, isa_.flat) && !board.is_pending(VmCount, Unordered);
+    for (const MachineOperand& result : instruction.results)
+      for (const Counter counter : {VmCount, LgkmCount, ExpCount})
+        if (counter != VmCount || !is_in_order) need_registers(result, counter);
+    if (ignored) return;
+    // Nothing else orders a vector store after a scalar load of the same memory.
+    if (isa_.is(instruction, isa_.vmem) && Isa::is_store(instruction)) need(LgkmCount, WritableScalarLoad);
+    if (isa_.is(instruction, isa_.drains_lds | isa_.drains_all)) need(LgkmCount, Any);
+    if (isa_.is(instruction, isa_.drains_all)) need(VmCount, Any);
+  }
+
+  Needs needs_from(unsigned position, const Scoreboard& board) const {
+    Needs needs = no_needs;
+    add_needs(listing_[position].instruction, board, needs);
+    for (unsigned next = position + 1; needs != no_needs && next <= position + lookahead; ++next) {
+      // Looking past a load would delay its start.
+      const MachineInstruction& previous = listing_[next - 1].instruction;
+      if (listing_[next].control != Control::None || (is_access(previous) && !Isa::is_store(previous))) break;
+      add_needs(listing_[next].instruction, board, needs);
+    }
+    return needs;
+  }
+
+  /// What a loop would wait for on every turn, though only the first has to.
+  Needs needs_of_loop(unsigned first, unsigned end, const Scoreboard& board) const {
+    Needs needs = no_needs;
+    if (end < first || (!board.is_pending(VmCount, Any) && !board.is_pending(LgkmCount, Any))) return needs;
+    const std::span loop(listing_.begin() + first, listing_.begin() + end);
+    RegisterSet loaded;
+    for (const Statement& statement : loop)
+      for (const MachineOperand& result : statement.instruction.results) {
+        const Registers range = is_access(statement.instruction) ? isa_.registers(result) : Registers{};
+        for (unsigned reg = range.first; reg < range.end; ++reg) loaded.set(reg);
+      }
+    for (const Statement& statement : loop) add_needs(statement.instruction, board, needs, &loaded);
+    return needs;
+  }
+
+  void wait(Statement& statement, const Needs& needs, Scoreboard& board) const {
+    statement.wait = {};
+    // The greatest counts mean no wait at all.
+    const Needs most = {Age(cpu_.generation >= 9 ? 62 : 14), 6, 14};
+    for (unsigned counter = 0; counter < counter_count; ++counter) {
+      if (needs[counter] == finished) continue;
+      // Store data is read so soon that one wait may as well cover all of it.
+      const bool drains = counter == ExpCount || board.is_pending(counter, Unordered);
+      statement.wait[counter] = drains ? 0 : std::min(needs[counter], most[counter]);
+      board.retire(counter, *statement.wait[counter]);
+    }
+  }
+
+  void issue(const MachineInstruction& instruction, Scoreboard& board) const {
+    if (!is_access(instruction)) return;
+    for (const Counter counter : {VmCount, LgkmCount}) {
+      if (!isa_.is(instruction, counter == VmCount ? isa_.vmem : isa_.smem | isa_.lds | isa_.flat)) continue;
+      board.issue(counter);
+      for (const MachineOperand& result : instruction.results) board.occupy(counter, isa_.registers(result));
+      if (isa_.is(instruction, isa_.smem | isa_.flat)) board.ages[counter][Unordered] = 0;
+    }
+    if (isa_.is(instruction, isa_.smem) && instruction.reads_state != no_state)
+      board.ages[LgkmCount][WritableScalarLoad] = 0;
+    if (cpu_.generation == 6 && isa_.is(instruction, isa_.vmem) && Isa::is_store(instruction)) {
+      board.issue(ExpCount);
+      board.occupy(ExpCount, isa_.registers(Isa::stored_data(instruction)));
+    }
+  }
+
+  Listing& listing_;
   const Cpu& cpu_;
   const Isa& isa_;
-  PerRegister<Tickets> busy_{};
-  Tickets issued_{}, finished_{};
-  unsigned last_scalar_load_ = 0, last_writable_scalar_load_ = 0;
 };
 
 } // namespace
 
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa) {
-  auto is_load = [&](const MachineInstruction& instruction) {
-    return isa.is(instruction, isa.smem | isa.vmem | isa.lds) && !Isa::is_store(instruction);
-  };
-  Scoreboard board(cpu, isa);
-  for (unsigned position = 0; position < listing.size(); ++position) {
-    Statement& statement = listing[position];
-    Tickets needed{};
-    board.find_needs(statement.instruction, needed);
-    if (board.is_pending(needed, VmCount) || board.is_pending(needed, LgkmCount) ||
-        board.is_pending(needed, ExpCount)) {
-      // Looking past a load would delay its start.
-      for (unsigned next = position + 1;
-           next <= position + lookahead && next < listing.size() && !is_load(listing[next - 1].instruction); ++next)
-        board.find_needs(listing[next].instruction, needed);
-      board.wait(statement, needed);
-    }
-    board.issue(statement.instruction);
-  }
+  WaitInserter(listing, cpu, isa).run();
 }
 
 } // namespace egc::gcn
