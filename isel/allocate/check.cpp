@@ -64,8 +64,8 @@ public:
     on_entry_[0].emplace();
     do {
       is_stale_ = false;
-      end_ = 0;
-      for (block_ = 0; block_ < function_.blocks.size(); ++block_) check_block();
+      end_ = state_ = 0;
+ for (block_ = 0; block_ < function_.blocks.size(); ++block_) check_block();
       require(end_ == function_.instructions.size(), "there is code after the last block");
     } while (is_stale_);
     check_joins();

@@ -3,32 +3,15 @@
 #include "core/error.h"
 #include "targets/gcn/abi.h"
 #include "targets/gcn/finish.h"
-
-#include <numeric>
+#include "targets/gcn/registers.h"
 
 namespace egc::gcn {
 
 namespace {
 
-RegisterFile ordinary_file(unsigned usable, unsigned count, unsigned comfortable) {
-  RegisterFile file{RegisterFile::Ordinary, std::vector<std::int16_t>(usable), count, comfortable};
-  std::iota(file.order.begin(), file.order.end(), 0);
-  return file;
-}
-
 class GcnTarget final : public Target {
 public:
-  GcnTarget(const Library& library, const Cpu& cpu) : Target(library), cpu_(cpu), isa_(library) {
-    // The comfortable counts are the most that still let ten waves share a SIMD.
-    files_[isa_.sgpr] =
-        ordinary_file(cpu.scratch_descriptor(), vcc + 2, (cpu.generation == 6 ? 48 : 80) - cpu.extra_sgprs(true));
-    files_[isa_.sgpr].spill_file = isa_.vgpr;
-    files_[isa_.vgpr] = ordinary_file(transit_vgpr, transit_vgpr, 24);
-    files_[isa_.vgpr].spill_file = isa_.scratch;
-    files_[isa_.scratch] = ordinary_file(scratch_words, scratch_words, 0);
-    files_[isa_.scc] = {RegisterFile::Flags, {0}, 1, 1};
-    files_[isa_.mask].order = {vcc};
-  }
+  GcnTarget(const Library& library, const Cpu& cpu) : Target(library), cpu_(cpu), isa_(library), files_(gcn::register_files(cpu, isa_)) {}
 
   std::int64_t setting(std::string_view name) const override {
     const bool has_flat = cpu_.generation >= 8;
@@ -82,15 +65,27 @@ PhiPlace phi_place(const ir::Type& type, bool uniform) const override {
   void schedule(MachineFunction& code) const override {
     Target::schedule(code);
     hold_memory_operands(code, cpu_, isa_);
+    keep_exec_masks(code, isa_);
+    share_m0(code, cpu_, isa_);
+  }
+
+  unsigned register_budget(LocationId file, unsigned least) const override {
+    return gcn::register_budget(file, least, cpu_, isa_);
+  }
+
+  void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
+    gcn::limit_registers(function, code, vector_registers, cpu_, isa_, files);
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     const unsigned spilled = spilled_words(code, isa_);
-    Listing listing = expand_moves(code, *this, cpu_, isa_);
+    Listing listing = expand_moves(function, code, *this, cpu_, isa_);
+ tidy_branches(listing, *this, isa_);
     open_lds(listing, cpu_, isa_);
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
+ extend_branches(listing, *this);
     print_kernel(function, number, listing, spilled, cpu_, isa_, out);
   }
 

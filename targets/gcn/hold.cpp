@@ -7,13 +7,12 @@ void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa)
   for (MachineInstruction& instruction : code.instructions)
     if (instruction.role != MachineInstruction::Order) issued.push_back(&instruction);
   auto unit = [&](const MachineInstruction& instruction) -> std::uint64_t {
-    if (instruction.role != MachineInstruction::Real) return 0;
-    return isa.library.forms[instruction.form].tags & (isa.smem | isa.vmem);
+    return isa.is(instruction, isa.smem) ? isa.smem : isa.is(instruction, isa.vmem) ? isa.vmem : 0;
   };
   auto is_load = [&](std::size_t position, std::uint64_t of_unit) {
     return unit(*issued[position]) == of_unit && !Isa::is_store(*issued[position]);
   };
-  // Entry and Exit, at the two ends, are in no unit.
+  // Entry and Exit, at the ends of each block, are in no unit.
   for (std::size_t position = 1; position + 1 < issued.size(); ++position) {
     MachineInstruction& instruction = *issued[position];
     const std::uint64_t own = unit(instruction);

@@ -8,8 +8,7 @@ namespace egc::gcn {
 constexpr std::int16_t vcc = 106, m0 = 124, exec = 126;
 constexpr unsigned scalar_registers = 128, vector_registers = 256;
 
-/// Spills reach scratch memory by a 12-bit offset. Those of SGPRs pass through a VGPR that is kept for them.
-constexpr unsigned scratch_words = 1024, transit_vgpr = vector_registers - 1;
+constexpr unsigned wave_lanes = 64;
 
 /// The address spaces of the rule files.
 constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
@@ -29,13 +28,21 @@ struct Isa {
   explicit Isa(const Library& library);
 
   const Library& library;
-  LocationId sgpr, vgpr, scc, mask, scratch;
-  std::uint64_t valu, smem, vmem, lds; // Tags.
+  LocationId sgpr, vgpr, scc, mask, scratch, lanes;
+  std::uint64_t valu, smem, vmem, lds; // Tags of the units. Those of the waits and hazards are in docs/gcn-finishing.md.
+  std::uint64_t flat, drains_lds, drains_all, uses_wave, late_vcc, late_m0, lane_select;
   std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
   FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
+  FormId narrow_exec, mask_and, mask_xor, spill_to_lane, reload_from_lane;
+
+  /// An instruction's first form.
+  FormId form(std::string_view instruction) const;
 
   bool is(const MachineInstruction& instruction, std::uint64_t tags) const {
-    return (library.forms[instruction.form].tags & tags) != 0;
+    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tags) != 0; }
+  /// Whether it has no text, and stands only for the wait before it.
+  bool is_silent(const MachineInstruction& instruction) const {
+    return instruction.role == MachineInstruction::Real && library.forms[instruction.form].text.count == 0;
   }
   static bool is_store(const MachineInstruction& instruction) {
     return instruction.results.front().kind == MachineOperand::Memory;

@@ -1,4 +1,6 @@
 #include "targets/gcn/finish.h"
+#include "targets/gcn/layout.h"
+#include "targets/gcn/registers.h"
 
 #include <numeric>
 
@@ -6,27 +8,24 @@ namespace egc::gcn {
 
 namespace {
 
-MachineOperand in_registers(LocationId location, unsigned reg, unsigned count = 1) {
-  MachineOperand operand;
-  operand.kind = MachineOperand::Registers;
-  operand.location = location;
-  operand.reg = std::int16_t(reg);
-  operand.words.assign(count, no_word);
-  return operand;
-}
-
-MachineOperand immediate(unsigned bits, std::uint64_t value) {
-  return {.kind = MachineOperand::Immediate, .value = llvm::APInt(bits, value)};
-}
-
-MachineInstruction copy(FormId form, MachineOperand to, MachineOperand from) {
-  return {.form = form, .inputs = {std::move(from)}, .results = {std::move(to)}};
+unsigned registers_used(const MachineFunction& code, LocationId file) {
+  unsigned count = 0;
+  for (const MachineInstruction& instruction : code.instructions)
+    for (const MachineOperand& result : instruction.results)
+      if (result.kind == MachineOperand::Registers && result.location == file)
+        count = std::max<unsigned>(count, result.reg + result.words.size());
+  return count;
 }
 
 class MoveExpander {
 public:
-  MoveExpander(const Target& target, const Cpu& cpu, const Isa& isa) : target_(target), cpu_(cpu), isa_(isa) {
+  MoveExpander(const ir::Function& kernel, const MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa)
+   : target_(target), cpu_(cpu), isa_(isa), first_holder_(registers_used(code, isa.vgpr)),
+     first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
+
+  void enter(BlockId block) {
     std::iota(contents_.begin(), contents_.end(), first_unknown);
+    if (block != 0) listing.push_back(Statement::of(Control::Label, block));
   }
 
   void expand(const MachineInstruction& move) {
@@ -40,6 +39,7 @@ public:
   void add(MachineInstruction instruction) {
     const FormId form = instruction.form;
     if (form == isa_.s_mov_b32 || form == isa_.s_mov_b64 || form == isa_.v_mov_b32) {
+      // Each change of the exec mask starts a block, where nothing is known, so a VGPR's contents are the active lanes'.
       if (!record_copy(instruction)) return;
       if (form == isa_.s_mov_b32 && join_with_previous(instruction)) return;
     } else {
@@ -55,36 +55,44 @@ public:
 
 private:
   void move_word(const MachineOperand& to, const MachineOperand& from) {
-    const bool has_vgpr = to.location == isa_.vgpr || from.location == isa_.vgpr;
-    if (to.location != isa_.scratch && from.location != isa_.scratch) {
-      add(copy(to.location == isa_.vgpr ? isa_.v_mov_b32
-               : has_vgpr               ? isa_.v_readfirstlane_b32
-                                        : isa_.s_mov_b32,
-               to, from));
-    } else if (!has_vgpr) {
-      move_word(in_registers(isa_.vgpr, transit_vgpr), from);
-      move_word(to, in_registers(isa_.vgpr, transit_vgpr));
+    const auto holder = [&](const MachineOperand& lane) { return in_registers(isa_.vgpr, first_holder_ + lane.reg / wave_lanes); };
+    const auto number = [](const MachineOperand& lane) { return immediate(32, lane.reg % wave_lanes); };
+    if (to.location == isa_.lanes) {
+      add({.form = isa_.spill_to_lane, .inputs = {from, number(to)}, .results = {holder(to)}});
+    } else if (from.location == isa_.lanes) {
+      add({.form = isa_.reload_from_lane, .inputs = {holder(from), number(from)}, .results = {to}});
+    } else if (to.location == isa_.scc) {
+      add({.form = isa_.form("S_CMP_LG_U32"), .inputs = {from, immediate(32, 0)}, .results = {to}});
+    } else if (from.location == isa_.scc) {
+      add({.form = isa_.form("S_CSELECT"), .parameters = {32}, .inputs = {immediate(32, 1), immediate(32, 0), from}, .results = {to}});
     } else if (to.location == isa_.scratch) {
       MachineInstruction store = scratch_access("BUFFER.STORE", {32}, to.reg);
       store.inputs.push_back(from);
       store.results.emplace_back();
       add(std::move(store));
-    } else {
+    } else if (from.location == isa_.scratch) {
       MachineInstruction load = scratch_access("BUFFER.LOAD", {32, global_space}, from.reg);
       load.results.push_back(to);
       add(std::move(load));
+    } else {
+      add(copy(to.location == isa_.vgpr ? isa_.v_mov_b32 : isa_.s_mov_b32, to, from));
     }
   }
 
   /// A buffer instruction, with its operands up to the offset.
-  MachineInstruction scratch_access(std::string_view name, Parameters parameters, unsigned word) const {
-    const Library& library = isa_.library;
-    FormId form = library.operations[library.find_operation(name).value()].forms.first;
-    while (!target_.has(library.forms[form], parameters)) ++form;
+  MachineInstruction scratch_access(std::string_view name, Parameters parameters, unsigned word) {
+    FormId form = isa_.form(name);
+    while (!target_.has(isa_.library.forms[form], parameters)) ++form;
+    const unsigned address = first_spill_ + word * 4, offset = address % near_scratch_bytes;
+    MachineOperand start = immediate(32, 0);
+    if (address != offset) {
+      // Unlike the offset, it counts the bytes of all lanes.
+      start = in_registers(isa_.sgpr, far_spill_sgpr(cpu_));
+      add(copy(isa_.s_mov_b32, start, immediate(32, (address - offset) * wave_lanes)));
+    }
     return {.form = form,
             .parameters = parameters,
-            .inputs = {MachineOperand(), in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4), immediate(32, 0),
-                       immediate(64, word * 4)}};
+            .inputs = {MachineOperand(), in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4), start, immediate(64, offset)}};
   }
 
   /// Whether the copy changes anything.
@@ -118,39 +126,32 @@ private:
   const Target& target_;
   const Cpu& cpu_;
   const Isa& isa_;
-  PerRegister<std::uint64_t> contents_;
+  const unsigned first_holder_; // Of the VGPRs that hold spilled SGPRs.
+ const unsigned first_spill_; // In scratch memory.
+ PerRegister<std::uint64_t> contents_;
   std::uint64_t next_unknown_ = 2 * first_unknown;
 };
 
 } // namespace
 
 unsigned spilled_words(const MachineFunction& code, const Isa& isa) {
-  unsigned count = 0;
-  for (const MachineInstruction& move : code.instructions)
-    if (move.role == MachineInstruction::Move && move.results[0].location == isa.scratch)
-      count = std::max<unsigned>(count, move.results[0].reg + move.results[0].words.size());
-  return count;
+  return registers_used(code, isa.scratch);
 }
 
-Listing expand_moves(MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa) {
-  MoveExpander expander(target, cpu, isa);
+Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa) {
+  MoveExpander expander(kernel, code, target, cpu, isa);
   expander.listing.reserve(code.instructions.size() + 1);
+  BlockId block = 0;
   for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Move)
-      expander.expand(instruction);
-    else if (instruction.role == MachineInstruction::Real)
-      expander.add(std::move(instruction));
+    switch (instruction.role) {
+    case MachineInstruction::Entry: expander.enter(block); break;
+    case MachineInstruction::Exit: expand_exit(code.blocks[block++], instruction, isa, expander.listing); break;
+    case MachineInstruction::Move: expander.expand(instruction); break;
+    case MachineInstruction::Real: expander.add(std::move(instruction)); break;
+    default: break;
+    }
   }
   return std::move(expander.listing);
-}
-
-void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa) {
-  auto uses_lds = [&](const Statement& statement) { return isa.is(statement.instruction, isa.lds); };
-  if (cpu.generation >= 9 || std::ranges::none_of(listing, uses_lds)) return;
-  // After the first scalar loads, it runs while they are under way.
-  const auto place = std::ranges::find_if(
-      listing, [&](const Statement& statement) { return !isa.is(statement.instruction, isa.smem); });
-  listing.insert(place, {copy(isa.s_mov_b32, in_registers(isa.sgpr, m0), immediate(32, ~0U))});
 }
 
 } // namespace egc::gcn

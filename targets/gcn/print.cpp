@@ -25,7 +25,7 @@ RegisterCounts count_registers(const Listing& listing, const EnabledIds& ids, co
     else if (range.first < vcc)
       counts.scalar = std::max(counts.scalar, range.end);
     else
-      uses_vcc |= range.first != m0;
+      uses_vcc |= range.first < m0;
   };
   for (const Statement& statement : listing) {
     std::ranges::for_each(statement.instruction.inputs, count);
@@ -73,7 +73,7 @@ void print_kernel(const ir::Function& kernel, unsigned number, const Listing& li
   out += "\t.text\n";
   begin_symbol(kernel, log2_code_alignment, out);
   if (spilled != 0) print_scratch_descriptor(kernel, cpu, out);
-  print_body(listing, isa, out);
+  print_body(listing, number, isa, out);
   end_symbol(kernel, number, out);
 }
 

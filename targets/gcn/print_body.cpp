@@ -11,7 +11,8 @@ namespace {
 
 void print_registers(char file, unsigned first, unsigned count, std::string& out) {
   if (file == 's' && first >= vcc) {
-    out += first == m0 ? "m0" : count == 2 ? "vcc" : first == vcc ? "vcc_lo" : "vcc_hi";
+    out += first == m0 ? "m0" : first < exec ? "vcc" : "exec";
+    if (first != m0 && count == 1) out += first % 2 == 0 ? "_lo" : "_hi";
     return;
   }
   out += file;
@@ -39,7 +40,17 @@ void print_inline_float(const llvm::APInt& value, std::string& out) {
          })->text;
 }
 
-void print_statement(const Statement& statement, const Isa& isa, std::string& out) {
+void print_control(const Statement& statement, unsigned number, std::string& out) {
+  constexpr std::string_view branches[] = {"branch", "cbranch_scc0", "cbranch_scc1", "cbranch_vccz", "cbranch_vccnz", "cbranch_execz", "cbranch_execnz"};
+  if (statement.control == Control::End)
+    out += "\ts_endpgm\n";
+  else if (statement.control == Control::Label)
+    out += fmt::format(".LBB{}_{}:\n", number, statement.label);
+  else
+    out += fmt::format("\ts_{} .LBB{}_{}\n", branches[unsigned(statement.control) - unsigned(Control::Jump)], number, statement.label);
+}
+
+void print_statement(const Statement& statement, unsigned number, const Isa& isa, std::string& out) {
   if (statement.waits()) {
     constexpr std::string_view names[] = {" vmcnt(", " expcnt(", " lgkmcnt("};
     out += "\ts_waitcnt";
@@ -48,6 +59,8 @@ void print_statement(const Statement& statement, const Isa& isa, std::string& ou
     out += '\n';
   }
   if (statement.idle != 0) out += fmt::format("\ts_nop {}\n", statement.idle - 1);
+ if (statement.control != Control::None) return print_control(statement, number, out);
+ if (isa.is_silent(statement.instruction)) return;
 
   auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
     if (operand.kind == MachineOperand::Immediate && (isa.float_immediates >> operand.immediate & 1) != 0)
@@ -62,9 +75,8 @@ void print_statement(const Statement& statement, const Isa& isa, std::string& ou
 
 } // namespace
 
-void print_body(const Listing& listing, const Isa& isa, std::string& out) {
-  for (const Statement& statement : listing) print_statement(statement, isa, out);
-  out += "\ts_endpgm\n";
+void print_body(const Listing& listing, unsigned number, const Isa& isa, std::string& out) {
+  for (const Statement& statement : listing) print_statement(statement, number, isa, out);
 }
 
 } // namespace egc::gcn

@@ -1,0 +1,74 @@
+#include "targets/gcn/registers.h"
+
+#include "isel/liveness.h"
+#include "targets/gcn/layout.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
+
+namespace egc::gcn {
+
+namespace {
+
+constexpr unsigned most_waves = 10, vgpr_granule = 4;
+/// The allocator numbers a file's registers in 15 bits.
+constexpr unsigned most_scratch_words = 32000;
+
+void set_size(RegisterFile& file, unsigned size) {
+  file.kind = RegisterFile::Ordinary;
+  file.order.resize(size);
+  std::iota(file.order.begin(), file.order.end(), 0);
+  file.count = std::max(file.count, size);
+}
+
+/// Beside vcc and the other special ones.
+unsigned sgprs_for(unsigned waves, const Cpu& cpu) {
+  const unsigned declared = llvm::alignDown((cpu.generation == 6 ? 512 : 800) / waves, 8);
+  return std::min(declared - cpu.extra_sgprs(true), cpu.scratch_descriptor());
+}
+
+} // namespace
+
+unsigned register_budget(LocationId file, unsigned least, const Cpu& cpu, const Isa& isa) {
+  if (file == isa.sgpr && cpu.fixed_sgpr_count) return cpu.scratch_descriptor();
+  unsigned budget = 0;
+  for (unsigned waves = cpu.fixed_sgpr_count ? 800 / fixed_sgprs : most_waves; waves > 0; --waves) {
+    budget = file == isa.sgpr ? sgprs_for(waves, cpu) : llvm::alignDown(vector_registers / waves, vgpr_granule);
+    if (budget >= least) break;
+  }
+  return budget;
+}
+
+RegisterFiles register_files(const Cpu& cpu, const Isa& isa) {
+  RegisterFiles files;
+  files[isa.sgpr] = {.count = scalar_registers, .spill_file = isa.lanes};
+  files[isa.vgpr] = {.spill_file = isa.scratch};
+  set_size(files[isa.sgpr], cpu.scratch_descriptor());
+  set_size(files[isa.vgpr], vector_registers);
+  for (const LocationId file : {isa.sgpr, isa.vgpr}) files[file].comfortable = register_budget(file, 0, cpu, isa);
+  files[isa.scc] = {.kind = RegisterFile::Flags, .order = {0}, .count = 1, .spill_file = isa.sgpr};
+  files[isa.mask].order = {vcc};
+  return files;
+}
+
+void limit_registers(const ir::Function& kernel, const MachineFunction& code, unsigned vgprs, const Cpu& cpu,
+                     const Isa& isa, RegisterFiles& files) {
+  // A parallel copy may need two spare places.
+  constexpr unsigned spares = 2;
+  Pressure peak{};
+  if (code.words.size() + spares <= wave_lanes) {
+    peak[isa.sgpr] = peak[isa.vgpr] = code.words.size();
+  } else {
+    for (const Pressure& of_block : Liveness(code).peaks())
+      for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], of_block[file]);
+  }
+  const unsigned scalars = peak[isa.sgpr] + peak[isa.scc] + spares, vectors = peak[isa.vgpr] + spares;
+  const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
+  set_size(files[isa.lanes], std::min(scalars, holders * wave_lanes));
+  set_size(files[isa.vgpr], vgprs - holders);
+  set_size(files[isa.scratch], std::min(vectors, most_scratch_words));
+  if (lay_out_stack(kernel).bytes + 4 * vectors > near_scratch_bytes) set_size(files[isa.sgpr], far_spill_sgpr(cpu));
+}
+
+} // namespace egc::gcn
