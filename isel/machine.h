@@ -59,11 +59,11 @@ struct Modifier {
 
 struct MachineInstruction {
   enum Role : std::uint8_t {
-    Real,  // `form` at `parameters`, with operands in the order of its declaration.
-    Entry, // First in a block, whose first state it writes. In block 0, its results are the registers live on entry.
-    Exit,  // Last in a block. Its inputs are the function's results, or the condition of a branch.
-    Order, // Only passes the memory state on, after its inputs exist. It has no text.
-    Move,  // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
+    Real,   // `form` at `parameters`, with operands in the order of its declaration.
+    Entry,  // First in a block, whose first state it writes. In block 0, its results are the registers live on entry.
+    Exit,   // Last in a block. Its inputs are the function's results, or the condition of a branch.
+    Order,  // Only passes the memory state on, after its inputs exist. It has no text.
+    Move,   // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
     Rename, // From the allocator, with no text: its result is its tied input, or anything if it has none.
   };
   Role role = Real;

@@ -66,7 +66,7 @@ private:
   CostModel costs_;
   Saturator saturator_;
   Extractor extractor_;
- RegisterFiles files_;
+  RegisterFiles files_;
   egraph::Explanations explanations_;
   std::vector<Rewrite> rewrites_;
 };
@@ -99,7 +99,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
   std::vector<ir::Function> finished;
   for (unsigned number = 0; number < module.size() && (options.keep_going || compiled.errors.empty()); ++number) {
     if (backend.has_only_kernels && !module.is_kernel(number)) continue;
-std::optional<ir::Function> function;
+    std::optional<ir::Function> function;
     Pipeline* pipeline = nullptr;
     const std::size_t kept = compiled.assembly.size();
     try {
@@ -117,8 +117,10 @@ std::optional<ir::Function> function;
     }
   }
   if (module.size() != 0 && finished.empty() && compiled.errors.empty())
-compiled.errors.push_back(module.path() + ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
-default_target.end_module(module, finished, compiled.assembly);
+    compiled.errors.push_back(
+        module.path() +
+        ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
+  default_target.end_module(module, finished, compiled.assembly);
   return compiled;
 }
 

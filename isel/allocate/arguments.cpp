@@ -10,7 +10,8 @@ public:
   Separator(MachineFunction& function, const Liveness& liveness)
       : function_(function), liveness_(liveness), incoming_(incoming_edges(function)), uses_(function.words.size()) {
     for (const MachineInstruction& instruction : function.instructions)
-      if (is_constant(instruction)) for_each_word(instruction.results, [&](Word word) { uses_[word].is_constant = true; });
+      if (is_constant(instruction))
+        for_each_word(instruction.results, [&](Word word) { uses_[word].is_constant = true; });
   }
 
   void run() {

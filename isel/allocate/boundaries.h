@@ -51,7 +51,7 @@ private:
   Registers& registers_;
   Placer& placer_;
   const Lists<Incoming> incoming_;
-  std::vector<RegisterState> states_;           // Of the words live on entry.
+  std::vector<RegisterState> states_;         // Of the words live on entry.
   std::vector<std::vector<Slot>> parameters_; // A parameter has no slot until an edge has an argument for it.
   std::vector<bool> settled_;
   std::vector<Position> positions_; // By word.

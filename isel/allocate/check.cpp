@@ -65,7 +65,7 @@ public:
     do {
       is_stale_ = false;
       end_ = state_ = 0;
- for (block_ = 0; block_ < function_.blocks.size(); ++block_) check_block();
+      for (block_ = 0; block_ < function_.blocks.size(); ++block_) check_block();
       require(end_ == function_.instructions.size(), "there is code after the last block");
     } while (is_stale_);
     check_joins();
@@ -174,7 +174,8 @@ private:
     require(move.inputs.size() == 1 && move.results.size() == 1 && move.inputs[0].words == move.results[0].words,
             "a move changes its words");
     const LocationId from = file_of(move.inputs[0]), to = file_of(move.results[0]);
-    require(from == to ? files_[to].kind == RegisterFile::Ordinary && !is_memory(to) : files_[from].spill_file == to || files_[to].spill_file == from,
+    require(from == to ? files_[to].kind == RegisterFile::Ordinary && !is_memory(to)
+                       : files_[from].spill_file == to || files_[to].spill_file == from,
             "there is no such move");
   }
 
@@ -188,7 +189,9 @@ private:
     const bool is_move = instruction.role == MachineInstruction::Move;
     for (const Word word : result.words) {
       if (word == no_word || is_move) continue;
-      require(!definitions_[word] || definitions_[word] == &instruction || same_constant(*definitions_[word], instruction), "a word has two definitions");
+      require(!definitions_[word] || definitions_[word] == &instruction ||
+                  same_constant(*definitions_[word], instruction),
+              "a word has two definitions");
       definitions_[word] = &instruction;
     }
     if (!check_constraints(result)) return;
@@ -199,7 +202,8 @@ private:
     // Moves and constants may be filling a fixed register for a later instruction.
     const RegisterFile& file = files_[file_of(result)];
     const bool may_be_anywhere =
-        result.fixed >= 0 || is_move || instruction.role == MachineInstruction::Rename || is_constant(instruction) || file.kind == RegisterFile::Flags ||
+        result.fixed >= 0 || is_move || instruction.role == MachineInstruction::Rename || is_constant(instruction) ||
+        file.kind == RegisterFile::Flags ||
         (result.location != file_of(result) && llvm::is_contained(files_[result.location].order, result.reg));
     for (const auto [i, word] : llvm::enumerate(result.words)) {
       const Place at = place(result, i);
@@ -216,12 +220,12 @@ private:
   const Library& library_;
   const RegisterFiles& files_;
   BlockId block_ = 0;
- std::size_t index_ = 0, end_ = 0; // Of the present instruction, and after its group.
- bool is_stale_ = false;
+  std::size_t index_ = 0, end_ = 0; // Of the present instruction, and after its group.
+  bool is_stale_ = false;
   StateId state_ = 0;
   std::vector<const MachineInstruction*> definitions_;
   std::vector<std::optional<Contents>> on_entry_;
- Contents contents_;
+  Contents contents_;
   std::vector<std::pair<Place, const MachineOperand*>> read_; // By the present group.
   std::vector<Place> written_;
 };

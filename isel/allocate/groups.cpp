@@ -32,7 +32,8 @@ GroupAllocator::GroupAllocator(MachineFunction& function, const Library& library
   prepare_operands();
 }
 
-void GroupAllocator::finish(std::span<const MachineInstruction> group, Time now, std::vector<MachineInstruction>& moves) {
+void GroupAllocator::finish(std::span<const MachineInstruction> group, Time now,
+                            std::vector<MachineInstruction>& moves) {
   now_ = now;
   rescue_live_words();
   if (!append_moves(registers_, lives_, files_, now_, moves)) throw shortage(file_of_first_move());
@@ -128,8 +129,7 @@ void GroupAllocator::place_tie(MachineInstruction& instruction, MachineOperand& 
     MachineOperand& other = instruction.inputs[1 - result.tied];
     const bool other_is_free = llvm::is_contained(singles_, &other) || llvm::is_contained(lists_, &other);
     const float cost = other_is_free ? placer_.choose(request_for(result, &input), now_).cost : 0;
-    if (cost > 0 && placer_.choose(request_for(result, &other), now_).cost < cost)
-      std::swap(input.words, other.words);
+    if (cost > 0 && placer_.choose(request_for(result, &other), now_).cost < cost) std::swap(input.words, other.words);
   }
   place_result(result, &input);
 }

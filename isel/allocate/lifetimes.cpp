@@ -13,7 +13,8 @@ constexpr float loop_exit_distance = 2000;
 } // namespace
 
 bool can_swap_inputs(const MachineInstruction& instruction, const Library& library) {
-  if (instruction.role != MachineInstruction::Real || instruction.inputs.size() < 2) return false;
+  if (instruction.role != MachineInstruction::Real || instruction.inputs.size() < 2 || !instruction.modifiers.empty())
+    return false;
   const MachineOperand &a = instruction.inputs[0], &b = instruction.inputs[1];
   return a.kind == MachineOperand::Registers && b.kind == a.kind && a.location == b.location &&
          a.words.size() == b.words.size() &&
@@ -135,7 +136,8 @@ void Lifetimes::shape_parameters(const MachineOperand& list, std::vector<std::si
     shape.words.push_back(belongs ? lives_[word].destination : no_word);
     if (!belongs) continue;
     widths[shape.words.back()] = list.words.size();
-    uses.push_back({shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .operand = &shape}});
+    uses.push_back(
+        {shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .operand = &shape}});
   }
   if (shapes_.size() < most_shapes) shape_parameters(shape, widths, uses);
 }

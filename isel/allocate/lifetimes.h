@@ -88,7 +88,7 @@ private:
   std::vector<Life> lives_;
   Lists<Use> uses_;
   std::vector<BlockTimes> blocks_;
-  MachineOperand argument_;            // What the use of a word by an edge points to.
+  MachineOperand argument_;           // What the use of a word by an edge points to.
   std::deque<MachineOperand> shapes_; // Lists of parameters whose arguments form lists.
   BlockId block_ = 0;
   llvm::SmallVector<BlockId> open_loops_;

@@ -107,9 +107,9 @@ private:
       const Slot slot = base + number;
       const Register& reg = registers_[slot];
       const auto goes_there = [&](const Move& move) { return move.to == slot; };
-      const bool is_free =
-          reg.read == no_word ? reg.held == no_word || lives_[reg.held].last <= now_ || reg.written != no_word
-                              : brief && (llvm::any_of(pending_, goes_there) || llvm::any_of(constants_, goes_there));
+      const bool is_free = reg.read == no_word
+                               ? reg.held == no_word || lives_[reg.held].last <= now_ || reg.written != no_word
+                               : brief && (llvm::any_of(pending_, goes_there) || llvm::any_of(constants_, goes_there));
       if (is_free && slot != other_than && !moved_from(slot)) return slot;
     }
     return no_slot;

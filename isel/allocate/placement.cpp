@@ -151,7 +151,7 @@ float Placer::displacement_cost(Slot slot, Word word, Time time) {
 
 float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
   if (word != no_word && destination(word) == slot) return 0;
- const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
+  const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
   return !rival ? 0 : from <= rival->due && rival->due <= to ? eviction_cost : rival_cost;
 }
 
@@ -237,7 +237,8 @@ float Placer::future_cost(const Use& use, LocationId file, int first) {
     }
     if (!reg.allocatable) return impossible;
     if (is_unborn(word, slot)) {
-      const Time founding = lives_[life.founder].start, birth = std::max(founding >= now_ ? founding : life.start, now_ + 1);
+      const Time founding = lives_[life.founder].start,
+                 birth = std::max(founding >= now_ ? founding : life.start, now_ + 1);
       const float direct = displacement_cost(slot, occupant, birth) + claim_cost(slot, word, birth, life.line_last);
       if (direct < rival_cost) {
         cost += direct;

@@ -63,7 +63,7 @@ private:
   LocationId file_of(LocationId location) const { return library_.locations[location].file; }
   bool is_window(LocationId file, int first, std::span<const Word> words, unsigned alignment) const;
   bool is_preferred(LocationId location, int first) const;
- bool is_idle(Slot slot);
+  bool is_idle(Slot slot);
   bool is_unborn(Word word, Slot slot) const;
   void scan(LocationId file, unsigned width, float good_enough, const Placement& best, auto consider);
   void for_each_implied_start(const MachineOperand& list, auto consider);
@@ -73,7 +73,7 @@ private:
   float input_cost(const MachineOperand& input, Slot start);
   float own_cost(const Request& request, Slot start, bool preferred);
   void find_goals(const Request& request);
- void find_destinations(const Request& request);
+  void find_destinations(const Request& request);
   float goals_cost(const Request& request, Slot start, float limit);
   float future_cost(const Use& use, LocationId file, int first);
   float copy_cost(const Use& use, Word word);
@@ -86,8 +86,8 @@ private:
   Time now_ = 0;
   std::vector<Slot> planned_; // By founder: where a word that is not yet defined is to start.
   std::vector<Slot> homes_;
- llvm::SmallVector<Goal, 8> goals_;
- llvm::SmallVector<Destination> destinations_;
+  llvm::SmallVector<Goal, 8> goals_;
+  llvm::SmallVector<Destination> destinations_;
 };
 
 } // namespace egc

@@ -38,8 +38,8 @@ void Regions::open(const MachineEdge& edge, Time now) {
   if (excess != Pressure{}) {
     const auto urgency = [&](Word word) {
       const Use* next = lives_.next_use(word, now_);
-      return std::tuple(next && next->time <= lives_.exit_time(end_ - 1), !lives_[word].constant,
-                        is_in_own_file(word), -lives_.distance(word, now_), word);
+      return std::tuple(next && next->time <= lives_.exit_time(end_ - 1), !lives_[word].constant, is_in_own_file(word),
+                        -lives_.distance(word, now_), word);
     };
     llvm::sort(staying_, [&](Word a, Word b) { return urgency(a) < urgency(b); });
     std::erase_if(staying_, [&](Word word) {

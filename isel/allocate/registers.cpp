@@ -31,7 +31,8 @@ Slot Registers::open(LocationId file) {
 
 void Registers::clear() {
   for (const Slot slot : filled_)
-    if (const Word word = std::exchange(registers_[slot].held, no_word); word != no_word) first_holders_[word] = no_slot;
+    if (const Word word = std::exchange(registers_[slot].held, no_word); word != no_word)
+      first_holders_[word] = no_slot;
   filled_.clear();
 }
 

@@ -88,7 +88,7 @@ public:
 
 private:
   Slot open(LocationId file);
- void vacate(Slot slot);
+  void vacate(Slot slot);
   Word junk() const { return first_holders_.size() - 1; }
   Register& touch(Slot slot) {
     Register& reg = registers_[slot];
@@ -102,7 +102,7 @@ private:
   std::vector<Slot> first_holders_;
   std::vector<Claim> claims_; // A list for each register, by `from`.
   llvm::SmallVector<Slot, 32> touched_;
- llvm::SmallVector<Slot, 32> filled_; // Since the last `clear`.
+  llvm::SmallVector<Slot, 32> filled_; // Since the last `clear`.
   Time last_wait_ = 0;
 };
 

@@ -70,7 +70,8 @@ void Dependences::order_successions(const MachineFunction& function, std::span<c
       pending.append(added_successors[id]);
     }
     const auto needs_next = [&](InstructionId reader) { return reader != next && reached[reader] == &succession; };
-    if (llvm::any_of(readers[succession.old], needs_next) || llvm::is_contained(readers[succession.old], code.size() - 1))
+    if (llvm::any_of(readers[succession.old], needs_next) ||
+        llvm::is_contained(readers[succession.old], code.size() - 1))
       continue;
     for (const InstructionId reader : readers[succession.old]) {
       if (reader == next || llvm::is_contained(predecessors(next), reader) ||

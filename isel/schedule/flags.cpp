@@ -23,7 +23,7 @@ public:
     const auto originals = std::exchange(function_.instructions, {});
     producers_.resize(function_.words.size());
     for (const MachineInstruction& instruction : originals) {
- if (instruction.role == MachineInstruction::Entry) forget();
+      if (instruction.role == MachineInstruction::Entry) forget();
       for_each_flag(instruction.results, [&](Word flag) { producers_[flag] = &instruction; });
       append(instruction, false);
       if (instruction.writes_state != no_state) state_ = instruction.writes_state;
@@ -55,8 +55,7 @@ private:
     if (!producers_[wanted]) return false; // A block's parameter.
     const MachineInstruction& producer = *producers_[wanted];
     bool can = is_pure(producer) && (producer.reads_state == no_state || producer.reads_state == state_);
-    for_each_flag(producer.inputs,
-                  [&](Word flag) { can = can && (held(flag).original == flag || can_repeat(flag)); });
+    for_each_flag(producer.inputs, [&](Word flag) { can = can && (held(flag).original == flag || can_repeat(flag)); });
     return can;
   }
 

@@ -27,8 +27,10 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 /// Issues the steps in their order until one would wait for a load, and then looks ahead for others that need not.
 class LatencyHider {
 public:
-  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target, const Pressure& room, std::span<const InstructionId> order)
-      : function_(function), dependences_(dependences), files_(target.register_files()), room_(room), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
+  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
+               const Pressure& room, std::span<const InstructionId> order)
+      : function_(function), dependences_(dependences), files_(target.register_files()), room_(room), order_(order),
+        step_of_(order.size()), uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
@@ -198,7 +200,7 @@ private:
   const MachineFunction& function_;
   const Dependences& dependences_;
   const RegisterFiles& files_;
- const Pressure& room_;
+  const Pressure& room_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;
@@ -211,7 +213,8 @@ private:
 
 } // namespace
 
-void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target, const Pressure& room, std::vector<InstructionId>& order) {
+void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
+                  const Pressure& room, std::vector<InstructionId>& order) {
   if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
     order = LatencyHider(function, dependences, target, room, order).run();
 }

@@ -11,7 +11,8 @@ namespace {
 
 class GcnTarget final : public Target {
 public:
-  GcnTarget(const Library& library, const Cpu& cpu) : Target(library), cpu_(cpu), isa_(library), files_(gcn::register_files(cpu, isa_)) {}
+  GcnTarget(const Library& library, const Cpu& cpu)
+      : Target(library), cpu_(cpu), isa_(library), files_(gcn::register_files(cpu, isa_)) {}
 
   std::int64_t setting(std::string_view name) const override {
     const bool has_flat = cpu_.generation >= 8;
@@ -41,15 +42,18 @@ public:
 
   const RegisterFiles& register_files() const override { return files_; }
 
-FlowModel flow_model() const override { return FlowModel::Masked; }
-bool is_divergent(std::string_view name) const override {
-  return name.starts_with("llvm.amdgcn.workitem.id") || name.starts_with("llvm.r600.read.tidig") || name.starts_with("atomic.");
-}
-LocationId condition_location(BlockExit exit) const override { return exit == BlockExit::Branch ? isa_.scc : isa_.mask; }
-PhiPlace phi_place(const ir::Type& type, bool uniform) const override {
-  if (type.bits() == 1) return {isa_.mask, 1};
-  return {uniform && type.kind != ir::Type::Float ? isa_.sgpr : isa_.vgpr, 32};
-}
+  FlowModel flow_model() const override { return FlowModel::Masked; }
+  bool is_divergent(std::string_view name) const override {
+    return name.starts_with("llvm.amdgcn.workitem.id") || name.starts_with("llvm.r600.read.tidig") ||
+           name.starts_with("atomic.");
+  }
+  LocationId condition_location(BlockExit exit) const override {
+    return exit == BlockExit::Branch ? isa_.scc : isa_.mask;
+  }
+  PhiPlace phi_place(const ir::Type& type, bool uniform) const override {
+    if (type.bits() == 1) return {isa_.mask, 1};
+    return {uniform && type.kind != ir::Type::Float ? isa_.sgpr : isa_.vgpr, 32};
+  }
 
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
@@ -80,12 +84,12 @@ PhiPlace phi_place(const ir::Type& type, bool uniform) const override {
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     const unsigned spilled = spilled_words(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
- tidy_branches(listing, *this, isa_);
+    tidy_branches(listing, *this, isa_);
     open_lds(listing, cpu_, isa_);
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
- extend_branches(listing, *this);
+    extend_branches(listing, *this);
     print_kernel(function, number, listing, spilled, cpu_, isa_, out);
   }
 

@@ -19,7 +19,8 @@ Control opposite(Control condition) {
 
 class BranchTidier {
 public:
-  BranchTidier(Listing& listing, const Target& target, const Isa& isa) : listing_(listing), target_(target), isa_(isa) {}
+  BranchTidier(Listing& listing, const Target& target, const Isa& isa)
+      : listing_(listing), target_(target), isa_(isa) {}
 
   void run() {
     edit([&] {
@@ -166,8 +167,7 @@ private:
 } // namespace
 
 void tidy_branches(Listing& listing, const Target& target, const Isa& isa) {
-  if (std::ranges::any_of(listing, &Statement::is_branch))
-    BranchTidier(listing, target, isa).run();
+  if (std::ranges::any_of(listing, &Statement::is_branch)) BranchTidier(listing, target, isa).run();
 }
 
 } // namespace egc::gcn

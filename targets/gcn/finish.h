@@ -18,7 +18,8 @@ void share_m0(MachineFunction& code, const Cpu& cpu, const Isa& isa);
 /// How many words of scratch memory each lane needs.
 unsigned spilled_words(const MachineFunction& code, const Isa& isa);
 /// Gives the real instructions: moves become copies, and copies of what a register already holds are dropped.
-Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa);
+Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,
+                     const Isa& isa);
 /// Appends a block's change to the exec mask, and a branch for each edge. A block's label is its number.
 void expand_exit(const MachineBlock& block, const MachineInstruction& exit, const Isa& isa, Listing& listing);
 /// Drops the branches, labels and restores of the exec mask that are not needed.

@@ -9,7 +9,8 @@ namespace egc::gcn {
 namespace {
 
 // The wait states that the hardware needs between two instructions, and does not insert.
-constexpr unsigned valu_to_smem = 4, valu_to_vmem = 5, valu_to_late_read = 4, wide_store_to_valu = 1, m0_to_late_read = 1;
+constexpr unsigned valu_to_smem = 4, valu_to_vmem = 5, valu_to_late_read = 4, wide_store_to_valu = 1,
+                   m0_to_late_read = 1;
 constexpr unsigned longest_gap = valu_to_vmem;
 
 /// A run of memory instructions of one kind. With xnack, the whole run may be replayed.
@@ -98,7 +99,8 @@ unsigned missing_wait_states(const MachineInstruction& instruction, const Recent
   if (isa.is(instruction, isa.late_vcc)) keep_gap(Recent::VectorWrite, {vcc, vcc + 2}, valu_to_late_read);
   if (isa.is(instruction, isa.lane_select))
     keep_gap(Recent::VectorWrite, isa.registers(instruction.inputs[1]), valu_to_late_read);
-  if (isa.is(instruction, isa.late_m0) && cpu.generation >= 8) keep_gap(Recent::ScalarWrite, {m0, m0 + 1}, m0_to_late_read);
+  if (isa.is(instruction, isa.late_m0) && cpu.generation >= 8)
+    keep_gap(Recent::ScalarWrite, {m0, m0 + 1}, m0_to_late_read);
   return missing;
 }
 

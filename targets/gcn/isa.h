@@ -29,7 +29,8 @@ struct Isa {
 
   const Library& library;
   LocationId sgpr, vgpr, scc, mask, scratch, lanes;
-  std::uint64_t valu, smem, vmem, lds; // Tags of the units. Those of the waits and hazards are in docs/gcn-finishing.md.
+  std::uint64_t valu, smem, vmem,
+      lds; // Tags of the units. Those of the waits and hazards are in docs/gcn-finishing.md.
   std::uint64_t flat, drains_lds, drains_all, uses_wave, late_vcc, late_m0, lane_select;
   std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
   FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
@@ -39,7 +40,8 @@ struct Isa {
   FormId form(std::string_view instruction) const;
 
   bool is(const MachineInstruction& instruction, std::uint64_t tags) const {
-    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tags) != 0; }
+    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tags) != 0;
+  }
   /// Whether it has no text, and stands only for the wait before it.
   bool is_silent(const MachineInstruction& instruction) const {
     return instruction.role == MachineInstruction::Real && library.forms[instruction.form].text.count == 0;

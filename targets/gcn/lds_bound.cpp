@@ -35,7 +35,8 @@ void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa) {
   const Statement open{copy(isa.s_mov_b32, in_registers(isa.sgpr, m0), immediate(32, ~0U))};
   if (!has_m0(first->instruction.results, isa)) {
     // After the first scalar loads, it runs while they are under way.
-    listing.insert(llvm::find_if(listing, [&](const Statement& one) { return !isa.is(one.instruction, isa.smem); }), open);
+    listing.insert(llvm::find_if(listing, [&](const Statement& one) { return !isa.is(one.instruction, isa.smem); }),
+                   open);
     return;
   }
   Listing opened;

@@ -19,9 +19,10 @@ unsigned registers_used(const MachineFunction& code, LocationId file) {
 
 class MoveExpander {
 public:
-  MoveExpander(const ir::Function& kernel, const MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa)
-   : target_(target), cpu_(cpu), isa_(isa), first_holder_(registers_used(code, isa.vgpr)),
-     first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
+  MoveExpander(const ir::Function& kernel, const MachineFunction& code, const Target& target, const Cpu& cpu,
+               const Isa& isa)
+      : target_(target), cpu_(cpu), isa_(isa), first_holder_(registers_used(code, isa.vgpr)),
+        first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
 
   void enter(BlockId block) {
     std::iota(contents_.begin(), contents_.end(), first_unknown);
@@ -39,7 +40,8 @@ public:
   void add(MachineInstruction instruction) {
     const FormId form = instruction.form;
     if (form == isa_.s_mov_b32 || form == isa_.s_mov_b64 || form == isa_.v_mov_b32) {
-      // Each change of the exec mask starts a block, where nothing is known, so a VGPR's contents are the active lanes'.
+      // Each change of the exec mask starts a block, where nothing is known, so a VGPR's contents are the active
+      // lanes'.
       if (!record_copy(instruction)) return;
       if (form == isa_.s_mov_b32 && join_with_previous(instruction)) return;
     } else {
@@ -55,7 +57,9 @@ public:
 
 private:
   void move_word(const MachineOperand& to, const MachineOperand& from) {
-    const auto holder = [&](const MachineOperand& lane) { return in_registers(isa_.vgpr, first_holder_ + lane.reg / wave_lanes); };
+    const auto holder = [&](const MachineOperand& lane) {
+      return in_registers(isa_.vgpr, first_holder_ + lane.reg / wave_lanes);
+    };
     const auto number = [](const MachineOperand& lane) { return immediate(32, lane.reg % wave_lanes); };
     if (to.location == isa_.lanes) {
       add({.form = isa_.spill_to_lane, .inputs = {from, number(to)}, .results = {holder(to)}});
@@ -64,7 +68,10 @@ private:
     } else if (to.location == isa_.scc) {
       add({.form = isa_.form("S_CMP_LG_U32"), .inputs = {from, immediate(32, 0)}, .results = {to}});
     } else if (from.location == isa_.scc) {
-      add({.form = isa_.form("S_CSELECT"), .parameters = {32}, .inputs = {immediate(32, 1), immediate(32, 0), from}, .results = {to}});
+      add({.form = isa_.form("S_CSELECT"),
+           .parameters = {32},
+           .inputs = {immediate(32, 1), immediate(32, 0), from},
+           .results = {to}});
     } else if (to.location == isa_.scratch) {
       MachineInstruction store = scratch_access("BUFFER.STORE", {32}, to.reg);
       store.inputs.push_back(from);
@@ -92,7 +99,8 @@ private:
     }
     return {.form = form,
             .parameters = parameters,
-            .inputs = {MachineOperand(), in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4), start, immediate(64, offset)}};
+            .inputs = {MachineOperand(), in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4), start,
+                       immediate(64, offset)}};
   }
 
   /// Whether the copy changes anything.
@@ -127,8 +135,8 @@ private:
   const Cpu& cpu_;
   const Isa& isa_;
   const unsigned first_holder_; // Of the VGPRs that hold spilled SGPRs.
- const unsigned first_spill_; // In scratch memory.
- PerRegister<std::uint64_t> contents_;
+  const unsigned first_spill_;  // In scratch memory.
+  PerRegister<std::uint64_t> contents_;
   std::uint64_t next_unknown_ = 2 * first_unknown;
 };
 
@@ -138,7 +146,8 @@ unsigned spilled_words(const MachineFunction& code, const Isa& isa) {
   return registers_used(code, isa.scratch);
 }
 
-Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu, const Isa& isa) {
+Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,
+                     const Isa& isa) {
   MoveExpander expander(kernel, code, target, cpu, isa);
   expander.listing.reserve(code.instructions.size() + 1);
   BlockId block = 0;

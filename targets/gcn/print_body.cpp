@@ -41,13 +41,15 @@ void print_inline_float(const llvm::APInt& value, std::string& out) {
 }
 
 void print_control(const Statement& statement, unsigned number, std::string& out) {
-  constexpr std::string_view branches[] = {"branch", "cbranch_scc0", "cbranch_scc1", "cbranch_vccz", "cbranch_vccnz", "cbranch_execz", "cbranch_execnz"};
+  constexpr std::string_view branches[] = {"branch",        "cbranch_scc0",  "cbranch_scc1",  "cbranch_vccz",
+                                           "cbranch_vccnz", "cbranch_execz", "cbranch_execnz"};
   if (statement.control == Control::End)
     out += "\ts_endpgm\n";
   else if (statement.control == Control::Label)
     out += fmt::format(".LBB{}_{}:\n", number, statement.label);
   else
-    out += fmt::format("\ts_{} .LBB{}_{}\n", branches[unsigned(statement.control) - unsigned(Control::Jump)], number, statement.label);
+    out += fmt::format("\ts_{} .LBB{}_{}\n", branches[unsigned(statement.control) - unsigned(Control::Jump)], number,
+                       statement.label);
 }
 
 void print_statement(const Statement& statement, unsigned number, const Isa& isa, std::string& out) {
@@ -59,8 +61,8 @@ void print_statement(const Statement& statement, unsigned number, const Isa& isa
     out += '\n';
   }
   if (statement.idle != 0) out += fmt::format("\ts_nop {}\n", statement.idle - 1);
- if (statement.control != Control::None) return print_control(statement, number, out);
- if (isa.is_silent(statement.instruction)) return;
+  if (statement.control != Control::None) return print_control(statement, number, out);
+  if (isa.is_silent(statement.instruction)) return;
 
   auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
     if (operand.kind == MachineOperand::Immediate && (isa.float_immediates >> operand.immediate & 1) != 0)

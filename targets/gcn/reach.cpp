@@ -29,7 +29,8 @@ void extend_branches(Listing& listing, const Target& target) {
   if (labels.empty()) return;
   std::vector<int> stretch_of;
   std::uint64_t bytes = 0;
-  for (const Statement& statement : listing) stretch_of.push_back((bytes += most_bytes(statement, target)) / stretch_bytes);
+  for (const Statement& statement : listing)
+    stretch_of.push_back((bytes += most_bytes(statement, target)) / stretch_bytes);
   if (stretch_of.back() < 4) return;
 
   // Each stretch ends in an island, which gives a label of its own to each far target that it relays to.

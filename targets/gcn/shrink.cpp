@@ -35,7 +35,9 @@ void take_late_form(MachineInstruction& instruction, const Target& target) {
 } // namespace
 
 void shrink(Listing& listing, const Target& target) {
-  for (Statement& statement : listing) if (statement.control == Control::None && statement.instruction.modifiers.empty()) take_late_form(statement.instruction, target);
+  for (Statement& statement : listing)
+    if (statement.control == Control::None && statement.instruction.modifiers.empty())
+      take_late_form(statement.instruction, target);
 }
 
 } // namespace egc::gcn
