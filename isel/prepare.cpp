@@ -14,7 +14,10 @@ Flow prepare(ir::Function& function, const Target& target) {
     lower_switches(editor, target.flow_model());
     flatten_branches(editor, target);
   }
-  return is_straight() ? Flow{.blocks = {{}}, .dominators = Dominators({0})} : structure(editor, target);
+  if (is_straight()) return {.blocks = {{}}, .dominators = Dominators({0})};
+  add_preheaders(editor);
+  if (target.flow_model() != FlowModel::Free) reduce_strength(editor, target);
+  return structure(editor, target);
 }
 
 } // namespace egc

@@ -15,7 +15,11 @@ void fold_constants(Editor& editor);
 void lower_switches(Editor& editor, FlowModel model);
 /// Runs short arms whatever the condition, and selects their results.
 void flatten_branches(Editor& editor, const Target& target);
-/// Gives each loop one edge into it, and leaves lanes to part only as BlockExit describes.
+/// Gives each loop one edge into it, from a block that ends in a jump.
+void add_preheaders(Editor& editor);
+/// Replaces addresses that a loop computes from its counters by counters of their own.
+void reduce_strength(Editor& editor, const Target& target);
+/// Leaves lanes to part only as BlockExit describes.
 Flow structure(Editor& editor, const Target& target);
 
 } // namespace egc

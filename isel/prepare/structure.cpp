@@ -18,20 +18,11 @@ std::vector<Edge> edges_into(Editor& editor, BlockId to, auto is_wanted) {
   return edges;
 }
 
-void add_preheaders(Editor& editor) {
-  const Loops loops(editor.function);
-  for (BlockId id = 0, count = editor.function.blocks.size(); id < count; ++id) {
-    if (!loops.is_header(id)) continue;
-    const auto edges = edges_into(editor, id, [&](BlockId from) { return !loops.contains(id, from); });
-    if (edges.size() > 1 || editor.block(edges[0].from).exit != ir::Block::Jump) funnel(editor, edges);
-  }
-  editor.tidy();
-}
-
 /// Lanes that part must have somewhere to meet, so dead ends and endless loops get an edge to the return.
 void join_ends(Editor& editor) {
   const Loops loops(editor.function);
-  if (loops.irreducible != no_block) throw Error("irreducible control flow, a loop with two entries, is not supported on this target");
+  if (loops.irreducible != no_block)
+    throw Error("irreducible control flow, a loop with two entries, is not supported on this target");
   const BlockId count = editor.function.blocks.size();
   std::vector<bool> has_exit(count);
   for (BlockId from = 0; from < count; ++from)
@@ -53,13 +44,15 @@ void join_ends(Editor& editor) {
 /// Turns nested divergent branches into the shapes of BlockExit.
 class Shaper {
 public:
-  Shaper(Editor& editor, const Target& target) : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target) {}
+  Shaper(Editor& editor, const Target& target)
+      : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target) {}
 
   void run() {
     const BlockId count = editor_.function.blocks.size();
     for (BlockId id = 1; id < count; ++id) {
       const BlockId head = loops_.dominators.parent(id);
-      if (divergence_.branches[head] && editor_.block(id).predecessors.size() == 2 && !repeats(head)) joins_.emplace_back(head, id);
+      if (divergence_.branches[head] && editor_.block(id).predecessors.size() == 2 && !repeats(head))
+        joins_.emplace_back(head, id);
     }
     for (BlockId id = 0; id < count; ++id)
       if (divergence_.branches[id] && repeats(id)) shape_latch(id);
@@ -85,10 +78,11 @@ private:
   }
 
   void shape_arms(BlockId head, BlockId join) {
-editor_.origin = editor_.block(head).origin;
+    editor_.origin = editor_.block(head).origin;
     for (BlockId& start : editor_.block(head).successors) {
       const ir::Block& arm = editor_.block(start);
-      const bool is_empty = start != join && arm.instructions.empty() && arm.exit == ir::Block::Jump && arm.successors[0] == join;
+      const bool is_empty =
+          start != join && arm.instructions.empty() && arm.exit == ir::Block::Jump && arm.successors[0] == join;
       if (!is_empty || llvm::is_contained(editor_.block(join).predecessors, head)) continue;
       llvm::replace(editor_.block(join).predecessors, std::exchange(start, join), head);
     }
@@ -99,7 +93,8 @@ editor_.origin = editor_.block(head).origin;
     const unsigned first = one != head && loops_.dominators.dominates(editor_.block(head).successors[0], one) ? 0 : 1;
 
     // With two arms, the lanes meet between them too.
-    const BlockId middle = second_arm == join ? join : editor_.split_edge(editor_.block(join).predecessors[first], join);
+    const BlockId middle =
+        second_arm == join ? join : editor_.split_edge(editor_.block(join).predecessors[first], join);
     if (middle != join) {
       editor_.block(head).successors[1] = middle;
       editor_.block(middle).predecessors.push_back(head);
@@ -164,7 +159,8 @@ void add_exit_phis(Editor& editor, const Loops& loops, std::span<const BlockId> 
   };
   editor.rewrite_uses([&](ValueId value, BlockId user) {
     if (value >= block_of.size()) return value;
-    for (BlockId loop = loops.loop_of(block_of[value]); loop != no_block && !loops.contains(loop, user); loop = loops.outer(loop)) {
+    for (BlockId loop = loops.loop_of(block_of[value]); loop != no_block && !loops.contains(loop, user);
+         loop = loops.outer(loop)) {
       if (latch_of[loop] == no_block) continue;
       if (!after_loop.contains(value)) after_loop[value] = leave(value, latch_of[loop]);
       value = after_loop[value];
@@ -178,7 +174,9 @@ void add_exit_phis(Editor& editor, const Loops& loops, std::span<const BlockId> 
 BlockExit exit_of(Editor& editor, BlockId id, const Divergence& divergence) {
   const ir::Block& block = editor.block(id);
   if (block.exit != ir::Block::Branch)
-    return block.exit == ir::Block::Jump ? BlockExit::Jump : block.exit == ir::Block::Return ? BlockExit::Return : BlockExit::Unreachable;
+    return block.exit == ir::Block::Jump     ? BlockExit::Jump
+           : block.exit == ir::Block::Return ? BlockExit::Return
+                                             : BlockExit::Unreachable;
   if (!divergence.branches[id]) return BlockExit::Branch;
   if (block.successors[0] <= id) return BlockExit::Repeat;
   return block.successors[0] > block.successors[1] ? BlockExit::Else : BlockExit::If;
@@ -186,10 +184,19 @@ BlockExit exit_of(Editor& editor, BlockId id, const Divergence& divergence) {
 
 } // namespace
 
+void add_preheaders(Editor& editor) {
+  const Loops loops(editor.function);
+  for (BlockId id = 0, count = editor.function.blocks.size(); id < count; ++id) {
+    if (!loops.is_header(id)) continue;
+    const auto edges = edges_into(editor, id, [&](BlockId from) { return !loops.contains(id, from); });
+    if (edges.size() > 1 || editor.block(edges[0].from).exit != ir::Block::Jump) funnel(editor, edges);
+  }
+  editor.tidy();
+}
+
 Flow structure(Editor& editor, const Target& target) {
   const bool has_lanes = target.flow_model() != FlowModel::Free;
   if (has_lanes && editor.function.returned.empty()) join_ends(editor);
-  add_preheaders(editor);
   if (has_lanes) {
     nest_divergent_branches(editor, target);
     Shaper(editor, target).run();

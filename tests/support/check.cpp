@@ -13,6 +13,7 @@ void check_assembly(std::string_view ir, const TargetRequest& request, std::stri
   const ir::OperationResolver resolve = operation_resolver(library);
   REQUIRE(source.module.size() > 0);
   for (unsigned i = 0; i < source.module.size(); ++i) {
+    if (source.backend.has_only_kernels && !source.module.is_kernel(i)) continue;
     const ir::Function function = source.module.translate(i, resolve);
     const run::Verdict verdict = run::check_function(function, library, *simulator, options);
     CHECK_MESSAGE(verdict.passed(), function.name, " on ", source.options.triple, " ", source.options.cpu, ": ",
