@@ -88,7 +88,7 @@ std::string program(const Sample& sample, unsigned lanes, unsigned width, unsign
 void check_samples(unsigned lanes, unsigned width, unsigned alignment) {
   for (const TargetOptions& cpu : fuzz::all_cpus()) {
     INFO(cpu.cpu, ", <", lanes, " x i", width, ">, align ", alignment);
-    const bool is_kernel = fuzz::vocabulary_for(cpu.triple).kind != fuzz::Vocabulary::Function;
+    const bool is_kernel = fuzz::vocabulary_for(cpu).kind != fuzz::Vocabulary::Function;
     std::string ir;
     for (const Sample& sample : samples())
       if (width < 128 || (sample.result + sample.body).find("$U") == std::string::npos)

@@ -7,14 +7,17 @@
 using namespace egc;
 
 TEST_CASE("random programs run correctly on every CPU") {
-  unsigned seed = 0;
+  unsigned seed = 0, compared = 0;
   for (const TargetOptions& cpu : fuzz::all_cpus())
     for (unsigned i = 0; i < 100; ++i) {
       fuzz::Choices choices(++seed);
-      const std::string ir = fuzz::generate_function("f", fuzz::vocabulary_for(cpu.triple), choices);
+      const std::string ir = fuzz::generate_function("f", fuzz::vocabulary_for(cpu), choices);
       const std::string failure = fuzz::try_program(ir, cpu, 4);
-      CHECK_MESSAGE(failure.empty(), "./dev fuzz --cpu=", cpu.cpu, " --seed=", seed, " --count=1");
+      compared += failure != fuzz::no_trial;
+      CHECK_MESSAGE((failure.empty() || failure == fuzz::no_trial), "./dev fuzz --cpu=", cpu.cpu, " --seed=", seed,
+                    " --count=1");
     }
+  CHECK(compared > seed * 0.95);
 }
 
 TEST_CASE("shrinking leaves little but what fails") {

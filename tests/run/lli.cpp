@@ -81,7 +81,8 @@ struct Replayer : run::Simulator {
     };
     llvm::APInt result(8 * result_bytes(launch), 0);
     llvm::LoadIntFromMemory(result, take(result_bytes(launch)).data(), result_bytes(launch));
-    for (run::Buffer& buffer : memory.buffers) buffer.bytes = take(buffer.bytes.size());
+    for (run::Buffer& buffer : memory.buffers)
+      if (!buffer.is_variable) buffer.bytes = take(buffer.bytes.size());
     return {{result.trunc(launch.function->results[0].type.bits())}};
   }
   bool records_accesses() const override { return false; }
@@ -100,18 +101,22 @@ bool suits_llvm(llvm::StringRef function) {
 } // namespace
 
 TEST_CASE("the interpreter agrees with lli on random functions") {
+  using fuzz::Feature;
+  constexpr fuzz::Features left_out =
+      fuzz::features({Feature::Atomics, Feature::Barriers, Feature::Flat, Feature::Pressure});
   std::string text;
   for (unsigned seed = 1; seed <= 300; ++seed) {
     fuzz::Choices choices(seed);
     const std::string function =
-        fuzz::generate_function(fmt::format("f{}", seed), {.division = true, .all_conversions = true}, choices);
+        fuzz::generate_function(fmt::format("f{}", seed), {.features = fuzz::all_features & ~left_out}, choices);
     if (suits_llvm(function)) text += function;
   }
   const test::Program program(text);
   const run::CheckOptions options{.trials = 4};
   Recorder recorder(program.library);
   for (const ir::Function& function : program.functions)
-    REQUIRE(run::check_function(function, program.library, recorder, options).passed());
+    REQUIRE(run::check_function(function, program.library, recorder, options).failure.empty());
+  REQUIRE(recorder.calls > 3 * program.functions.size());
 
   const test::ProcessResult lli =
       test::run_process({test::llvm_tool("lli"), "-O0", "-mcpu=x86-64"}, text + recorder.program(), 300);
@@ -120,6 +125,6 @@ TEST_CASE("the interpreter agrees with lli on random functions") {
   replayer.output = lli.output;
   for (const ir::Function& function : program.functions) {
     const run::Verdict verdict = run::check_function(function, program.library, replayer, options);
-    REQUIRE_MESSAGE(verdict.passed(), function.name, ": ", verdict.failure);
+    REQUIRE_MESSAGE(verdict.failure.empty(), function.name, ": ", verdict.failure);
   }
 }

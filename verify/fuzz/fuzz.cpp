@@ -21,9 +21,10 @@ std::span<const TargetOptions> all_cpus() {
   return cpus;
 }
 
-Vocabulary vocabulary_for(std::string_view triple) {
-  if (triple.starts_with("amdgcn")) return {Vocabulary::AmdgcnKernel};
-  return {triple.starts_with("r600") ? Vocabulary::R600Kernel : Vocabulary::Function};
+Vocabulary vocabulary_for(const TargetOptions& cpu) {
+  if (cpu.triple.starts_with("amdgcn"))
+    return {Vocabulary::AmdgcnKernel, all_features & ~(cpu.cpu == "tahiti" ? features({Feature::Flat}) : 0)};
+  return {cpu.triple.starts_with("r600") ? Vocabulary::R600Kernel : Vocabulary::Function};
 }
 
 std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate) {
@@ -45,7 +46,7 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     stage = "running";
     const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
     const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});
-    if (verdict.compared == 0) throw Error("no input was well defined");
+    if (verdict.compared == 0) return std::string(no_trial);
     if (!verdict.failure.empty()) throw Error("{}", verdict.failure);
     if (!validate) return "";
     stage = "validating";

@@ -8,10 +8,13 @@ namespace egc::fuzz {
 /// One CPU for each kind of code that egc writes.
 std::span<const TargetOptions> all_cpus();
 
-/// What egc compiles today for a triple.
-Vocabulary vocabulary_for(std::string_view triple);
+/// What egc compiles today for a CPU.
+Vocabulary vocabulary_for(const TargetOptions& cpu);
 
-/// Compiles a module of one function, with the checkers on, and runs it against the interpreter. Gives the failure, or
+/// What `try_program` gives for a program that was undefined on every input drawn. That is no fault of the compiler.
+constexpr std::string_view no_trial = "no input was well defined";
+
+/// Compiles a module's first function, with the checkers on, and runs it against the interpreter. Gives the failure, or
 /// nothing. With `validate`, the validator must not refute the code either.
 std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate = false);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace egc::fuzz {
 
@@ -43,25 +44,55 @@ public:
 
   template <class... Args>
   void statement(fmt::format_string<Args...> format, Args&&... args) {
-    body_ += "  " + fmt::format(format, std::forward<Args>(args)...) + '\n';
+    lines_.push_back("  " + fmt::format(format, std::forward<Args>(args)...));
   }
 
   /// Gives the name of the instruction's value.
   template <class... Args>
   std::string instruction(fmt::format_string<Args...> format, Args&&... args) {
-    const std::string name = fmt::format("%v{}", values_++);
+    const std::string name = new_value();
     statement("{} = {}", name, fmt::format(format, std::forward<Args>(args)...));
     return name;
   }
 
-  std::string finish(std::string_view heading) const {
-    return fmt::format("define {}({}) {{\n{}}}\n", heading, llvm::join(arguments_, ", "), body_);
+  /// These two go before all that the other methods write.
+  void entry_statement(const std::string& text) { entry_ += "  " + text + '\n'; }
+  std::string entry_instruction(const std::string& text) {
+    const std::string name = new_value();
+    entry_statement(name + " = " + text);
+    return name;
+  }
+
+  std::string new_label() { return fmt::format("b{}", ++labels_); }
+  void start_block(const std::string& label) {
+    lines_.push_back((block_ = label) + ':');
+    ++blocks_;
+  }
+  const std::string& block() const { return block_; }
+  unsigned block_count() const { return blocks_; }
+
+  Value phi(const Type& type) {
+    const Value made{type, instruction("phi {}", type.text())};
+    phi_lines_[made.name] = lines_.size() - 1;
+    return made;
+  }
+  void add_incoming(const Value& phi, const Value& value, const std::string& from) {
+    std::string& line = lines_[phi_lines_[phi.name]];
+    line += fmt::format("{} [{}, %{}]", line.ends_with(']') ? "," : "", value.name, from);
+  }
+
+  std::string finish(std::string_view heading, std::string_view attributes = "") const {
+    return fmt::format("define {}({}){} {{\n{}{}{}\n}}\n", heading, llvm::join(arguments_, ", "), attributes,
+                       blocks_ > 0 ? "b0:\n" : "", entry_, llvm::join(lines_, "\n"));
   }
 
 private:
-  std::vector<std::string> arguments_;
-  std::string body_;
-  unsigned values_ = 0;
+  std::string new_value() { return fmt::format("%v{}", values_++); }
+
+  std::vector<std::string> arguments_, lines_;
+  std::string entry_, block_ = "b0";
+  llvm::StringMap<std::size_t> phi_lines_;
+  unsigned values_ = 0, labels_ = 0, blocks_ = 0;
 };
 
 } // namespace egc::fuzz

@@ -15,8 +15,15 @@ namespace {
 
 std::optional<Registers> take_registers(StringRef& text) {
   constexpr std::pair<std::string_view, Registers> named[] = {
-      {"vcc_lo", {vcc, vcc + 1}},    {"vcc_hi", {vcc + 1, vcc + 2}},    {"vcc", {vcc, vcc + 2}},   {"m0", {m0, m0 + 1}},
-      {"exec_lo", {exec, exec + 1}}, {"exec_hi", {exec + 1, exec + 2}}, {"exec", {exec, exec + 2}}};
+      {"vcc_lo", {vcc, vcc + 1}},
+      {"vcc_hi", {vcc + 1, vcc + 2}},
+      {"vcc", {vcc, vcc + 2}},
+      {"m0", {m0, m0 + 1}},
+      {"exec_lo", {exec, exec + 1}},
+      {"exec_hi", {exec + 1, exec + 2}},
+      {"exec", {exec, exec + 2}},
+      {"flat_scratch_lo", {flat_scratch, flat_scratch + 1}},
+      {"flat_scratch_hi", {flat_scratch + 1, flat_scratch + 2}}};
   for (const auto& [name, registers] : named)
     if (text.consume_front(name)) return registers;
 
@@ -78,53 +85,11 @@ std::optional<std::string_view> find_violation(const run::AsmInstruction<Operand
   return {};
 }
 
-bool read_counts(StringRef text, Instruction& wait) {
-  while (!(text = text.ltrim(" &,")).empty()) {
-    unsigned* count = text.consume_front("vmcnt(")     ? &wait.vm_count
-                      : text.consume_front("expcnt(")  ? &wait.exp_count
-                      : text.consume_front("lgkmcnt(") ? &wait.lgkm_count
-                                                       : nullptr;
-    if (!count || text.consumeInteger(10, *count) || !text.consume_front(")")) return false;
-  }
-  return true;
-}
-
-/// "TO, FROM, LANE", for a constant lane.
-bool read_lane_move(StringRef text, Instruction& move) {
-  const auto to = take_registers(text);
-  const auto from = text.consume_front(", ") ? take_registers(text) : std::nullopt;
-  unsigned lane = 0;
-  if (!to || !from || !text.consume_front(", ") || text.getAsInteger(10, lane) || lane >= 64) return false;
-  move.unit = Instruction::VectorAlu;
-  move.results = {{Operand::Words, 32, *to}};
-  move.inputs = {{Operand::Words, 32, *from}, {Operand::Constant, 32, {}, llvm::APInt(32, lane)}};
-  return to->is_scalar() == (move.kind == Instruction::ReadLane) && from->is_scalar() != to->is_scalar();
-}
-
-bool decode_special(StringRef line, Instruction& instruction) {
-  const auto [mnemonic, rest] = line.split(' ');
-  if (mnemonic == "s_endpgm" || mnemonic == "s_barrier") {
-    instruction.kind = mnemonic == "s_endpgm" ? Instruction::End : Instruction::Barrier;
-    return rest.empty();
-  }
-  if (mnemonic == "s_waitcnt") {
-    instruction.kind = Instruction::Wait;
-    return read_counts(rest, instruction);
-  }
-  if (unsigned extra = 0; mnemonic == "s_nop" && !rest.getAsInteger(0, extra) && extra < 8) {
-    instruction.kind = Instruction::Nop;
-    instruction.wait_states += extra;
-    return true;
-  }
-  if (mnemonic != "v_readlane_b32" && mnemonic != "v_writelane_b32") return false;
-  instruction.kind = mnemonic == "v_readlane_b32" ? Instruction::ReadLane : Instruction::WriteLane;
-  return read_lane_move(rest, instruction);
-}
-
 } // namespace
 
 bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
-  const auto number = slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.width) : take_modifier(text, slot.style);
+  const auto number =
+      slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.width) : take_modifier(text, slot.style);
   if (!number || slot.form.immediates == 0 ||
       !(llvm::isIntN(slot.bits(), *number) || llvm::isUIntN(slot.bits(), *number)))
     return false;
@@ -155,9 +120,8 @@ bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operan
   return allows(registers->is_scalar() ? isa_.sgpr : isa_.vgpr) && count == (slot.bits() + 31) / 32;
 }
 
-Instruction Program::decode(const std::string& line) const {
+Instruction Program::decode_declared(const std::string& line) const {
   Instruction instruction{line};
-  if (decode_special(line, instruction)) return instruction;
 
   // The simulator has no caches for these modifiers to steer.
   StringRef text = line;
@@ -178,6 +142,9 @@ Instruction Program::decode(const std::string& line) const {
                      : tags & isa_.vmem ? Instruction::VectorMemory
                      : tags & isa_.lds  ? Instruction::LocalMemory
                                         : Instruction::ScalarAlu;
+  const Cost& cost = target_.cost(isa_.library.forms[found->form], found->op.parameters);
+  instruction.slots = cost.throughput;
+  instruction.latency = cost.latency;
   instruction.op = found->op;
   instruction.modifiers = std::move(found->modifiers);
   instruction.inputs = std::move(found->inputs);

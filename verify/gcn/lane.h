@@ -16,11 +16,10 @@ public:
 
   LaneEvaluator(const Library& library, const Cpu& cpu, D& domain) : library_(library), cpu_(cpu), domain_(domain) {}
 
-  /// `scratch_offset` is where this lane's bytes start in its wave's scratch memory.
-  Values operator()(const Instruction& instruction, std::span<Value> inputs, const Value& m0, unsigned scratch_offset) {
+  Values operator()(const Instruction& instruction, std::span<Value> inputs, const Value& m0) {
     // An access's first input is the memory state, and its second the descriptor or base.
     constexpr unsigned base = 1;
-    if (instruction.is_buffer_access()) inputs[base] = plain_descriptor(inputs[base], scratch_offset);
+    if (instruction.is_buffer_access()) make_plain(inputs[base], inputs[instruction.buffer_start()]);
     const std::size_t logged = domain_.log().size();
     Values results = run::apply_modified<D>(library_, domain_, instruction.op, instruction.modifiers, inputs);
     if (const Operand& first = instruction.results[0]; first.kind == Operand::Words && first.bits % 32 != 0)
@@ -32,16 +31,22 @@ public:
 private:
   Value number(unsigned bits, std::uint64_t value) { return domain_.constant(llvm::APInt(bits, value)); }
 
-  /// A scratch descriptor gives each lane bytes of its own.
-  Value plain_descriptor(const Value& descriptor, unsigned scratch_offset) {
+  /// A scratch descriptor interleaves the lanes, so its base and scalar offset count the bytes of a whole wave. The
+  /// plain one counts those of a lane.
+  void make_plain(Value& descriptor, Value& start) {
     constexpr unsigned address_bits = 48, add_lane_bit = 96 + 23;
     constexpr std::uint64_t plain_size_and_format = 0xf000ffffffff;
     domain_.require(domain_.binary(Eq, domain_.slice(descriptor, address_bits, 16), number(16, 0)),
                     "the descriptor's base address runs into its stride");
-    const auto adds_lane = domain_.as_constant(domain_.slice(descriptor, add_lane_bit, 1));
-    if (!adds_lane || adds_lane->isZero()) return descriptor;
-    return domain_.concat(domain_.binary(Add, domain_.slice(descriptor, 0, 64), number(64, scratch_offset)),
-                          number(64, plain_size_and_format));
+    const Value adds_lane = domain_.slice(descriptor, add_lane_bit, 1);
+    if (const auto known = domain_.as_constant(adds_lane); known && known->isZero()) return;
+    const Value origin = number(64, scratch_address);
+    const Value offset = domain_.binary(Add, domain_.binary(Sub, domain_.slice(descriptor, 0, 64), origin),
+                                        domain_.convert(ZExt, start, 64));
+    const Value base =
+        domain_.binary(Add, origin, domain_.binary(LShr, offset, number(64, std::countr_zero(wave_size))));
+    descriptor = domain_.select(adds_lane, domain_.concat(base, number(64, plain_size_and_format)), descriptor);
+    start = domain_.select(adds_lane, number(32, 0), start);
   }
 
   void check_lds(const Value& base, const Value& m0, std::size_t first_access) {
@@ -49,13 +54,10 @@ private:
       domain_.require(domain_.binary(Sle, number(32, 0), base), "GFX6 takes a negative LDS base to be out of bounds");
     if (const auto bound = domain_.as_constant(m0); bound && bound->isAllOnes()) return;
     for (const auto& access : domain_.log().subspan(first_access)) {
-      const Value last = domain_.binary(Add, address_of(access.address), number(32, access.bytes - 1));
+      const Value last = domain_.binary(Add, domain_.slice(access.address, 0, 32), number(32, access.bytes - 1));
       domain_.require(domain_.binary(Ult, last, m0), "the LDS address is beyond the bound in m0");
     }
   }
-
-  Value address_of(std::uint64_t address) { return number(32, address); }
-  Value address_of(const Value& address) { return domain_.slice(address, 0, 32); }
 
   const Library& library_;
   const Cpu& cpu_;

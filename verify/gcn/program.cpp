@@ -1,9 +1,7 @@
 #include "verify/gcn/program.h"
 
-#include "core/error.h"
 #include "isel/assembly.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "verify/gcn/linker.h"
 
 namespace egc::gcn::simulator {
 
@@ -11,30 +9,20 @@ using llvm::StringRef;
 
 namespace {
 
-Config decode_config(std::span<const std::uint32_t> words) {
-  auto field = [&](unsigned key, unsigned offset, unsigned bits) {
-    for (std::size_t i = 0; i + 1 < words.size(); i += 2)
-      if (words[i] == key) return words[i + 1] >> offset & ((1U << bits) - 1);
-    throw Error("the kernel's .AMDGPU.config section does not set register {:#x}", key);
-  };
-  constexpr unsigned resource1 = 0xb848, resource2 = 0xb84c, scratch_size = 0xb860;
-  return {.sgprs = (field(resource1, 6, 4) + 1) * 8,
-          .vgprs = (field(resource1, 0, 6) + 1) * 4,
-          .user_sgprs = field(resource2, 1, 5),
-          .group_ids = field(resource2, 7, 3),
-          .last_item_id = field(resource2, 11, 2),
-          .has_group_info = field(resource2, 10, 1) != 0,
-          .has_scratch = field(resource2, 0, 1) != 0,
-          .scratch_bytes = field(scratch_size, 12, 13) * 16};
-}
-
-/// A quoted symbol may hold a semicolon.
-StringRef without_comment(StringRef line) {
-  line = line.ltrim();
-  return line.substr(0, line.find(';', line.starts_with('"') ? line.rfind("\":") : 0)).rtrim();
+/// The operands that "s_set_gpr_idx_on INDEX, gpr_idx(SRC0,DST)" names, as a set for Instruction::indexed.
+unsigned indexed_operands(StringRef line) {
+  return line.contains("SRC0") | line.contains("SRC1") << 1 | line.contains("SRC2") << 2 |
+         (line.contains("DST") ? Instruction::indexed_result : 0);
 }
 
 } // namespace
+
+FloatMode decode_float_mode(unsigned bits) {
+  const unsigned rounding = bits & 15, single = bits >> 4 & 3, others = bits >> 6 & 3;
+  if (rounding != 0 || single % 3 != 0 || others % 3 != 0)
+    throw run::Unsupported("the float mode {:#x} is not simulated", bits);
+  return {single == 0, others == 0};
+}
 
 void Instruction::naming_faults(llvm::function_ref<void()> work) const {
   try {
@@ -46,38 +34,47 @@ void Instruction::naming_faults(llvm::function_ref<void()> work) const {
   }
 }
 
-Program::Program(const Target& target, std::string_view assembly) : isa_(target.library), matcher_(target) {
-  std::vector<std::uint32_t> config;
-  bool in_config = false;
-  Source* current = nullptr;
-  for (const StringRef raw : llvm::split(assembly, '\n')) {
-    StringRef line = without_comment(raw);
-    if (line.starts_with(".section") || line == ".text") {
-      in_config = line.contains(".AMDGPU.config");
-      if (in_config) config.clear();
-    } else if (in_config && line.consume_front(".long")) {
-      if (line.trim().getAsInteger(0, config.emplace_back())) throw Error("cannot read '{}'", raw.trim().str());
-    } else if (line.ends_with(":")) {
-      if (!line.starts_with(".L")) (current = &sources_[line.drop_back().str()])->config = config;
-    } else if (current && !line.empty() && line[0] != '.') {
-      current->lines.push_back(line.str());
-    }
-  }
+Instruction Instruction::at_index(std::uint32_t m0_value, const Config& config) const {
+  auto shift = [&](Operand& operand) {
+    const auto [first, end] = operand.registers;
+    const unsigned index = m0_value & index_mask, file = operand.registers.is_scalar() ? 0 : scalar_registers;
+    const unsigned count = file == 0 ? std::min<unsigned>(config.sgprs, vcc) : config.vgprs;
+    const bool is_inside = first - file + index < count && end - file + index <= count;
+    const unsigned start = is_inside ? first + index : file;
+    operand.registers = {start, start + end - first};
+    return is_inside;
+  };
+  Instruction moved = *this;
+  for (unsigned i = 0; i < inputs.size(); ++i)
+    if ((indexed >> i & 1) != 0 && inputs[i].kind == Operand::Words &&
+        inputs[i].registers.is_scalar() == (unit == ScalarAlu))
+      shift(moved.inputs[i]);
+  if ((indexed & indexed_result) != 0 && !shift(moved.results[0])) moved.kind = Nop;
+  return moved;
 }
 
-const Kernel& Program::kernel(const std::string& name) {
-  const auto found = sources_.find(symbol_name(name));
-  if (found == sources_.end()) throw run::Unsupported("the assembly has no kernel '{}'", name);
-  Source& source = found->second;
-  if (!source.decoded) {
-    Kernel kernel{decode_config(source.config), {}};
-    if (const unsigned count = kernel.config.user_sgprs;
-        count != Config::bare_user_sgprs && count != Config::full_user_sgprs)
-      throw run::Unsupported("cannot tell what the kernel expects in its {} user SGPRs", count);
-    for (const std::string& line : source.lines) kernel.code.push_back(decode(line));
-    source.decoded = std::move(kernel);
+Program::Program(const Target& target, const Cpu& cpu, std::string_view assembly)
+    : target_(target), cpu_(cpu), isa_(target.library), matcher_(target), configs_(assembly), sections_(assembly) {}
+
+const Kernel& Program::kernel(const ir::Function& function) {
+  if (const auto known = kernels_.find(function.name); known != kernels_.end()) return known->second;
+  const auto found = sections_.functions.find(symbol_name(function.name));
+  if (found == sections_.functions.end()) throw run::Unsupported("the assembly has no kernel '{}'", function.name);
+
+  Kernel kernel{configs_.find(function, cpu_)};
+  Linker linker(sections_, function, kernel.config.lds_bytes);
+  unsigned indexed = 0;
+  for (const std::string& text : found->second.lines) {
+    const std::string line = linker.resolve(text);
+    std::optional<Instruction> special = decode_special(line, found->second);
+    Instruction& instruction = kernel.code.emplace_back(special ? std::move(*special) : decode_declared(line));
+    instruction.text = text;
+    if (text.starts_with("s_set_gpr_idx_")) indexed = indexed_operands(text);
+    if (indexed != 0 && instruction.unit == Instruction::VectorAlu) instruction.indexed = indexed;
   }
-  return *source.decoded;
+  kernel.data = std::move(linker.data);
+  kernel.config.lds_bytes = linker.lds_bytes;
+  return kernels_[function.name] = std::move(kernel);
 }
 
 } // namespace egc::gcn::simulator

@@ -2,16 +2,20 @@
 
 #include "targets/gcn/cpu.h"
 #include "targets/gcn/isa.h"
+#include "verify/gcn/config.h"
+#include "verify/gcn/sections.h"
 #include "verify/run/asm_matcher.h"
 #include "verify/run/simulator.h"
+#include "verify/run/word_program.h"
 
-#include <bit>
 #include <map>
 
 namespace egc::gcn::simulator {
 
-/// Where the loader puts scratch memory, for the relocations that llc's spills use.
-constexpr std::uint64_t scratch_address = run::system_address + 0x100000;
+using run::FloatMode;
+constexpr unsigned wave_size = 64;
+/// The hardware numbers these two where GFX6 has ordinary SGPRs.
+constexpr unsigned flat_scratch = 108;
 
 struct Operand {
   enum Kind : std::uint8_t { Memory, Constant, Words, Mask, Scc };
@@ -22,10 +26,15 @@ struct Operand {
   bool uses_port = false, is_encodable = true;
 };
 
+struct Meaning;
+
 struct Instruction {
-  /// All but the first have no meaning for one lane alone, and so no `inst`.
-  enum Kind : std::uint8_t { Declared, Wait, Nop, Barrier, End, ReadLane, WriteLane };
+  /// All but the first have no meaning for one lane alone, and so no `inst`. The inputs of ReadLane and WriteLane are
+  /// the source and the lane.
+  enum Kind : std::uint8_t { Declared, Wait, Nop, Barrier, End, Trap, Branch, ReadLane, WriteLane, SetMode };
   enum Unit : std::uint8_t { ScalarAlu, VectorAlu, ScalarMemory, VectorMemory, LocalMemory };
+  enum Condition : std::uint8_t { Always, Scc0, Scc1, VccZero, VccNonZero, ExecZero, ExecNonZero };
+  static constexpr unsigned indexed_result = 8;
 
   std::string text;
   Kind kind = Declared;
@@ -33,65 +42,66 @@ struct Instruction {
   Operator op;
   std::vector<Modifier> modifiers;
   std::vector<Operand> inputs, results;
-  unsigned wait_states = 1;
+  std::optional<Registers> saved_exec; // They get what exec held before.
+  /// The operands whose registers count from m0 & `index_mask`: bit i for input i, and `indexed_result`.
+  unsigned indexed = 0, index_mask = 0xff;
+  unsigned wait_states = 1, latency = 0;
+  float slots = 1;
   unsigned vm_count = ~0U, exp_count = ~0U, lgkm_count = ~0U; // For a Wait: how many operations may be left.
+  Condition condition = Always;                               // These two are for a Branch.
+  unsigned target = 0;
+  unsigned field_offset = 0, field_bits = 0; // For SetMode: the bits of the mode that its input replaces.
+  mutable const Meaning* meaning = nullptr;  // The last that it ran with.
 
   bool is_store() const { return !results.empty() && results[0].kind == Operand::Memory; }
   bool is_buffer_access() const { return text.starts_with("buffer_"); }
+  bool is_flat_access() const { return text.starts_with("flat_"); }
+  /// Which input of a buffer access is its scalar offset. It follows the state, the descriptor and any index.
+  unsigned buffer_start() const { return inputs[2].registers.is_scalar() ? 2 : 3; }
   /// One that writes SGPRs or SCC does so once for the wave, and sees the first active lane of any VGPR.
   bool runs_once() const {
     return results[0].kind == Operand::Scc || (results[0].kind == Operand::Words && results[0].registers.is_scalar());
   }
 
+  unsigned with_field(unsigned mode, unsigned value) const {
+    const unsigned field = ((1U << field_bits) - 1) << field_offset;
+    return (mode & ~field) | (value << field_offset & field);
+  }
+  /// With the registers that it reaches. Beyond those declared, a source is the first one and a write is dropped.
+  Instruction at_index(std::uint32_t m0_value, const Config& config) const;
+
   void naming_faults(llvm::function_ref<void()> work) const;
 };
 
-/// What the config section tells the hardware.
-struct Config {
-  unsigned sgprs, vgprs, user_sgprs;
-  unsigned group_ids, last_item_id; // A bit for each group id; the last VGPR that gets a work-item id.
-  bool has_group_info, has_scratch;
-  unsigned scratch_bytes; // For each lane.
-
-  // The config gives only the number of user SGPRs. Two are the argument pointer alone; eight are llc's default, in
-  // which the dispatch and queue pointers come first and implicit arguments follow the kernel's own.
-  static constexpr unsigned bare_user_sgprs = 2, full_user_sgprs = 8;
-  unsigned argument_pointer() const { return user_sgprs == full_user_sgprs ? 4 : 0; }
-  unsigned implicit_argument_bytes() const { return user_sgprs == full_user_sgprs ? 256 : 0; }
-
-  /// The SGPRs that follow the user's.
-  std::optional<unsigned> group_id(unsigned axis) const {
-    if ((group_ids >> axis & 1) == 0) return {};
-    return user_sgprs + std::popcount(group_ids & ((1U << axis) - 1));
-  }
-  unsigned scratch_offset() const { return user_sgprs + std::popcount(group_ids) + has_group_info; }
-};
+/// The low byte of the mode register. Throws for a mode that the primitives lack.
+FloatMode decode_float_mode(unsigned bits);
 
 struct Kernel {
   Config config;
   std::vector<Instruction> code;
+  std::vector<run::Buffer> data; // What the assembly defines that the code reaches.
 };
 
 /// The kernels of one assembly text. Each is decoded when first asked for.
 class Program {
 public:
-  Program(const Target& target, std::string_view assembly);
-  const Kernel& kernel(const std::string& name);
+  Program(const Target& target, const Cpu& cpu, std::string_view assembly);
+  const Kernel& kernel(const ir::Function& function);
 
 private:
-  struct Source {
-    std::vector<std::uint32_t> config;
-    std::vector<std::string> lines;
-    std::optional<Kernel> decoded;
-  };
-
-  Instruction decode(const std::string& line) const;
+  std::optional<Instruction> decode_special(llvm::StringRef line, const Sections::Code& code) const;
+  std::optional<Instruction> decode_lane_move(bool reads, llvm::StringRef operands) const;
+  Instruction decode_declared(const std::string& line) const;
   bool read_operand(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
   bool read_constant(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
 
+  const Target& target_;
+  const Cpu& cpu_;
   Isa isa_;
   run::AsmMatcher matcher_;
-  std::map<std::string, Source> sources_; // By symbol, as the assembly spells it.
+  Configs configs_;
+  Sections sections_;
+  std::map<std::string, Kernel> kernels_;
 };
 
 } // namespace egc::gcn::simulator

@@ -15,9 +15,9 @@ public:
 
   void start(const Config& config, const run::SymbolicLaunch& launch) {
     const Term arguments = number(64, run::system_address);
-    machine_.add_buffer("kernel arguments", run::global_space, arguments,
-                        launch.argument_bytes.size() + config.implicit_argument_bytes(), launch.argument_bytes, true);
-    set_words({config.argument_pointer(), config.argument_pointer() + 2}, arguments);
+    machine_.add_buffer("kernel arguments", run::global_space, arguments, config.segment_bytes, launch.argument_bytes,
+                        true);
+    for (unsigned reg = 0; reg < config.user_words.size(); ++reg) words_[reg] = number(32, config.user_words[reg]);
     for (unsigned axis = 0; axis < 3; ++axis) {
       if (const auto reg = config.group_id(axis)) words_[*reg] = launch.group[axis];
       if (axis <= config.last_item_id) words_[scalar_registers + axis] = launch.item[axis];
@@ -43,7 +43,7 @@ public:
       const Term value = read(input);
       inputs.push_back(instruction.runs_once() && !input.registers.is_scalar() ? machine_.in_first_lane(value) : value);
     }
-    const auto results = evaluate_(instruction, inputs, word(m0), 0);
+    const auto results = evaluate_(instruction, inputs, word(m0));
     for (unsigned i = 0; i < results.size(); ++i) write(instruction.results[i], results[i]);
   }
 

@@ -1,27 +1,14 @@
 #pragma once
 
-#include "verify/gcn/lane.h"
-#include "verify/run/domain.h"
+#include "verify/gcn/meanings.h"
+#include "verify/gcn/wave_memory.h"
 
 namespace egc::gcn::simulator {
-
-constexpr unsigned wave_size = 64;
-
-/// Concrete values, with what a LaneEvaluator asks of its domain.
-struct WaveDomain : run::MachineDomain {
-  using MachineDomain::MachineDomain, MachineDomain::require;
-
-  static void require(const Value& condition, std::string_view fault) {
-    if (!condition.isAllOnes()) throw Error("{}", fault);
-  }
-  static std::optional<Value> as_constant(const Value& value) { return value; }
-  std::span<const run::AccessRecord> log() const { return memory.log; }
-};
 
 /// The registers of one wave, which start as junk, and what instructions do to them.
 class Wave {
 public:
-  Wave(const Library& library, const Cpu& cpu, const Config& config, WaveDomain& domain);
+  Wave(const Config& config, unsigned number, Meanings& meanings, WaveMemory& memory);
 
   /// Registers are numbered as in `Registers`. Every lane sees the same SGPRs.
   std::uint32_t& word(unsigned reg, unsigned lane = 0) {
@@ -34,16 +21,25 @@ public:
   }
 
   void execute(const Instruction& instruction);
+  bool holds(Instruction::Condition condition) const;
 
 private:
-  llvm::APInt read(const Operand& operand, unsigned lane);
-  void write(const Operand& operand, unsigned lane, const llvm::APInt& value);
+  using Lanes = std::span<const std::uint8_t>;
 
-  const Config& config_;
-  LaneEvaluator<WaveDomain> evaluate_;
+  std::uint32_t read_word(const Operand& operand, unsigned lane = 0);
+  void set_mode(unsigned bits);
+  void execute_declared(const Instruction& instruction);
+  void gather(const Operand& operand, const run::WordProgram::Value& value, Lanes lanes);
+  void scatter(const Operand& operand, const run::WordProgram::Value& value, Lanes lanes);
+
+  unsigned number_;
+  Meanings& meanings_;
+  WaveMemory& memory_;
   std::array<std::uint32_t, scalar_registers> scalars_;
   std::vector<std::array<std::uint32_t, wave_size>> vectors_;
   bool scc_;
+  unsigned mode_bits_;
+  FloatMode mode_;
 };
 
 } // namespace egc::gcn::simulator

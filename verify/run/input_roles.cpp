@@ -3,6 +3,7 @@
 #include "verify/run/memory.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace egc::run {
 
@@ -38,7 +39,8 @@ void mark_operands(const ir::Function& function, ir::ValueId id, std::vector<Rol
       if (index == 0 || (index == 1 && op.code == CopyMemory))
         mark_address(operand, index == 0 ? op[3] : op[2], bits);
       else
-        (op.code == CopyMemory || (op.code == FillMemory && index == 2) ? operand.feeds_address : operand.feeds_data) = true;
+        (op.code == CopyMemory || (op.code == FillMemory && index == 2) ? operand.feeds_address : operand.feeds_data) =
+            true;
       continue;
     }
     const bool is_moved = only_moves_bits(op.code) && !(op.code == Select && index == 0);
@@ -55,6 +57,11 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
   const auto [entry, is_new] = roles_.try_emplace(&function, function.body.size());
   std::vector<Role>& roles = entry->second;
   if (!is_new) return roles;
+  for (const llvm::StringRef name : function.environment) {
+    sees_grid = true;
+    sees_rows |= name.ends_with(".y") || name.ends_with(".z") || name.ends_with(".ptr");
+    sees_groups |= name.contains("group") || name.contains("tgid") || name.contains("global") || name.ends_with(".ptr");
+  }
   for (const ir::ValueId id : function.returned) roles[id].feeds_data = true;
   for (const ir::Block& block : function.blocks)
     if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch) roles[block.condition].feeds_branch = true;
@@ -67,7 +74,8 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
         mark_operands(function, id, roles);
       } else if (const ir::Symbol& symbol = function.symbols[instruction.index]; symbol.is_defined) {
         const std::vector<Role>& inner = analyse(function.definitions->function(symbol));
-        for (const auto [value, parameter] : llvm::zip(instruction.operands, inner)) inherit(roles[value], parameter, true);
+        for (const auto [value, parameter] : llvm::zip(instruction.operands, inner))
+          inherit(roles[value], parameter, true);
       }
     }
 
@@ -75,7 +83,8 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
     const Opcode code = instruction.op.code;
     const bool is_local = code == SymbolAddress && function.symbols[instruction.index].address_space == local_space;
     shows_layout |= (code == StackAddress || is_local) && role.feeds_data;
-    const ir::Type* declared = code == Argument && !function.arguments.empty() ? &function.arguments[instruction.index].type : nullptr;
+    const ir::Type* declared =
+        code == Argument && !function.arguments.empty() ? &function.arguments[instruction.index].type : nullptr;
     if (declared) {
       role.lane_width = declared->width;
       role.is_float |= declared->kind == ir::Type::Float;
@@ -84,7 +93,8 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
     if (!is_input || !role.pointer || instruction.bits % role.pointer->width != 0 ||
         role.pointer->address_space == private_space) {
       if (code != Argument || declared) role.pointer.reset();
-    } else if (llvm::none_of(made_pointers, [&](const ir::Type& type) { return type.address_space == role.pointer->address_space; })) {
+    } else if (llvm::none_of(made_pointers,
+                             [&](const ir::Type& type) { return type.address_space == role.pointer->address_space; })) {
       made_pointers.push_back(*role.pointer);
     }
   }

@@ -27,6 +27,8 @@ public:
   std::vector<ir::Type> made_pointers;
   /// Whether the address of a stack slot or local variable may show in a result.
   bool shows_layout = false;
+  /// Whether it asks anything of its environment, may ask about the y or z axis, and may ask about groups.
+  bool sees_grid = false, sees_rows = false, sees_groups = false;
 
 private:
   const std::vector<Role>& analyse(const ir::Function& function);

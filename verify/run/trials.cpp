@@ -74,7 +74,8 @@ Trial TrialMaker::attempt() {
     if (regions_[i].size > 0) add_buffer(i, trial.before);
   for (unsigned i = 0; i < function_.arguments.size(); ++i) {
     const unsigned bits = function_.body[i].bits;
-    trial.launch.arguments.push_back(regions_[i].size > 0 ? APInt(bits, pointers_[i]) : input(roles_(function_, i), bits));
+    trial.launch.arguments.push_back(regions_[i].size > 0 ? APInt(bits, pointers_[i])
+                                                          : input(roles_(function_, i), bits));
   }
   Variables(function_).add_global(trial.before);
   trial.after = trial.readable = trial.before;
@@ -96,19 +97,21 @@ void TrialMaker::open_layout(Trial& trial, InterpreterOptions options) const {
   options.displacement = 0x11000;
   Memory moved = trial.before;
   const Interpretation other = interpret(library_, trial.launch, moved, options);
-  for (const auto [own, shifted, open] : llvm::zip(trial.after.buffers, moved.buffers, trial.expected.open_memory.buffers))
+  for (const auto [own, shifted, open] :
+       llvm::zip(trial.after.buffers, moved.buffers, trial.expected.open_memory.buffers))
     for (std::size_t i = 0; i < own.bytes.size(); ++i) {
       if (own.bytes[i] == shifted.bytes[i]) continue;
       const std::size_t word = i - std::min<std::size_t>((own.address + i) % 4, i);
       std::ranges::fill(llvm::MutableArrayRef(open.bytes).drop_front(word).take_front(4), 0xff);
     }
-  for (const auto [own, shifted, open] : llvm::zip(trial.expected.outcome.results, other.outcome.results, trial.expected.open_results))
+  for (const auto [own, shifted, open] :
+       llvm::zip(trial.expected.outcome.results, other.outcome.results, trial.expected.open_results))
     if (own != shifted) open.setAllBits();
 }
 
 /// Mostly small, since a run's time goes with the number of work-items. One work-item cannot race.
 void TrialMaker::choose_grid(Launch& launch) {
-  const bool sees_grid = !function_.environment.empty() || !function_.symbols.empty();
+  const bool sees_grid = roles_.sees_grid;
   if (failures_ >= (sees_grid ? 4 : 1) || random_.percent(sees_grid ? 10 : 80)) return;
   if (!sees_grid) {
     launch.group_size[0] = 3;
@@ -116,7 +119,9 @@ void TrialMaker::choose_grid(Launch& launch) {
   }
   const Extent sizes[] = {{2, 1, 1}, {3, 1, 1}, {4, 1, 1}, {5, 1, 1}, {8, 1, 1}, {3, 2, 1}, {2, 2, 3}};
   launch.group_size = random_.percent(10) && failures_ == 0 ? Extent{67, 1, 1} : random_.pick(sizes);
-  if (failures_ == 0 && random_.percent(30)) launch.groups[random_.below(3)] = 2;
+  if (!roles_.sees_rows) launch.group_size = {volume(launch.group_size), 1, 1};
+  if (roles_.sees_groups && failures_ == 0 && random_.percent(40))
+    launch.groups[roles_.sees_rows ? random_.below(3) : 0] = 2;
 }
 
 /// Its pointer is an odd multiple of its alignment away from what the accesses need.
@@ -163,7 +168,8 @@ void TrialMaker::prepare_load(Trial& trial, const IrAccess& load) {
   Buffer* buffer = trial.after.find(load.space, load.address);
   if (!buffer || buffer->is_initialised) return;
   const std::size_t index = buffer - trial.after.buffers.data(), offset = load.address - buffer->address;
-  const APInt value = input(roles_(load.function, load.id), 8 * load.bytes - load.instruction().padding).zext(8 * load.bytes);
+  const APInt value =
+      input(roles_(load.function, load.id), 8 * load.bytes - load.instruction().padding).zext(8 * load.bytes);
   for (std::size_t i = 0; i < load.bytes && offset + i < buffer->bytes.size(); ++i)
     if (buffer->uses[offset + i] == 0)
       trial.before.buffers[index].bytes[offset + i] = buffer->bytes[offset + i] =
@@ -171,11 +177,13 @@ void TrialMaker::prepare_load(Trial& trial, const IrAccess& load) {
 }
 
 APInt TrialMaker::input(const Role& role, unsigned bits) {
-  unsigned width = role.pointer ? role.pointer->width : role.lane_width > 1 ? role.lane_width : random_.pick({8U, 16U, 32U, 64U});
+  unsigned width = role.pointer          ? role.pointer->width
+                   : role.lane_width > 1 ? role.lane_width
+                                         : random_.pick({8U, 16U, 32U, 64U});
   if (bits % width != 0 || (role.lane_width == 1 && !role.pointer)) width = bits;
   // An index must be small to stay in bounds, and a count to let its loop end. So must other inputs once they have
   // proved hard to choose.
-  const bool is_small = role.feeds_address ? failures_ > 0 || random_.percent(50)
+  const bool is_small = role.feeds_address  ? failures_ > 0 || random_.percent(50)
                         : role.feeds_branch ? random_.percent(40 + 15 * failures_)
                                             : random_.below(max_failures) + 2 < failures_;
   const bool is_float = is_float_width(width) && (role.is_float || (!is_small && random_.percent(10)));
@@ -213,11 +221,13 @@ APInt TrialMaker::real(unsigned width) {
   APInt value = ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width);
   if (kind < 5) return value + random_.below(3) - 1;
   if (kind < 8) {
-    value = ConcreteDomain::convert(SIToFP, APInt(8, 1 + random_.below(9)), width) - (APInt(width, random_.below(3)) << fraction_bits);
+    value = ConcreteDomain::convert(SIToFP, APInt(8, 1 + random_.below(9)), width) -
+            (APInt(width, random_.below(3)) << fraction_bits);
     value.insertBits(random_.bits(fraction_bits), 0);
   } else {
     // Zeros, denormals, infinities, NaNs and their neighbours.
-    value = random_.percent(50) ? APInt::getZero(width) : APInt::getBitsSet(width, fraction_bits + random_.below(2), width - 1);
+    value = random_.percent(50) ? APInt::getZero(width)
+                                : APInt::getBitsSet(width, fraction_bits + random_.below(2), width - 1);
     if (random_.percent(50)) value.insertBits(random_.edge(fraction_bits), 0);
   }
   value.setBitVal(width - 1, random_.percent(40));

@@ -15,10 +15,17 @@ constexpr std::uint64_t spacing = 256;
 
 /// A load may widen as far as its alignment.
 std::uint64_t room_for(const ir::Symbol& symbol) {
-  return symbol.bytes == 0 ? unsized_variable_bytes : llvm::alignTo(symbol.bytes, std::max<std::uint64_t>(symbol.alignment, 4));
+  return symbol.bytes == 0 ? unsized_variable_bytes
+                           : llvm::alignTo(symbol.bytes, std::max<std::uint64_t>(symbol.alignment, 4));
 }
 
 } // namespace
+
+void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t addend) {
+  llvm::APInt number(8 * bytes.size(), 0);
+  llvm::LoadIntFromMemory(number, bytes.data(), bytes.size());
+  llvm::StoreIntToMemory(number + addend, bytes.data(), bytes.size());
+}
 
 Variables::Variables(const ir::Function& function)
     : definitions_(function.definitions.get()), next_global_(first_global), next_local_(first_local) {
@@ -42,6 +49,11 @@ std::uint64_t Variables::address(const ir::Symbol& symbol) const {
   return llvm::find_if(placed_, [&](const Placed& known) { return known.symbol.id == symbol.id; })->address;
 }
 
+std::optional<std::uint64_t> Variables::address(std::string_view name) const {
+  const auto found = llvm::find_if(placed_, [&](const Placed& known) { return known.symbol.name == name; });
+  return found == placed_.end() ? std::nullopt : std::optional(found->address);
+}
+
 Buffer Variables::buffer(const Placed& variable) const {
   const ir::Symbol& symbol = variable.symbol;
   Buffer buffer{.name = symbol.name,
@@ -53,11 +65,8 @@ Buffer Variables::buffer(const Placed& variable) const {
   if (symbol.is_defined) buffer.bytes = definitions_->data(symbol).bytes;
   buffer.bytes.resize(room_for(symbol));
   if (!symbol.is_defined) return buffer;
-  for (const auto& [offset, bytes, target] : definitions_->data(symbol).relocations) {
-    llvm::APInt pointer(8 * bytes, 0);
-    llvm::LoadIntFromMemory(pointer, &buffer.bytes[offset], bytes);
-    llvm::StoreIntToMemory(pointer + address(target), &buffer.bytes[offset], bytes);
-  }
+  for (const auto& [offset, bytes, target] : definitions_->data(symbol).relocations)
+    add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes), address(target));
   return buffer;
 }
 
@@ -75,7 +84,8 @@ void Variables::add_local(Memory& memory) const {
 
 bool Variables::starts_undefined(const Buffer& buffer) const {
   if (!buffer.is_variable) return false;
-  const ir::Symbol& symbol = llvm::find_if(placed_, [&](const Placed& known) { return known.symbol.name == buffer.name; })->symbol;
+  const ir::Symbol& symbol =
+      llvm::find_if(placed_, [&](const Placed& known) { return known.symbol.name == buffer.name; })->symbol;
   return symbol.address_space == local_space || (symbol.is_defined && definitions_->data(symbol).is_undefined);
 }
 

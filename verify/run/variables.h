@@ -3,10 +3,16 @@
 #include "core/ir/function.h"
 #include "verify/run/memory.h"
 
+#include <optional>
+#include <span>
+
 namespace egc::run {
 
 /// The room for a variable of no stated size, such as local memory that is sized at dispatch.
 constexpr unsigned unsized_variable_bytes = 4096;
+
+/// Adds to a little-endian number of up to 8 bytes, as a relocation does.
+void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t addend);
 
 /// The global variables that a function reaches, also through calls and initialisers, each with an address.
 class Variables {
@@ -14,6 +20,7 @@ public:
   explicit Variables(const ir::Function& function);
 
   std::uint64_t address(const ir::Symbol& symbol) const;
+  std::optional<std::uint64_t> address(std::string_view name) const;
   /// Adds those outside local memory that `memory` lacks, with their initial contents.
   void add_global(Memory& memory) const;
   void add_local(Memory& memory) const;

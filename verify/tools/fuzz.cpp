@@ -19,6 +19,7 @@ namespace {
 
 namespace cl = llvm::cl;
 using namespace egc;
+using fuzz::Feature;
 
 cl::OptionCategory category("Fuzzing");
 cl::list<std::string> cpu_names("cpu", cl::CommaSeparated, cl::desc("The CPUs to try; all by default"),
@@ -30,6 +31,21 @@ cl::opt<unsigned> budget("shrink", cl::init(400), cl::desc("Attempts at shrinkin
 cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"),
                              cl::cat(category));
 cl::opt<bool> with_validator("validate", cl::desc("Also give each program to the validator"), cl::cat(category));
+cl::opt<bool> only_print("print", cl::desc("Print the programs instead of trying them"), cl::cat(category));
+cl::bits<Feature> left_out(
+    "without", cl::CommaSeparated, cl::desc("What the programs must not have"), cl::cat(category),
+    cl::values(clEnumValN(Feature::Division, "division", "Integer division"),
+               clEnumValN(Feature::Conversions, "conversions", "Conversions with double or wide integers"),
+               clEnumValN(Feature::Intrinsics, "intrinsics", "The rarer integer intrinsics"),
+               clEnumValN(Feature::Floats, "floats", "Float arithmetic"),
+               clEnumValN(Feature::Flow, "flow", "Branches and loops"), clEnumValN(Feature::Calls, "calls", "Calls"),
+               clEnumValN(Feature::Pressure, "pressure", "More live values than registers"),
+               clEnumValN(Feature::Stack, "stack", "Allocas"),
+               clEnumValN(Feature::Tables, "tables", "Constant variables"),
+               clEnumValN(Feature::Copies, "copies", "memcpy, memmove and memset"),
+               clEnumValN(Feature::Atomics, "atomics", "Atomics"),
+               clEnumValN(Feature::Barriers, "barriers", "Barriers and local variables"),
+               clEnumValN(Feature::Flat, "flat", "Flat pointers")));
 cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The time limit of one program"), cl::cat(category));
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
@@ -53,7 +69,9 @@ std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
 }
 
 std::string generate(const TargetOptions& cpu, fuzz::Choices& choices) {
-  return fuzz::generate_function("f", fuzz::vocabulary_for(cpu.triple), choices);
+  fuzz::Vocabulary vocabulary = fuzz::vocabulary_for(cpu);
+  vocabulary.features &= ~left_out.getBits();
+  return fuzz::generate_function("f", vocabulary, choices);
 }
 
 /// A failure's first line without its numbers and quotations, so that those of one cause tend to be equal.
@@ -76,13 +94,24 @@ void print_shrunk(std::uint64_t seed, const fuzz::Tape& tape, const TargetOption
 /// Whether all the programs pass.
 bool sweep(const TargetOptions& cpu) {
   std::map<std::string, unsigned> kinds;
+  unsigned undefined = 0;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
     fuzz::Choices choices(seed);
-    const std::string kind = kind_of(try_apart(generate(cpu, choices), cpu));
-    if (!kind.empty() && ++kinds[kind] <= most_shown) print_shrunk(seed, choices.tape, cpu, kind);
+    const std::string ir = generate(cpu, choices);
+    if (only_print) {
+      llvm::outs() << ir;
+      continue;
+    }
+    const std::string kind = kind_of(try_apart(ir, cpu));
+    if (kind == fuzz::no_trial)
+      ++undefined;
+    else if (!kind.empty() && ++kinds[kind] <= most_shown)
+      print_shrunk(seed, choices.tape, cpu, kind);
   }
-  llvm::outs() << "; " << cpu.cpu << ": " << count
-               << (kinds.empty() ? " programs passed\n" : " programs, with failures\n");
+  if (only_print) return true;
+  llvm::outs() << "; " << cpu.cpu << ": " << count - undefined
+               << (kinds.empty() ? " programs passed" : " programs, with failures") << ", and " << undefined
+               << " had no well-defined input\n";
   for (const auto& [kind, failures] : kinds) llvm::outs() << fmt::format("; {:6} {}\n", failures, kind);
   return kinds.empty();
 }

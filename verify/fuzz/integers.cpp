@@ -1,0 +1,194 @@
+// Integer expressions, and those that only move bits.
+
+#include "core/operator.h"
+#include "verify/fuzz/program.h"
+
+namespace egc::fuzz {
+
+namespace {
+
+/// Another type of the same size.
+Type reshaped(const Type& type, Choices& choices) {
+  std::vector<Type> shapes;
+  for (unsigned lanes = 1; lanes <= max_lanes; ++lanes)
+    if (type.bits() % lanes == 0 && type.bits() / lanes <= max_width)
+      shapes.push_back({lanes, type.bits() / lanes, lanes > 1});
+  return shapes[choices.below(shapes.size())];
+}
+
+} // namespace
+
+Value Generator::splat(const Type& type, std::uint64_t number) {
+  const std::string lane = llvm::toString(llvm::APInt(64, number).zextOrTrunc(type.width), 10, false);
+  return {type, type.is_vector ? fmt::format("splat (i{} {})", type.width, lane) : lane};
+}
+
+/// With a `limit`, each lane is below it.
+Value Generator::constant(const Type& type, unsigned limit) {
+  if (type.is_float) return float_constant(type);
+  const bool differs = choose_.percent(40);
+  run::Random random(choose_.below(1000));
+  std::vector<std::string> lanes;
+  for (unsigned i = 0; i < type.lanes; ++i) {
+    const llvm::APInt lane = limit > 0            ? llvm::APInt(type.width, random.below(limit))
+                             : random.percent(80) ? random.edge(type.width)
+                                                  : random.bits(type.width);
+    lanes.push_back(i == 0 || differs ? llvm::toString(lane, 10, type.width > 1) : lanes[0]);
+  }
+  if (!type.is_vector) return {type, lanes[0]};
+  return {type, fmt::format("<i{} {}>", type.width, llvm::join(lanes, fmt::format(", i{} ", type.width)))};
+}
+
+Value Generator::binary(std::string_view name, const Value& a, const Value& b) {
+  return {a.type, out_.instruction("{} {}, {}", name, a.typed(), b.name)};
+}
+
+Value Generator::cast(std::string_view name, const Value& from, const Type& to) {
+  return from.type == to ? from : Value{to, out_.instruction("{} {} to {}", name, from.typed(), to.text())};
+}
+
+Value Generator::compare(std::string_view predicate, const Value& a, const Value& b) {
+  return {a.type.integers(1), out_.instruction("icmp {} {}, {}", predicate, a.typed(), b.name)};
+}
+
+Value Generator::select(const Value& condition, const Value& a, const Value& b) {
+  return {a.type, out_.instruction("select {}, {}, {}", condition.typed(), a.typed(), b.typed())};
+}
+
+std::string Generator::call(std::string_view result, std::string_view name, std::initializer_list<Value> operands) {
+  return out_.instruction("call {} @llvm.{}({})", result, name,
+                          llvm::join(llvm::map_range(operands, std::mem_fn(&Value::typed)), ", "));
+}
+
+Value Generator::intrinsic(const Type& type, std::string_view name, std::initializer_list<Value> operands) {
+  return {type, call(type.text(), name, operands)};
+}
+
+/// A value that is always below `limit`, for a shift or an index.
+Value Generator::below(const Type& type, unsigned limit, unsigned depth) {
+  if (!choose_.percent(50)) return constant(type, limit);
+  const Value masked = binary("and", value(type, depth), splat(type, llvm::bit_ceil(limit) - 1));
+  if (llvm::isPowerOf2_32(limit)) return masked;
+  return intrinsic(type, "umin", {masked, splat(type, limit - 1)});
+}
+
+/// Operations that do not look at the bits they move.
+Value Generator::moved(const Type& type, unsigned depth) {
+  const Type index = i32.integers(choose_.pick({32U, 32U, 64U, 8U}));
+  const unsigned kind = choose_.below(8);
+  if (kind < 2) {
+    const Value condition = value(kind == 0 ? type.integers(1) : i32.integers(1), depth), a = operand(type, depth);
+    return select(condition, a, operand(type, depth));
+  }
+  if (kind < 4) return cast("bitcast", value(reshaped(type, choose_), depth), type);
+  if (kind == 4 && choose_.percent(30)) return {type, out_.instruction("freeze {}", value(type, depth).typed())};
+  if (type.is_vector && kind < 7) return shuffle(type, depth);
+  const Value whole = value(type.is_vector ? type : type.times(any_lanes(type.width)), depth);
+  if (type.is_vector) {
+    const Value lane = value(type.lane(), depth), at = below(index, type.lanes, depth);
+    return {type, out_.instruction("insertelement {}, {}, {}", whole.typed(), lane.typed(), at.typed())};
+  }
+  if (kind < 7)
+    return {type,
+            out_.instruction("extractelement {}, {}", whole.typed(), below(index, whole.type.lanes, depth).typed())};
+  return intrinsic(type, "experimental.vector.extract.last.active",
+                   {whole, value(whole.type.integers(1), depth),
+                    may_be_open_ && choose_.percent(20) ? Value{type, "poison"} : operand(type, depth)});
+}
+
+Value Generator::shuffle(const Type& type, unsigned depth) {
+  const Type from = choose_.percent(50) ? type.times(any_lanes(type.width)) : type;
+  const Value a = value(from, depth), b = value(from, depth);
+  run::Random random(choose_.below(1000));
+  const unsigned jumps = random.pick({0, 30, 100}), step = random.pick({1, 1, 0, 2});
+  std::vector<std::string> mask;
+  for (unsigned lane = random.below(2 * from.lanes); mask.size() < type.lanes;) {
+    mask.push_back(random.percent(4) && may_be_open_ ? "i32 poison" : fmt::format("i32 {}", lane));
+    lane = (random.percent(jumps) ? random.below(2 * from.lanes) : lane + step) % (2 * from.lanes);
+  }
+  return {type, out_.instruction("shufflevector {}, {}, {} <{}>", a.typed(), b.typed(), type.integers(32).text(),
+                                 llvm::join(mask, ", "))};
+}
+
+/// One field of an intrinsic with overflow; the other may be stored.
+Value Generator::checked(const Type& type, unsigned field, unsigned depth) {
+  const std::string name =
+      fmt::format("{}.with.overflow", choose_.pick({"uadd", "sadd", "usub", "ssub", "umul", "smul"}));
+  const std::string pair_type = fmt::format("{{ {}, {} }}", type.text(), type.integers(1).text());
+  const std::string pair = call(pair_type, name, {value(type, depth), operand(type, depth)});
+  auto extract = [&](unsigned index) {
+    return Value{index == 0 ? type : type.integers(1),
+                 out_.instruction("extractvalue {} {}, {}", pair_type, pair, index)};
+  };
+  if (!parameters_ && choose_.percent(40)) store(extract(1 - field));
+  return extract(field);
+}
+
+Value Generator::condition(const Type& type, unsigned depth) {
+  if (has(Feature::Floats) && choose_.percent(40)) return float_condition(type, depth);
+  const Type compared = type.integers(any_width(type.lanes));
+  if (choose_.percent(25)) return checked(compared, 1, depth);
+  const char* predicate = choose_.pick({"eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"});
+  const Value a = value(compared, depth);
+  return compare(predicate, a, operand(compared, depth));
+}
+
+Value Generator::integer(const Type& type, unsigned depth) {
+  const unsigned kind = choose_.below(20);
+  if (kind < 6) {
+    const Type from = type.integers(any_width(type.lanes));
+    const char* widening = choose_.pick({"zext", "sext"});
+    return cast(from.width > type.width ? "trunc" : widening, value(from, depth), type);
+  }
+  if (kind == 6) return checked(type, 0, depth);
+  if (kind == 7) return converted_to_integer(type, depth);
+  const Value a = value(type, depth);
+  if (kind < 14) {
+    const char* name = choose_.pick({"add", "sub", "and", "or", "xor", "mul", "add", "and", "or"});
+    return binary(name, a, operand(type, depth));
+  }
+  if (kind < 17) {
+    const char* name = choose_.pick({"shl", "lshr", "ashr"});
+    return binary(name, a, below(type, type.width, depth));
+  }
+  if (kind == 17 && has(Feature::Division)) return quotient(a, depth);
+  if (kind == 18 && has(Feature::Intrinsics)) return rare_intrinsic(a, depth);
+  const std::string_view name = choose_.pick({"umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat",
+                                              "ssub.sat", "abs", "ctlz", "cttz", "ctpop", "fshl", "fshr"});
+  if (name == "ctpop") return intrinsic(type, name, {a});
+  if (name == "abs" || name.starts_with("ct"))
+    return intrinsic(type, name, {a, splat(i32.integers(1), may_be_open_ && choose_.percent(20))});
+  if (name.starts_with("fsh")) {
+    // The amount is taken modulo the width.
+    const bool may_vary = has(Feature::Division) || llvm::isPowerOf2_32(type.width);
+    return intrinsic(type, name, {a, value(type, depth), may_vary ? operand(type, depth) : constant(type)});
+  }
+  return intrinsic(type, name, {a, operand(type, depth)});
+}
+
+Value Generator::rare_intrinsic(const Value& a, unsigned depth) {
+  const Type& type = a.type;
+  const unsigned kind = choose_.below(4);
+  if (kind == 0) return intrinsic(type, type.width % 16 == 0 && choose_.percent(50) ? "bswap" : "bitreverse", {a});
+  if (kind == 1) return intrinsic(type, choose_.pick({"ushl.sat", "sshl.sat"}), {a, below(type, type.width, depth)});
+  if (type.is_vector || kind == 2)
+    return type.width == 1 ? a : intrinsic(type, choose_.pick({"ucmp", "scmp"}), {a, operand(type, depth)});
+  const std::string name = choose_.pick({"add", "or", "and", "xor", "mul", "umin", "umax", "smin", "smax"});
+  return binary("xor", a, intrinsic(type, "vector.reduce." + name, {value(type.times(any_lanes(type.width)), depth)}));
+}
+
+/// A divisor that might be poison would be undefined behaviour, as are 0 and, with the lowest dividend, -1.
+Value Generator::quotient(const Value& dividend, unsigned depth) {
+  const Type& type = dividend.type;
+  if (type.width == 1) return dividend;
+  // It takes far more code than other operations.
+  module_.work += type.lanes * type.width * type.width / 8;
+  const char* name = choose_.pick({"udiv", "urem", "sdiv", "srem"});
+  const Value one = splat(type, 1);
+  Value divisor = choose_.percent(40) ? constant(type) : may_be_open_ ? argument(type) : value(type, depth);
+  if (choose_.percent(25)) divisor = binary(name[0] == 's' ? "ashr" : "lshr", divisor, constant(type, type.width));
+  const Value is_safe = compare("ugt", binary("add", divisor, one), one);
+  return binary(name, dividend, select(is_safe, divisor, one));
+}
+
+} // namespace egc::fuzz

@@ -1,0 +1,119 @@
+#include "verify/gcn/sections.h"
+
+#include "verify/run/simulator.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace egc::gcn::simulator {
+
+using llvm::StringRef;
+
+namespace {
+
+constexpr std::uint64_t max_object_bytes = 1 << 28;
+
+/// A string or a quoted symbol may hold a semicolon.
+StringRef without_comment(StringRef line) {
+  bool is_quoted = false;
+  std::size_t end = 0;
+  for (; end < line.size() && (is_quoted || line[end] != ';'); ++end) {
+    if (line[end] == '"') is_quoted = !is_quoted;
+    if (line[end] == '\\') ++end;
+  }
+  return line.take_front(end).trim();
+}
+
+std::uint64_t number(StringRef text) {
+  StringRef digits = text.trim();
+  const bool is_negative = digits.consume_front("-");
+  std::uint64_t value = 0;
+  if (!digits.consume_front("+") && digits.empty()) return 0;
+  if (digits.getAsInteger(0, value)) throw run::Unsupported("cannot read the number '{}'", text.str());
+  return is_negative ? -value : value;
+}
+
+void grow(Sections::Object& object, std::uint64_t count, std::uint8_t filler = 0) {
+  if (count > max_object_bytes - object.bytes.size()) throw run::Unsupported("a variable is too large to run with");
+  object.bytes.resize(object.bytes.size() + count, filler);
+}
+
+void add_string(StringRef text, std::vector<std::uint8_t>& bytes) {
+  for (text = text.drop_front().drop_back(); !text.empty();) {
+    const bool is_escaped = text.size() > 1 && text.consume_front("\\");
+    const StringRef octal = is_escaped ? text.take_front(3).take_while(llvm::isDigit) : "";
+    const std::size_t named = is_escaped ? StringRef("btnfr").find(text[0]) : StringRef::npos;
+    unsigned byte = named == StringRef::npos ? text[0] : "\b\t\n\f\r"[named];
+    if (!octal.empty()) octal.getAsInteger(8, byte);
+    bytes.push_back(byte);
+    text = text.drop_front(std::max<std::size_t>(octal.size(), 1));
+  }
+}
+
+void add_data(StringRef directive, StringRef operands, Sections::Object& object) {
+  if (directive == ".zero" || directive == ".space") {
+    const auto [count, filler] = operands.split(',');
+    return grow(object, number(count), number(filler));
+  }
+  if (directive == ".ascii" || directive == ".asciz") {
+    if (operands.size() >= 2) add_string(operands, object.bytes);
+    return grow(object, directive == ".asciz");
+  }
+  const unsigned size = llvm::StringSwitch<unsigned>(directive)
+                            .Case(".byte", 1)
+                            .Case(".short", 2)
+                            .Case(".long", 4)
+                            .Case(".quad", 8)
+                            .Default(0);
+  while (size > 0 && !operands.empty()) {
+    if (!llvm::isDigit(operands[0]) && operands[0] != '-')
+      object.relocations.push_back({object.bytes.size(), size, take_symbol(operands).str()});
+    const auto [item, rest] = operands.split(',');
+    for (unsigned i = 0; i < size; ++i) object.bytes.push_back(number(item) >> 8 * i);
+    operands = rest.ltrim();
+  }
+}
+
+} // namespace
+
+StringRef take_symbol(StringRef& text) {
+  const StringRef symbol =
+      text.starts_with('"') ? text.take_front(std::min(text.find('"', 1), text.size()) + 1)
+                            : text.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_.$").contains(c); });
+  text = text.drop_front(symbol.size());
+  return symbol;
+}
+
+Sections::Sections(std::string_view assembly) {
+  StringRef section = ".text";
+  Code* code = nullptr;
+  Object* object = nullptr;
+  for (const StringRef raw : llvm::split(assembly, '\n')) {
+    const StringRef line = without_comment(raw), first = line.take_until(llvm::isSpace);
+    StringRef rest = line.drop_front(first.size()).ltrim();
+    if (first == ".amdgpu_metadata") break;
+    const bool holds_code = section.starts_with(".text");
+    if (first == ".section" || first == ".text" || first == ".data" || first == ".bss") {
+      section = first == ".section" ? rest : first;
+      object = nullptr;
+    } else if (first == ".comm" || first == ".amdgpu_lds") {
+      Object& reserved = objects[take_symbol(rest)];
+      reserved.is_local = first == ".amdgpu_lds";
+      grow(reserved, number(rest.ltrim(", ").split(',').first));
+    } else if (line.ends_with(":") && holds_code) {
+      if (!line.starts_with(".L"))
+        code = &functions[line.drop_back()];
+      else if (code)
+        code->labels[line.drop_back()] = code->lines.size();
+    } else if (line.ends_with(":")) {
+      object = &objects[line.drop_back()];
+      object->is_read_only = section.starts_with(".rodata") || section.starts_with(".data.rel.ro");
+    } else if (object) {
+      add_data(first, rest, *object);
+    } else if (code && holds_code && !line.empty() && line[0] != '.') {
+      code->lines.push_back(line.str());
+    }
+  }
+}
+
+} // namespace egc::gcn::simulator
