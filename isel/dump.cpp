@@ -21,7 +21,7 @@ std::string describe_node(const ValueGraph& graph, NodeId id) {
   if (node.op == Constant)
     return fmt::format("the i{} constant {}", graph.constants[node.payload].getBitWidth(),
                        describe_class(graph, graph.class_of(id)));
-  if (node.op == OtherResult) {
+  if (node.op == OtherResult && node.arity == 0) {
     const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
     const Operation& operation = graph.library.operations[graph.node(instruction).op];
     return fmt::format("({}).{}", describe_node(graph, instruction),

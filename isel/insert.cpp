@@ -7,24 +7,6 @@ namespace egc {
 
 namespace {
 
-std::vector<bool> find_live(const ir::Function& function) {
-  std::vector<bool> live(function.body.size());
-  std::vector<ir::ValueId> work = function.returned;
-  for (const ir::Block& block : function.blocks) {
-    if (block.exit == ir::Block::Branch) work.push_back(block.condition);
-    for (const ir::ValueId id : block.instructions)
-      if (function.body[id].effect == ir::Effect::Writes || function.body[id].is_volatile) work.push_back(id);
-  }
-  while (!work.empty()) {
-    const ir::ValueId id = work.back();
-    work.pop_back();
-    if (live[id]) continue;
-    live[id] = true;
-    work.insert(work.end(), function.body[id].operands.begin(), function.body[id].operands.end());
-  }
-  return live;
-}
-
 class Inserter final : public AbiBuilder {
 public:
   Inserter(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator)
@@ -149,6 +131,24 @@ private:
 };
 
 } // namespace
+
+std::vector<bool> find_live(const ir::Function& function) {
+  std::vector<bool> live(function.body.size());
+  std::vector<ir::ValueId> work = function.returned;
+  for (const ir::Block& block : function.blocks) {
+    if (block.exit == ir::Block::Branch) work.push_back(block.condition);
+    for (const ir::ValueId id : block.instructions)
+      if (function.body[id].effect == ir::Effect::Writes || function.body[id].is_volatile) work.push_back(id);
+  }
+  while (!work.empty()) {
+    const ir::ValueId id = work.back();
+    work.pop_back();
+    if (live[id]) continue;
+    live[id] = true;
+    work.insert(work.end(), function.body[id].operands.begin(), function.body[id].operands.end());
+  }
+  return live;
+}
 
 void insert_and_saturate(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator) {
   Inserter(function, target, graph, saturator).run();

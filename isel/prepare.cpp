@@ -12,8 +12,10 @@ Flow prepare(ir::Function& function, const Target& target) {
     editor.tidy();
     fold_constants(editor);
     lower_switches(editor, target.flow_model());
-    flatten_branches(editor, target);
   }
+  lower_memory(editor, target);
+  if (!is_straight()) flatten_branches(editor, target);
+  improve_accesses(editor, target);
   if (is_straight()) return {.blocks = {{}}, .dominators = Dominators({0})};
   add_preheaders(editor);
   if (target.flow_model() != FlowModel::Free) reduce_strength(editor, target);

@@ -68,7 +68,8 @@ inline bool is_view(const egraph::Node& node) {
   return node.op == Concat || node.op == Freeze || node.op == Undef;
 }
 
-/// The payload of an OtherResult node.
+/// The payload of an OtherResult node. One that has a state as its operand instead is the second result of whichever
+/// instruction makes that state.
 struct ResultReference {
   NodeId instruction;
   std::uint32_t result;

@@ -8,10 +8,18 @@ namespace egc {
 
 namespace {
 
+bool takes_state(const Library& library, const Operation& operation) {
+  const auto variables = library[operation.scope.values];
+  if (variables.empty()) return false;
+  const Static& width = library.statics[variables[0].type.width];
+  return width.kind == StaticKind::Literal && width.value == 0;
+}
+
 std::optional<Operator> instantiate(const Library& library, Opcode code, std::span<const ir::Type> operands,
                                     const ir::Type& result) {
   const Operation& operation = library.operations[code];
   const auto variables = library[operation.scope.values];
+  if (operands.empty() && takes_state(library, operation)) return Operator(code);
   if (variables.size() != operands.size()) return {};
   auto all_sizes = [&](const auto& test) {
     auto both = [&](TypeExpr declared, const ir::Type& type) {

@@ -1,4 +1,4 @@
-// Addresses, loads and stores.
+// Addresses, stack slots, loads and stores.
 
 #include "core/ir/translator.h"
 
@@ -10,7 +10,10 @@ using llvm::APInt;
 
 namespace {
 
-constexpr std::uint64_t max_alignment = 64, max_stated_alignment = max_lanes * max_width / 8;
+constexpr std::uint64_t max_stated_alignment = max_lanes * max_width / 8;
+
+/// AMD's address spaces that casts treat specially.
+constexpr unsigned flat_space = 0, local_space = 3, private_space = 5, short_constant_space = 6;
 
 } // namespace
 
@@ -22,7 +25,7 @@ ValueId Translator::address(const llvm::GEPOperator& source) {
   auto spread = [&](const llvm::Value* operand) {
     return operand->getType()->isVectorTy() ? value(operand) : splat(value(operand), lanes);
   };
-  const unsigned promises = source.hasNoUnsignedWrap() ? NoUnsignedWrap : 0;
+  const unsigned promises = KeepsObject | (source.hasNoUnsignedWrap() ? NoUnsignedWrap : 0);
 
   ValueId sum = spread(source.getPointerOperand());
   APInt offset = APInt::getZero(width);
@@ -50,31 +53,83 @@ ValueId Translator::address(const llvm::GEPOperator& source) {
   return offset.isZero() ? sum : emit(Operator(Add, lanes, width), {sum, in_each_lane(offset)}, promises);
 }
 
+/// Local and private memory are windows in the flat space, and their null pointer is -1.
+ValueId Translator::cast_address(const llvm::Operator& source) {
+  const Type from = type_of(source.getOperand(0)), to = type_of(&source);
+  const ValueId pointer = value(source.getOperand(0));
+  const unsigned lanes = to.lanes;
+  if (from.width == 64 && to.width == 64) return pointer;
+  if (from.address_space == short_constant_space || to.address_space == short_constant_space)
+    return resize(pointer, lanes, to.width, ZExt);
+  const bool widens = to.address_space == flat_space;
+  const unsigned window = (widens ? from : to).address_space;
+  if ((!widens && from.address_space != flat_space) || (window != local_space && window != private_space))
+    throw Error("a cast from address space {} to {} is not supported", from.address_space, to.address_space);
+
+  auto null = [&](const Type& type) {
+    return constant(type.width == 64 ? APInt::getZero(type.bits()) : APInt::getAllOnes(type.bits()));
+  };
+  ValueId cast = resize(pointer, lanes, to.width, ZExt);
+  if (widens) {
+    const ValueId aperture = environment(window == local_space ? "egc.aperture.local" : "egc.aperture.private", 32);
+    cast = lanes == 1 ? emit(Operator(Concat, 32, 32), {pointer, aperture})
+                      : emit(Operator(Or, to.bits()),
+                             {cast, splat(emit(Operator(Concat, 32, 32), {constant({32, 0}), aperture}), lanes)});
+  }
+  if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(source.getOperand(0)->stripInBoundsOffsets())) return cast;
+  const ValueId is_null = emit(Operator(Eq, lanes, from.width), {pointer, null(from)});
+  return emit(Operator(Select, lanes, to.width), {is_null, null(to), cast});
+}
+
+ValueId Translator::stack_slot(const StackSlot& slot, unsigned pointer_bits) {
+  const ValueId id = emit(Operator(StackAddress, pointer_bits), {});
+  function_.body[id].index = function_.stack_slots.size();
+  function_.stack_slots.push_back(slot);
+  return id;
+}
+
+ValueId Translator::allocate(const llvm::AllocaInst& source) {
+  const std::optional<llvm::TypeSize> bytes = source.getAllocationSize(layout_);
+  if (!source.isStaticAlloca() || !bytes || bytes->isScalable())
+    throw Error("an alloca of variable size, or outside the entry block, is not supported");
+  const Type pointer = type_of(&source);
+  return stack_slot({bytes->getFixedValue(), source.getAlign().value(), pointer.address_space}, pointer.width);
+}
+
 /// A load or store: one access of whole bytes for each field.
 Translator::Fields Translator::access(const llvm::Instruction& source) {
-  if (source.isAtomic()) throw Error("an atomic {} is not supported", source.getOpcodeName());
+
   const bool is_store = llvm::isa<llvm::StoreInst>(source);
+  const llvm::AtomicOrdering ordering =
+      is_store ? llvm::cast<llvm::StoreInst>(source).getOrdering() : llvm::cast<llvm::LoadInst>(source).getOrdering();
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&source);
   const Type pointer_type = type_of(pointer);
   const Fields stored = is_store ? fields(source.getOperand(0)) : Fields();
   Fields loaded;
   unsigned next = 0;
+  release(source, ordering);
   for (const Field& field : fields_of(llvm::getLoadStoreType(&source), layout_)) {
     const unsigned size = translate_type(field.type, layout_).bits(), padded = llvm::alignTo(size, 8);
     const std::uint64_t alignment = llvm::commonAlignment(llvm::getLoadStoreAlignment(&source), field.offset).value();
+    if (source.isAtomic() && (size > 64 || 8 * alignment < size))
+      throw Error("an atomic access must be aligned to its size, and have at most 64 bits");
     Fields operands{value(pointer)};
     if (field.offset != 0)
-      operands[0] =
-          emit(Operator(Add, 1, pointer_type.width), {operands[0], constant({pointer_type.width, field.offset})});
+      operands[0] = emit(Operator(Add, 1, pointer_type.width),
+                         {operands[0], constant({pointer_type.width, field.offset})}, KeepsObject);
     if (is_store) operands.push_back(resize(stored[next++], 1, padded, ZExt));
     const ValueId id = emit(Operator(is_store ? Store : Load, padded, pointer_type.width,
                                      std::min(alignment, max_alignment), pointer_type.address_space),
                             operands);
-    function_.body[id].alignment = std::min(alignment, max_stated_alignment);
-    function_.body[id].is_volatile = source.isVolatile();
-    function_.body[id].padding = padded - size;
+    Instruction& access = function_.body[id];
+    access.alignment = std::min(alignment, max_stated_alignment);
+    access.padding = padded - size;
+    access.is_volatile = source.isVolatile() || source.isAtomic();
+    access.is_streaming = source.hasMetadata(llvm::LLVMContext::MD_nontemporal);
+    access.is_invariant = source.hasMetadata(llvm::LLVMContext::MD_invariant_load);
     if (!is_store) loaded.push_back(slice(id, 0, size));
   }
+  if (!is_store) acquire(source, ordering);
   return loaded;
 }
 

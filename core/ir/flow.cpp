@@ -134,11 +134,9 @@ Translator::Fields Translator::call_function(const llvm::CallInst& source) {
 /// The address of a new stack slot that holds a copy of an object.
 ValueId Translator::copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment) {
   const std::uint64_t bytes = layout_.getTypeAllocSize(object);
-  const ValueId copy = emit(Operator(StackAddress, pointer.width), {});
-  function_.body[copy].index = function_.stack_slots.size();
-  function_.stack_slots.push_back(
-      {bytes, std::max(alignment, layout_.getABITypeAlign(object)).value(), pointer.address_space});
-  const unsigned known = std::min<std::uint64_t>(alignment.value(), 64);
+  const ValueId copy = stack_slot(
+      {bytes, std::max(alignment, layout_.getABITypeAlign(object)).value(), pointer.address_space}, pointer.width);
+  const unsigned known = std::min<std::uint64_t>(alignment.value(), max_alignment);
   const ValueId id = emit(Operator(CopyMemory, 0, known, pointer.address_space, pointer.address_space),
                           {copy, original, constant({pointer.width, bytes})});
   function_.body[id].effect = Effect::Writes;

@@ -78,6 +78,11 @@ Translator::Fields Translator::translate(const llvm::Operator& source) {
     return frozen;
   }
   case Llvm::GetElementPtr: return {address(llvm::cast<llvm::GEPOperator>(source))};
+  case Llvm::AddrSpaceCast: return {cast_address(source)};
+  case Llvm::Alloca: return {allocate(llvm::cast<llvm::AllocaInst>(source))};
+  case Llvm::AtomicRMW:
+  case Llvm::AtomicCmpXchg: return atomic(llvm::cast<Llvm>(source));
+  case Llvm::Fence: fence(llvm::cast<llvm::FenceInst>(source)); return {};
   case Llvm::Load:
   case Llvm::Store: return access(llvm::cast<Llvm>(source));
   case Llvm::ExtractElement:
@@ -172,7 +177,7 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   const intrinsic::ID id = source.getIntrinsicID();
   if (source.isInlineAsm()) throw Error("inline assembly is not supported");
   if (id == intrinsic::not_intrinsic) return call_function(source);
-  if (is_hint(id)) return {};
+  if (is_hint(id) || memory_intrinsic(source)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));
   auto flag = [&](Promise promise) {
@@ -205,10 +210,7 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   if (!is_pure) throw Error("the intrinsic '{}' is not supported", full_name.str());
   if (!source.arg_empty() || !intrinsic::isTargetIntrinsic(id))
     return {operation(name, user, source.arg_size(), source.getType())};
-  const ValueId result = emit(Operator(Environment, type_of(&source).bits()), {});
-  function_.body[result].index = llvm::find(function_.environment, full_name) - function_.environment.begin();
-  if (function_.body[result].index == function_.environment.size()) function_.environment.push_back(full_name.str());
-  return {result};
+  return {environment(full_name, type_of(&source).bits())};
 }
 
 } // namespace egc::ir

@@ -9,7 +9,8 @@
 
 namespace egc::ir {
 
-/// Finds the operation that rule files define under a name, at the given types.
+/// Finds the operation that rule files define under a name, at the given types. Given none, it finds an operation on
+/// memory, whose parameters are left to the caller.
 using OperationResolver =
     std::function<std::optional<Operator>(std::string_view name, std::span<const Type> operands, const Type& result)>;
 

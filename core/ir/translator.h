@@ -31,6 +31,9 @@ struct Field {
 };
 llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& layout);
 
+/// Of an operator's parameters.
+constexpr std::uint64_t max_alignment = 64;
+
 /// See Function::unread_promise.
 std::string_view find_unread_promise(const llvm::Function& source);
 
@@ -72,6 +75,7 @@ private:
   ValueId emit_operation(std::string_view name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types,
                          const Type& result, unsigned promises = 0);
   ValueId constant(llvm::APInt value);
+  ValueId environment(std::string_view name, unsigned bits);
   ValueId slice(ValueId whole, unsigned offset, unsigned bits);
   ValueId resize(ValueId value, unsigned lanes, unsigned width, Primitive extension, unsigned promises = 0);
   ValueId splat(ValueId value, unsigned lanes);
@@ -97,7 +101,21 @@ private:
 
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);
+  ValueId cast_address(const llvm::Operator& source);
+  ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
+  ValueId allocate(const llvm::AllocaInst& source);
   Fields access(const llvm::Instruction& source);
+
+  // atomics.cpp
+  ValueId emit_effect(std::string_view name, const Parameters& parameters, llvm::ArrayRef<ValueId> operands,
+                      unsigned result_bits = 0);
+  void release(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
+  void acquire(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
+  void fence(const llvm::FenceInst& source);
+  Fields atomic(const llvm::Instruction& source);
+
+  // memory_intrinsics.cpp
+  bool memory_intrinsic(const llvm::CallInst& source);
 
   const llvm::DataLayout& layout_;
   const Globals& globals_;

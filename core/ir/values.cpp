@@ -54,6 +54,13 @@ ValueId Translator::constant(APInt value) {
   return id;
 }
 
+ValueId Translator::environment(std::string_view name, unsigned size) {
+  const ValueId id = emit(Operator(Environment, size), {});
+  function_.body[id].index = llvm::find(function_.environment, name) - function_.environment.begin();
+  if (function_.body[id].index == function_.environment.size()) function_.environment.emplace_back(name);
+  return id;
+}
+
 ValueId Translator::slice(ValueId whole, unsigned offset, unsigned size) {
   return size == bits(whole) ? whole : emit(Operator(Slice, 1, bits(whole), size, offset), {whole});
 }

@@ -59,7 +59,8 @@ void Choices::group_producers() {
   has_other_results_.assign(graph_.node_limit(), false);
   for (NodeId id = graph_.node_limit(); id-- > 0;) {
     const Node& node = graph_.node(id);
-    if (node.op == OtherResult) has_other_results_[std::bit_cast<ResultReference>(node.payload).instruction] = true;
+    if (node.op == OtherResult && node.arity == 0)
+      has_other_results_[std::bit_cast<ResultReference>(node.payload).instruction] = true;
     if (library_.operations[node.op].modifies == Operation::AnInput) {
       modifiers_.offer(id);
       continue;
@@ -140,6 +141,7 @@ void Choices::add_producer(NodeId id, Demand demand) {
   if (!graph_.are_available(children, block_)) return;
   switch (node.op) {
   case OtherResult: {
+    if (!children.empty()) return add_fetched(children[0], demand);
     const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
     return add_result(instruction, result, demand);
   }
@@ -161,6 +163,15 @@ void Choices::add_producer(NodeId id, Demand demand) {
     return;
   default: return add_view(id, demand);
   }
+}
+
+/// The instructions that can make one state all fetch into the same location.
+void Choices::add_fetched(ClassId state, Demand demand) {
+  const NodeId instruction = first_producer_[graph_.find(state)];
+  if (instruction == no_id) return;
+  const Form& form = library_[library_.operations[graph_.node(instruction).op].forms][0];
+  if (library_[form.results][1].locations == 1U << demand.location)
+    add({.kind = Way::Result, .index = 1, .node = instruction}, 0, {slot(state, 0)});
 }
 
 void Choices::add_result(NodeId instruction, unsigned result, Demand demand) {
@@ -276,8 +287,7 @@ void Choices::add_forms(NodeId instruction) {
     add_variants(placement, cost);
 
     const auto places = library_[placement.form.inputs];
-    if (operation.commutative &&
-        places[0] != places[1]) {
+    if (operation.commutative && places[0] != places[1]) {
       std::swap(placement.inputs[0], placement.inputs[1]);
       placement.way.swapped = true;
       add_variants(placement, cost);

@@ -17,7 +17,7 @@ struct Demand {
 struct Way {
   enum Kind : std::uint8_t {
     Instruction, // `node` in form `index`. Its operand slots are the inputs that are not immediates.
-    Result,      // Result `index` of its operand, a run of an instruction.
+    Result,      // Result `index` of its operand, a run of an instruction or the state that one makes.
     Copy,        // Copy `index` into the location, from its operand or, with none, from an immediate.
     Part,        // Its operand's units from `index` on.
     Join,        // Its operands' units, one after the other.
@@ -43,7 +43,8 @@ ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, Class
 /// Every way to compute an e-graph's roots, which are its own, in the same order.
 class Choices : public ChoiceGraph {
 public:
-  Choices(ValueGraph& graph, CostModel& costs) : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs) {}
+  Choices(ValueGraph& graph, CostModel& costs)
+      : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs) {}
 
   void build();
   /// Whether two runs of an option could give different values, or be told apart.
@@ -69,6 +70,7 @@ private:
 
   void add_options(Demand demand);
   void add_producer(NodeId id, Demand demand);
+  void add_fetched(ClassId state, Demand demand);
   void add_result(NodeId instruction, unsigned result, Demand demand);
   void add_view(NodeId id, Demand demand);
   void add_copies(Demand demand);

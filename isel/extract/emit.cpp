@@ -102,10 +102,14 @@ private:
     switch (way.kind) {
     case Way::Instruction:
       emit_instruction(way, operands, demand);
-      if (demand.value != no_id) return take_result(slot, code_.instructions.size() - 1, 0);
       values_[slot].first = code_.instructions.size() - 1;
+      if (demand.value != no_id) take_result(slot, values_[slot].first, 0);
       return;
-    case Way::Result: return take_result(slot, values_[operands[0]].first, way.index);
+    case Way::Result:
+      take_result(slot, values_[operands[0]].first, way.index);
+      // An exchange may fetch into only the first of its registers.
+      if (values_[slot].count != 0) values_[slot].count = words_in(demand.location, graph_.facts(demand.value).bits);
+      return;
     case Way::Copy: return emit_copy(slot, costs_.copies_into(demand.location)[way.index], operands);
     case Way::Part:
       values_[slot].first =
@@ -210,7 +214,7 @@ private:
     Freedom freedom{graph_.earliest_block(modified ? std::span(modified->inputs) : graph_.children(node)),
                     graph_.facts(demand.value == no_id ? graph_.class_of(way.node) : demand.value).written_in};
     MachineInstruction instruction{.form = way.index, .parameters = operator_of(node).parameters};
-    
+
     const auto places = modified ? std::span(modified->variant.inputs) : library_[library_.forms[way.index].inputs];
     instruction.inputs.reserve(places.size());
     auto next = operands.begin();
@@ -225,6 +229,9 @@ private:
       } else {
         instruction.inputs.emplace_back();
         instruction.reads_state = values_[*next++].state;
+        instruction.cache = facts.is_streaming  ? CachePolicy::Stream
+                            : facts.is_volatile ? CachePolicy::Bypass
+                                                : CachePolicy::Normal;
         freedom.is_pinned = facts.block == freedom.earliest; // Loads of constant memory then start together.
       }
     }

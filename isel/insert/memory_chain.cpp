@@ -2,64 +2,47 @@
 
 namespace egc {
 
-namespace {
-
-std::vector<bool> find_blocks_after_writes(const ir::Function& function) {
-  std::vector<bool> reached(function.blocks.size());
-  std::vector<BlockId> work;
-  const auto writes = [&](ir::ValueId id) {
-    return function.body[id].effect == ir::Effect::Writes || function.body[id].is_volatile;
-  };
-  for (const ir::Block& block : function.blocks)
-    if (!block.successors.empty() && std::ranges::any_of(block.instructions, writes))
-      work.insert(work.end(), block.successors.begin(), block.successors.end());
-  while (!work.empty()) {
-    const BlockId block = work.back();
-    work.pop_back();
-    if (reached[block]) continue;
-    reached[block] = true;
-    work.insert(work.end(), function.blocks[block].successors.begin(), function.blocks[block].successors.end());
-  }
-  return reached;
-}
-
-} // namespace
-
 MemoryChain::MemoryChain(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator)
-    : function_(function), target_(target), graph_(graph), saturator_(saturator),
-      follows_write_(find_blocks_after_writes(function)), state_(new_state(EntryState, {}, {.unwritten = true})),
-      argument_memory_(new_constant_memory()), constant_memory_(argument_memory_) {}
+    : function_(function), target_(target), graph_(graph), saturator_(saturator), clobbers_(function, target),
+      state_(new_state(EntryState, {}, {.uniform = true, .unwritten = true})), argument_memory_(new_constant_memory()),
+      constant_memory_(argument_memory_) {}
 
 void MemoryChain::begin_block(BlockId block) {
-  state_ = new_state(EntryState, {}, {.epoch = graph_.facts(state_).epoch + 1, .unwritten = !follows_write_[block]});
+  clobbers_.begin_block(block);
+  state_ = new_state(EntryState, {},
+                     {.epoch = graph_.facts(state_).epoch + 1, .uniform = true, .unwritten = !clobbers_.has_written()});
   constant_memory_ = no_id;
 }
 
 ClassId MemoryChain::insert(ir::ValueId id, std::span<const ClassId> operands) {
   const ir::Instruction& instruction = function_.body[id];
-  if (instruction.op.code == Load || instruction.op.code == Store) return insert_access(instruction, operands);
-  if (instruction.op.code < primitive_count)
-    throw Error("'{}' is not supported on this target", describe(Primitive(instruction.op.code)).name);
-  llvm::SmallVector<ClassId, 4> all{state_};
+  Operands all{no_id};
   all.append(operands.begin(), operands.end());
-  const ClassId result = saturator_.make(instruction.op, all);
-  if (instruction.effect == ir::Effect::Writes) state_ = result;
-  return result;
+  if (instruction.op.code < primitive_count && !has_address(instruction))
+    throw Error("'{}' is not supported on this target", describe(Primitive(instruction.op.code)).name);
+  const Operator op = has_address(instruction) ? in_rule_terms(instruction, all[1]) : instruction.op;
+  graph_.has_volatile |= instruction.is_volatile;
+  if (instruction.effect == ir::Effect::Reads) return read(instruction, op, all);
+
+  clobbers_.pass(id);
+  const Facts& facts = graph_.facts(state_);
+  if (instruction.is_volatile || facts.is_streaming != instruction.is_streaming)
+    state_ =
+        new_state(Order, {state_}, {.is_volatile = instruction.is_volatile, .is_streaming = instruction.is_streaming});
+  return write(op, all);
 }
 
 void MemoryChain::store(const Operator& op, ClassId address, ClassId value) {
-  state_ = saturator_.make(op, {state_, address, value});
-  saturator_.saturate(state_);
+  saturator_.saturate(write(op, {no_id, address, value}));
 }
 
 ClassId MemoryChain::new_state(Primitive kind, std::initializer_list<ClassId> operands, Facts facts) {
-  facts.uniform = true;
   facts.block = graph_.block;
   return graph_.add_hidden({kind, states_made_++, operands}, facts);
 }
 
 ClassId MemoryChain::new_constant_memory() {
-  return new_state(EntryState, {}, {.unwritten = true, .is_constant_memory = true});
+  return new_state(EntryState, {}, {.uniform = true, .unwritten = true, .is_constant_memory = true});
 }
 
 ClassId MemoryChain::constant_memory() {
@@ -67,34 +50,69 @@ ClassId MemoryChain::constant_memory() {
   return constant_memory_;
 }
 
-void MemoryChain::renew_state(bool is_volatile) {
-  const bool unwritten = graph_.facts(state_).unwritten && !is_volatile;
-  state_ = new_state(Order, {state_}, {.unwritten = unwritten, .is_volatile = is_volatile});
-  graph_.has_volatile |= is_volatile;
-}
-
-ClassId MemoryChain::insert_access(const ir::Instruction& instruction, std::span<const ClassId> operands) {
+/// An access's operator and address, in the space that the rules know and with the alignment that they may use.
+Operator MemoryChain::in_rule_terms(const ir::Instruction& instruction, ClassId& address) {
   Access access(instruction.op);
   const MemoryKind memory = target_.memory_kind(access.space);
-  // A load may widen within its alignment, which a volatile one must not.
-  if (instruction.is_volatile) access.alignment = std::min(access.alignment, std::bit_floor(access.bits / 8));
-  const Operator op(instruction.op.code, access.bits, access.pointer_bits, access.alignment, memory.space);
-  if (instruction.is_volatile) renew_state(true);
-  if (op.code == Store) {
-    if (memory.is_constant) throw Error("a store to constant memory is not supported");
-    store(op, operands[0], operands[1]);
-    return state_;
+  if (memory.is_constant && instruction.effect == ir::Effect::Writes)
+    throw Error("a store to constant memory is not supported");
+  if (access.pointer_bits < memory.pointer_bits) {
+    address = saturator_.make(Operator(ZExt, 1, access.pointer_bits, memory.pointer_bits), {address});
+    access.pointer_bits = memory.pointer_bits;
   }
-  if (instruction.is_volatile) return keep(saturator_.make(op, {state_, operands[0]}));
-  if (instruction.padding == 0)
-    return saturator_.make(op, {memory.is_constant ? constant_memory() : state_, operands[0]});
+  if (instruction.op.code == Load || instruction.op.code == Store) {
+    // A load may widen within its alignment. A volatile one must not, nor one within an alignment that was not stated.
+    const unsigned natural = std::min(std::bit_floor(access.bits / 8), 64U);
+    const unsigned known = 1U << std::countr_one(std::uint8_t(graph_.facts(address).known.zero));
+    if (instruction.is_volatile) access.alignment = std::min(access.alignment, natural);
+    if (access.bits / 8 % natural == 0) access.alignment = std::max(access.alignment, std::min(known, natural));
+  }
+  return Operator(instruction.op.code, access.bits, access.pointer_bits, access.alignment, memory.space);
+}
 
-  // Only this load may take its padding to be zero, so it reads a state that no other load shares.
-  if (!memory.is_constant) renew_state();
-  const ClassId value = saturator_.make(op, {memory.is_constant ? new_constant_memory() : state_, operands[0]});
-  if (!memory.is_constant) renew_state();
-  graph_.facts(value).known.zero |= low_128(llvm::APInt::getHighBitsSet(access.bits, instruction.padding));
+ClassId MemoryChain::write(const Operator& op, Operands operands) {
+  operands[0] = state_;
+  state_ = saturator_.make(op, operands);
+  // Whatever each lane wrote, all now find the same at one address.
+  graph_.facts(state_).uniform = true;
+  if (old_value_ != no_id)
+    graph_.add_equal({OtherResult, 0, {&state_, 1}}, graph_.founder(std::exchange(old_value_, no_id)),
+                     egraph::congruence, egraph::Node::Hidden);
+  return state_;
+}
+
+ClassId MemoryChain::read(const ir::Instruction& load, const Operator& op, Operands operands) {
+  if (target_.library[target_.library.operations[op.code].name] == "atomic.old") {
+    const Facts facts{.epoch = graph_.facts(state_).epoch + 2, .block = graph_.block, .bits = load.bits};
+    return old_value_ = graph_.add_hidden({op.code, states_made_++, {}}, facts);
+  }
+  operands[0] = has_address(load) ? state_for(load, operands[1]) : state_;
+  const ClassId value = saturator_.make(op, operands);
+  if (load.is_volatile) return keep(value);
+  if (load.padding != 0) {
+    graph_.facts(value).known.zero |= low_128(llvm::APInt::getHighBitsSet(load.bits, load.padding));
+    if (operands[0] == state_) state_ = new_state(Order, {state_}, {.uniform = true});
+  }
   return value;
+}
+
+/// A state's facts describe the loads that read it, so a load that differs from the last gets a new one.
+ClassId MemoryChain::state_for(const ir::Instruction& load, ClassId address) {
+  const Clobbers::When written = load.is_volatile ? Clobbers::Earlier : clobbers_.of(load);
+  const Facts wanted{.uniform = !target_.memory_kind(Access(load.op).space).is_per_lane,
+                     .unwritten = written != Clobbers::Earlier,
+                     .is_volatile = load.is_volatile,
+                     .is_streaming = load.is_streaming};
+  // Only this load may take its padding to be zero, so it reads a state that no other shares.
+  const bool is_alone = load.padding != 0 || load.is_volatile;
+  if (written == Clobbers::Never && wanted.uniform && !load.is_streaming)
+    return is_alone ? new_constant_memory() : constant_memory();
+  const Facts& facts = graph_.facts(state_);
+  // Only a scalar unit cares that memory is unwritten.
+  const bool history_fits = facts.unwritten == wanted.unwritten || (wanted.unwritten && !graph_.facts(address).uniform);
+  if (is_alone || !history_fits || facts.uniform != wanted.uniform || facts.is_streaming != wanted.is_streaming)
+    state_ = new_state(Order, {state_}, wanted);
+  return state_;
 }
 
 /// Makes the next state wait for all of a volatile load, and hides the load from its users' patterns.
@@ -108,7 +126,7 @@ ClassId MemoryChain::keep(ClassId loaded) {
     const ClassId part = saturator_.make(Operator(Freeze, size), {saturator_.extract(loaded, offset, size)});
     saturator_.need(part);
     saturator_.saturate(part);
-    state_ = new_state(Order, {state_, part}, {});
+    state_ = new_state(Order, {state_, part}, {.uniform = true});
     whole = offset == 0 ? part : saturator_.make(Operator(Concat, offset, size), {whole, part});
   }
   return whole;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isel/insert/clobbers.h"
 #include "isel/saturate/saturator.h"
 
 namespace egc {
@@ -20,21 +21,26 @@ public:
   ClassId argument_memory() const { return argument_memory_; }
 
 private:
+  using Operands = llvm::SmallVector<ClassId, 6>; // The first is left for the state.
+
   ClassId new_state(Primitive kind, std::initializer_list<ClassId> operands, Facts facts);
   ClassId new_constant_memory();
   ClassId constant_memory();
-  void renew_state(bool is_volatile = false);
-  ClassId insert_access(const ir::Instruction& instruction, std::span<const ClassId> operands);
+  Operator in_rule_terms(const ir::Instruction& access, ClassId& address);
+  ClassId write(const Operator& op, Operands operands);
+  ClassId read(const ir::Instruction& load, const Operator& op, Operands operands);
+  ClassId state_for(const ir::Instruction& load, ClassId address);
   ClassId keep(ClassId loaded);
 
   const ir::Function& function_;
   const Target& target_;
   ValueGraph& graph_;
   Saturator& saturator_;
-  std::vector<bool> follows_write_; // For each block, whether some path to it writes memory.
+  Clobbers clobbers_;
   std::uint64_t states_made_ = 0;
   ClassId state_, argument_memory_;
-  ClassId constant_memory_; // The block's own, so that no load rises above its guard.
+  ClassId constant_memory_;   // The block's own, so that no load rises above its guard.
+  ClassId old_value_ = no_id; // What the next operation is to fetch.
 };
 
 } // namespace egc

@@ -13,8 +13,12 @@ void inline_calls(Editor& editor);
 void fold_constants(Editor& editor);
 /// Turns switches into branches: a search where there is one thread, and otherwise one test for each target.
 void lower_switches(Editor& editor, FlowModel model);
+/// Leaves only the effects that the target has instructions for, and keeps what stack slots it can in values.
+void lower_memory(Editor& editor, const Target& target);
 /// Runs short arms whatever the condition, and selects their results.
 void flatten_branches(Editor& editor, const Target& target);
+/// Forwards, merges and reorders the loads and stores of each block.
+void improve_accesses(Editor& editor, const Target& target);
 /// Gives each loop one edge into it, from a block that ends in a jump.
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.

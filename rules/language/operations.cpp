@@ -119,8 +119,10 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
   operation.preconditions = writer.write(preconditions);
   for (const ExprId condition : program.draft[operation.preconditions]) refuse_known_bits(writer, condition);
   operation.requirement = writer.write_condition(parts.guards.requirement, parts.guards.site);
-  operation.is_copy =
-      is_instruction && graph.variables.size() == 1 && writer[results[0].meaning].kind == ExprKind::Variable;
+  const bool takes_state =
+      !graph.variables.empty() && graph.nodes[graph.variables[0].node].type.width == program.terms.state().width;
+  operation.is_copy = is_instruction && !takes_state && graph.variables.size() == 1 &&
+                      writer[results[0].meaning].kind == ExprKind::Variable;
   operation.scope = writer.finish(equal_sizes);
   if (is_instruction) {
     operation.forms = compile_forms(graph, elaborator, writer, declaration, code);
@@ -129,7 +131,8 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
     operation.is_copy &= operation.modifies == Operation::Nothing;
   }
   signature.state = Signature::Done;
-  derive_rules(graph, declaration, code, signature, meanings, parts);
+  // What makes an operation on memory more than its loads and stores, such as being atomic, is not in its meaning.
+  if (is_instruction || !takes_state) derive_rules(graph, declaration, code, signature, meanings, parts);
 }
 
 Immediate compile_immediate(Program& program, const Declaration& declaration) {

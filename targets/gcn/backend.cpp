@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "targets/gcn/abi.h"
 #include "targets/gcn/finish.h"
+#include "targets/gcn/memory.h"
 #include "targets/gcn/registers.h"
 
 namespace egc::gcn {
@@ -34,10 +35,13 @@ public:
     throw Error("amdgcn has no setting '{}'", name);
   }
 
-  MemoryKind memory_kind(unsigned space) const override {
-    if (space != global_space && space != local_space && space != constant_space)
-      throw Error("address space {} is not supported on amdgcn; egc has global (1), local (3) and constant (4)", space);
-    return {space, space == constant_space};
+  MemoryKind memory_kind(unsigned space) const override { return gcn::memory_kind(space, cpu_); }
+  bool has_atomic(std::string_view operation, const Access& access) const override {
+    return gcn::has_atomic(operation, access, cpu_);
+  }
+  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
+                            AbiBuilder& builder) const override {
+    return address_of(function, instruction, builder);
   }
 
   const RegisterFiles& register_files() const override { return files_; }
@@ -85,6 +89,7 @@ public:
     const unsigned spilled = spilled_words(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
     tidy_branches(listing, *this, isa_);
+    complete_accesses(listing, function, cpu_, isa_);
     open_lds(listing, cpu_, isa_);
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);

@@ -33,6 +33,7 @@ struct Isa {
       lds; // Tags of the units. Those of the waits and hazards are in docs/gcn-finishing.md.
   std::uint64_t flat, drains_lds, drains_all, uses_wave, late_vcc, late_m0, lane_select;
   std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
+  std::uint64_t private_access = library.tag("private_access"), symbol_address = library.tag("symbol_address");
   FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
   FormId narrow_exec, mask_and, mask_xor, spill_to_lane, reload_from_lane;
 

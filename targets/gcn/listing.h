@@ -31,6 +31,7 @@ struct Statement {
   unsigned label = 0;                                            // Its own, or its target's.
   std::array<std::optional<std::uint8_t>, counter_count> wait{}; // s_waitcnt, until no more than these are left.
   unsigned idle = 0;                                             // Wait states of s_nop.
+  std::string suffix;                                            // Follows its text.
 
   static Statement of(Control control, unsigned label = 0) {
     return {{.role = MachineInstruction::Exit}, control, label};

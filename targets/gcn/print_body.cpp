@@ -72,7 +72,7 @@ void print_statement(const Statement& statement, unsigned number, const Isa& isa
   };
   out += '\t';
   print_instruction(isa.library, statement.instruction, print_operand, out);
-  out += '\n';
+  out.append(statement.suffix) += '\n';
 }
 
 } // namespace

@@ -1,0 +1,47 @@
+// The intrinsics that touch memory or stop a thread.
+
+#include "core/ir/translator.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace egc::ir {
+
+namespace {
+
+unsigned alignment_of(llvm::MaybeAlign alignment) {
+  return std::min<std::uint64_t>(alignment.valueOrOne().value(), max_alignment);
+}
+
+} // namespace
+
+/// False for any other intrinsic.
+bool Translator::memory_intrinsic(const llvm::CallInst& source) {
+  if (const auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&source)) {
+    const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(range);
+    const Operator op = copy ? Operator(CopyMemory, 0, alignment_of(copy->getSourceAlign()),
+                                        copy->getSourceAddressSpace(), range->getDestAddressSpace())
+                             : Operator(FillMemory, 0, 0, 0, range->getDestAddressSpace());
+    const ValueId target = value(range->getRawDest());
+    const ValueId id =
+        emit(op, {target, value(source.getOperand(1)), resize(value(range->getLength()), 1, bits(target), ZExt)});
+    Instruction& instruction = function_.body[id];
+    instruction.effect = Effect::Writes;
+    instruction.alignment = alignment_of(range->getDestAlign());
+    instruction.is_volatile = range->isVolatile();
+    instruction.index = llvm::isa<llvm::MemMoveInst>(range);
+    return true;
+  }
+  llvm::StringRef name = llvm::Intrinsic::getBaseName(source.getIntrinsicID());
+  name.consume_front("llvm.");
+  // A wave runs in step, so its barrier only keeps accesses in order.
+  if (name == "amdgcn.wave.barrier") {
+    emit_effect("fence", {}, {});
+  } else if (name == "amdgcn.s.barrier" || name == "r600.group.barrier" || name == "trap") {
+    emit_effect(name, {}, {});
+  } else if (name != "prefetch" && name != "invariant.end" && name != "debugtrap") {
+    return false;
+  }
+  return true;
+}
+
+} // namespace egc::ir

@@ -1,0 +1,33 @@
+#include "isel/insert.h"
+#include "isel/prepare/memory/passes.h"
+#include "isel/prepare/passes.h"
+
+namespace egc {
+
+namespace {
+
+/// An unused pointer would count as an escape, and an unused load would widen its neighbour.
+void remove_dead_code(ir::Function& function) {
+  const std::vector<bool> live = find_live(function);
+  for (ir::Block& block : function.blocks)
+    std::erase_if(block.instructions, [&](ValueId id) { return !live[id] && function.body[id].op.code != Argument; });
+}
+
+} // namespace
+
+void lower_memory(Editor& editor, const Target& target) {
+  expand_ranges(editor, target);
+  // A promoted slot may have held the pointer to another.
+  do {
+    infer_spaces(editor, target);
+    expand_atomics(editor, target);
+    remove_dead_code(editor.function);
+  } while (promote_slots(editor, target));
+}
+
+void improve_accesses(Editor& editor, const Target& target) {
+  expose_offsets(editor, target);
+  merge_accesses(editor, target);
+}
+
+} // namespace egc

@@ -1,0 +1,114 @@
+#include "isel/prepare/builder.h"
+#include "isel/prepare/memory/passes.h"
+
+namespace egc {
+
+namespace {
+
+constexpr unsigned word_bits = 32;
+constexpr std::string_view old_name = "atomic.old", exchange_name = "atomic.cmpxchg";
+
+class AtomicExpander {
+public:
+  AtomicExpander(Editor& editor, const Target& target)
+      : editor_(editor), function_(editor.function), target_(target), builder_(editor) {}
+
+  void run() {
+    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); }))
+      return;
+    // Whether an `atomic.old` stays depends on the operation after it.
+    std::optional<ValueId> old;
+    builder_.rewrite([&](ValueId id) {
+      const ir::Instruction instruction = function_.body[id];
+      if (name_of(instruction) == old_name) {
+        old = id;
+        return true;
+      }
+      if (instruction.effect != ir::Effect::Writes) return false;
+      const bool expands = needs_expansion(instruction);
+      const ValueId fetched = expands ? expand(instruction) : old ? builder_.add(function_.body[*old]) : 0;
+      if (old) editor_.replace(*std::exchange(old, {}), fetched);
+      // An operation that is dropped must not be expanded again.
+      if (expands) editor_[id].effect = ir::Effect::None;
+      return expands;
+    });
+  }
+
+private:
+  std::string_view name_of(const ir::Instruction& instruction) const {
+    return target_.library[target_.library.operations[instruction.op.code].name];
+  }
+  Opcode code_of(std::string_view name) const { return target_.library.find_operation(name).value(); }
+
+  /// No other thread reaches a lane's own memory.
+  bool is_private(const ir::Instruction& atomic) const {
+    const MemoryKind memory = target_.memory_kind(Access(atomic.op).space);
+    return memory.is_per_lane && !memory.is_generic;
+  }
+
+  bool needs_expansion(const ir::Instruction& instruction) const {
+    return instruction.effect == ir::Effect::Writes && name_of(instruction).starts_with("atomic.") &&
+           (is_private(instruction) || !target_.has_atomic(name_of(instruction), Access(instruction.op)));
+  }
+
+  /// What an operation writes in place of `old`.
+  ValueId updated(const ir::Instruction& atomic, ValueId old) {
+    const unsigned bits = builder_.bits(old);
+    if (name_of(atomic) == exchange_name)
+      return builder_.select(builder_.binary(Eq, old, atomic.operands[1]), atomic.operands[2], old);
+    return builder_.add(Operator(code_of(std::string(name_of(atomic)) + ".value"), bits), {old, atomic.operands[1]},
+                        bits);
+  }
+
+  /// Gives the old value.
+  ValueId expand(const ir::Instruction& atomic) {
+    const Access access(atomic.op);
+    const ValueId pointer = atomic.operands[0];
+    ir::Instruction like{.op = atomic.op};
+    if (is_private(atomic)) {
+      const ValueId old = builder_.load(like, pointer, access.bits, access.bits / 8);
+      builder_.store(like, pointer, updated(atomic, old), access.bits / 8);
+      return old;
+    }
+
+    // A narrower operation works on the word that holds it.
+    const unsigned bits = std::max(access.bits, word_bits);
+    const ValueId within = builder_.binary_with(And, pointer, (bits - access.bits) / 8);
+    const ValueId address =
+        builder_.advance(pointer, builder_.binary(Sub, builder_.constant(access.pointer_bits, 0), within));
+    const ValueId shift = builder_.binary_with(Shl, builder_.resize(within, bits), 3);
+    const Parameters parameters = Operator(0, bits, access.pointer_bits, true, access.space).parameters;
+    ValueId old = 0;
+    like.is_volatile = true;
+    builder_.repeat(builder_.load(like, address, bits, bits / 8), [&](ValueId seen) {
+      old = builder_.resize(builder_.binary(LShr, seen, shift), access.bits);
+      ValueId wanted = updated(atomic, old);
+      if (bits != access.bits) {
+        const ValueId change = builder_.resize(builder_.binary(Xor, old, wanted), bits);
+        wanted = builder_.binary(Xor, seen, builder_.binary(Shl, change, shift));
+      }
+      const ValueId found = builder_.add({.op = {code_of(old_name), parameters},
+                                          .operands = {address},
+                                          .bits = std::uint16_t(bits),
+                                          .effect = ir::Effect::Reads});
+      builder_.add({.op = {code_of(exchange_name), parameters},
+                    .operands = {address, seen, wanted},
+                    .effect = ir::Effect::Writes});
+      return Builder::Step{found, builder_.binary(Ne, found, seen)};
+    });
+    return old;
+  }
+
+  Editor& editor_;
+  ir::Function& function_;
+  const Target& target_;
+  Builder builder_;
+};
+
+} // namespace
+
+void expand_atomics(Editor& editor, const Target& target) {
+  AtomicExpander(editor, target).run();
+}
+
+} // namespace egc

@@ -1,0 +1,182 @@
+#include "isel/prepare/builder.h"
+#include "isel/prepare/memory/runs.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace egc {
+
+namespace {
+
+constexpr unsigned word_bytes = 4;
+
+/// Accesses that leave no gap, by their offsets. They point into one run, so their addresses give their order.
+using Members = llvm::SmallVector<const PlainAccess*, 4>;
+
+struct Chunk {
+  Members members;
+  std::int64_t start, end;
+  unsigned alignment;
+
+  unsigned bytes() const { return end - start; }
+};
+
+/// One access of a chunk, or a pair of two.
+using Joined = llvm::SmallVector<Chunk, 2>;
+
+class Joiner {
+public:
+  Joiner(Editor& editor, const Target& target, bool stores)
+      : editor_(editor), function_(editor.function), target_(target), builder_(editor), stores_(stores) {}
+
+  bool run(const std::vector<Run>& runs) {
+    for (const Run& run : runs)
+      for (std::size_t i = 0; i < run.size(); ++i) plan(movable_to(run, stores_ ? run.size() - 1 - i : i));
+    if (planned_.empty()) return false;
+    builder_.rewrite([&](ValueId id) {
+      if (const auto found = planned_.find(id); found != planned_.end())
+        emit(*found->second.first, found->second.second);
+      return taken_.contains(id);
+    });
+    return true;
+  }
+
+private:
+  MemoryKind kind_of(const PlainAccess& access) const {
+    return target_.memory_kind(Access(function_.body[access.id].op).space);
+  }
+
+  /// Only a load of its own may take padding to be zero.
+  bool is_free(const PlainAccess& access) const {
+    return access.is_store == stores_ && !taken_.contains(access.id) &&
+           (stores_ || function_.body[access.id].padding == 0);
+  }
+
+  /// The accesses from one base that can move to one of them: later loads, or earlier stores.
+  Members movable_to(const Run& run, std::size_t anchor) const {
+    const PlainAccess& first = run[anchor];
+    if (!is_free(first) || kind_of(first).merged_bits == 0) return {};
+    Members members;
+    llvm::SmallVector<const PlainAccess*, 16> passed;
+    for (std::size_t i = anchor; i < run.size() && passed.size() < max_reach; stores_ ? --i : ++i) {
+      const PlainAccess& access = run[i];
+      if (is_free(access) && access.shares_base(first) && access.region == first.region &&
+          function_.body[access.id].is_streaming == function_.body[first.id].is_streaming &&
+          llvm::none_of(passed, [&](const PlainAccess* other) { return conflict(function_, access, *other); }))
+        members.push_back(&access);
+      passed.push_back(&access);
+    }
+    std::ranges::sort(members, {}, [](const PlainAccess* access) { return std::pair(access->start, access); });
+    return members;
+  }
+
+  /// Each member's alignment says something of the others'. Only of one that runs for certain, as all of a run do.
+  unsigned alignment_at(const Members& members, std::int64_t offset) const {
+    std::uint64_t best = 1;
+    for (const PlainAccess* member : members)
+      best = std::max(best, llvm::MinAlign(Access(function_.body[member->id].op).alignment, offset - member->start));
+    return best;
+  }
+
+  /// The longest chunk from a member on that needs no more alignment than it has.
+  Chunk chunk_from(const Members& members, std::size_t first, unsigned limit) const {
+    Chunk chunk{
+        {members[first]}, members[first]->start, members[first]->end, alignment_at(members, members[first]->start)};
+    std::int64_t end = chunk.end;
+    for (std::size_t i = first + 1; i < members.size() && members[i]->start <= end; ++i) {
+      const bool is_within = members[i]->end <= chunk.end;
+      end = std::max(end, members[i]->end);
+      const std::int64_t bytes = end - chunk.start;
+      if (!is_within && bytes > limit) break;
+      if (is_within || (bytes == 2 ? chunk.alignment >= 2 : bytes % word_bytes == 0 && chunk.alignment >= word_bytes)) {
+        chunk.members.assign(&members[first], &members[i] + 1);
+        chunk.end = end;
+      }
+    }
+    return chunk;
+  }
+
+  void plan(const Members& members) {
+    if (members.size() < 2) return;
+    const MemoryKind memory = kind_of(*members[0]);
+    std::vector<Chunk> chunks;
+    for (std::size_t i = 0; i < members.size(); i += chunks.back().members.size())
+      chunks.push_back(chunk_from(members, i, memory.merged_bits / 8));
+    for (auto chunk = chunks.begin(); chunk != chunks.end(); ++chunk) {
+      Joined joined{*chunk};
+      const auto partner = std::find_if(chunk + 1, chunks.end(), [&](const Chunk& other) {
+        return memory.can_pair != nullptr && other.bytes() == chunk->bytes() && other.start >= chunk->end &&
+               std::min(other.alignment, chunk->alignment) >= chunk->bytes() &&
+               memory.can_pair(chunk->bytes(), other.start - chunk->start);
+      });
+      if (partner != chunks.end()) {
+        joined.push_back(*partner);
+        chunks.erase(partner);
+      }
+      if (joined.size() > 1 || chunk->members.size() > 1) take(std::move(joined));
+    }
+  }
+
+  void take(Joined joined) {
+    const PlainAccess* anchor = joined[0].members[0];
+    for (const Chunk& chunk : joined) {
+      for (const PlainAccess* member : chunk.members) {
+        anchor = stores_ ? std::max(anchor, member) : std::min(anchor, member);
+        taken_.insert(member->id);
+      }
+    }
+    planned_[anchor->id] = {anchor, std::move(joined)};
+  }
+
+  void emit(const PlainAccess& anchor, const Joined& joined) {
+    const Chunk& low = joined[0];
+    // The lowest access has the simplest address, but that of a later load does not exist yet.
+    const PlainAccess& known = stores_ ? *low.members[0] : anchor;
+    ir::Instruction like = function_.body[anchor.id];
+    const ValueId address = builder_.advance_by(function_.body[known.id].operands[0], low.start - known.start);
+    llvm::SmallVector<ValueId, 2> values;
+    if (stores_)
+      for (const Chunk& chunk : joined) values.push_back(stored(chunk));
+
+    const unsigned size = 8 * low.bytes();
+    ValueId result = 0;
+    if (joined.size() == 2) {
+      like.op = Operator(target_.library.find_operation(stores_ ? "store.pair" : "load.pair").value(), size,
+                         builder_.bits(address), low.bytes(), Access(like.op).space);
+      like.operands = {address, builder_.constant(builder_.bits(address), joined[1].start - low.start)};
+      like.operands.append(values);
+      like.bits = stores_ ? 0 : 2 * size;
+      like.padding = 0;
+      result = builder_.add(like);
+    } else {
+      result = stores_ ? builder_.store(like, address, values[0], low.alignment)
+                       : builder_.load(like, address, size, low.alignment);
+    }
+    for (unsigned i = 0; i < joined.size() && !stores_; ++i)
+      for (const PlainAccess* member : joined[i].members)
+        editor_.replace(member->id, builder_.slice(result, i * size + 8 * (member->start - joined[i].start),
+                                                   builder_.bits(member->id)));
+  }
+
+  ValueId stored(const Chunk& chunk) {
+    llvm::SmallVector<ValueId> parts;
+    for (const PlainAccess* member : chunk.members) parts.push_back(function_.body[member->id].operands[1]);
+    return builder_.concat(parts);
+  }
+
+  Editor& editor_;
+  ir::Function& function_;
+  const Target& target_;
+  Builder builder_;
+  bool stores_;
+  llvm::DenseSet<ValueId> taken_;
+  llvm::DenseMap<ValueId, std::pair<const PlainAccess*, Joined>> planned_; // By the access in whose place each goes.
+};
+
+} // namespace
+
+bool join_neighbours(Editor& editor, const Target& target, const std::vector<Run>& runs, bool stores) {
+  return Joiner(editor, target, stores).run(runs);
+}
+
+} // namespace egc

@@ -1,0 +1,181 @@
+#include "isel/prepare/builder.h"
+#include "isel/prepare/memory/passes.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace egc {
+
+namespace {
+
+/// A variable index costs an instruction or two for each element.
+constexpr std::uint64_t max_indexed_elements = 16, max_piece_bytes = 8;
+
+/// A slot is kept as pieces, cut wherever an access starts or ends.
+struct Slot {
+  bool escapes = false, is_indexed = false;
+  std::uint64_t element_bytes = max_piece_bytes; // Divides the size and offset of every access.
+  std::vector<std::uint64_t> cuts;
+  std::size_t first_piece = 0;
+};
+
+struct Pointer {
+  std::uint32_t slot;
+  std::optional<std::uint64_t> offset;
+};
+
+class Promoter {
+public:
+  Promoter(Editor& editor, const Library& library)
+      : editor_(editor), function_(editor.function), library_(library), builder_(editor),
+        slots_(editor.function.stack_slots.size()) {}
+
+  bool run() {
+    follow_pointers();
+    for (std::size_t i = 0; i < slots_.size(); ++i) cut(slots_[i], function_.stack_slots[i].bytes);
+    if (llvm::all_of(pointers_, [&](const auto& entry) { return slots_[entry.second.slot].escapes; })) return false;
+    rewrite();
+    for (std::size_t i = 0; i < slots_.size(); ++i)
+      if (!slots_[i].escapes) function_.stack_slots[i].bytes = 0;
+    return true;
+  }
+
+private:
+  void follow_pointers() {
+    for (const ir::Block& block : function_.blocks)
+      for (const ValueId id : block.instructions) derive(id);
+    for (const ir::Block& block : function_.blocks)
+      for (const ValueId id : block.instructions)
+        for (unsigned i = 0; i < function_.body[id].operands.size(); ++i) note_use(id, i);
+
+    for (const ValueId result : function_.returned) escape(result);
+  }
+
+  void derive(ValueId id) {
+    const ir::Instruction& step = function_.body[id];
+    if (step.op.code == StackAddress) pointers_[id] = {step.index, 0};
+    if ((step.promises & ir::KeepsObject) == 0 || step.op[0] != 1 || !pointers_.contains(step.operands[0])) return;
+    const auto [slot, offset] = pointers_[step.operands[0]];
+    const llvm::APInt* more = editor_.constant_of(step.operands[1]);
+    pointers_[id] = {slot, offset && more ? std::optional(*offset + more->getSExtValue()) : std::nullopt};
+  }
+
+  void escape(ValueId value) {
+    if (const auto found = pointers_.find(value); found != pointers_.end()) slots_[found->second.slot].escapes = true;
+  }
+
+  void note_use(ValueId id, unsigned position) {
+    const ir::Instruction& user = function_.body[id];
+    const auto found = pointers_.find(user.operands[position]);
+    if (found == pointers_.end() || (position == 0 && pointers_.contains(id))) return;
+    if (position != 0 || (user.op.code != Load && user.op.code != Store) || user.is_volatile)
+      return escape(found->first);
+    const auto [index, offset] = accesses_[id] = found->second;
+    Slot& slot = slots_[index];
+    const ir::StackSlot& declared = function_.stack_slots[index];
+    const std::uint64_t bytes = Access(user.op).bits / 8;
+    const std::uint64_t start = offset.value_or(std::min<std::uint64_t>(user.alignment, declared.alignment));
+    slot.element_bytes = llvm::MinAlign(slot.element_bytes, bytes | start);
+    slot.is_indexed |= !offset;
+    slot.escapes |= bytes > declared.bytes || offset.value_or(0) > declared.bytes - bytes;
+    if (!offset) return;
+    slot.cuts.push_back(start + bytes);
+    for (std::uint64_t done = 0; done < bytes; done += max_piece_bytes) slot.cuts.push_back(start + done);
+  }
+
+  void cut(Slot& slot, std::uint64_t bytes) {
+    slot.escapes |= slot.is_indexed && bytes > max_indexed_elements * slot.element_bytes;
+    if (slot.escapes || (slot.cuts.empty() && !slot.is_indexed)) return;
+    for (std::uint64_t offset = 0; slot.is_indexed && offset <= bytes; offset += slot.element_bytes)
+      slot.cuts.push_back(offset);
+    llvm::sort(slot.cuts);
+    slot.cuts.erase(llvm::unique(slot.cuts), slot.cuts.end());
+    slot.first_piece = piece_bits_.size();
+    // A gap between accesses is a piece that nothing uses, so its size does not matter.
+    for (auto start = slot.cuts.begin(), end = std::next(start); end != slot.cuts.end(); start = end++)
+      piece_bits_.push_back(8 * std::min(*end - *start, max_piece_bytes));
+  }
+
+  /// Each block starts with a phi for every piece. Most are needless, and tidying drops them.
+  void rewrite() {
+    std::vector<std::vector<ValueId>> starts(function_.blocks.size());
+    for (BlockId block = 0; block < starts.size(); ++block)
+      for (const std::uint16_t bits : piece_bits_)
+        starts[block].push_back(block == 0 ? editor_.undefined(bits)
+                                           : editor_.phi(block, {.kind = ir::Type::Integer, .width = bits}, {}));
+    std::vector<std::vector<ValueId>> contents = starts;
+    builder_.visit([&](ValueId id) {
+      const Opcode code = editor_[id].op.code;
+      // The slot's pointers become its offsets.
+      if (code == StackAddress && !slots_[editor_[id].index].escapes)
+        editor_.replace(id, builder_.constant(builder_.bits(id), 0));
+      const auto found = accesses_.find(id);
+      if (found == accesses_.end() || slots_[found->second.slot].escapes) return false;
+      access(id, found->second, contents[builder_.block()]);
+      return true;
+    });
+    for (BlockId block = 1; block < starts.size(); ++block)
+      for (std::size_t piece = 0; piece < piece_bits_.size(); ++piece)
+        for (const BlockId from : editor_.block(block).predecessors)
+          editor_[starts[block][piece]].operands.push_back(contents[from][piece]);
+    editor_.tidy();
+  }
+
+  void access(ValueId id, const Pointer& pointer, std::vector<ValueId>& contents) {
+    const ir::Instruction instruction = editor_[id];
+    const Slot& slot = slots_[pointer.slot];
+    const std::uint64_t bytes = Access(instruction.op).bits / 8, start = pointer.offset.value_or(0);
+    const auto piece_at = [&](std::uint64_t offset) {
+      return contents.data() + slot.first_piece + (llvm::lower_bound(slot.cuts, offset) - slot.cuts.begin());
+    };
+    const llvm::MutableArrayRef<ValueId> pieces(piece_at(start),
+                                                piece_at(pointer.offset ? start + bytes : slot.cuts.back()));
+    if (instruction.op.code == Load) {
+      const ValueId whole = builder_.concat(pieces);
+      editor_.replace(id, pointer.offset ? whole : index(instruction, slot, whole));
+      return;
+    }
+    const ValueId whole = pointer.offset ? instruction.operands[1] : index(instruction, slot, builder_.concat(pieces));
+    for (unsigned offset = 0; ValueId& piece : pieces) {
+      piece = builder_.slice(whole, offset, builder_.bits(piece));
+      offset += builder_.bits(piece);
+    }
+  }
+
+  /// For a load at a variable offset, its value; for a store, the slot's new contents.
+  ValueId index(const ir::Instruction& access, const Slot& slot, ValueId whole) {
+    const bool is_load = access.op.code == Load;
+    const unsigned width = 8 * slot.element_bytes, size = builder_.bits(whole);
+    const Operator op(library_.find_operation(is_load ? "extractelement" : "insertelement").value(), size / width,
+                      width);
+    const ValueId first =
+        builder_.binary_with(LShr, builder_.resize(access.operands[0], 32), llvm::Log2_64(slot.element_bytes));
+    llvm::SmallVector<ValueId> parts;
+    for (unsigned i = 0; i * width < Access(access.op).bits; ++i) {
+      const ValueId position = builder_.binary_with(Add, first, i);
+      if (is_load)
+        parts.push_back(builder_.add(op, {whole, position}, width));
+      else
+        whole = builder_.add(op, {whole, builder_.slice(access.operands[1], i * width, width), position}, size);
+    }
+    return is_load ? builder_.concat(parts) : whole;
+  }
+
+  Editor& editor_;
+  ir::Function& function_;
+  const Library& library_;
+  Builder builder_;
+  std::vector<Slot> slots_;
+  llvm::DenseMap<ValueId, Pointer> pointers_;
+  llvm::DenseMap<ValueId, Pointer> accesses_;
+  std::vector<std::uint16_t> piece_bits_;
+};
+
+} // namespace
+
+bool promote_slots(Editor& editor, const Target& target) {
+  return !editor.function.stack_slots.empty() && Promoter(editor, target.library).run();
+}
+
+} // namespace egc
