@@ -49,7 +49,7 @@ void validate_code(const TargetedModule& source, const CompiledModule& compiled,
 }
 
 struct CompileCommand {
-  std::string input = "-", output;
+  std::string input = "-", output, file_type;
   TargetRequest request;
   CompileOptions options;
   bool verify = false;
@@ -58,7 +58,7 @@ struct CompileCommand {
     if (!output.empty()) return output;
     if (input == "-") return input;
     const bool has_ir_suffix = input.ends_with(".ll") || input.ends_with(".bc");
-    return input.substr(0, input.size() - (has_ir_suffix ? 3 : 0)) + ".s";
+    return input.substr(0, input.size() - (has_ir_suffix ? 3 : 0)) + (options.object ? ".o" : ".s");
   }
 
   void run() {
@@ -66,6 +66,7 @@ struct CompileCommand {
     const TargetedModule& source = *new TargetedModule(read_file_for(input, request));
     llvm::BuryPointer(&source);
     options.target = source.options;
+options.object = file_type == "obj";
     if (verify) options.check_rewrites = validate::RewriteValidator(source.backend.library());
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
@@ -74,7 +75,7 @@ struct CompileCommand {
         validate_code(source, compiled, {});
       else if (options.check)
         validate_code(source, compiled, {.trials = 2, .proves = false});
-      if (llvm::Error failure = write_output(output_path(), compiled.assembly))
+      if (llvm::Error failure = write_output(output_path(), options.object ? compiled.object : compiled.assembly))
         throw Error("cannot write '{}': {}", output_path(), llvm::errorToErrorCode(std::move(failure)).message());
     }
     if (!compiled.errors.empty()) throw CLI::RuntimeError(1);
@@ -85,12 +86,12 @@ struct CompileCommand {
 
 void add_compile_command(CLI::App& app) {
   const auto state = std::make_shared<CompileCommand>();
-  CLI::App& command = *app.add_subcommand("compile", "Compile LLVM IR to assembly, in llc's place");
+  CLI::App& command = *app.add_subcommand("compile", "Compile LLVM IR to assembly or an object, in llc's place");
   command.add_option("file", state->input, "Text or bitcode; standard input by default");
-  command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s by default");
+  command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s or FILE.o by default");
   add_target_options(command, state->request);
   command.add_option("-O", "Optimisation level; all give the same code")->check(CLI::IsMember({"0", "1", "2", "3"}));
-  command.add_option("--filetype", "Kind of output")->check(CLI::IsMember({"asm"}));
+  command.add_option("--filetype", state->file_type, "Assembly or, for amdgcn, an ELF object")->check(CLI::IsMember({"asm", "obj"}));
   command.add_option("--relocation-model", "The code is always position-independent")
       ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
   command.add_flag("--keep-going", state->options.keep_going,

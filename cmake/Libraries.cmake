@@ -15,9 +15,10 @@ function(egc_library folder)
   target_link_libraries(egc_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# A target's library, with the tables compiled from its rule files and the generic ones.
+# A target's library, with the tables compiled from its rule files and the generic ones. Any further arguments
+# are the libraries of its assembler.
 function(egc_target name)
-  egc_library(targets/${name} USES egc_isel)
+  egc_library(targets/${name} USES egc_isel ${ARGN})
   file(GLOB rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} rules/generic/*.egr targets/${name}/*.egr)
   set(tables ${PROJECT_BINARY_DIR}/${name}.tables)
   set(embedding ${PROJECT_BINARY_DIR}/${name}_tables.cpp)

@@ -32,12 +32,16 @@ std::string symbol_name(std::string_view name) {
   return quoted + '"';
 }
 
+void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility visibility, std::string& out) {
+  if (visibility != ir::Visibility::Default)
+    out += fmt::format("\t.{}\t{}\n", visibility == ir::Visibility::Hidden ? "hidden" : "protected", name);
+  if (linkage != ir::Linkage::Internal)
+    out += fmt::format("\t.{}\t{}\n", linkage == ir::Linkage::Weak ? "weak" : "globl", name);
+}
+
 void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
   const std::string name = symbol_name(function.name);
-  if (function.visibility != ir::Visibility::Default)
-    out += fmt::format("\t.{}\t{}\n", function.visibility == ir::Visibility::Hidden ? "hidden" : "protected", name);
-  if (function.linkage != ir::Linkage::Internal)
-    out += fmt::format("\t.{}\t{}\n", function.linkage == ir::Linkage::Weak ? "weak" : "globl", name);
+  declare_symbol(name, function.linkage, function.visibility, out);
   out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@function\n{1}:\n", log2_alignment, name);
 }
 

@@ -18,6 +18,8 @@ void print_instruction(const Library& library, const MachineInstruction& instruc
 /// A name as one ELF assembler symbol, quoted if need be.
 std::string symbol_name(std::string_view name);
 
+/// The directives that give a symbol, as `symbol_name` spells it, its binding and visibility.
+void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility visibility, std::string& out);
 /// The directives and label that begin a function, and those that end it.
 void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out);
 void end_symbol(const ir::Function& function, unsigned number, std::string& out);

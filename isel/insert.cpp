@@ -3,6 +3,8 @@
 #include "isel/insert/memory_chain.h"
 #include "isel/insert/phis.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace egc {
 
 namespace {
@@ -23,7 +25,7 @@ public:
       for (const ir::ValueId id : block.instructions) {
         if (!live_[id]) continue;
         graph_.origin = function_.body[id].origin;
-        values_[id] = insert(id);
+        values_[id] = supplied_.contains(id) ? supplied_[id] : insert(id);
         saturator_.saturate(values_[id]);
       }
       graph_.origin = block.origin;
@@ -57,8 +59,10 @@ public:
     graph_.facts(value).known.one |= known.one;
   }
 
+void supply(ir::ValueId instruction, Value value) override { supplied_[instruction] = value; }
+
 private:
-  ClassId insert(ir::ValueId id) {
+ ClassId insert(ir::ValueId id) {
     const ir::Instruction& instruction = function_.body[id];
     switch (instruction.op.code) {
     case Constant: return constant(function_.constants[instruction.index]);
@@ -126,7 +130,8 @@ private:
   Saturator& saturator_;
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
-  MemoryChain memory_;
+  llvm::DenseMap<ir::ValueId, ClassId> supplied_;
+MemoryChain memory_;
   Phis phis_;
 };
 

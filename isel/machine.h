@@ -126,7 +126,9 @@ struct MachineFunction {
   std::vector<WordInfo> words;
   StateId state_count = 0; // State 0 is memory on entry. No state passes from one block to another.
 
-  Word add_word(LocationId file) {
+  std::string summary; // What `Target::finish` leaves for `Target::end_module`.
+
+Word add_word(LocationId file) {
     words.push_back({file});
     return words.size() - 1;
   }

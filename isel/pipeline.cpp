@@ -26,7 +26,8 @@ public:
     if (options.check_rewrites) saturator_.record_in(&rewrites_);
   }
 
-  void compile(ir::Function& function, unsigned number, std::string& out) {
+  /// Gives the function's summary.
+std::string compile(ir::Function& function, unsigned number, std::string& out) {
     reset();
     const Flow flow = prepare(function, *target);
     graph_.flow = &flow;
@@ -44,6 +45,7 @@ public:
     allocate(code, target->library, files_);
     if (options_.check) check_allocation(code, target->library, files_);
     target->finish(function, number, code, out);
+return std::move(code.summary);
   }
 
   /// The IR instruction that a failed compile was working on.
@@ -96,7 +98,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
   const ir::OperationResolver resolve = operation_resolver(library);
 
   CompiledModule compiled;
-  std::vector<ir::Function> finished;
+  std::vector<FinishedFunction> finished;
   for (unsigned number = 0; number < module.size() && (options.keep_going || compiled.errors.empty()); ++number) {
     if (backend.has_only_kernels && !module.is_kernel(number)) continue;
     std::optional<ir::Function> function;
@@ -105,10 +107,10 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     try {
       function = module.translate(number, resolve);
       pipeline = &pipeline_for(options_for(*function, options.target));
-      pipeline->compile(*function, number, compiled.assembly);
+      std::string summary = pipeline->compile(*function, number, compiled.assembly);
       function->body = {};
       function->blocks = {};
-      finished.push_back(std::move(*function));
+      finished.push_back({std::move(*function), std::move(summary)});
     } catch (const Error& error) {
       compiled.assembly.resize(kept);
       // The reader's errors name their own place.
@@ -117,10 +119,10 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     }
   }
   if (module.size() != 0 && finished.empty() && compiled.errors.empty())
-    compiled.errors.push_back(
-        module.path() +
-        ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
-  default_target.end_module(module, finished, compiled.assembly);
+compiled.errors.push_back(module.path() + ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
+  if (!compiled.errors.empty() && !options.keep_going) return compiled;
+default_target.end_module(module, finished, compiled.assembly);
+if (options.object) compiled.object = default_target.object(compiled.assembly, finished);
   return compiled;
 }
 

@@ -36,6 +36,10 @@ unsigned Target::register_budget(LocationId file, unsigned) const {
   return register_files()[file].comfortable;
 }
 
+std::string Target::object(std::string_view, std::span<const FinishedFunction>) const {
+  throw Error("object files are not supported on this target");
+}
+
 std::span<const std::int64_t> Target::settings() const {
   if (settings_.empty())
     for (const Text name : library[library.directory.settings]) settings_.push_back(setting(library[name]));

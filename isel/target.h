@@ -27,6 +27,8 @@ public:
   virtual void store(const Operator& op, Value address, Value value) = 0;
   /// Records what the convention guarantees of a value.
   virtual void assume(Value value, const KnownBits& known) = 0;
+/// While the arguments are received: gives the value of an instruction, such as a load of what lies beside them.
+virtual void supply(ir::ValueId instruction, Value value) = 0;
 
 protected:
   ~AbiBuilder() = default;
@@ -56,6 +58,11 @@ struct PhiPlace {
   LocationId location;
   unsigned bits;
   unsigned lane_width = 0; // If set, each lane is first extended to this width, with copies of its sign.
+};
+
+struct FinishedFunction {
+  ir::Function function; // Without its body.
+  std::string summary;
 };
 
 /// One CPU with one set of features. A method throws an Error for what the target cannot do.
@@ -97,8 +104,10 @@ public:
   virtual unsigned register_budget(LocationId file, unsigned least) const;
   /// Does what follows allocation and appends the function's assembly. `number` makes local labels distinct.
   virtual void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const = 0;
-  /// Writes the variables and whatever else follows the functions. Those `compiled` come without their bodies.
-  virtual void end_module(const ir::Module& module, std::span<const ir::Function> compiled, std::string& out) const = 0;
+  /// Writes the variables and whatever else follows the functions.
+ virtual void end_module(const ir::Module& module, std::span<const FinishedFunction> functions, std::string& out) const = 0;
+  /// The ELF object for a module's assembly.
+  virtual std::string object(std::string_view assembly, std::span<const FinishedFunction> functions) const;
 
   /// The settings, in the library's order.
   std::span<const std::int64_t> settings() const;

@@ -33,7 +33,8 @@ TargetedModule read_for(const TargetRequest& request, const Read& read) {
     options.triple = settle_triple(request, module_triple);
     return std::string(backend_for(options.triple).data_layout);
   });
-  return {std::move(module), backend_for(options.triple), options};
+  module.set_triple(options.triple);
+ return {std::move(module), backend_for(options.triple), options};
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,11 +30,8 @@ struct Parameter {
   unsigned alignment = 1, allocated_bytes = 0; // Of the type, by the data layout.
   unsigned pointee_alignment = 1;              // What a pointer's `align` attribute promises.
   bool no_alias = false, read_only = false;
-  /// Where a field of a struct or array lies in it. Each is an argument; those after the first have `is_later_field`,
-  /// and the first has the alignment and size of the whole.
-  unsigned field_offset = 0;
-  bool is_later_field = false;
-  unsigned by_reference_bytes = 0; // For a kernel's `byref` pointer: the size of what is passed in its place.
+  unsigned offset = 0; // In a kernel's arguments, from the first. Each field of a struct or array is an argument.
+  std::optional<unsigned> by_reference_bytes; // For a kernel's `byref` pointer: the size of what is passed in its place.
 };
 
 /// An instruction's index in its function.
@@ -133,6 +131,7 @@ struct StackSlot {
 };
 
 struct Function;
+struct Kernel;
 
 /// Reads the definitions of symbols when they are first wanted. Any thread may call it, while the library that names
 /// the operations exists. It throws an Error for what egc cannot read.
@@ -148,6 +147,7 @@ struct Function {
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
   bool is_kernel = false;
+  std::shared_ptr<const Kernel> kernel; // If it is one.
   std::vector<std::pair<std::string, std::string>> attributes; // Such as "target-cpu"; a flag's value is empty.
   std::vector<Parameter> arguments;
   std::vector<Parameter> results; // None for void, one for each field of a struct.

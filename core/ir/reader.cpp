@@ -154,6 +154,10 @@ Module Module::read_text(std::string_view text, const std::string& name, const L
   return Module(std::make_shared<Parsed>(*llvm::MemoryBuffer::getMemBufferCopy(text, name), name, layout));
 }
 
+void Module::set_triple(const std::string& triple) {
+  parsed_->module->setTargetTriple(llvm::Triple(triple));
+}
+
 unsigned Module::size() const {
   return parsed_->definitions.size();
 }
@@ -178,8 +182,7 @@ Function Module::translate(unsigned function, const OperationResolver& resolve) 
 }
 
 bool Module::is_kernel(unsigned function) const {
-  const llvm::CallingConv::ID convention = parsed_->definitions[function]->getCallingConv();
-  return convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast;
+  return ir::is_kernel(*parsed_->definitions[function]);
 }
 
 std::vector<Symbol> Module::variables() const {

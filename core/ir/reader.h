@@ -26,7 +26,10 @@ public:
   Module(Module&&) noexcept;
   ~Module();
 
-  /// The number of function definitions.
+  /// Sets the triple that it is compiled for, which may not be the one that it names.
+void set_triple(const std::string& triple);
+
+/// The number of function definitions.
   unsigned size() const;
   std::string name(unsigned function) const;
   bool is_kernel(unsigned function) const;

@@ -1,3 +1,4 @@
+#include "core/ir/kernel.h"
 #include "core/ir/translator.h"
 
 namespace egc::ir {
@@ -6,7 +7,7 @@ using llvm::Attribute;
 
 namespace {
 
-constexpr unsigned max_fields = 256, max_function_alignment = 16;
+constexpr unsigned max_fields = 256, function_alignment = 16, kernel_alignment = 256;
 
 void add_fields(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& layout,
                 llvm::SmallVectorImpl<Field>& fields) {
@@ -26,24 +27,44 @@ void add_fields(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& 
   if (fields.size() > max_fields) throw Error("a value of more than {} fields is not supported", max_fields);
 }
 
-Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout) {
+void check_passing(llvm::AttributeSet attributes, bool in_kernel) {
   for (const auto kind : {Attribute::ByVal, Attribute::ByRef, Attribute::StructRet, Attribute::InAlloca,
                           Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
                           Attribute::SwiftAsync, Attribute::SwiftError, Attribute::StackAlignment})
-    if (attributes.hasAttribute(kind))
+    // On a kernel, `inreg` is only a hint to load the argument early.
+if (attributes.hasAttribute(kind) && !(in_kernel && (kind == Attribute::ByRef || kind == Attribute::InReg)))
       throw Error("the attribute '{}' is not supported", Attribute::getNameFromAttrKind(kind).str());
+}
+
+Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout) {
   return {.type = translate_type(type, layout),
           .zero_extend = attributes.hasAttribute(Attribute::ZExt),
           .sign_extend = attributes.hasAttribute(Attribute::SExt),
           .alignment = unsigned(layout.getABITypeAlign(type).value()),
           .allocated_bytes = unsigned(layout.getTypeAllocSize(type)),
           .pointee_alignment = unsigned(attributes.getAlignment().valueOrOne().value()),
-          .no_alias = attributes.hasAttribute(Attribute::NoAlias)};
+          .no_alias = attributes.hasAttribute(Attribute::NoAlias),
+.read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone)};
+}
+
+void add_argument(const llvm::Argument& source, Kernel* kernel, Function& function) {
+  const llvm::DataLayout& layout = source.getParent()->getDataLayout();
+  const llvm::AttributeSet attributes = source.getAttributes();
+  check_passing(attributes, kernel != nullptr);
+  const unsigned offset = kernel != nullptr ? place_in_kernel(source, *kernel) : 0;
+  const auto fields = fields_of(source.getType(), layout);
+  for (const auto [index, field] : llvm::enumerate(fields)) {
+    Parameter& argument = function.arguments.emplace_back(translate_parameter(field.type, attributes, layout));
+    argument.name = source.getName();
+    if (source.hasName() && source.getType()->isAggregateType()) argument.name += "." + std::to_string(index);
+    argument.offset = offset + field.offset;
+    if (source.hasByRefAttr()) argument.by_reference_bytes = layout.getTypeAllocSize(source.getParamByRefType());
+  }
 }
 
 /// Whether an attribute asks for other code than the body's, or for another convention.
 bool changes_code(std::string_view attribute, std::string_view value) {
-  static constexpr std::string_view names[] = {"naked",
+  static constexpr std::string_view names[] = {"amdgpu-32bit-address-high-bits", "naked",
                                                "sspreq",
                                                "fn_ret_thunk_extern",
                                                "fentry-call",
@@ -62,8 +83,7 @@ bool changes_code(std::string_view attribute, std::string_view value) {
 
 void check_supported(const llvm::Function& source) {
   const llvm::CallingConv::ID convention = source.getCallingConv();
-  if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast &&
-      convention != llvm::CallingConv::AMDGPU_KERNEL && convention != llvm::CallingConv::SPIR_KERNEL)
+  if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast && !is_kernel(source))
     throw Error("calling convention {} is not supported; egc has ccc, fastcc and amdgpu_kernel", convention);
   const std::pair<bool, std::string_view> features[] = {
       {source.isVarArg(), "a variable argument list"},
@@ -71,7 +91,7 @@ void check_supported(const llvm::Function& source) {
       {source.hasPrefixData(), "prefix data"},
       {source.hasPrologueData(), "prologue data"},
       {source.hasGC(), "a garbage collector"},
-      {source.getAlign().valueOrOne() > max_function_alignment, "a function alignment above 16"}};
+      {source.getAlign().valueOrOne() > (is_kernel(source) ? kernel_alignment : function_alignment), "so large a function alignment"}};
   for (const auto& [present, feature] : features)
     if (present) throw Error("{} is not supported", feature);
 }
@@ -100,6 +120,10 @@ llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& 
   return fields;
 }
 
+bool is_kernel(const llvm::Function& source) {
+  return source.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL || source.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+}
+
 Function translate_signature(const llvm::Function& source) {
   check_supported(source);
   Function function;
@@ -113,8 +137,7 @@ Function translate_signature(const llvm::Function& source) {
     function.visibility = Visibility::Hidden;
   else if (source.hasProtectedVisibility())
     function.visibility = Visibility::Protected;
-  function.is_kernel =
-      source.getCallingConv() != llvm::CallingConv::C && source.getCallingConv() != llvm::CallingConv::Fast;
+  function.is_kernel = is_kernel(source);
 
   const llvm::AttributeList attributes = source.getAttributes();
   for (const Attribute attribute : attributes.getFnAttrs()) {
@@ -127,13 +150,10 @@ Function translate_signature(const llvm::Function& source) {
 
   const llvm::DataLayout& layout = source.getDataLayout();
   function.arguments.reserve(source.arg_size());
-  for (const llvm::Argument& argument : source.args()) {
-    if (argument.getType()->isAggregateType())
-      throw Error("an argument of the type '{}' is not supported", text_of(*argument.getType()));
-    function.arguments.push_back(
-        translate_parameter(argument.getType(), attributes.getParamAttrs(argument.getArgNo()), layout));
-    function.arguments.back().name = argument.getName();
-  }
+  const auto kernel = function.is_kernel ? std::make_shared<Kernel>(translate_kernel(source)) : nullptr;
+  for (const llvm::Argument& argument : source.args()) add_argument(argument, kernel.get(), function);
+  function.kernel = kernel;
+  check_passing(attributes.getRetAttrs(), false);
   for (const Field& field : fields_of(source.getReturnType(), layout))
     function.results.push_back(translate_parameter(field.type, attributes.getRetAttrs(), layout));
   return function;

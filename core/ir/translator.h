@@ -37,6 +37,11 @@ constexpr std::uint64_t max_alignment = 64;
 /// See Function::unread_promise.
 std::string_view find_unread_promise(const llvm::Function& source);
 
+/// All but the arguments, each of which `place_in_kernel` then adds, giving its offset.
+Kernel translate_kernel(const llvm::Function& source);
+unsigned place_in_kernel(const llvm::Argument& source, Kernel& kernel);
+
+bool is_kernel(const llvm::Function& source);
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
 

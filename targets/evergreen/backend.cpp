@@ -1,6 +1,8 @@
 #include "targets/evergreen/backend.h"
 
 #include "core/error.h"
+#include "core/ir/kernel.h"
+#include "isel/data.h"
 #include "targets/evergreen/print.h"
 #include "targets/evergreen/schedule.h"
 
@@ -54,14 +56,13 @@ public:
     if (!function.is_kernel) throw Error("Evergreen has no calls, so only kernels are supported");
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
-    std::uint64_t offset = 0;
+    if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)
+      throw Error("the arguments exceed the constant buffer's {} bytes", constant_buffer_bytes);
     for (unsigned i = 0; i < values.size(); ++i) {
       const ir::Parameter& argument = function.arguments[i];
-      offset = llvm::alignTo(offset, argument.alignment);
-      if (header_bytes + offset + argument.allocated_bytes > constant_buffer_bytes)
-        throw Error("the arguments exceed the constant buffer's {} bytes", constant_buffer_bytes);
-      if (used[i]) values[i] = reader.read(8 * (header_bytes + offset), argument.type.bits());
-      offset += argument.allocated_bytes;
+      if (!used[i]) continue;
+      if (argument.by_reference_bytes) throw Error("the attribute 'byref' is not supported on Evergreen");
+      values[i] = reader.read(8 * (header_bytes + argument.offset), argument.type.bits());
     }
     return values;
   }
@@ -87,7 +88,8 @@ public:
     print_kernel(function, number, code, isa_, out);
   }
 
-  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
+  void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
+print_variables(module, [](ir::Symbol& variable) { return variable.address_space != local_space; }, out);
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 

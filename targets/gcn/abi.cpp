@@ -1,8 +1,10 @@
 #include "targets/gcn/abi.h"
 
 #include "core/error.h"
-
-#include <llvm/Support/MathExtras.h>
+#include "core/ir/kernel.h"
+#include "targets/gcn/inputs.h"
+#include "targets/gcn/layout.h"
+#include "targets/gcn/segment_reads.h"
 
 #include <bit>
 
@@ -12,140 +14,97 @@ namespace {
 
 using Value = AbiBuilder::Value;
 
-constexpr std::string_view item_id = "llvm.amdgcn.workitem.id.", group_id = "llvm.amdgcn.workgroup.id.";
-constexpr std::string_view header_fields[] = {"llvm.r600.read.ngroups.", "llvm.r600.read.global.size.",
-                                              "llvm.r600.read.local.size."};
-constexpr unsigned item_id_bits = 10, lds_address_bits = 16, widest_load = 16;
+constexpr unsigned wave_size = 64, max_lds_address = 0xffff;
 
-/// 0, 1 or 2 for a name that is the prefix and then x, y or z.
-std::optional<unsigned> dimension(std::string_view name, std::string_view prefix) {
-  if (name.size() != prefix.size() + 1 || !name.starts_with(prefix) || name.back() < 'x' || name.back() > 'z')
-    return {};
-  return name.back() - 'x';
+KnownBits at_most(unsigned limit, unsigned bits = 32) {
+return {.zero = (1ULL << bits) - (1ULL << std::bit_width(limit))};
 }
 
-void assume_fits(AbiBuilder& builder, Value value, unsigned bits) {
-  builder.assume(value, {.zero = std::uint32_t(~0U << bits)});
-}
-
-/// Some dwords of the segment, read by one scalar load.
-struct Chunk {
-  unsigned first, count;
-  Value value;
-};
-
-Chunk load_chunk(unsigned first, unsigned count, const Isa& isa, AbiBuilder& builder) {
-  const Value segment = builder.input(64, isa.sgpr, 0);
-  const Value address = builder.make(Operator(Add, 1, 64), {segment, builder.constant(llvm::APInt(64, first * 4))});
-  const Operator load(Load, count * 32, 64, 4, constant_space);
-  return {first, count, builder.make(load, {builder.constant_memory(), address})};
-}
-
-/// Covers the wanted dwords with few loads, each a power of two long and at least half used.
-std::vector<Chunk> load_chunks(const std::vector<bool>& wanted, const Isa& isa, AbiBuilder& builder) {
-  std::vector<Chunk> chunks;
-  const unsigned size = wanted.size();
-  for (unsigned next = 0; next < size;) {
-    if (!wanted[next]) {
-      ++next;
-      continue;
-    }
-    // The header leaves every 64-bit argument at an odd dword, and a register pair must start at an even register.
-    const unsigned aligned = next - (next + 1) % 2;
-    unsigned end = next + 1;
-    for (unsigned i = end, used = 1; i < std::min(size, aligned + widest_load); ++i)
-      if (wanted[i] && ++used * 2 >= std::bit_ceil(i + 1 - aligned)) end = i + 1;
-    unsigned first = end == next + 1 ? next : aligned;
-    unsigned count = std::bit_ceil(end - first);
-    if (first + count > size) {
-      // Reading must stop at the segment's end, so take the excess from before the arguments.
-      const unsigned back = llvm::alignTo(first + count - size, 2);
-      if (first + count - back >= end)
-        first -= back;
-      else
-        count /= 2;
-    }
-    chunks.push_back(load_chunk(first, count, isa, builder));
-    next = first + count;
-  }
-  return chunks;
-}
-
-/// The bits from `start` to `end` of the segment.
-Value gather(std::span<const Chunk> chunks, unsigned start, unsigned end, AbiBuilder& builder) {
-  Value value = 0;
-  unsigned done = start;
-  for (const Chunk& chunk : chunks) {
-    const unsigned chunk_start = chunk.first * 32, chunk_bits = chunk.count * 32;
-    if (done == end || chunk_start + chunk_bits <= done) continue;
-    const unsigned bits = std::min(end, chunk_start + chunk_bits) - done;
-    const Operator slice(Slice, 1, chunk_bits, bits, done - chunk_start);
-    const Value part = bits == chunk_bits ? chunk.value : builder.make(slice, {chunk.value});
-    value = done == start ? part : builder.make(Operator(Concat, done - start, bits), {value, part});
-    done += bits;
-  }
+Value assumed(Value value, const KnownBits& known, AbiBuilder& builder) {
+  builder.assume(value, known);
   return value;
+}
+
+Value address_in_segment(unsigned offset, const Isa& isa, AbiBuilder& builder) {
+  return builder.make(Operator(Add, 1, 64), {read_input(Input::Segment, isa, builder), builder.constant({64, offset})});
+}
+
+Value item_id(const ir::Kernel& kernel, unsigned axis, const Isa& isa, AbiBuilder& builder) {
+  const unsigned last = kernel.largest_size(axis) - 1;
+  return last == 0 ? builder.constant({32, 0}) : assumed(builder.input(32, isa.vgpr, axis, true), at_most(last), builder);
+}
+
+Value aperture(Input input, const Cpu& cpu, const Isa& isa, AbiBuilder& builder) {
+  if (cpu.generation < 8) throw Error("{} has no flat address space", cpu.name);
+  return builder.make(Operator(Slice, 1, 64, 32, 32), {read_input(input, isa, builder)});
 }
 
 } // namespace
 
-ArgumentLayout lay_out_arguments(const ir::Function& kernel) {
-  ArgumentLayout layout;
-  unsigned end = 0;
-  for (const ir::Parameter& argument : kernel.arguments) {
-    const unsigned offset = llvm::alignTo(end, argument.alignment);
-    layout.offsets.push_back(segment_header_bytes + offset);
-    end = offset + argument.allocated_bytes;
-  }
-  layout.bytes = segment_header_bytes + llvm::alignTo(end, 4);
-  return layout;
-}
-
-EnabledIds enabled_ids(const ir::Function& kernel) {
-  EnabledIds ids;
-  for (const std::string& name : kernel.environment) {
-    if (const auto group = dimension(name, group_id)) ids.groups |= 1U << *group;
-    if (const auto item = dimension(name, item_id)) ids.last_item = std::max(ids.last_item, *item);
-  }
-  return ids;
-}
-
 std::vector<Value> load_arguments(const ir::Function& kernel, const std::vector<bool>& used, const Cpu& cpu,
                                   const Isa& isa, AbiBuilder& builder) {
   if (!kernel.is_kernel) throw Error("only amdgpu_kernel functions are supported on amdgcn");
-  const ArgumentLayout layout = lay_out_arguments(kernel);
-  std::vector<bool> wanted(layout.bytes / 4);
-  for (unsigned i = 0; i < used.size(); ++i) {
-    const unsigned end = llvm::divideCeil(layout.offsets[i] * 8 + kernel.arguments[i].type.bits(), 32);
-    if (used[i]) std::fill(wanted.begin() + layout.offsets[i] / 4, wanted.begin() + end, true);
-  }
-  const std::vector<Chunk> chunks = load_chunks(wanted, isa, builder);
+  const SegmentLayout layout(kernel, cpu);
+  const std::vector<SegmentRead> reads = find_segment_reads(kernel, layout, cpu);
+  auto is_known = [&](const SegmentRead& read) { return read.group_size_axis && kernel.kernel->has_required_size(); };
 
-  std::vector<Value> values(used.size());
-  for (unsigned i = 0; i < used.size(); ++i) {
+  SegmentReader reader(layout.bytes, cpu);
+  for (unsigned i = 0; i < kernel.arguments.size(); ++i)
+    if (const ir::Parameter& argument = kernel.arguments[i]; used[i] && !argument.by_reference_bytes)
+      reader.want(layout.arguments + argument.offset, argument.type);
+  for (const SegmentRead& read : reads)
+    if (!is_known(read)) reader.want(read.offset, {.width = kernel.body[read.instruction].bits});
+  reader.load(read_input(Input::Segment, isa, builder), builder);
+
+  for (const SegmentRead& read : reads) {
+    const unsigned bits = kernel.body[read.instruction].bits;
+    const unsigned size = kernel.kernel->largest_size(read.group_size_axis.value_or(0));
+    const Value value = is_known(read) ? builder.constant({bits, size}) : reader.read(read.offset, bits, builder);
+    builder.supply(read.instruction, read.group_size_axis ? assumed(value, at_most(size, bits), builder) : value);
+  }
+  std::vector<Value> values(kernel.arguments.size());
+  for (unsigned i = 0; i < values.size(); ++i) {
     if (!used[i]) continue;
     const ir::Type& type = kernel.arguments[i].type;
-    values[i] = gather(chunks, layout.offsets[i] * 8, layout.offsets[i] * 8 + type.bits(), builder);
+    const unsigned offset = layout.arguments + kernel.arguments[i].offset;
+    values[i] = kernel.arguments[i].by_reference_bytes ? address_in_segment(offset, isa, builder)
+                                                       : reader.read(offset, type.bits(), builder);
     // GFX6 folds an offset only into a base that is not negative, so its ABI promises that much.
     if (cpu.generation == 6 && type.kind == ir::Type::Pointer && !type.is_vector && type.address_space == local_space)
-      assume_fits(builder, values[i], lds_address_bits);
+      builder.assume(values[i], at_most(max_lds_address));
   }
   return values;
 }
 
-std::optional<Value> read_environment(const ir::Function& kernel, std::string_view name, const Isa& isa,
+std::optional<Value> read_environment(const ir::Function& kernel, std::string_view name, const Cpu& cpu, const Isa& isa,
                                       AbiBuilder& builder) {
-  if (const auto item = dimension(name, item_id)) {
-    const Value id = builder.input(32, isa.vgpr, *item, true);
-    assume_fits(builder, id, item_id_bits);
-    return id;
+  if (const auto axis = axis_after("llvm.amdgcn.workitem.id.", name))
+    return item_id(*kernel.kernel, *axis, isa, builder);
+  if (const auto axis = axis_after("llvm.amdgcn.workgroup.id.", name))
+    return read_input(Input(unsigned(Input::GroupX) + *axis), isa, builder);
+  if (name == "llvm.amdgcn.wavefrontsize") return builder.constant({32, wave_size});
+  if (name == "llvm.amdgcn.groupstaticsize") return builder.constant({32, lay_out_local(kernel).bytes});
+  if (name == "egc.aperture.local") return aperture(Input::LocalAperture, cpu, isa, builder);
+  if (name == "egc.aperture.private") return aperture(Input::PrivateAperture, cpu, isa, builder);
+  if (name == "llvm.amdgcn.kernarg.segment.ptr") return read_input(Input::Segment, isa, builder);
+  if (name == "llvm.amdgcn.implicitarg.ptr")
+    return address_in_segment(SegmentLayout(kernel, cpu).implicit, isa, builder);
+  if (name == "llvm.amdgcn.dispatch.ptr") return read_input(cpu.is_hsa ? Input::Packet : Input::Segment, isa, builder);
+
+  if (name == "llvm.amdgcn.queue.ptr" || name == "llvm.amdgcn.dispatch.id") {
+    if (!cpu.is_hsa) throw Error("the intrinsic '{}' needs the triple amdgcn-amd-amdhsa", name);
+    return read_input(name.ends_with("ptr") ? Input::Queue : Input::DispatchId, isa, builder);
   }
-  if (const auto group = dimension(name, group_id))
-    return builder.input(32, isa.sgpr, user_sgprs + std::popcount(enabled_ids(kernel).groups & ((1U << *group) - 1)));
-  for (unsigned field = 0; field < std::size(header_fields); ++field)
-    if (const auto axis = dimension(name, header_fields[field]))
-      return load_chunk(field * 3 + *axis, 1, isa, builder).value;
+  // Code that has these was written for the other layout of implicit arguments, so serving them would hide a fault.
+  if (cpu.is_hsa && name.starts_with("llvm.r600.read."))
+    throw Error("the intrinsic '{}' needs the triple amdgcn--", name);
   return {};
+}
+
+KnownBits environment_bits(const ir::Function& kernel, std::string_view name) {
+if (const auto axis = axis_after("llvm.amdgcn.workitem.id.", name)) return at_most(kernel.kernel->largest_size(*axis) - 1);
+if (const auto axis = axis_after("llvm.r600.read.local.size.", name)) return at_most(kernel.kernel->largest_size(*axis));
+return {};
 }
 
 } // namespace egc::gcn

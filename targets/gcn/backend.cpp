@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "targets/gcn/abi.h"
-#include "targets/gcn/finish.h"
 #include "targets/gcn/memory.h"
+#include "targets/gcn/print.h"
 #include "targets/gcn/registers.h"
 
 namespace egc::gcn {
@@ -12,8 +12,8 @@ namespace {
 
 class GcnTarget final : public Target {
 public:
-  GcnTarget(const Library& library, const Cpu& cpu)
-      : Target(library), cpu_(cpu), isa_(library), files_(gcn::register_files(cpu, isa_)) {}
+  GcnTarget(const Library& library, const TargetOptions& options)
+      : Target(library), options_(options), cpu_(find_cpu(options)), isa_(library), files_(gcn::register_files(cpu_, isa_)) {}
 
   std::int64_t setting(std::string_view name) const override {
     const bool has_flat = cpu_.generation >= 8;
@@ -26,8 +26,7 @@ public:
         {"latency_weight", 1},
         {"bytes_weight", 1},
         {"generation", cpu_.generation},
-        // GFX9's global instructions do all that a descriptor could.
-        {"buffer_for_global", !has_flat || !cpu_.flat_for_global.value_or(cpu_.generation >= 9)},
+        {"buffer_for_global", cpu_.has_buffers()},
         {"flat_for_global", has_flat && cpu_.flat_for_global.value_or(true)},
         {"scalarize_global_loads", cpu_.scalarize_global_loads}};
     for (const auto& [key, value] : settings)
@@ -66,12 +65,17 @@ public:
 
   AbiBuilder::Value environment(const ir::Function& function, std::string_view name,
                                 AbiBuilder& builder) const override {
-    const auto value = read_environment(function, name, isa_, builder);
+    const auto value = read_environment(function, name, cpu_, isa_, builder);
     return value ? *value : Target::environment(function, name, builder);
   }
 
-  void schedule(MachineFunction& code) const override {
-    Target::schedule(code);
+  KnownBits environment_bits(const ir::Function& function, std::string_view name) const override {
+return gcn::environment_bits(function, name);
+}
+
+void schedule(MachineFunction& code) const override {
+    place_inputs(code, cpu_, isa_);
+Target::schedule(code);
     hold_memory_operands(code, cpu_, isa_);
     keep_exec_masks(code, isa_);
     share_m0(code, cpu_, isa_);
@@ -82,10 +86,11 @@ public:
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
-    gcn::limit_registers(function, code, vector_registers, cpu_, isa_, files);
+    gcn::limit_registers(function, code, max_vgprs(function), cpu_, isa_, files);
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+const Inputs inputs = placed_inputs(code);
     const unsigned spilled = spilled_words(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
     tidy_branches(listing, *this, isa_);
@@ -94,22 +99,29 @@ public:
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
-    extend_branches(listing, *this);
-    print_kernel(function, number, listing, spilled, cpu_, isa_, out);
+extend_branches(listing, *this);
+    const Frame frame = make_frame(function, inputs, listing, spilled, cpu_, isa_);
+print_kernel(function, number, listing, frame, cpu_, isa_, out);
+if (cpu_.is_hsa) code.summary = describe_kernel(function, frame, cpu_);
   }
 
-  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
-    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  void end_module(const ir::Module& module, std::span<const FinishedFunction> kernels, std::string& out) const override {
+print_module(module, kernels, options_, out);
+}
+
+std::string object(std::string_view assembly, std::span<const FinishedFunction> kernels) const override {
+return assemble_module(assembly, kernels, options_);
   }
 
 private:
-  Cpu cpu_;
+  TargetOptions options_;
+Cpu cpu_;
   Isa isa_;
   RegisterFiles files_;
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {
-  return std::make_unique<GcnTarget>(library, find_cpu(options));
+  return std::make_unique<GcnTarget>(library, options);
 }
 
 } // namespace

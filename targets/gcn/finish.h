@@ -32,8 +32,5 @@ void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa);
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa);
 void extend_branches(Listing& listing, const Target& target);
 void print_body(const Listing& listing, unsigned number, const Isa& isa, std::string& out);
-/// Appends the config section and the code.
-void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, unsigned spilled, const Cpu& cpu,
-                  const Isa& isa, std::string& out);
 
 } // namespace egc::gcn

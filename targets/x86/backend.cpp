@@ -1,6 +1,7 @@
 #include "targets/x86/backend.h"
 
 #include "core/error.h"
+#include "isel/data.h"
 #include "targets/x86/abi.h"
 #include "targets/x86/address.h"
 #include "targets/x86/convention.h"
@@ -60,7 +61,8 @@ public:
     print_function(function, number, code, library, locations_, out);
   }
 
-  void end_module(const ir::Module&, std::span<const ir::Function>, std::string& out) const override {
+  void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
+print_variables(module, [](ir::Symbol&) { return true; }, out);
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 

@@ -23,7 +23,7 @@ private:
     return {};
   }
   void finish(const ir::Function&, unsigned, MachineFunction&, std::string&) const override {}
-  void end_module(const ir::Module&, std::span<const ir::Function>, std::string&) const override {}
+  void end_module(const ir::Module&, std::span<const FinishedFunction>, std::string&) const override {}
 };
 
 using Words = llvm::SmallVector<Word, 4>;

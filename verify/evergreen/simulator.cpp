@@ -3,6 +3,7 @@
 #include "verify/evergreen/checker.h"
 #include "verify/evergreen/work_item.h"
 #include "verify/run/domain.h"
+#include "verify/run/kernel_arguments.h"
 
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/raw_ostream.h>
@@ -88,7 +89,7 @@ public:
 
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
     const std::vector<Step> steps = steps_of(checked_kernel(launch.function->name, options.assume_end));
-    const std::vector<std::uint8_t> bytes = run::kernel_argument_bytes(launch, options.seed);
+    const std::vector<std::uint8_t> bytes = run::segment_bytes(launch, memory, options.seed);
     memory.add(
         {.name = inputs_name, .space = run::parameter_space, .bytes = bytes, .read_only = true, .is_system = true});
     std::vector<APInt> inputs;

@@ -1,53 +1,137 @@
 #include "verify/gcn/config.h"
 
+#include "core/ir/kernel.h"
 #include "isel/assembly.h"
+#include "verify/run/kernel_arguments.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace egc::gcn::simulator {
 
+using llvm::StringRef;
+
+namespace {
+
+unsigned number(const llvm::StringMap<std::string>& entries, StringRef key, std::optional<unsigned> otherwise = {}) {
+  const auto entry = entries.find(key);
+  if (entry == entries.end() && otherwise) return *otherwise;
+  if (entry == entries.end()) throw Error("the kernel's configuration does not set {}", key.str());
+  unsigned value = 0;
+  if (StringRef(entry->second).getAsInteger(0, value))
+    throw run::Unsupported("cannot read the value '{}' in the kernel's configuration", entry->second);
+  return value;
+}
+
+void add_pair(Config& config, std::uint64_t value) {
+  config.user_words.insert(config.user_words.end(), {llvm::Lo_32(value), llvm::Hi_32(value)});
+}
+
+/// A config section gives only their number. Two are the segment's address. Any more are llc's, which passes those
+/// that no attribute declines, though no driver fills them.
+void add_user_words(Config& config, unsigned count, const ir::Function& kernel) {
+  auto add_unless = [&](std::string_view declined, std::uint64_t value) {
+    if (count > 2 && kernel.attribute(declined) == nullptr) add_pair(config, value);
+  };
+  add_unless("amdgpu-no-dispatch-ptr", run::packet_address);
+  add_unless("amdgpu-no-queue-ptr", run::queue_address);
+  if (count > 0) add_pair(config, run::segment_address);
+  add_unless("amdgpu-no-dispatch-id", 0);
+  if (config.user_words.size() != count)
+    throw run::Unsupported("cannot tell what the kernel expects in its {} user SGPRs", count);
+}
+
+Config read_section(const llvm::StringMap<std::string>& entries, const ir::Function& kernel, const Cpu& cpu) {
+  constexpr unsigned resource1 = 0xb848, resource2 = 0xb84c, scratch_size = 0xb860, llc_implicit_bytes = 256;
+  auto field = [&](unsigned key, unsigned offset, unsigned bits) {
+    return number(entries, std::to_string(key)) >> offset & ((1U << bits) - 1);
+  };
+  const unsigned user_sgprs = field(resource2, 1, 5);
+  Config config{.sgprs = (field(resource1, 6, 4) + 1) * 8,
+                .vgprs = (field(resource1, 0, 6) + 1) * 4,
+                .group_ids = field(resource2, 7, 3),
+                .last_item_id = field(resource2, 11, 2),
+                .has_group_info = field(resource2, 10, 1) != 0,
+                .has_scratch = field(resource2, 0, 1) != 0,
+                .scratch_bytes = field(scratch_size, 12, 13) * 16,
+                .lds_bytes = field(resource2, 15, 9) * (cpu.generation == 6 ? 256 : 512),
+                .float_mode = field(resource1, 12, 8),
+                .segment_bytes = run::segment_layout(kernel).bytes + (user_sgprs > 2 ? llc_implicit_bytes : 0)};
+  add_user_words(config, user_sgprs, kernel);
+  return config;
+}
+
+Config read_descriptor(const llvm::StringMap<std::string>& entries, const Cpu& cpu) {
+  auto field = [&](StringRef key, unsigned otherwise = 0) { return number(entries, key, otherwise); };
+  const unsigned extra_sgprs = field("reserve_flat_scratch", 1) ? 6 : cpu.xnack ? 4 : field("reserve_vcc", 1) ? 2 : 0;
+  const unsigned sgprs = cpu.fixed_sgpr_count ? 96 : number(entries, "next_free_sgpr") + extra_sgprs;
+  Config config{.sgprs = unsigned(llvm::alignTo(std::max(sgprs, 1U), 8)),
+                .vgprs = unsigned(llvm::alignTo(std::max(number(entries, "next_free_vgpr"), 1U), 4)),
+                .group_ids = field("system_sgpr_workgroup_id_x", 1) | field("system_sgpr_workgroup_id_y") << 1 |
+                             field("system_sgpr_workgroup_id_z") << 2,
+                .last_item_id = field("system_vgpr_workitem_id"),
+                .has_group_info = field("system_sgpr_workgroup_info") != 0,
+                .has_scratch = field("system_sgpr_private_segment_wavefront_offset") != 0,
+                .scratch_bytes = unsigned(llvm::alignTo(field("private_segment_fixed_size"), 16)),
+                .lds_bytes = field("group_segment_fixed_size"),
+                .float_mode = field("float_round_mode_32") | field("float_round_mode_16_64") << 2 |
+                              field("float_denorm_mode_32") << 4 | field("float_denorm_mode_16_64", 3) << 6,
+                .segment_bytes = field("kernarg_size")};
+
+  // The descriptor has the greatest size, and interleaves the words of 64 lanes.
+  constexpr std::uint64_t size_and_format = std::uint64_t(0xe00000) << 32 | 0xffffffff;
+  if (field("user_sgpr_private_segment_buffer") != 0) {
+    add_pair(config, scratch_address);
+    add_pair(config, size_and_format);
+  }
+  // Before GFX9, flat scratch starts from an offset and a lane's size.
+  const std::uint64_t flat_scratch = cpu.generation >= 9 ? scratch_address : std::uint64_t(config.scratch_bytes) << 32;
+  const std::pair<StringRef, std::uint64_t> pairs[] = {{"user_sgpr_dispatch_ptr", run::packet_address},
+                                                       {"user_sgpr_queue_ptr", run::queue_address},
+                                                       {"user_sgpr_kernarg_segment_ptr", run::segment_address},
+                                                       {"user_sgpr_dispatch_id", 0},
+                                                       {"user_sgpr_flat_scratch_init", flat_scratch}};
+  for (const auto& [key, value] : pairs)
+    if (field(key) != 0) add_pair(config, value);
+  if (field("user_sgpr_private_segment_size") != 0) config.user_words.push_back(config.scratch_bytes);
+  if (field("user_sgpr_count", config.user_words.size()) != config.user_words.size())
+    throw Error("the descriptor's count of user SGPRs is not that of those it enables");
+  return config;
+}
+
+} // namespace
+
 Configs::Configs(std::string_view assembly) {
-  Entries entries;
-  bool in_config = false;
-  llvm::StringRef key;
-  for (const llvm::StringRef raw : llvm::split(assembly, '\n')) {
-    llvm::StringRef line = raw.substr(0, raw.find(';', raw.starts_with('"') ? raw.rfind("\":") : 0)).trim();
+  Entries section, *descriptor = nullptr;
+  bool in_section = false;
+  StringRef key;
+  for (const StringRef raw : llvm::split(assembly, '\n')) {
+    StringRef line = raw.trim();
     if (line.starts_with(".section") || line == ".text") {
-      in_config = line.contains(".AMDGPU.config");
-    } else if (in_config && line.consume_front(".long")) {
-      if (!key.empty()) entries[std::to_string(std::stoul(key.str(), nullptr, 0))] = line.trim().str();
-      key = key.empty() ? line.trim() : "";
-    } else if (line.ends_with(":")) {
-      sections_[line.drop_back()] = entries;
+      in_section = line.contains(".AMDGPU.config");
+    } else if (line.consume_front(".amdhsa_kernel ")) {
+      descriptor = &descriptors_[line.trim()];
+    } else if (descriptor != nullptr && line.consume_front(".amdhsa_")) {
+      const auto [name, value] = llvm::getToken(line);
+      (*descriptor)[name] = value.trim();
+    } else if (in_section && line.consume_front(".long")) {
+      const StringRef word = line.split(';').first.trim();
+      if (!key.empty()) section[key] = word;
+      key = key.empty() ? word : "";
+    } else if (!section.empty() && !raw.empty() && !llvm::isSpace(raw[0]) && line.contains(':')) {
+      sections_[line.take_front(line.starts_with('"') ? line.find("\":") + 1 : line.find(':'))] = std::move(section);
+      section = {};
     }
   }
 }
 
-Config Configs::find(const ir::Function& kernel, const Cpu&) const {
-  const Entries entries = sections_.lookup(symbol_name(kernel.name));
-  auto field = [&](unsigned key, unsigned offset, unsigned bits) {
-    unsigned word = 0;
-    if (llvm::StringRef(entries.lookup(std::to_string(key))).getAsInteger(0, word))
-      throw Error("the kernel's .AMDGPU.config section does not set register {:#x}", key);
-    return word >> offset & ((1U << bits) - 1);
-  };
-  constexpr unsigned resource1 = 0xb848, resource2 = 0xb84c, scratch_size = 0xb860;
-  const unsigned count = field(resource2, 1, 5);
-  if (count != 2 && count != 8)
-    throw run::Unsupported("cannot tell what the kernel expects in its {} user SGPRs", count);
-  std::vector<std::uint32_t> user_words(count);
-  user_words[count == 8 ? 4 : 0] = run::system_address;
-  return {.sgprs = (field(resource1, 6, 4) + 1) * 8,
-          .vgprs = (field(resource1, 0, 6) + 1) * 4,
-          .user_words = user_words,
-          .group_ids = field(resource2, 7, 3),
-          .last_item_id = field(resource2, 11, 2),
-          .has_group_info = field(resource2, 10, 1) != 0,
-          .has_scratch = field(resource2, 0, 1) != 0,
-          .scratch_bytes = field(scratch_size, 12, 13) * 16,
-          .lds_bytes = field(resource2, 15, 9) * 512,
-          .float_mode = field(resource1, 12, 8),
-          .segment_bytes = run::kernel_argument_offsets(kernel).back() + (count == 8 ? 256 : 0)};
+Config Configs::find(const ir::Function& kernel, const Cpu& cpu) const {
+  const std::string symbol = symbol_name(kernel.name);
+  const auto& declared = kernel.kernel->is_hsa ? descriptors_ : sections_;
+  const auto found = declared.find(symbol);
+  if (found == declared.end())
+    throw Error("the assembly has no {} for the kernel", kernel.kernel->is_hsa ? "descriptor" : ".AMDGPU.config section");
+  return kernel.kernel->is_hsa ? read_descriptor(found->second, cpu) : read_section(found->second, kernel, cpu);
 }
 
 } // namespace egc::gcn::simulator

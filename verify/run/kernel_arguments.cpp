@@ -1,40 +1,139 @@
+#include "verify/run/kernel_arguments.h"
+
+#include "core/ir/kernel.h"
 #include "verify/run/random.h"
-#include "verify/run/simulator.h"
 
 #include <llvm/Support/MathExtras.h>
 
 namespace egc::run {
 
-std::vector<unsigned> kernel_argument_offsets(const ir::Function& function) {
-  constexpr unsigned header_bytes = 36;
-  std::vector<unsigned> offsets;
-  for (unsigned at = 0; at < header_bytes; at += 4) offsets.push_back(at);
-  unsigned used = 0;
-  for (const ir::Parameter& argument : function.arguments) {
-    used = llvm::alignTo(used, argument.alignment);
-    offsets.push_back(header_bytes + used);
-    used += argument.allocated_bytes;
-  }
-  offsets.push_back(header_bytes + llvm::alignTo(used, 4));
-  return offsets;
+using llvm::APInt;
+using enum DispatchField::Source;
+
+namespace {
+
+constexpr unsigned header_bytes = 36, implicit_bytes = 256, packet_bytes = 64;
+
+void add_axes(DispatchLayout& layout, DispatchField::Source source, unsigned offset, unsigned bytes) {
+  for (unsigned axis = 0; axis < 3; ++axis) layout.fields.push_back({source, axis, offset + axis * bytes, bytes});
 }
 
-std::vector<std::uint8_t> kernel_argument_bytes(const Launch& launch, std::uint64_t seed) {
-  const std::vector<unsigned> offsets = kernel_argument_offsets(*launch.function);
-  std::vector<std::uint8_t> bytes(offsets.back());
+unsigned implicit_offset(const ir::Kernel& kernel) {
+  return kernel.is_hsa ? llvm::alignTo(kernel.argument_bytes, 8) : header_bytes + llvm::alignTo(kernel.argument_bytes, 4);
+}
+
+bool might_read_implicit(const ir::Function& kernel) {
+  auto reads = [](const std::string& name) { return name.ends_with("implicitarg.ptr") || name.starts_with("egc."); };
+  return kernel.kernel->is_hsa || llvm::any_of(kernel.environment, reads) ||
+         llvm::any_of(kernel.symbols, [](const ir::Symbol& symbol) { return symbol.is_function; });
+}
+
+void add_implicit(DispatchLayout& layout, const ir::Kernel& kernel) {
+  const unsigned start = implicit_offset(kernel);
+  if (kernel.is_hsa) {
+    add_axes(layout, Groups, start, 4);
+    add_axes(layout, GroupSize, start + 12, 2);
+    layout.fields.push_back({Number, 0, start + 18, 6}); // The sizes of partial groups.
+    add_axes(layout, GlobalOffset, start + 40, 8);
+    layout.fields.push_back({Dimensions, 0, start + 64, 2});
+  } else {
+    layout.fields.push_back({Dimensions, 0, start, 4});
+    add_axes(layout, GlobalOffset, start + 4, 4);
+  }
+  layout.fields.push_back({Number, private_aperture >> 32, start + 192, 4});
+  layout.fields.push_back({Number, local_aperture >> 32, start + 196, 4});
+  layout.bytes = start + implicit_bytes;
+}
+
+APInt value_of(const DispatchField& field, const Launch& launch) {
+  const unsigned index = field.index;
+  auto spans = [&](unsigned axis) { return launch.groups[axis] * launch.group_size[axis] > 1; };
+  switch (field.source) {
+  case Groups: return {32, launch.groups[index]};
+  case GlobalSize: return {32, launch.groups[index] * launch.group_size[index]};
+  case GroupSize: return {32, launch.group_size[index]};
+  case GlobalOffset: return {32, launch.global_offset[index]};
+  case Dimensions: return {32, spans(2) ? 3U : spans(1) ? 2U : 1U};
+  case DispatchField::Argument: return launch.arguments[index];
+  case Number: break;
+  }
+  return {32, index};
+}
+
+std::vector<std::uint8_t> fill(const DispatchLayout& layout, const Launch& launch, Memory& memory, std::uint64_t seed) {
+  std::vector<std::uint8_t> bytes(layout.bytes);
   Random random(seed);
   for (std::uint8_t& byte : bytes) byte = random.next();
-  auto add = [&, next = offsets.begin()](const llvm::APInt& value) mutable {
-    const llvm::APInt whole = value.zext(llvm::alignTo(value.getBitWidth(), 8));
-    for (unsigned i = 0; i < whole.getBitWidth() / 8; ++i) bytes[*next + i] = whole.extractBitsAsZExtValue(8, 8 * i);
-    ++next;
-  };
-
-  for (const unsigned count : launch.groups) add({32, count});
-  for (unsigned axis = 0; axis < 3; ++axis) add({32, launch.groups[axis] * launch.group_size[axis]});
-  for (const unsigned size : launch.group_size) add({32, size});
-  for (const llvm::APInt& argument : launch.arguments) add(argument);
+  for (const DispatchField& field : layout.fields) {
+    const APInt value = value_of(field, launch);
+    if (field.source == DispatchField::Argument && launch.function->arguments[field.index].by_reference_bytes) {
+      for (std::uint64_t i = 0, at = value.getZExtValue(); i < field.bytes; ++i, ++at)
+        if (const Buffer* object = memory.find(constant_space, at))
+          bytes[field.offset + i] = object->bytes[at - object->address];
+    } else {
+      llvm::StoreIntToMemory(value.zextOrTrunc(8 * field.bytes), &bytes[field.offset], field.bytes);
+    }
+  }
   return bytes;
+}
+
+} // namespace
+
+DispatchLayout segment_layout(const ir::Function& kernel) {
+  const unsigned start = kernel.kernel->is_hsa ? 0 : header_bytes;
+  DispatchLayout layout{{}, unsigned(start + llvm::alignTo(kernel.kernel->argument_bytes, 4))};
+  if (start != 0) {
+    add_axes(layout, Groups, 0, 4);
+    add_axes(layout, GlobalSize, 12, 4);
+    add_axes(layout, GroupSize, 24, 4);
+  }
+  for (const auto [index, argument] : llvm::enumerate(kernel.arguments))
+    layout.fields.push_back({DispatchField::Argument, unsigned(index), start + argument.offset,
+                             argument.by_reference_bytes.value_or(llvm::divideCeil(argument.type.bits(), 8))});
+  if (might_read_implicit(kernel)) add_implicit(layout, *kernel.kernel);
+  return layout;
+}
+
+DispatchLayout packet_layout() {
+  DispatchLayout layout{{{Dimensions, 0, 2, 2}, {Number, 0, 10, 2}, {Number, segment_address, 40, 8}}, packet_bytes};
+  add_axes(layout, GroupSize, 4, 2);
+  add_axes(layout, GlobalSize, 12, 4);
+  return layout;
+}
+
+std::vector<std::uint8_t> segment_bytes(const Launch& launch, Memory& memory, std::uint64_t seed) {
+  return fill(segment_layout(*launch.function), launch, memory, seed);
+}
+
+void add_dispatch_buffers(const Launch& launch, Memory& memory, std::uint64_t seed) {
+  memory.add({"kernel arguments", global_space, segment_address, segment_bytes(launch, memory, seed), true, true});
+  memory.add({"dispatch packet", global_space, packet_address, fill(packet_layout(), launch, memory, seed), true, true});
+}
+
+std::optional<std::uint64_t> dispatch_value(const ir::Function& kernel, std::string_view intrinsic) {
+  if (kernel.kernel == nullptr) return {};
+  const std::pair<std::string_view, std::uint64_t> values[] = {
+      {"llvm.amdgcn.kernarg.segment.ptr", segment_address},
+      {"llvm.amdgcn.implicitarg.ptr", segment_address + implicit_offset(*kernel.kernel)},
+      {"llvm.amdgcn.dispatch.ptr", packet_address},
+      {"llvm.amdgcn.queue.ptr", queue_address},
+      {"llvm.amdgcn.dispatch.id", 0},
+      {"llvm.amdgcn.wavefrontsize", 64},
+      {"egc.aperture.local", local_aperture >> 32},
+      {"egc.aperture.private", private_aperture >> 32}};
+  for (const auto& [name, value] : values)
+    if (name == intrinsic) return value;
+  return {};
+}
+
+void check_launch(const Launch& launch) {
+  const ir::Kernel* kernel = launch.function->kernel.get();
+  if (kernel == nullptr) return;
+  const Extent& size = launch.group_size;
+  if (const Extent& required = kernel->required_group_size; kernel->has_required_size() && size != required)
+    throw Error("'{}' requires groups of {},{},{}", launch.function->name, required[0], required[1], required[2]);
+  if (size[0] * size[1] * size[2] > kernel->largest_group())
+    throw Error("'{}' allows at most {} work-items in a group", launch.function->name, kernel->largest_group());
 }
 
 } // namespace egc::run

@@ -25,7 +25,7 @@ inline Extent position(unsigned index, const Extent& extent) {
 struct Launch {
   const ir::Function* function = nullptr; // Simulators use only its name, signature and attributes.
   std::vector<llvm::APInt> arguments;     // Each of exactly its type's bits; a pointer is its address.
-  Extent groups{1, 1, 1}, group_size{1, 1, 1};
+  Extent groups{1, 1, 1}, group_size{1, 1, 1}, global_offset{};
 
   bool is_single() const { return volume(groups) == 1 && volume(group_size) == 1; }
 };
@@ -68,12 +68,6 @@ public:
 };
 
 constexpr std::uint64_t system_address = 0x7f000000, system_bytes = 1 << 24;
-
-/// The bytes of a kernel's arguments on `amdgcn--` and `r600--`: the 36-byte header of grid sizes, then each argument
-/// at its alignment counted from the first, padded to a whole dword. Bytes between arguments are junk.
-std::vector<std::uint8_t> kernel_argument_bytes(const Launch& launch, std::uint64_t seed);
-/// Where each of the header's nine fields starts, then each argument, and last where the bytes end.
-std::vector<unsigned> kernel_argument_offsets(const ir::Function& function);
 
 /// The simulator for the triple in `options`. The library must outlive it.
 std::unique_ptr<Simulator> make_simulator(const Library& library, const TargetOptions& options, std::string assembly);

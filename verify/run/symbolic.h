@@ -74,7 +74,7 @@ struct SymbolicLaunch {
   const ir::Function* function = nullptr;
   std::vector<Term> arguments;      // Each of exactly its type's bits.
   std::array<Term, 3> group, item;  // The ids, of 32 bits.
-  std::vector<Term> argument_bytes; // For a kernel, as kernel_argument_bytes lays them out.
+  std::vector<Term> argument_bytes; // For a kernel, as segment_layout lays them out.
 };
 
 } // namespace egc::run

@@ -1,5 +1,7 @@
 #include "verify/validate/machine.h"
 
+#include "verify/run/kernel_arguments.h"
+
 #include "verify/run/simulator.h"
 
 #include <numeric>
@@ -26,6 +28,14 @@ Term Machine::term(Word word) {
   return {entry->second, unsigned(entry->first.size())};
 }
 
+static Word value_of(const run::DispatchField& field, const Inputs& inputs) {
+  if (field.source == run::DispatchField::Argument) return inputs.arguments[field.index];
+  if (field.source == run::DispatchField::Groups) return inputs.groups[field.index];
+  if (field.source == run::DispatchField::GlobalSize) return inputs.global_size[field.index];
+  if (field.source == run::DispatchField::GroupSize) return inputs.group_size[field.index];
+  return WordDomain::constant({32, field.source == run::DispatchField::Number ? field.index : 0});
+}
+
 run::SymbolicLaunch Machine::launch(const ir::Function& function, const Inputs& inputs) {
   run::SymbolicLaunch launch{&function};
   for (const Word& argument : inputs.arguments) launch.arguments.push_back(term(argument));
@@ -35,14 +45,13 @@ run::SymbolicLaunch Machine::launch(const ir::Function& function, const Inputs& 
   }
   if (!function.is_kernel) return launch;
 
-  std::vector<Word> fields;
-  for (const Inputs::Extent* extent : {&inputs.groups, &inputs.global_size, &inputs.group_size})
-    llvm::append_range(fields, *extent);
-  llvm::append_range(fields, inputs.arguments);
-  const std::vector<unsigned> offsets = run::kernel_argument_offsets(function);
-  Word segment = circuit_.inputs(8 * offsets.back(), false);
-  for (unsigned i = 0; i < fields.size(); ++i)
-    llvm::copy(words_.convert(ZExt, fields[i], llvm::alignTo(fields[i].size(), 8)), segment.begin() + 8 * offsets[i]);
+const run::DispatchLayout layout = run::segment_layout(function);
+Word segment = circuit_.inputs(8 * layout.bytes, false);
+for (const run::DispatchField& field : layout.fields) {
+  Word value = value_of(field, inputs);
+  value.resize(8 * field.bytes, never);
+  llvm::copy(value, segment.begin() + 8 * field.offset);
+}
   for (unsigned at = 0; at < segment.size(); at += 8)
     launch.argument_bytes.push_back(term(WordDomain::slice(segment, at, 8)));
   return launch;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "targets/gcn/finish.h"
+#include "targets/gcn/inputs.h"
+
+namespace egc::gcn {
+
+/// All that a dispatch must provide for a kernel.
+struct Frame {
+  Inputs expected;   // Where the body reads them.
+  Inputs received;   // With those for scratch memory, which is only known to be needed after allocation.
+  unsigned sgprs, vgprs; // Of the numbered ones.
+  bool uses_vcc = false, has_flat_scratch = false;
+  unsigned scratch_descriptor = 0; // Its first register.
+  unsigned lds_bytes, scratch_bytes, spilled_words;
+
+  bool has_scratch() const { return received.has(Input::WaveOffset); }
+  /// With the special registers, which take the top of the allocation.
+  unsigned declared_sgprs(const Cpu& cpu) const;
+};
+
+/// Also moves the scratch descriptor down to the first free SGPRs. Throws if the hardware cannot give what is needed.
+Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, unsigned spilled_words, const Cpu& cpu,
+                 const Isa& isa);
+/// Appends the instructions that turn the inputs received into those expected.
+void print_prologue(const Frame& frame, const Cpu& cpu, std::string& out);
+
+/// The most VGPRs with which the kernel's largest group still fits one compute unit.
+unsigned max_vgprs(const ir::Function& kernel);
+
+} // namespace egc::gcn

@@ -1,0 +1,118 @@
+#include "targets/gcn/segment_reads.h"
+
+#include "core/error.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace egc::gcn {
+
+namespace {
+
+/// The packet's fields of 16 and 32 bits. The global sizes lie where the header has them too.
+constexpr unsigned packet_group_sizes = 4, packet_global_sizes = global_sizes_offset;
+
+class ReadFinder {
+public:
+  ReadFinder(const ir::Function& kernel, const SegmentLayout& layout, const Cpu& cpu)
+      : kernel_(kernel), layout_(layout), cpu_(cpu) {}
+
+  std::vector<SegmentRead> run() && {
+    for (const ir::Block& block : kernel_.blocks)
+      for (const ir::ValueId id : block.instructions) visit(id, kernel_.body[id]);
+    if (!pointers_.empty())
+      for (const ir::Block& block : kernel_.blocks)
+        for (const ir::ValueId id : block.instructions) refuse_escape(kernel_.body[id]);
+    return std::move(reads_);
+  }
+
+private:
+  struct Pointer {
+    std::optional<std::uint64_t> offset; // Unless it varies.
+    bool is_into_packet = false;
+  };
+
+  void visit(ir::ValueId id, const ir::Instruction& instruction) {
+    if (instruction.op.code == Argument && kernel_.arguments[instruction.index].by_reference_bytes)
+      pointers_[id] = {layout_.arguments + kernel_.arguments[instruction.index].offset};
+    else if (instruction.op.code == Environment)
+      visit_intrinsic(id, kernel_.environment[instruction.index]);
+    else if (instruction.op.code == Add)
+      visit_sum(id, instruction.operands[0], instruction.operands[1]);
+    else if (instruction.op.code == Load && pointers_.contains(instruction.operands[0]))
+      visit_load(id, instruction, pointers_[instruction.operands[0]]);
+  }
+
+  void visit_intrinsic(ir::ValueId id, std::string_view name) {
+    if (name == "llvm.amdgcn.kernarg.segment.ptr") pointers_[id] = {0};
+    if (name == "llvm.amdgcn.implicitarg.ptr") pointers_[id] = {layout_.implicit};
+    if (cpu_.generation == 8) {
+      if (name == "egc.aperture.local") reads_.push_back({id, layout_.implicit + local_aperture_offset});
+      if (name == "egc.aperture.private") reads_.push_back({id, layout_.implicit + private_aperture_offset});
+    }
+    if (cpu_.is_hsa) return;
+    if (name == "llvm.amdgcn.dispatch.ptr") pointers_[id] = {0, true};
+    if (const auto axis = axis_after("llvm.r600.read.ngroups.", name))
+      reads_.push_back({id, group_counts_offset + 4 * *axis});
+    if (const auto axis = axis_after("llvm.r600.read.global.size.", name))
+      reads_.push_back({id, global_sizes_offset + 4 * *axis});
+    if (const auto axis = axis_after("llvm.r600.read.local.size.", name))
+      reads_.push_back({id, group_sizes_offset + 4 * *axis, axis});
+  }
+
+  void visit_sum(ir::ValueId id, ir::ValueId base, ir::ValueId step) {
+    if (!pointers_.contains(base)) std::swap(base, step);
+    if (!pointers_.contains(base)) return;
+    Pointer sum = pointers_[base];
+    if (const ir::Instruction& added = kernel_.body[step]; sum.offset && added.op.code == Constant)
+      *sum.offset += kernel_.constants[added.index].getZExtValue();
+    else
+      sum.offset.reset();
+    pointers_[id] = sum;
+  }
+
+  void visit_load(ir::ValueId id, const ir::Instruction& load, Pointer from) {
+    const unsigned bytes = load.bits / 8;
+    if (from.is_into_packet) {
+      const std::uint64_t place = from.offset.value_or(0) - packet_group_sizes;
+      if (bytes == 2 && place < 6 && place % 2 == 0)
+        return reads_.push_back({id, unsigned(group_sizes_offset + 2 * place), unsigned(place / 2)});
+      // An index can only be one into the global sizes, which are the packet's one array of dwords.
+      if (from.offset ? *from.offset < packet_global_sizes || *from.offset > group_sizes_offset - std::min(bytes, 24U)
+                      : bytes != 4)
+        refuse_packet();
+    }
+    if (!load.is_volatile && from.offset && *from.offset < layout_.bytes && *from.offset + bytes <= layout_.bytes)
+      reads_.push_back({id, unsigned(*from.offset)});
+  }
+
+  void refuse_escape(const ir::Instruction& user) const {
+    if (user.op.code == Add || user.op.code == Load) return;
+    for (const ir::ValueId operand : user.operands)
+      if (pointers_.lookup(operand).is_into_packet) refuse_packet();
+  }
+
+  [[noreturn]] static void refuse_packet() {
+    throw Error("amdgcn-- has no dispatch packet, so 'llvm.amdgcn.dispatch.ptr' can only be used to load a group size "
+                "or global size; use the triple amdgcn-amd-amdhsa");
+  }
+
+  const ir::Function& kernel_;
+  const SegmentLayout& layout_;
+  const Cpu& cpu_;
+  llvm::DenseMap<ir::ValueId, Pointer> pointers_;
+  std::vector<SegmentRead> reads_;
+};
+
+} // namespace
+
+std::vector<SegmentRead> find_segment_reads(const ir::Function& kernel, const SegmentLayout& layout, const Cpu& cpu) {
+  return ReadFinder(kernel, layout, cpu).run();
+}
+
+std::optional<unsigned> axis_after(std::string_view prefix, std::string_view name) {
+  if (name.size() != prefix.size() + 1 || !name.starts_with(prefix) || name.back() < 'x' || name.back() > 'z')
+    return {};
+  return name.back() - 'x';
+}
+
+} // namespace egc::gcn

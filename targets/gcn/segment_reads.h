@@ -1,0 +1,21 @@
+#pragma once
+
+#include "targets/gcn/segment.h"
+
+namespace egc::gcn {
+
+/// An instruction whose value lies at a fixed place in the argument segment.
+struct SegmentRead {
+  ir::ValueId instruction;
+  unsigned offset;
+  std::optional<unsigned> group_size_axis; // If it is the size of a group.
+};
+
+/// The sizes and apertures, and the loads from `byref` and implicit arguments. Without HSA there is no dispatch packet,
+/// so loads from it are sent to the segment's header; this throws for those that have no counterpart there.
+std::vector<SegmentRead> find_segment_reads(const ir::Function& kernel, const SegmentLayout& layout, const Cpu& cpu);
+
+/// 0, 1 or 2 for a name that is the prefix and then x, y or z.
+std::optional<unsigned> axis_after(std::string_view prefix, std::string_view name);
+
+} // namespace egc::gcn
