@@ -1,5 +1,7 @@
 #include "verify/run/environment.h"
 
+#include "verify/run/kernel_arguments.h"
+
 #include <llvm/ADT/StringRef.h>
 
 namespace egc::run {
@@ -17,8 +19,7 @@ GridQuery grid_query(std::string_view intrinsic) {
 }
 
 std::uint64_t environment_value(std::string_view name, const Launch& launch, unsigned group, unsigned item) {
-  if (name == "egc.aperture.local") return local_aperture >> 32;
-  if (name == "egc.aperture.private") return private_aperture >> 32;
+  if (const auto value = dispatch_value(*launch.function, name)) return *value;
   const auto [quantity, axis] = grid_query(name);
   switch (quantity) {
   case GridQuery::Item: return position(item, launch.group_size)[axis];

@@ -1,5 +1,7 @@
 #include "verify/run/ir_memory.h"
 
+#include "verify/run/kernel_arguments.h"
+
 namespace egc::run {
 
 namespace {
@@ -19,6 +21,8 @@ IrMemory::IrMemory(const Launch& launch, Memory& buffers, const InterpreterOptio
   variables_.add_global(buffers);
   for (const Buffer& buffer : buffers.buffers)
     open_.buffers.push_back(masks_for(buffer, variables_.starts_undefined(buffer)));
+if (launch.function->is_kernel) add_dispatch_buffers(launch, dispatch_.bits, 0);
+for (const Buffer& buffer : dispatch_.bits.buffers) dispatch_.open.buffers.push_back(masks_for(buffer, false));
 }
 
 void IrMemory::start_group() {
@@ -61,7 +65,7 @@ IrMemory::Place IrMemory::reach(IrAccess access) {
     return Place{buffer, open.buffers[&buffer - bits.buffers.data()], access.address - buffer.address,
                  &bits != &stacks_[item_].bits};
   };
-  for (Storage* own : {&stacks_[item_], &local_})
+  for (Storage* own : {&stacks_[item_], &local_, &dispatch_})
     if (own->bits.find(access.space, access.address)) return place_in(own->bits, own->open);
   if (options_.before_access) options_.before_access(access);
   return place_in(buffers_, open_);

@@ -58,7 +58,7 @@ private:
   Variables variables_;
   Memory& buffers_;
   Memory open_;
-  Storage local_;
+  Storage local_, dispatch_;
   std::vector<Storage> stacks_; // By work-item of the group.
   unsigned item_ = 0;
   Races races_;
