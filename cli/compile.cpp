@@ -66,7 +66,7 @@ struct CompileCommand {
     const TargetedModule& source = *new TargetedModule(read_file_for(input, request));
     llvm::BuryPointer(&source);
     options.target = source.options;
-options.object = file_type == "obj";
+    options.object = file_type == "obj";
     if (verify) options.check_rewrites = validate::RewriteValidator(source.backend.library());
     const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
@@ -91,7 +91,8 @@ void add_compile_command(CLI::App& app) {
   command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s or FILE.o by default");
   add_target_options(command, state->request);
   command.add_option("-O", "Optimisation level; all give the same code")->check(CLI::IsMember({"0", "1", "2", "3"}));
-  command.add_option("--filetype", state->file_type, "Assembly or, for amdgcn, an ELF object")->check(CLI::IsMember({"asm", "obj"}));
+  command.add_option("--filetype", state->file_type, "Assembly or, for amdgcn, an ELF object")
+      ->check(CLI::IsMember({"asm", "obj"}));
   command.add_option("--relocation-model", "The code is always position-independent")
       ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
   command.add_flag("--keep-going", state->options.keep_going,

@@ -13,7 +13,8 @@ void print_instruction(const Library& library, const MachineInstruction& instruc
     if (piece.kind == AsmPiece::Verbatim)
       out += piece.text;
     else
-      print_operand((piece.kind == AsmPiece::Input ? instruction.inputs : instruction.results)[piece.index], piece.text, out);
+      print_operand((piece.kind == AsmPiece::Input ? instruction.inputs : instruction.results)[piece.index], piece.text,
+                    out);
   });
 }
 

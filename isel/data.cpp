@@ -11,7 +11,8 @@ namespace egc {
 namespace {
 
 std::string_view section_for(const ir::Symbol& variable, const ir::Data& data) {
-  if (variable.is_constant) return data.relocations.empty() ? ".rodata,\"a\",@progbits" : ".data.rel.ro,\"aw\",@progbits";
+  if (variable.is_constant)
+    return data.relocations.empty() ? ".rodata,\"a\",@progbits" : ".data.rel.ro,\"aw\",@progbits";
   return data.bytes.empty() && data.relocations.empty() ? ".bss,\"aw\",@nobits" : ".data,\"aw\",@progbits";
 }
 

@@ -59,10 +59,10 @@ public:
     graph_.facts(value).known.one |= known.one;
   }
 
-void supply(ir::ValueId instruction, Value value) override { supplied_[instruction] = value; }
+  void supply(ir::ValueId instruction, Value value) override { supplied_[instruction] = value; }
 
 private:
- ClassId insert(ir::ValueId id) {
+  ClassId insert(ir::ValueId id) {
     const ir::Instruction& instruction = function_.body[id];
     switch (instruction.op.code) {
     case Constant: return constant(function_.constants[instruction.index]);
@@ -131,7 +131,7 @@ private:
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
   llvm::DenseMap<ir::ValueId, ClassId> supplied_;
-MemoryChain memory_;
+  MemoryChain memory_;
   Phis phis_;
 };
 

@@ -128,7 +128,7 @@ struct MachineFunction {
 
   std::string summary; // What `Target::finish` leaves for `Target::end_module`.
 
-Word add_word(LocationId file) {
+  Word add_word(LocationId file) {
     words.push_back({file});
     return words.size() - 1;
   }

@@ -27,7 +27,7 @@ public:
   }
 
   /// Gives the function's summary.
-std::string compile(ir::Function& function, unsigned number, std::string& out) {
+  std::string compile(ir::Function& function, unsigned number, std::string& out) {
     reset();
     const Flow flow = prepare(function, *target);
     graph_.flow = &flow;
@@ -45,7 +45,7 @@ std::string compile(ir::Function& function, unsigned number, std::string& out) {
     allocate(code, target->library, files_);
     if (options_.check) check_allocation(code, target->library, files_);
     target->finish(function, number, code, out);
-return std::move(code.summary);
+    return std::move(code.summary);
   }
 
   /// The IR instruction that a failed compile was working on.
@@ -119,10 +119,12 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     }
   }
   if (module.size() != 0 && finished.empty() && compiled.errors.empty())
-compiled.errors.push_back(module.path() + ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
+    compiled.errors.push_back(
+        module.path() +
+        ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
   if (!compiled.errors.empty() && !options.keep_going) return compiled;
-default_target.end_module(module, finished, compiled.assembly);
-if (options.object) compiled.object = default_target.object(compiled.assembly, finished);
+  default_target.end_module(module, finished, compiled.assembly);
+  if (options.object) compiled.object = default_target.object(compiled.assembly, finished);
   return compiled;
 }
 

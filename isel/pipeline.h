@@ -9,8 +9,8 @@ namespace egc {
 struct CompileOptions {
   TargetOptions target;
   bool keep_going = false; // Go on after a function that fails.
-  bool object = false; // Assemble the code too.
-bool check = false;      // Run the checkers on the machine code.
+  bool object = false;     // Assemble the code too.
+  bool check = false;      // Run the checkers on the machine code.
   bool dump = false;       // Print each e-graph and cover to standard error.
   /// If set, is given all the rewrites that led to a function's cover, and may throw to fail the function.
   std::function<void(std::span<const Rewrite>)> check_rewrites;

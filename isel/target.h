@@ -27,8 +27,8 @@ public:
   virtual void store(const Operator& op, Value address, Value value) = 0;
   /// Records what the convention guarantees of a value.
   virtual void assume(Value value, const KnownBits& known) = 0;
-/// While the arguments are received: gives the value of an instruction, such as a load of what lies beside them.
-virtual void supply(ir::ValueId instruction, Value value) = 0;
+  /// While the arguments are received: gives the value of an instruction, such as a load of what lies beside them.
+  virtual void supply(ir::ValueId instruction, Value value) = 0;
 
 protected:
   ~AbiBuilder() = default;
@@ -105,7 +105,8 @@ public:
   /// Does what follows allocation and appends the function's assembly. `number` makes local labels distinct.
   virtual void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const = 0;
   /// Writes the variables and whatever else follows the functions.
- virtual void end_module(const ir::Module& module, std::span<const FinishedFunction> functions, std::string& out) const = 0;
+  virtual void end_module(const ir::Module& module, std::span<const FinishedFunction> functions,
+                          std::string& out) const = 0;
   /// The ELF object for a module's assembly.
   virtual std::string object(std::string_view assembly, std::span<const FinishedFunction> functions) const;
 

@@ -34,7 +34,7 @@ TargetedModule read_for(const TargetRequest& request, const Read& read) {
     return std::string(backend_for(options.triple).data_layout);
   });
   module.set_triple(options.triple);
- return {std::move(module), backend_for(options.triple), options};
+  return {std::move(module), backend_for(options.triple), options};
 }
 
 } // namespace

@@ -31,7 +31,8 @@ struct Parameter {
   unsigned pointee_alignment = 1;              // What a pointer's `align` attribute promises.
   bool no_alias = false, read_only = false;
   unsigned offset = 0; // In a kernel's arguments, from the first. Each field of a struct or array is an argument.
-  std::optional<unsigned> by_reference_bytes; // For a kernel's `byref` pointer: the size of what is passed in its place.
+  std::optional<unsigned>
+      by_reference_bytes; // For a kernel's `byref` pointer: the size of what is passed in its place.
 };
 
 /// An instruction's index in its function.
@@ -147,7 +148,7 @@ struct Function {
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
   bool is_kernel = false;
-  std::shared_ptr<const Kernel> kernel; // If it is one.
+  std::shared_ptr<const Kernel> kernel;                        // If it is one.
   std::vector<std::pair<std::string, std::string>> attributes; // Such as "target-cpu"; a flag's value is empty.
   std::vector<Parameter> arguments;
   std::vector<Parameter> results; // None for void, one for each field of a struct.

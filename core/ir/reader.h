@@ -27,9 +27,9 @@ public:
   ~Module();
 
   /// Sets the triple that it is compiled for, which may not be the one that it names.
-void set_triple(const std::string& triple);
+  void set_triple(const std::string& triple);
 
-/// The number of function definitions.
+  /// The number of function definitions.
   unsigned size() const;
   std::string name(unsigned function) const;
   bool is_kernel(unsigned function) const;

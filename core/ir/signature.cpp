@@ -32,7 +32,7 @@ void check_passing(llvm::AttributeSet attributes, bool in_kernel) {
                           Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
                           Attribute::SwiftAsync, Attribute::SwiftError, Attribute::StackAlignment})
     // On a kernel, `inreg` is only a hint to load the argument early.
-if (attributes.hasAttribute(kind) && !(in_kernel && (kind == Attribute::ByRef || kind == Attribute::InReg)))
+    if (attributes.hasAttribute(kind) && !(in_kernel && (kind == Attribute::ByRef || kind == Attribute::InReg)))
       throw Error("the attribute '{}' is not supported", Attribute::getNameFromAttrKind(kind).str());
 }
 
@@ -44,7 +44,7 @@ Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, c
           .allocated_bytes = unsigned(layout.getTypeAllocSize(type)),
           .pointee_alignment = unsigned(attributes.getAlignment().valueOrOne().value()),
           .no_alias = attributes.hasAttribute(Attribute::NoAlias),
-.read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone)};
+          .read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone)};
 }
 
 void add_argument(const llvm::Argument& source, Kernel* kernel, Function& function) {
@@ -64,7 +64,8 @@ void add_argument(const llvm::Argument& source, Kernel* kernel, Function& functi
 
 /// Whether an attribute asks for other code than the body's, or for another convention.
 bool changes_code(std::string_view attribute, std::string_view value) {
-  static constexpr std::string_view names[] = {"amdgpu-32bit-address-high-bits", "naked",
+  static constexpr std::string_view names[] = {"amdgpu-32bit-address-high-bits",
+                                               "naked",
                                                "sspreq",
                                                "fn_ret_thunk_extern",
                                                "fentry-call",
@@ -91,7 +92,8 @@ void check_supported(const llvm::Function& source) {
       {source.hasPrefixData(), "prefix data"},
       {source.hasPrologueData(), "prologue data"},
       {source.hasGC(), "a garbage collector"},
-      {source.getAlign().valueOrOne() > (is_kernel(source) ? kernel_alignment : function_alignment), "so large a function alignment"}};
+      {source.getAlign().valueOrOne() > (is_kernel(source) ? kernel_alignment : function_alignment),
+       "so large a function alignment"}};
   for (const auto& [present, feature] : features)
     if (present) throw Error("{} is not supported", feature);
 }
@@ -121,7 +123,8 @@ llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& 
 }
 
 bool is_kernel(const llvm::Function& source) {
-  return source.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL || source.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+  return source.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
+         source.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
 }
 
 Function translate_signature(const llvm::Function& source) {

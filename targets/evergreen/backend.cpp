@@ -89,7 +89,7 @@ public:
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
-print_variables(module, [](ir::Symbol& variable) { return variable.address_space != local_space; }, out);
+    print_variables(module, [](ir::Symbol& variable) { return variable.address_space != local_space; }, out);
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 

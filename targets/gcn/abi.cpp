@@ -17,7 +17,7 @@ using Value = AbiBuilder::Value;
 constexpr unsigned wave_size = 64, max_lds_address = 0xffff;
 
 KnownBits at_most(unsigned limit, unsigned bits = 32) {
-return {.zero = (1ULL << bits) - (1ULL << std::bit_width(limit))};
+  return {.zero = (1ULL << bits) - (1ULL << std::bit_width(limit))};
 }
 
 Value assumed(Value value, const KnownBits& known, AbiBuilder& builder) {
@@ -31,7 +31,8 @@ Value address_in_segment(unsigned offset, const Isa& isa, AbiBuilder& builder) {
 
 Value item_id(const ir::Kernel& kernel, unsigned axis, const Isa& isa, AbiBuilder& builder) {
   const unsigned last = kernel.largest_size(axis) - 1;
-  return last == 0 ? builder.constant({32, 0}) : assumed(builder.input(32, isa.vgpr, axis, true), at_most(last), builder);
+  return last == 0 ? builder.constant({32, 0})
+                   : assumed(builder.input(32, isa.vgpr, axis, true), at_most(last), builder);
 }
 
 Value aperture(Input input, const Cpu& cpu, const Isa& isa, AbiBuilder& builder) {
@@ -102,9 +103,11 @@ std::optional<Value> read_environment(const ir::Function& kernel, std::string_vi
 }
 
 KnownBits environment_bits(const ir::Function& kernel, std::string_view name) {
-if (const auto axis = axis_after("llvm.amdgcn.workitem.id.", name)) return at_most(kernel.kernel->largest_size(*axis) - 1);
-if (const auto axis = axis_after("llvm.r600.read.local.size.", name)) return at_most(kernel.kernel->largest_size(*axis));
-return {};
+  if (const auto axis = axis_after("llvm.amdgcn.workitem.id.", name))
+    return at_most(kernel.kernel->largest_size(*axis) - 1);
+  if (const auto axis = axis_after("llvm.r600.read.local.size.", name))
+    return at_most(kernel.kernel->largest_size(*axis));
+  return {};
 }
 
 } // namespace egc::gcn

@@ -13,7 +13,8 @@ namespace {
 class GcnTarget final : public Target {
 public:
   GcnTarget(const Library& library, const TargetOptions& options)
-      : Target(library), options_(options), cpu_(find_cpu(options)), isa_(library), files_(gcn::register_files(cpu_, isa_)) {}
+      : Target(library), options_(options), cpu_(find_cpu(options)), isa_(library),
+        files_(gcn::register_files(cpu_, isa_)) {}
 
   std::int64_t setting(std::string_view name) const override {
     const bool has_flat = cpu_.generation >= 8;
@@ -70,12 +71,12 @@ public:
   }
 
   KnownBits environment_bits(const ir::Function& function, std::string_view name) const override {
-return gcn::environment_bits(function, name);
-}
+    return gcn::environment_bits(function, name);
+  }
 
-void schedule(MachineFunction& code) const override {
+  void schedule(MachineFunction& code) const override {
     place_inputs(code, cpu_, isa_);
-Target::schedule(code);
+    Target::schedule(code);
     hold_memory_operands(code, cpu_, isa_);
     keep_exec_masks(code, isa_);
     share_m0(code, cpu_, isa_);
@@ -90,7 +91,7 @@ Target::schedule(code);
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
-const Inputs inputs = placed_inputs(code);
+    const Inputs inputs = placed_inputs(code);
     const unsigned spilled = spilled_words(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
     tidy_branches(listing, *this, isa_);
@@ -99,23 +100,24 @@ const Inputs inputs = placed_inputs(code);
     shrink(listing, *this);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
-extend_branches(listing, *this);
+    extend_branches(listing, *this);
     const Frame frame = make_frame(function, inputs, listing, spilled, cpu_, isa_);
-print_kernel(function, number, listing, frame, cpu_, isa_, out);
-if (cpu_.is_hsa) code.summary = describe_kernel(function, frame, cpu_);
+    print_kernel(function, number, listing, frame, cpu_, isa_, out);
+    if (cpu_.is_hsa) code.summary = describe_kernel(function, frame, cpu_);
   }
 
-  void end_module(const ir::Module& module, std::span<const FinishedFunction> kernels, std::string& out) const override {
-print_module(module, kernels, options_, out);
-}
+  void end_module(const ir::Module& module, std::span<const FinishedFunction> kernels,
+                  std::string& out) const override {
+    print_module(module, kernels, options_, out);
+  }
 
-std::string object(std::string_view assembly, std::span<const FinishedFunction> kernels) const override {
-return assemble_module(assembly, kernels, options_);
+  std::string object(std::string_view assembly, std::span<const FinishedFunction> kernels) const override {
+    return assemble_module(assembly, kernels, options_);
   }
 
 private:
   TargetOptions options_;
-Cpu cpu_;
+  Cpu cpu_;
   Isa isa_;
   RegisterFiles files_;
 };

@@ -35,8 +35,8 @@ llvm::StringMap<bool> implied_features(const Cpu& cpu) {
 
 /// These steer llc's choices, and code that ignores them is still right.
 bool is_advice(std::string_view name) {
-  return llvm::is_contained({"enable-ds128", "load-store-opt", "promote-alloca", "si-scheduler", "unaligned-access-mode"},
-                            name) ||
+  return llvm::is_contained(
+             {"enable-ds128", "load-store-opt", "promote-alloca", "si-scheduler", "unaligned-access-mode"}, name) ||
          name.starts_with("max-private-element-size-");
 }
 

@@ -6,7 +6,7 @@ namespace egc::gcn {
 
 /// One CPU with its features applied.
 struct Cpu {
-  std::string_view name, processor; // As in tahiti and gfx600.
+  std::string_view name, processor;    // As in tahiti and gfx600.
   unsigned generation;                 // 6, 8 or 9, as in GFX6.
   bool fixed_sgpr_count = false;       // An erratum: every kernel must declare 96 SGPRs.
   bool xnack = false;                  // Memory instructions may be replayed after a page fault.
@@ -20,7 +20,7 @@ struct Cpu {
   unsigned lds_bytes() const { return generation == 6 ? 1 << 15 : 1 << 16; }
 
   /// The first of four SGPRs that stand for the scratch descriptor, until `make_frame` moves it.
-/// The allocator has those below.
+  /// The allocator has those below.
   unsigned scratch_descriptor() const { return fixed_sgpr_count ? 88 : 96; }
   /// The SGPRs that a kernel declares beyond the numbered ones that it uses.
   unsigned extra_sgprs(bool uses_vcc) const { return xnack ? 4 : uses_vcc ? 2 : 0; }

@@ -7,8 +7,8 @@ namespace egc::gcn {
 
 /// All that a dispatch must provide for a kernel.
 struct Frame {
-  Inputs expected;   // Where the body reads them.
-  Inputs received;   // With those for scratch memory, which is only known to be needed after allocation.
+  Inputs expected;       // Where the body reads them.
+  Inputs received;       // With those for scratch memory, which is only known to be needed after allocation.
   unsigned sgprs, vgprs; // Of the numbered ones.
   bool uses_vcc = false, has_flat_scratch = false;
   unsigned scratch_descriptor = 0; // Its first register.

@@ -100,7 +100,8 @@ void describe_hidden_arguments(const ir::Function& kernel, unsigned start, const
                            {"shared_base", local_aperture_offset, 4, cpu.generation < 9},
                            {"queue_ptr", 200, 8, unless("amdgpu-no-queue-ptr")}};
   for (const Hidden& hidden : others)
-    if (hidden.is_present) begin_argument(fmt::format("hidden_{}", hidden.name), start + hidden.offset, hidden.bytes, out);
+    if (hidden.is_present)
+      begin_argument(fmt::format("hidden_{}", hidden.name), start + hidden.offset, hidden.bytes, out);
 }
 
 } // namespace

@@ -44,8 +44,8 @@ void print_code_object(std::span<const FinishedFunction> kernels, const TargetOp
                                          triple.getEnvironmentName().str(), processor_id(common_cpu(kernels, options)));
   const unsigned version = (kernels.empty() ? ir::Kernel() : *kernels[0].function.kernel).code_object_version;
   out.insert(0, fmt::format("\t.amdgcn_target \"{}\"\n\t.amdhsa_code_object_version {}\n", target, version));
-  out += fmt::format("\t.amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: '{}'\namdhsa.kernels:{}\n", target,
-                     kernels.empty() ? " []" : "");
+  out += fmt::format("\t.amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: '{}'\namdhsa.kernels:{}\n",
+                     target, kernels.empty() ? " []" : "");
   for (const FinishedFunction& kernel : kernels) out += kernel.summary;
   out += "...\n\t.end_amdgpu_metadata\n";
 }

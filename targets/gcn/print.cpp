@@ -65,7 +65,8 @@ void print_descriptor(const ir::Function& kernel, const Frame& frame, const Cpu&
       {"float_denorm_mode_16_64", denormals.of_others},
       {"dx10_clamp", 1},
       {"ieee_mode", 1}};
-  out += fmt::format("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6\n\t.amdhsa_kernel {}\n", symbol_name(kernel.name));
+  out += fmt::format("\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6\n\t.amdhsa_kernel {}\n",
+                     symbol_name(kernel.name));
   for (const auto& [name, value] : fields) out += fmt::format("\t\t.amdhsa_{} {}\n", name, value);
   out += "\t.end_amdhsa_kernel\n";
 }

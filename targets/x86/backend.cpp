@@ -62,7 +62,7 @@ public:
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
-print_variables(module, [](ir::Symbol&) { return true; }, out);
+    print_variables(module, [](ir::Symbol&) { return true; }, out);
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 

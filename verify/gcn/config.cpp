@@ -130,7 +130,8 @@ Config Configs::find(const ir::Function& kernel, const Cpu& cpu) const {
   const auto& declared = kernel.kernel->is_hsa ? descriptors_ : sections_;
   const auto found = declared.find(symbol);
   if (found == declared.end())
-    throw Error("the assembly has no {} for the kernel", kernel.kernel->is_hsa ? "descriptor" : ".AMDGPU.config section");
+    throw Error("the assembly has no {} for the kernel",
+                kernel.kernel->is_hsa ? "descriptor" : ".AMDGPU.config section");
   return kernel.kernel->is_hsa ? read_descriptor(found->second, cpu) : read_section(found->second, kernel, cpu);
 }
 

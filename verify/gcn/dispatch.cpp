@@ -34,16 +34,18 @@ void start_wave(Wave& wave, const Config& config, const run::Launch& launch, uns
 class Dispatcher final : public run::Simulator {
 public:
   Dispatcher(const Library& library, const TargetOptions& options, std::string_view assembly)
-      : cpu_(find_cpu(options)), target_(backend().make_target(library, options)), program_(*target_, cpu_, assembly), meanings_(library, cpu_) {}
+      : cpu_(find_cpu(options)), target_(backend().make_target(library, options)), program_(*target_, cpu_, assembly),
+        meanings_(library, cpu_) {}
 
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
     const Kernel& kernel = program_.kernel(*launch.function);
     check_registers(kernel, cpu_);
     const Loader loaded(kernel, launch, memory);
     add_arguments(kernel.config, loaded.launch, memory, options.seed);
-    return run_grid(cpu_, kernel, meanings_, launch, memory, options, [&](Wave& wave, unsigned group, unsigned first_item) {
-      start_wave(wave, kernel.config, launch, group, first_item);
-    });
+    return run_grid(cpu_, kernel, meanings_, launch, memory, options,
+                    [&](Wave& wave, unsigned group, unsigned first_item) {
+                      start_wave(wave, kernel.config, launch, group, first_item);
+                    });
   }
 
   std::vector<run::Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
@@ -56,7 +58,7 @@ private:
   Cpu cpu_;
   std::unique_ptr<Target> target_;
   Program program_;
-Meanings meanings_;
+  Meanings meanings_;
 };
 
 } // namespace

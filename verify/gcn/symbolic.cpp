@@ -15,9 +15,11 @@ public:
       : machine_(machine), evaluate_(library, cpu, machine), scc_(machine.junk(1)) {}
 
   void start(const Config& config, const run::SymbolicLaunch& launch) {
-machine_.add_buffer("kernel arguments", run::global_space, number(64, run::segment_address), config.segment_bytes,
-std::span(launch.argument_bytes).first(std::min<std::size_t>(config.segment_bytes, launch.argument_bytes.size())), true);
-for (unsigned reg = 0; reg < config.user_words.size(); ++reg) words_[reg] = number(32, config.user_words[reg]);
+    machine_.add_buffer("kernel arguments", run::global_space, number(64, run::segment_address), config.segment_bytes,
+                        std::span(launch.argument_bytes)
+                            .first(std::min<std::size_t>(config.segment_bytes, launch.argument_bytes.size())),
+                        true);
+    for (unsigned reg = 0; reg < config.user_words.size(); ++reg) words_[reg] = number(32, config.user_words[reg]);
     for (unsigned axis = 0; axis < 3; ++axis) {
       if (const auto reg = config.group_id(axis)) words_[*reg] = launch.group[axis];
       if (axis <= config.last_item_id) words_[scalar_registers + axis] = launch.item[axis];

@@ -21,8 +21,8 @@ IrMemory::IrMemory(const Launch& launch, Memory& buffers, const InterpreterOptio
   variables_.add_global(buffers);
   for (const Buffer& buffer : buffers.buffers)
     open_.buffers.push_back(masks_for(buffer, variables_.starts_undefined(buffer)));
-if (launch.function->is_kernel) add_dispatch_buffers(launch, dispatch_.bits, 0);
-for (const Buffer& buffer : dispatch_.bits.buffers) dispatch_.open.buffers.push_back(masks_for(buffer, false));
+  if (launch.function->is_kernel) add_dispatch_buffers(launch, dispatch_.bits, 0);
+  for (const Buffer& buffer : dispatch_.bits.buffers) dispatch_.open.buffers.push_back(masks_for(buffer, false));
 }
 
 void IrMemory::start_group() {
@@ -42,7 +42,8 @@ std::uint64_t IrMemory::address(const ir::Symbol& symbol) const {
 std::uint64_t IrMemory::push_slot(const ir::StackSlot& slot) {
   auto& [bits, open] = stacks_[item_];
   const std::uint64_t bottom = stack_address + options_.displacement,
-                      top = bits.buffers.empty() ? bottom : bits.buffers.back().address + bits.buffers.back().bytes.size();
+                      top = bits.buffers.empty() ? bottom
+                                                 : bits.buffers.back().address + bits.buffers.back().bytes.size();
   if (slot.bytes > max_stack_bytes || top - bottom > max_stack_bytes)
     throw Unsupported("the stack is larger than the limit of {} bytes", max_stack_bytes);
   bits.add({"a stack slot", slot.address_space, llvm::alignTo(top + slot_gap, slot.alignment),
@@ -73,9 +74,10 @@ IrMemory::Place IrMemory::reach(IrAccess access) {
 
 void IrMemory::check_races(const Place& place, const IrAccess& access, Sharing sharing, const Bytes* stored) {
   if (launch_.is_single() || !place.is_shared || place.bits.read_only || !sharing.is_seen) return;
-const bool is_plain_store = stored && access.instruction().op.code < primitive_count;
+  const bool is_plain_store = stored && access.instruction().op.code < primitive_count;
   for (std::size_t i = 0, at = place.offset; i < access.bytes; ++i, ++at) {
-    const bool repeats = is_plain_store && stored->bits[i] == place.bits.bytes[at] && stored->open[i] == place.open.bytes[at];
+    const bool repeats =
+        is_plain_store && stored->bits[i] == place.bits.bytes[at] && stored->open[i] == place.open.bytes[at];
     const Races::Verdict verdict =
         races_.visit(&place.bits.bytes[at], item_,
                      {access.is_store, sharing.is_atomic, place.bits.space == local_space, repeats, sharing.commutes});

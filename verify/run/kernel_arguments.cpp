@@ -19,7 +19,8 @@ void add_axes(DispatchLayout& layout, DispatchField::Source source, unsigned off
 }
 
 unsigned implicit_offset(const ir::Kernel& kernel) {
-  return kernel.is_hsa ? llvm::alignTo(kernel.argument_bytes, 8) : header_bytes + llvm::alignTo(kernel.argument_bytes, 4);
+  return kernel.is_hsa ? llvm::alignTo(kernel.argument_bytes, 8)
+                       : header_bytes + llvm::alignTo(kernel.argument_bytes, 4);
 }
 
 bool might_read_implicit(const ir::Function& kernel) {
@@ -107,7 +108,8 @@ std::vector<std::uint8_t> segment_bytes(const Launch& launch, Memory& memory, st
 
 void add_dispatch_buffers(const Launch& launch, Memory& memory, std::uint64_t seed) {
   memory.add({"kernel arguments", global_space, segment_address, segment_bytes(launch, memory, seed), true, true});
-  memory.add({"dispatch packet", global_space, packet_address, fill(packet_layout(), launch, memory, seed), true, true});
+  memory.add(
+      {"dispatch packet", global_space, packet_address, fill(packet_layout(), launch, memory, seed), true, true});
 }
 
 std::optional<std::uint64_t> dispatch_value(const ir::Function& kernel, std::string_view intrinsic) {

@@ -31,17 +31,17 @@ struct Launch {
 };
 
 struct RunOptions {
-  std::uint64_t seed = 1;             // For junk.
-  bool assume_end = false;            // On Evergreen, take a trailing RETURN as the program's end.
-  llvm::raw_ostream* trace = nullptr; // Gets a line for each instruction executed.
+  std::uint64_t seed = 1;                         // For junk.
+  bool assume_end = false;                        // On Evergreen, take a trailing RETURN as the program's end.
+  llvm::raw_ostream* trace = nullptr;             // Gets a line for each instruction executed.
   std::uint64_t max_instructions = 1'000'000'000; // Code that executes more is taken not to end.
 };
 
 struct Outcome {
   std::vector<llvm::APInt> results; // One for each of the function's results, of exactly its type's bits.
   std::uint64_t instructions = 0;   // Executed; on a GPU, by waves.
-  std::uint64_t cycles = 0; // Summed over waves, where the simulator has a timing model.
-  unsigned occupancy = 0;   // On GCN, how many waves a SIMD can hold.
+  std::uint64_t cycles = 0;         // Summed over waves, where the simulator has a timing model.
+  unsigned occupancy = 0;           // On GCN, how many waves a SIMD can hold.
 };
 
 /// The assembly has an instruction or construct that the reader does not know. Any other Error is a fault of the code.

@@ -45,13 +45,13 @@ run::SymbolicLaunch Machine::launch(const ir::Function& function, const Inputs& 
   }
   if (!function.is_kernel) return launch;
 
-const run::DispatchLayout layout = run::segment_layout(function);
-Word segment = circuit_.inputs(8 * layout.bytes, false);
-for (const run::DispatchField& field : layout.fields) {
-  Word value = value_of(field, inputs);
-  value.resize(8 * field.bytes, never);
-  llvm::copy(value, segment.begin() + 8 * field.offset);
-}
+  const run::DispatchLayout layout = run::segment_layout(function);
+  Word segment = circuit_.inputs(8 * layout.bytes, false);
+  for (const run::DispatchField& field : layout.fields) {
+    Word value = value_of(field, inputs);
+    value.resize(8 * field.bytes, never);
+    llvm::copy(value, segment.begin() + 8 * field.offset);
+  }
   for (unsigned at = 0; at < segment.size(); at += 8)
     launch.argument_bytes.push_back(term(WordDomain::slice(segment, at, 8)));
   return launch;
