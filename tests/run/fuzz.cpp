@@ -26,8 +26,8 @@ TEST_CASE("shrinking leaves little but what fails") {
   auto multiplies = [&](fuzz::Choices& choices) { return generate(choices).find("= mul ") != std::string::npos; };
   for (unsigned seed = 1, shrunk = 0; shrunk < 5; ++seed) {
     fuzz::Choices choices(seed);
-    if (!multiplies(choices) || choices.tape.choices.size() < 100) continue;
-    fuzz::Choices smallest(fuzz::shrink(choices.tape, multiplies, 2000).choices);
+    if (!multiplies(choices) || choices.tape.weight().first < 100) continue;
+    fuzz::Choices smallest(fuzz::shrink(choices.tape, multiplies, 2000));
     const std::string text = generate(smallest);
     CHECK(text.find("= mul ") != std::string::npos);
     CHECK_MESSAGE(lines(text) <= 7, text);

@@ -13,23 +13,21 @@ constexpr unsigned max_statements = 6, max_blocks = 40, max_loop_depth = 3, max_
 } // namespace
 
 void Generator::declare_variables() {
-  if (has(Feature::Pressure)) {
+  choose_.part([&] {
+  if (!has(Feature::Pressure)) return false;
     const Type type = choose_.pick({i32, i32.times(4), i32.integers(64), i32.times(2)});
-    const unsigned words = choose_.pick({40U, 70U, 110U, 140U, 270U});
+    const unsigned words = choose_.pick({4U, 40U, 70U, 110U, 140U, 270U});
     for (const Value& loaded : load_many(type, words * 32 / type.bits())) scope_.variables.push_back({loaded});
     ballast_ = scope_.variables.size();
     if (choose_.percent(50)) assign_all();
-  }
-  for (unsigned count = 0; has(Feature::Flow) && count < max_variables; ++count) {
-    auto declare = [&] {
-      if (count > 0 && !choose_.percent(65)) return false;
-      const Type type = choose_.percent(50) ? any_type() : choose_.pick({usual_, usual_, i32, i1});
-      const Value first = operand(type, 0);
-      scope_.variables.push_back({first});
-      return true;
-    };
-    if (!choose_.part(declare)) break;
-  }
+return true; });
+  auto declare = [&] {
+    const Value first = operand(choose_.percent(50) ? any_type() : choose_.pick({usual_, usual_, i32, i1}), 0);
+    scope_.variables.push_back({first});
+  };
+  if (!has(Feature::Flow)) return;
+  choose_.list(max_variables, 65, declare);
+  if (scope_.variables.size() == ballast_) scope_.variables.push_back({argument(i32)});
 }
 
 void Generator::assign() {
@@ -52,12 +50,12 @@ void Generator::assign_all() {
 
 /// A condition that often goes both ways.
 Value Generator::test() {
+return choose_.part([&] {
   const unsigned kind = choose_.below(4);
   if (kind == 3) return value(i1, depth_);
   if (kind == 2) return condition(i1, std::min(depth_, 1U));
   const Value bits = binary("and", value(i32, kind), splat(i32, choose_.pick({1, 2, 3, 5})));
-  return compare(choose_.pick({"ne", "eq"}), bits, splat(i32, 0));
-}
+  return compare(choose_.pick({"ne", "eq"}), bits, splat(i32, 0)); }); }
 
 std::string Generator::edge_to(Label& label) {
   label.edges.emplace_back(out_.block(), scope_);
@@ -200,7 +198,7 @@ void Generator::leave() {
   place(rest);
 }
 
-bool Generator::statement(unsigned depth) {
+void Generator::statement(unsigned depth) {
   const unsigned kind = choose_.below(depth == 0 || out_.block_count() > max_blocks ? 8 : 16);
   if (kind >= 12 && counters_.size() < max_loop_depth) {
     loop(depth - 1);
@@ -210,20 +208,15 @@ bool Generator::statement(unsigned depth) {
   } else if (kind >= 6 && !exits_.empty() && !(is_converged_ && has(Feature::Barriers))) {
     leave();
   } else if (kind >= 3 && !parameters_) {
-    if (special_access()) return true;
-    const llvm::SaveAndRestore open(may_be_open_, true);
-    store(output());
+    if (!special_access()) store_output();
   } else {
     ballast_ > 0 && choose_.percent(20) ? assign_all() : assign();
   }
   // Work-items that jump past a barrier would leave the others waiting.
-  if (!exits_.empty() && !exits_[0]->edges.empty()) is_converged_ = false;
-  return true;
-}
+  if (!exits_.empty() && !exits_[0]->edges.empty()) is_converged_ = false; }
 
 void Generator::statements(unsigned depth) {
-  for (unsigned count = 0; count < max_statements; ++count)
-    if (!choose_.part([&] { return choose_.percent(count == 0 ? 95 : 45 + 8 * depth) && statement(depth); })) break;
+  choose_.list(max_statements, 45 + 8 * depth, [&] { statement(depth); });
 }
 
 } // namespace egc::fuzz

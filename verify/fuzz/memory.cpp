@@ -35,7 +35,8 @@ std::string Generator::buffer(unsigned space) {
 
 Value Generator::work_item() {
   const char* name = module_.vocabulary.kind == Vocabulary::R600Kernel ? "r600.read.tidig" : "amdgcn.workitem.id";
-  return {i32, out_.instruction("call i32 @llvm.{}.x()", name)};
+  if (work_item_.empty()) work_item_ = out_.entry_instruction(fmt::format("call i32 @llvm.{}.x()", name));
+return {i32, work_item_};
 }
 
 std::string Generator::element(unsigned space, const std::string& base, unsigned stride, const Value& index) {
@@ -80,10 +81,9 @@ std::string Generator::access(const Type& type, bool is_store) {
   return fmt::format("{} {}, align {}", pointer_type(space), pointer, alignment);
 }
 
-bool Generator::store(const Value& stored) {
-  const std::string where = access(stored.type, true);
+void Generator::store(const Value& stored) {
+  const std::string where = choose_.part([&] { return access(stored.type, true); });
   out_.statement("store{} {}, {}", choose_.percent(5) ? " volatile" : "", stored.typed(), where);
-  return true;
 }
 
 Value Generator::load(const Type& type) {
@@ -231,7 +231,8 @@ bool Generator::special_access() {
     const Value stored = value(array.element, 1);
     out_.statement("store {}, {}", stored.typed(), array_element(array, stack));
     const std::string where = array_element(array, stack);
-    return store({array.element, out_.instruction("load {}, {}", array.element.text(), where)});
+    store({array.element, out_.instruction("load {}, {}", array.element.text(), where)});
+return true;
   }
   if (has(Feature::Barriers) && is_converged_ && divergent_ && choose_.percent(70))
     exchange();

@@ -70,6 +70,7 @@ private:
   unsigned float_width();
   Type any_type();
   Value output();
+void store_output();
   Value argument(const Type& type);
   Value leaf(const Type& type, unsigned kind);
   Value value(const Type& type, unsigned depth);
@@ -80,7 +81,7 @@ private:
   // flow.cpp
   void declare_variables();
   void statements(unsigned depth);
-  bool statement(unsigned depth);
+  void statement(unsigned depth);
   void assign();
   void assign_all();
   Value test();
@@ -127,7 +128,7 @@ private:
   std::string element(unsigned space, const std::string& base, unsigned stride, const Value& index);
   std::string own_part(unsigned space, const std::string& base, unsigned stride);
   std::string access(const Type& type, bool is_store);
-  bool store(const Value& stored);
+  void store(const Value& stored);
   Value load(const Type& type);
   std::vector<Value> load_many(const Type& type, unsigned count);
   void store_many(std::span<const Value> values);
@@ -154,6 +155,7 @@ private:
   std::size_t ballast_ = 0;     // How many of the variables, from the first, are only there to need registers.
   std::map<unsigned, std::string> scratch_; // By address space.
   std::deque<Array> arrays_;
+std::string work_item_;
 };
 
 } // namespace egc::fuzz

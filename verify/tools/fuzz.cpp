@@ -84,7 +84,7 @@ std::string kind_of(llvm::StringRef failure) {
 
 void print_shrunk(std::uint64_t seed, const fuzz::Tape& tape, const TargetOptions& cpu, const std::string& kind) {
   auto fails_alike = [&](fuzz::Choices& choices) { return kind_of(try_apart(generate(cpu, choices), cpu)) == kind; };
-  fuzz::Choices shrunk(fuzz::shrink(tape, fails_alike, budget).choices);
+  fuzz::Choices shrunk(fuzz::shrink(tape, fails_alike, budget));
   const std::string ir = generate(cpu, shrunk), failure = try_apart(ir, cpu);
   llvm::outs() << "; " << cpu.cpu << ", seed " << seed << '\n';
   for (const llvm::StringRef line : llvm::split(failure, '\n')) llvm::outs() << "; " << line << '\n';
