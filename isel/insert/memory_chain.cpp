@@ -83,7 +83,7 @@ ClassId MemoryChain::write(const Operator& op, Operands operands) {
 
 ClassId MemoryChain::read(const ir::Instruction& load, const Operator& op, Operands operands) {
   if (target_.library[target_.library.operations[op.code].name] == "atomic.old") {
-    const Facts facts{.epoch = graph_.facts(state_).epoch + 2, .block = graph_.block, .bits = load.bits};
+    const Facts facts{.epoch = graph_.facts(state_).epoch + 1, .block = graph_.block, .bits = load.bits};
     return old_value_ = graph_.add_hidden({op.code, states_made_++, {}}, facts);
   }
   operands[0] = has_address(load) ? state_for(load, operands[1]) : state_;
