@@ -123,9 +123,10 @@ bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operan
 Instruction Program::decode_declared(const std::string& line) const {
   Instruction instruction{line};
 
-  // The simulator has no caches for these modifiers to steer.
+  // The simulator has no caches for these modifiers to steer. On an atomic, glc asks for the old value.
   StringRef text = line;
-  for (const char* modifier : {" slc", " glc"}) text.consume_back(modifier);
+  text.consume_back(" slc");
+  if (!text.contains("_atomic_")) text.consume_back(" glc");
   auto read = [&](const run::OperandSlot& slot, StringRef& rest, Operand& operand) {
     return read_operand(slot, rest, operand);
   };

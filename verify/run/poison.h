@@ -161,6 +161,7 @@ private:
                const Value& result) {
     const Value &a = in.front().bits, &b = in.back().bits;
     switch (promise) {
+    case ir::KeepsObject: return zero(1);
     case ir::NonZero: return on(Eq, a, zero(width));
     case ir::NonNegative: return on(Slt, a, zero(width));
     case ir::SameSign: return on(Slt, on(Xor, a, b), zero(width));
