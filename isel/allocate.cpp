@@ -157,7 +157,10 @@ private:
 
 void allocate(MachineFunction& function, const Library& library, const RegisterFiles& files) {
   const bool has_edges = function.blocks.size() > 1;
-  if (has_edges) remove_dead_parameters(function);
+  if (has_edges) {
+    remove_dead_parameters(function);
+    repeat_constant_arguments(function);
+  }
   const Liveness liveness(function);
   if (has_edges) separate_arguments(function, liveness);
   Allocator(function, library, files, liveness).run();

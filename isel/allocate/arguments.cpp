@@ -1,5 +1,7 @@
 #include "isel/allocate/arguments.h"
 
+#include "isel/allocate/lifetimes.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
@@ -8,11 +10,8 @@ namespace {
 class Separator {
 public:
   Separator(MachineFunction& function, const Liveness& liveness)
-      : function_(function), liveness_(liveness), incoming_(incoming_edges(function)), uses_(function.words.size()) {
-    for (const MachineInstruction& instruction : function.instructions)
-      if (is_constant(instruction))
-        for_each_word(instruction.results, [&](Word word) { uses_[word].is_constant = true; });
-  }
+      : function_(function), liveness_(liveness), incoming_(incoming_edges(function)),
+        last_edges_(function.words.size()) {}
 
   void run() {
     for (BlockId id = function_.blocks.size(); id-- > 0;)
@@ -30,16 +29,11 @@ public:
   }
 
 private:
-  struct Usage {
-    unsigned last_edge = 0; // The last edge examined that carries it.
-    bool is_constant = false;
-  };
-
   MachineEdge& edge_of(Incoming incoming) { return function_.blocks[incoming.block].edges[incoming.edge]; }
 
   Word add_word_like(Word model) {
     function_.words.push_back(WordInfo(function_.words[model]));
-    uses_.emplace_back();
+    last_edges_.emplace_back();
     return function_.words.size() - 1;
   }
 
@@ -47,10 +41,10 @@ private:
   void for_each_entangled(MachineEdge& edge, bool may_omit, auto visit) {
     if (edge.arguments.empty()) return;
     ++edges_;
-    for (const Word word : liveness_.live_in(edge.target)) uses_[word].last_edge = edges_;
+    for (const Word word : liveness_.live_in(edge.target)) last_edges_[word] = edges_;
     for (auto [word, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters))
       if (word == no_word ? !may_omit
-                          : uses_[word].is_constant || std::exchange(uses_[word].last_edge, edges_) == edges_ ||
+                          : std::exchange(last_edges_[word], edges_) == edges_ ||
                                 function_.words[word].channel != function_.words[parameter].channel)
         visit(word, parameter);
   }
@@ -85,7 +79,7 @@ private:
   MachineFunction& function_;
   const Liveness& liveness_;
   const Lists<Incoming> incoming_;
-  std::vector<Usage> uses_;
+  std::vector<unsigned> last_edges_; // For each word, the last edge examined that carries it.
   unsigned edges_ = 0;
   std::vector<MachineInstruction> code_;
 };
@@ -119,6 +113,47 @@ void remove_dead_parameters(MachineFunction& function) {
   for (MachineBlock& block : function.blocks)
     for (MachineEdge& edge : block.edges) keep_needed(edge.arguments, function.blocks[edge.target].parameters);
   for (MachineBlock& block : function.blocks) keep_needed(block.parameters, block.parameters);
+}
+
+void repeat_constant_arguments(MachineFunction& function) {
+  std::vector<const MachineInstruction*> constants(function.words.size());
+  for (const MachineInstruction& instruction : function.instructions)
+    if (is_repeatable(instruction)) constants[instruction.results[0].words[0]] = &instruction;
+
+  std::vector<std::pair<BlockId, MachineInstruction>> repeats;
+  std::vector<bool> is_unread(function.words.size());
+  for (auto [id, block] : llvm::enumerate(function.blocks))
+    for (MachineEdge& edge : block.edges)
+      for (Word& argument : edge.arguments) {
+        if (argument == no_word || !constants[argument] || block.exit == BlockExit::Else) continue;
+        is_unread[argument] = true;
+        MachineInstruction& repeat = repeats.emplace_back(id, *constants[argument]).second;
+        repeat.joins_previous = false;
+        function.words.push_back(WordInfo(function.words[argument]));
+        repeat.results[0].words[0] = argument = function.words.size() - 1;
+      }
+  if (repeats.empty()) return;
+  is_unread.resize(function.words.size());
+  for (const MachineInstruction& instruction : function.instructions)
+    for_each_word(instruction.inputs, [&](Word word) { is_unread[word] = false; });
+  for (const MachineBlock& block : function.blocks)
+    for (const MachineEdge& edge : block.edges)
+      for (const Word argument : edge.arguments)
+        if (argument != no_word) is_unread[argument] = false;
+
+  std::vector<MachineInstruction> code;
+  code.reserve(function.instructions.size() + repeats.size());
+  auto repeat = repeats.begin();
+  BlockId id = 0;
+  for (MachineInstruction& instruction : function.instructions) {
+    if (instruction.role == MachineInstruction::Exit) {
+      for (; repeat != repeats.end() && repeat->first == id; ++repeat) code.push_back(std::move(repeat->second));
+      ++id;
+    }
+    if (!is_repeatable(instruction) || !is_unread[instruction.results[0].words[0]])
+      code.push_back(std::move(instruction));
+  }
+  function.instructions = std::move(code);
 }
 
 void separate_arguments(MachineFunction& function, const Liveness& liveness) {

@@ -101,6 +101,7 @@ void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Tim
     });
     if (is_join) placer_.set_home(word, best);
   }
+  if (is_join && !settled_[block]) announce_state(block);
   settled_[block] = true;
 
   for (const auto [index, argument] : llvm::enumerate(edge.arguments)) {
@@ -111,6 +112,19 @@ void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Tim
     if (slot == no_slot) continue;
     placer_.set_home(parameter, slot);
     claim_for_arguments(block, index, slot, now, 0);
+  }
+}
+
+/// Tells the placer which words would have to come back if they were moved out.
+void Boundaries::announce_state(BlockId block) {
+  const Time last_edge = lives_.exit_time(incoming_[block].back().block);
+  for (const auto [slot, word] : states_[block]) {
+    const auto is_other = [&, own = slot](Slot other) { return other != own; };
+    if (!lives_.is_header(block) && (lives_[word].constant || registers_.find_holder(word, is_other) != no_slot))
+      continue;
+    Register& reg = registers_[slot];
+    reg.expected_until =
+        std::exchange(reg.expected, word) == word ? std::max(reg.expected_until, last_edge) : last_edge;
   }
 }
 

@@ -38,6 +38,7 @@ private:
   void drop_lost_duplicates(const MachineEdge& edge);
   void for_each_expectation(const MachineEdge& edge, auto visit);
   Slot best_holder(Word word, Slot preferred) const;
+  void announce_state(BlockId block);
   void claim_for_arguments(BlockId block, unsigned index, Slot slot, Time now, unsigned depth);
 
   struct Position {

@@ -21,6 +21,12 @@ bool can_swap_inputs(const MachineInstruction& instruction, const Library& libra
          library.operations[library.forms[instruction.form].instruction].commutative;
 }
 
+bool is_repeatable(const MachineInstruction& instruction) {
+  const auto& results = instruction.results;
+  return results.size() == 1 && results[0].words.size() == 1 && results[0].words[0] != no_word &&
+         results[0].fixed < 0 && is_constant(instruction);
+}
+
 void Lifetimes::for_each_word_heirs_first(auto visit) const {
   BlockId block = blocks_.size();
   for (const MachineInstruction& instruction : llvm::reverse(function_.instructions)) {
@@ -51,6 +57,7 @@ Lifetimes::Lifetimes(MachineFunction& function, const Library& library, const Li
   });
 
   if (blocks_.size() > 1) {
+    aim_loop_parameters();
     for_each_word_heirs_first([&](Word word) {
       Life& life = lives_[word];
       life.last_of_all = life.last;
@@ -81,8 +88,7 @@ void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Uses& 
       MachineOperand& input = instruction.inputs[result.tied];
       input.fixed = result.fixed = std::max(input.fixed, result.fixed);
     }
-    const bool repeatable =
-        result.words.size() == 1 && result.fixed < 0 && instruction.results.size() == 1 && is_constant(instruction);
+    const bool repeatable = is_repeatable(instruction);
     for (const Word word : result.words)
       if (word != no_word)
         lives_[word] = {.start = time + !result.early,
@@ -101,8 +107,9 @@ void Lifetimes::note_edges(BlockId block, Time time, Uses& uses) {
     for (const auto [argument, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters)) {
       if (argument == no_word) continue;
       uses.push_back({argument, {.time = time, .position = 0, .operand = &argument_}});
-      // A copy would cost most on a back edge.
       Life& life = lives_[argument];
+      life.constant = nullptr;
+      // A copy would cost most on a back edge.
       if (life.destination != no_word && edge.target > block) continue;
       life.destination = parameter;
       life.handover = time;
@@ -118,6 +125,19 @@ void Lifetimes::find_heirs(BlockId block) {
       lives_[word].heir = heir;
       lives_[heir].founder = lives_[word].founder;
     }
+}
+
+/// A word that goes both round a loop and to a later join is in the loop's register, so that should be the join's.
+void Lifetimes::aim_loop_parameters() {
+  for (const auto [block, source] : llvm::enumerate(function_.blocks))
+    for (const MachineEdge& edge : source.edges)
+      for (const auto [argument, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters)) {
+        if (argument == no_word || lives_[argument].destination == parameter) continue;
+        Life& looping = lives_[lives_[argument].destination];
+        if (looping.start > lives_[argument].start || looping.destination != no_word) continue;
+        looping.destination = parameter;
+        looping.handover = blocks_[block].exit;
+      }
 }
 
 /// Where arguments must be in a list, their parameters had better start as one. The widest such list counts.

@@ -21,6 +21,9 @@ void for_each_group(std::span<MachineInstruction> code, auto visit) {
 /// Whether the words of the first two inputs may change places.
 bool can_swap_inputs(const MachineInstruction& instruction, const Library& library);
 
+/// Whether it makes one word from nothing, in any register and with no other result.
+bool is_repeatable(const MachineInstruction& instruction);
+
 struct Use {
   Time time;
   std::uint16_t position;        // Among the operand's words.
@@ -80,6 +83,7 @@ private:
   void find_heirs(const MachineInstruction& instruction, const Library& library, Time time);
   void find_heirs(BlockId block);
   void for_each_word_heirs_first(auto visit) const;
+  void aim_loop_parameters();
   void shape_parameters(const MachineOperand& list, std::vector<std::size_t>& widths, Uses& uses);
   void find_goals(Word word);
 

@@ -134,19 +134,24 @@ void Placer::for_each_implied_start(const MachineOperand& list, auto consider) {
 
 // Costs
 
+bool Placer::has_duplicate(Slot slot, Word word) const {
+  const auto is_duplicate = [&](Slot other) {
+    return other != slot && registers_[other].file == registers_[slot].file && registers_.keeps(other);
+  };
+  return registers_.find_holder(word, is_duplicate) != no_slot;
+}
+
 /// Of overwriting `word` in `slot` at `time`. Among evictions, that of the word needed last is the cheapest.
 float Placer::displacement_cost(Slot slot, Word word, Time time) {
   if (word == no_word) return 0;
   const Life& life = lives_[word];
   if ((life.last > now_ ? life.line_last : life.last) < time) return 0;
-  const LocationId file = registers_[slot].file;
-  bool is_saved = life.constant != nullptr;
-  const Slot duplicate = registers_.find_holder(word, [&](Slot other) {
-    is_saved |= registers_[other].file != file;
-    return other != slot && registers_[other].file == file && registers_.keeps(other);
-  });
-  if (duplicate != no_slot) return duplicate_cost;
-  return eviction_cost + (is_saved ? 2 : 4) / (lives_.distance(word, now_) + 8);
+  const Register& reg = registers_[slot];
+  const float return_cost = reg.expected == word && now_ <= reg.expected_until ? later_copy_cost : 0;
+  if (has_duplicate(slot, word)) return duplicate_cost + return_cost;
+  const auto is_spill = [&](Slot other) { return registers_[other].file != reg.file; };
+  const bool is_saved = life.constant || registers_.find_holder(word, is_spill) != no_slot;
+  return eviction_cost + return_cost + (is_saved ? 2 : 4) / (lives_.distance(word, now_) + 8);
 }
 
 float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
@@ -155,7 +160,7 @@ float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
   return !rival ? 0 : from <= rival->due && rival->due <= to ? eviction_cost : rival_cost;
 }
 
-float Placer::input_cost(const MachineOperand& input, Slot slot) {
+float Placer::input_cost(const MachineOperand& input, Slot slot, bool may_evict) {
   float cost = 0;
   Surcharges surcharges;
   for (const Word word : input.words) {
@@ -164,7 +169,9 @@ float Placer::input_cost(const MachineOperand& input, Slot slot) {
     if (reg.written_early || (reg.read != no_word && reg.read != word)) return impossible;
     if (reg.when_read() == word) continue;
     if (!reg.allocatable) return impossible;
-    cost += present_copy_cost + displacement_cost(slot - 1, reg.held, now_);
+    const float displacement = displacement_cost(slot - 1, reg.held, now_);
+    if (displacement > 0 && !may_evict) return impossible;
+    cost += present_copy_cost + displacement;
     surcharges.add(registers_, slot - 1, now_);
   }
   return cost + surcharges.cost();
@@ -194,7 +201,8 @@ float Placer::own_cost(const Request& request, Slot start, bool preferred) {
       // A word that is only moved out makes room too, except for a spill: that could need a move within memory.
       const bool is_spill = request.kind == Request::Rescue && reg.file != function_.words[word].file;
       const float displacement = displacement_cost(slot, occupant, now_ + !is_spill);
-      if (request.kind == Request::Rescue && displacement > duplicate_cost && !lives_[occupant].constant)
+      if (request.kind == Request::Rescue && displacement > 0 && !lives_[occupant].constant &&
+          !has_duplicate(slot, occupant))
         return impossible;
       cost += displacement;
     }
@@ -288,8 +296,9 @@ void Placer::find_destinations(const Request& request) {
     if (home == no_slot || registers_[home].file != file_of(request.location)) continue;
     // What is still there at the edge has to leave in any case.
     const Word occupant = registers_[home].when_read();
-    const bool outstays = occupant != no_word && occupant != word && lives_[occupant].last > lives_[word].handover &&
-                          !lives_[occupant].constant && lives_[occupant].destination == no_word;
+    const bool outstays = homes_[lives_[word].destination] == home && occupant != no_word && occupant != word &&
+                          lives_[occupant].last > lives_[word].handover && !lives_[occupant].constant &&
+                          lives_[occupant].destination == no_word;
     destinations_.push_back({Slot(home - i), later_copy_cost + (outstays ? eviction_cost : 0)});
   }
 }
@@ -340,14 +349,14 @@ void Placer::plan_ahead(Slot start) {
 
 // Choices
 
-Placement Placer::choose(const MachineOperand& input, Time now) {
+Placement Placer::choose(const MachineOperand& input, Time now, bool may_evict) {
   now_ = now;
   const LocationId file = file_of(input.location);
   const Slot base = registers_.base(file);
   Placement best;
   const auto consider = [&](int first) {
     if (is_window(file, first, input.words, input.alignment))
-      improve(best, base + first, input_cost(input, base + first));
+      improve(best, base + first, input_cost(input, base + first, may_evict));
     return best.cost == 0;
   };
   for_each_implied_start(input, consider);

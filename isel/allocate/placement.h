@@ -34,7 +34,7 @@ public:
   /// Keeps other words out of the way of an operand with a fixed register.
   void announce_fixed(MachineOperand& operand, bool is_input, Time time);
 
-  Placement choose(const MachineOperand& input, Time now);
+  Placement choose(const MachineOperand& input, Time now, bool may_evict = true);
   Placement choose(const Request& request, Time now);
   /// After the last request's words have been put at `start`, reserves room for the lists that they will be part of.
   void plan_ahead(Slot start);
@@ -68,9 +68,10 @@ private:
   void scan(LocationId file, unsigned width, float good_enough, const Placement& best, auto consider);
   void for_each_implied_start(const MachineOperand& list, auto consider);
 
+  bool has_duplicate(Slot slot, Word word) const;
   float displacement_cost(Slot slot, Word word, Time time);
   float claim_cost(Slot slot, Word word, Time from, Time to);
-  float input_cost(const MachineOperand& input, Slot start);
+  float input_cost(const MachineOperand& input, Slot start, bool may_evict);
   float own_cost(const Request& request, Slot start, bool preferred);
   void find_goals(const Request& request);
   void find_destinations(const Request& request);

@@ -105,23 +105,18 @@ std::vector<Slot> Regions::build_lists() {
 void Regions::build_list(MachineOperand& list, std::vector<Slot>& slots) {
   const LocationId file = library_.locations[list.location].file;
   if (files_[file].kind != RegisterFile::Ordinary) return;
-  const Slot start = placer_.choose(list, now_).start;
+  const Slot start = placer_.choose(list, now_, false).start;
   if (start == no_slot) return;
   unsigned copies = 0;
-  for (const auto [i, word] : llvm::enumerate(list.words)) {
-    if (word == no_word || registers_[start + i].when_read() == word) continue;
-    if (!is_vacant(start + i)) return;
-    ++copies;
-  }
+  for (const auto [i, word] : llvm::enumerate(list.words))
+    copies += word != no_word && registers_[start + i].when_read() != word;
   if (copies > 0 && peak_[file] + copies > files_[file].comfortable) return;
   peak_[file] += copies;
   list.reg = registers_.number(start);
-  const Time end = lives_.exit_time(end_ - 1);
   for (const auto [i, word] : llvm::enumerate(list.words)) {
     const Slot slot = start + i;
     if (word == no_word || registers_[slot].read == word) continue;
     registers_.read(slot, word);
-    registers_.claim(slot, {lives_[word].founder, now_, end, end});
     slots.push_back(slot);
   }
 }

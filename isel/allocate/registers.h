@@ -14,8 +14,10 @@ struct Register {
   Word written = no_word; // By the present group.
   Slot next_holder = no_slot;
   std::int32_t first_claim = -1;
-  Time quiet_at = 0;  // Writing it before then would have to wait.
-  Time stored_at = 0; // When it was last an operand that lingers until a wait.
+  Time quiet_at = 0;       // Writing it before then would have to wait.
+  Time stored_at = 0;      // When it was last an operand that lingers until a wait.
+  Word expected = no_word; // By a join or a loop's header,
+  Time expected_until = 0; // whose last edge leaves then.
   LocationId file = 0;
   bool allocatable : 1 = false;
   bool costly : 1 = false; // It is past the comfortable ones, and not yet in use.

@@ -48,15 +48,13 @@ private:
     return position;
   }
 
-  bool has_exec(std::span<const MachineOperand> operands) const {
-    return llvm::any_of(operands, [&](const MachineOperand& operand) { return isa_.registers(operand).first == exec; });
-  }
   bool is_restore(const MachineInstruction& instruction) const {
-    return instruction.form == isa_.s_mov_b64 && has_exec(instruction.results);
+    return instruction.form == isa_.s_mov_b64 && isa_.has_exec(instruction.results);
   }
 
   bool is_scalar_copy(const MachineInstruction& instruction) const {
-    return (instruction.form == isa_.s_mov_b32 || instruction.form == isa_.s_mov_b64) && !has_exec(instruction.inputs);
+    return (instruction.form == isa_.s_mov_b32 || instruction.form == isa_.s_mov_b64) &&
+           !isa_.has_exec(instruction.inputs);
   }
 
   /// Whether anything from a position on may depend on the exec mask that it finds.
@@ -83,7 +81,7 @@ private:
       if (is_restore(instruction) && !needs_exec(position + 1)) {
         dropped_[position] = true;
         unread.insert(instruction.inputs[0].words[0]);
-      } else if (instruction.form == isa_.s_mov_b64 && has_exec(instruction.inputs)) {
+      } else if (instruction.form == isa_.s_mov_b64 && isa_.has_exec(instruction.inputs)) {
         dropped_[position] = unread.contains(instruction.results[0].words[0]);
       }
     }

@@ -53,6 +53,11 @@ struct Isa {
   /// Every store declares its data last.
   static const MachineOperand& stored_data(const MachineInstruction& store) { return store.inputs.back(); }
 
+  bool has_exec(std::span<const MachineOperand> operands) const {
+    return std::ranges::any_of(operands,
+                               [&](const MachineOperand& operand) { return registers(operand).first == exec; });
+  }
+
   /// Empty for an operand that is in no SGPR or VGPR.
   Registers registers(const MachineOperand& operand) const {
     if (operand.kind != MachineOperand::Registers || operand.location == scc) return {};

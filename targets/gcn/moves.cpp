@@ -1,8 +1,7 @@
+#include "isel/liveness.h"
 #include "targets/gcn/finish.h"
 #include "targets/gcn/layout.h"
 #include "targets/gcn/registers.h"
-
-#include <numeric>
 
 namespace egc::gcn {
 
@@ -21,12 +20,20 @@ class MoveExpander {
 public:
   MoveExpander(const ir::Function& kernel, const MachineFunction& code, const Target& target, const Cpu& cpu,
                const Isa& isa)
-      : target_(target), cpu_(cpu), isa_(isa), first_holder_(registers_used(code, isa.vgpr)),
-        first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
+      : target_(target), cpu_(cpu), isa_(isa), blocks_(code.blocks), incoming_(incoming_edges(code)),
+        first_holder_(registers_used(code, isa.vgpr)), first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
 
+  /// What is known of the registers carries over from a lone predecessor, unless lanes wake up.
   void enter(BlockId block) {
-    std::iota(contents_.begin(), contents_.end(), first_unknown);
+    const auto edges = incoming_[block];
+    if (edges.size() != 1 || edges[0].block + 1 != block || blocks_[block - 1].exit > BlockExit::If)
+      for (std::uint64_t& value : contents_) value = next_unknown_++;
     if (block != 0) listing.push_back(Statement::of(Control::Label, block));
+  }
+
+  void leave(BlockId block, const MachineInstruction& exit) {
+    expand_exit(blocks_[block], exit, isa_, listing);
+    forget_results(exit);
   }
 
   void expand(const MachineInstruction& move) {
@@ -39,16 +46,11 @@ public:
 
   void add(MachineInstruction instruction) {
     const FormId form = instruction.form;
-    if (form == isa_.s_mov_b32 || form == isa_.s_mov_b64 || form == isa_.v_mov_b32) {
-      // Each change of the exec mask starts a block, where nothing is known, so a VGPR's contents are the active
-      // lanes'.
+    if (is_copy(instruction)) {
       if (!record_copy(instruction)) return;
       if (form == isa_.s_mov_b32 && join_with_previous(instruction)) return;
     } else {
-      for (const MachineOperand& result : instruction.results) {
-        const Registers written = isa_.registers(result);
-        for (unsigned reg = written.first; reg < written.end; ++reg) contents_[reg] = next_unknown_++;
-      }
+      forget_results(instruction);
     }
     listing.push_back({std::move(instruction)});
   }
@@ -56,6 +58,14 @@ public:
   Listing listing;
 
 private:
+  bool is_copy(const MachineInstruction& instruction) const {
+    const auto is_a = [&](FormId form) {
+      return isa_.library.forms[form].instruction == isa_.library.forms[instruction.form].instruction;
+    };
+    return (is_a(isa_.s_mov_b32) || is_a(isa_.s_mov_b64) || is_a(isa_.v_mov_b32)) && instruction.modifiers.empty() &&
+           !isa_.has_exec(instruction.inputs) && !isa_.has_exec(instruction.results);
+  }
+
   void move_word(const MachineOperand& to, const MachineOperand& from) {
     const auto holder = [&](const MachineOperand& lane) {
       return in_registers(isa_.vgpr, first_holder_ + lane.reg / wave_lanes);
@@ -103,6 +113,13 @@ private:
                        immediate(64, offset)}};
   }
 
+  void forget_results(const MachineInstruction& instruction) {
+    for (const MachineOperand& result : instruction.results) {
+      const Registers written = isa_.registers(result);
+      for (unsigned reg = written.first; reg < written.end; ++reg) contents_[reg] = next_unknown_++;
+    }
+  }
+
   /// Whether the copy changes anything.
   bool record_copy(const MachineInstruction& instruction) {
     const MachineOperand& from = instruction.inputs[0];
@@ -134,10 +151,12 @@ private:
   const Target& target_;
   const Cpu& cpu_;
   const Isa& isa_;
+  std::span<const MachineBlock> blocks_;
+  const Lists<Incoming> incoming_;
   const unsigned first_holder_; // Of the VGPRs that hold spilled SGPRs.
   const unsigned first_spill_;  // In scratch memory.
   PerRegister<std::uint64_t> contents_;
-  std::uint64_t next_unknown_ = 2 * first_unknown;
+  std::uint64_t next_unknown_ = first_unknown;
 };
 
 } // namespace
@@ -154,7 +173,7 @@ Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Ta
   for (MachineInstruction& instruction : code.instructions) {
     switch (instruction.role) {
     case MachineInstruction::Entry: expander.enter(block); break;
-    case MachineInstruction::Exit: expand_exit(code.blocks[block++], instruction, isa, expander.listing); break;
+    case MachineInstruction::Exit: expander.leave(block++, instruction); break;
     case MachineInstruction::Move: expander.expand(instruction); break;
     case MachineInstruction::Real: expander.add(std::move(instruction)); break;
     default: break;
