@@ -50,6 +50,8 @@ struct ProveCommand {
     });
     if (outcomes.empty() && !options.only.empty()) throw Error("no name or place contains '{}'", options.only);
 
+    for (const Outcome& outcome : outcomes)
+      if (outcome.verdict.status == Status::Assumed) fmt::print("{}: {}: assumed\n", outcome.place, outcome.name);
     std::ranges::sort(outcomes, {}, &Outcome::seconds);
     for (const Outcome& outcome : outcomes)
       if (shows_times && !outcome.is_cached)
@@ -57,9 +59,8 @@ struct ProveCommand {
     auto count = [&](Status status) {
       return std::ranges::count(outcomes, status, [](const Outcome& outcome) { return outcome.verdict.status; });
     };
-    // The rule language has no way to assume a rule.
-    fmt::print("{} proved, {} exhaustive, 0 assumed, {} failed\n", count(Status::Proved), count(Status::Exhaustive),
-               count(Status::Failed));
+    fmt::print("{} proved, {} exhaustive, {} assumed, {} failed\n", count(Status::Proved), count(Status::Exhaustive),
+               count(Status::Assumed), count(Status::Failed));
     if (count(Status::Failed) != 0) throw CLI::RuntimeError(1);
   }
 };

@@ -69,12 +69,7 @@ APInt ConcreteDomain::convert(Primitive code, const APInt& value, unsigned bits)
     return result;
   }
   case FPExt:
-  case FPTrunc: {
-    APFloat result(float_format(value.getBitWidth()), value);
-    if (result.isNaN()) return APFloat::getQNaN(float_format(bits)).bitcastToAPInt();
-    result.convert(float_format(bits), APFloat::rmNearestTiesToEven, &inexact);
-    return result.bitcastToAPInt();
-  }
+  case FPTrunc: return encode_float(decode_float(value), bits);
   default: throw Error("'{}' is not a conversion", describe(code).name);
   }
 }

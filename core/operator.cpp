@@ -40,6 +40,26 @@ const PrimitiveInfo& describe(Primitive primitive) {
       {"fptosi.sat", Shape::Cast, 1},
       {"fpext", Shape::Cast, 1},
       {"fptrunc", Shape::Cast, 1},
+      {"fadd", Shape::Binary, 2, true},
+      {"fmul", Shape::Binary, 2, true},
+      {"fdiv", Shape::Binary, 2},
+      {"frem", Shape::Binary, 2},
+      {"fma", Shape::Ternary, 3, true},
+      {"sqrt", Shape::Unary, 1},
+      {"floor", Shape::Unary, 1},
+      {"ceil", Shape::Unary, 1},
+      {"ftrunc", Shape::Unary, 1},
+      {"roundeven", Shape::Unary, 1},
+      {"fexp2", Shape::Unary, 1},
+      {"flog2", Shape::Unary, 1},
+      {"fsin", Shape::Unary, 1},
+      {"fcos", Shape::Unary, 1},
+      {"fcmp.oeq", Shape::Compare, 2, true},
+      {"fcmp.one", Shape::Compare, 2, true},
+      {"fcmp.olt", Shape::Compare, 2},
+      {"fcmp.ole", Shape::Compare, 2},
+      {"fcmp.uno", Shape::Compare, 2, true},
+      {"estimate", Shape::Binary, 2},
       {"freeze", Shape::Same, 1},
       {"load", Shape::Access, 2},
       {"store", Shape::Access, 3},
@@ -67,6 +87,7 @@ unsigned result_bits(const Operator& op) {
   switch (describe(Primitive(op.code)).shape) {
   case Shape::Binary:
   case Shape::Unary:
+  case Shape::Ternary:
   case Shape::Select: return op[0] * op[1];
   case Shape::Slice:
   case Shape::Cast: return op[0] * op[2];

@@ -52,9 +52,31 @@ enum Primitive : Opcode {
   SIToFP,
   FPToUISat, // Rounds toward zero and saturates; NaN gives 0.
   FPToSISat,
-  FPExt, // Here and in FPTrunc, a NaN gives the positive quiet NaN with no payload.
+  FPExt,
   FPTrunc,
-  Freeze, // <Bits>(a). Its operand's bits, fixed once.
+  // <N, Width>. These and the two above flush denormals as the FloatMode says, and a NaN that they give is any quiet
+  // one.
+  FAdd,
+  FMul,
+  FDiv,
+  FRem, // With the dividend's sign, as C's fmod.
+  Fma,
+  FSqrt,
+  FFloor,
+  FCeil,
+  FTrunc,
+  FRoundEven,
+  FExp2, // These four are as accurate as the host's library, and proofs know little of them.
+  FLog2,
+  FSin,
+  FCos,
+  FEq, // These four are false on a NaN.
+  FNe,
+  FLt,
+  FLe,
+  FUnordered,
+  FEstimate, // (a, k): the integer `a` rounded to a multiple of 2^k, in a direction that the hardware picks.
+  Freeze,    // <Bits>(a). Its operand's bits, fixed once.
 
   // <Bits, PointerBits, Alignment in bytes, AddressSpace>. A memory state is a value of 0 bits.
   Load,        // (state, address)
@@ -82,6 +104,25 @@ enum Primitive : Opcode {
   primitive_count
 };
 
+/// Whether a domain's `floating` gives its meaning.
+constexpr bool is_float(Opcode code) {
+  return code >= FAdd && code <= FEstimate;
+}
+constexpr bool reads_floats(Opcode code) {
+  return code >= FPToUISat && code <= FUnordered;
+}
+constexpr bool makes_nan(Opcode code) {
+  return code >= FPExt && code <= FCos;
+}
+
+/// Which widths of float have their denormal operands and results taken for zeros of the same sign.
+struct FloatMode {
+  bool flushes_float = false, flushes_others = false;
+
+  bool flushes(unsigned width) const { return width == 32 ? flushes_float : flushes_others; }
+  bool operator==(const FloatMode&) const = default;
+};
+
 using Parameters = std::array<std::uint16_t, 4>;
 
 /// An operation at concrete types. Unused parameters are 0.
@@ -106,6 +147,7 @@ enum class Shape : std::uint8_t {
   Bitwise,
   Compare,
   Unary,
+  Ternary,
   Select,
   Slice,
   Concat,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/float_format.h"
 #include "core/operator.h"
 
 #include <llvm/ADT/APInt.h>
@@ -18,9 +19,11 @@ concept Domain = requires(D& domain, const typename D::Value& value, unsigned bi
   domain.junk(bits);                // Bits that the operation leaves open.
   domain.binary(Add, value, value); // Add to Sle; a comparison gives 1 bit.
   domain.select(value, value, value);
-  domain.slice(value, bits, bits);   // Offset, then size.
-  domain.concat(value, value);       // Low, then high.
-  domain.convert(ZExt, value, bits); // The casts, except AnyExt.
+  domain.slice(value, bits, bits);             // Offset, then size.
+  domain.concat(value, value);                 // Low, then high.
+  domain.convert(ZExt, value, bits);           // The casts, except AnyExt.
+  domain.floating(FAdd, std::span(&value, 1)); // Those that are `is_float`, with denormals kept.
+  domain.float_mode.flushes(bits);
   domain.load(access, value, value);
   domain.store(access, value, value, value, value); // State, address, value, mask.
 };
@@ -40,8 +43,29 @@ typename D::Value count_bits(D& domain, Primitive kind, const typename D::Value&
 }
 
 template <Domain D>
+typename D::Value flush(D& domain, const typename D::Value& value, unsigned width) {
+  if (!domain.float_mode.flushes(width)) return value;
+  const FloatFormat format(width);
+  const auto exponent = domain.slice(value, format.fraction_bits, format.exponent_bits);
+  const auto is_tiny = domain.binary(Eq, exponent, domain.constant(llvm::APInt(format.exponent_bits, 0)));
+  return domain.select(is_tiny, domain.binary(And, value, domain.constant(format.sign())), value);
+}
+
+template <Domain D>
+typename D::Value apply_to_floats(D& domain, const Operator& op, std::span<const typename D::Value> in) {
+  const auto code = Primitive(op.code);
+  if (code <= FPTrunc) return flush(domain, domain.convert(code, flush(domain, in[0], op[1]), op[2]), op[2]);
+  llvm::SmallVector<typename D::Value, 3> operands;
+  for (const auto& operand : in) operands.push_back(flush(domain, operand, op[1]));
+  const auto result = domain.floating(code, operands);
+  return makes_nan(code) ? flush(domain, result, op[1]) : result;
+}
+
+template <Domain D>
 typename D::Value apply_to_lane(D& domain, const Operator& op, std::span<const typename D::Value> in) {
   const auto code = Primitive(op.code);
+  if (code == FEstimate) return domain.floating(code, in);
+  if (makes_nan(code) || is_float(code)) return apply_to_floats(domain, op, in);
   switch (describe(code).shape) {
   case Shape::Unary: return count_bits(domain, code, in[0], op[1]);
   case Shape::Select: return domain.select(in[0], in[1], in[2]);

@@ -29,6 +29,7 @@ public:
   /// Gives the function's summary.
   std::string compile(ir::Function& function, unsigned number, std::string& out) {
     reset();
+    graph_.float_mode = function.float_mode;
     const Flow flow = prepare(function, *target);
     graph_.flow = &flow;
     insert_and_saturate(function, *target, graph_, saturator_);

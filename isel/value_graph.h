@@ -112,6 +112,7 @@ public:
   std::vector<Input> inputs;
   std::vector<Root> roots;
   bool has_volatile = false;
+  FloatMode float_mode;
   std::vector<ClassId> joined; // Each class that a merge has enlarged, until the saturator takes it.
   static constexpr std::uint32_t no_origin = ~0U;
   std::uint32_t origin = no_origin; // The IR instruction being worked on.

@@ -198,7 +198,7 @@ struct Form {
   std::uint8_t ports = 255; // How many distinct port-using operands it can read.
   bool late = false;        // Not for extraction: the target may switch to it after allocation.
   bool alias = false;       // Its text is that of another instruction, so assembly readers pass it over.
-  ModifierKinds needs = 0; // If not empty, it is used only with a modifier of one of these kinds.
+  ModifierKinds needs = 0;  // If not empty, it is used only with a modifier of one of these kinds.
   StaticId when = no_static;
   Range<OperandForm> inputs, results;
   Range<AsmPiece> text;
@@ -225,10 +225,11 @@ struct Operation {
   bool commutative = false; // In its first two operands.
   bool is_copy = false;     // An instruction with one input, which is also its first result.
   Modifies modifies = Nothing;
-  Scope scope;              // The static variables are the Operator's parameters; the value variables its operands.
+  Scope scope; // The static variables are the Operator's parameters; the value variables its operands.
   StaticId requirement = no_static; // On the parameters.
   Range<Result> results;
-  Range<ExprId> preconditions; // `requires`: each has all bits set, or the instruction misbehaves.
+  Range<ExprId>
+      preconditions; // `requires`: each has all bits set, or an instruction misbehaves and an op gives poison.
   Range<Form> forms;
   SourcePlace place;
 };
@@ -245,6 +246,7 @@ struct Rule {
   Text name;
   RuleKind kind = RuleKind::Optional;
   bool refines = false; // `~>`
+  bool is_assumed = false;
   Scope scope;
   ExprId pattern = no_expr, replacement = no_expr;
   StaticId requirement = no_static; // The static part of `if`, which narrows the rule's types.

@@ -72,7 +72,7 @@ struct Instruction {
   std::uint16_t promises = 0;
   Effect effect = Effect::None;
   Type type;                 // Of a Phi.
-  float max_ulps = 0;        // The error that `!fpmath` allows.
+  float max_ulps = 0;        // The error that `!fpmath`, `afn` or a library function allows.
   bool is_volatile = false;  // Also of an atomic load or store.
   bool is_streaming = false; // `!nontemporal`
   bool is_invariant = false; // `!invariant.load`
@@ -148,7 +148,8 @@ struct Function {
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
   bool is_kernel = false;
-  std::shared_ptr<const Kernel> kernel;                        // If it is one.
+  std::shared_ptr<const Kernel> kernel; // If it is one.
+  FloatMode float_mode;
   std::vector<std::pair<std::string, std::string>> attributes; // Such as "target-cpu"; a flag's value is empty.
   std::vector<Parameter> arguments;
   std::vector<Parameter> results; // None for void, one for each field of a struct.

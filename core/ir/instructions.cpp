@@ -37,6 +37,8 @@ bool is_hint(intrinsic::ID id) {
 } // namespace
 
 Translator::Fields Translator::translate(const llvm::Operator& source) {
+  if (const auto* instruction = dyn_cast<Llvm>(&source))
+    if (Fields result = floating(*instruction); !result.empty()) return result;
   auto defined = [&](std::string_view name) {
     return operation(name, source, source.getNumOperands(), source.getType(), promises_of(source));
   };

@@ -131,6 +131,7 @@ Function translate_signature(const llvm::Function& source) {
   check_supported(source);
   Function function;
   function.name = source.getName();
+  function.float_mode = float_mode_of(source);
   function.unread_promise = find_unread_promise(source);
   if (source.hasLocalLinkage())
     function.linkage = Linkage::Internal;

@@ -42,6 +42,8 @@ Kernel translate_kernel(const llvm::Function& source);
 unsigned place_in_kernel(const llvm::Argument& source, Kernel& kernel);
 
 bool is_kernel(const llvm::Function& source);
+FloatMode float_mode_of(const llvm::Function& source);
+
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
 
@@ -103,6 +105,11 @@ private:
   ValueId dynamic_lane(const llvm::Operator& source);
   Fields aggregate(const llvm::Operator& source, llvm::ArrayRef<unsigned> path);
   Fields call(const llvm::CallInst& source);
+
+  // floats.cpp
+  class Floats;
+  /// Empty for an instruction that is not float arithmetic.
+  Fields floating(const llvm::Instruction& source);
 
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);

@@ -11,7 +11,8 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
   const ValueGraph& graph;
   const Match& match;
 
-  MatchedClasses(const ValueGraph& graph, const Match& match) : graph(graph), match(match) {}
+  MatchedClasses(const ValueGraph& graph, const Match& match)
+      : ConcreteDomain{.float_mode = graph.float_mode}, graph(graph), match(match) {}
 
   llvm::APInt known(ExprKind kind, unsigned variable) const {
     const Facts& facts = graph.facts(match.values[variable]);

@@ -140,7 +140,7 @@ ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
   // Where bits are left open, nothing has chosen them yet, so the zeros of the concrete domain will do.
   llvm::SmallVector<llvm::APInt, 3> values;
   for (const ClassId operand : operands) values.push_back(*graph_.value_of(operand));
-  ConcreteDomain domain;
+  ConcreteDomain domain{.float_mode = graph_.float_mode};
   return graph_.constant(apply_operation<ConcreteDomain>(library_, domain, op, values)[0]);
 }
 

@@ -118,6 +118,7 @@ Item Graph::primitive(Primitive code, Application& application) {
   case Shape::Same: return make(code, type, site, {terms.bits(type)}, {in[0]});
   case Shape::Bitwise: return make(code, type, site, {terms.bits(type)}, {in[0], in[1]});
   case Shape::Unary: return make(code, type, site, {type.lanes, type.width}, {in[0]});
+  case Shape::Ternary: return make(code, type, site, {type.lanes, type.width}, {in[0], in[1], in[2]});
   case Shape::Compare:
     return make(code, {type.lanes, terms.literal(1)}, site, {type.lanes, type.width}, {in[0], in[1]});
   default: return make(code, type, site, {type.lanes, type.width}, {in[0], in[1]});

@@ -111,7 +111,7 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
   for (const auto [result, meaning] : llvm::zip(signature.results, meanings)) {
     const ExprId expr = writer.write(meaning);
     refuse_known_bits(writer, expr);
-    result.unspecified = writer.is_unspecified(expr);
+    result.unspecified = writer.is_unspecified(expr) || (!is_instruction && !preconditions.empty());
     results.push_back(
         {program.text(result.name), writer.write(result.type, declaration.name.site), expr, result.unspecified});
   }

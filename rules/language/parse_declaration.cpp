@@ -12,23 +12,29 @@ struct Opener {
   RuleKind rule_kind = RuleKind::Optional;
 };
 
+constexpr Opener openers[] = {{"simplify", Declaration::Rule, RuleKind::Simplify},
+                              {"rule", Declaration::Rule},
+                              {"lower", Declaration::Rule, RuleKind::Lower},
+                              {"fallback", Declaration::Rule, RuleKind::Fallback},
+                              {"op", Declaration::Op},
+                              {"inst", Declaration::Inst},
+                              {"def", Declaration::Def},
+                              {"const", Declaration::Def},
+                              {"setting", Declaration::Setting},
+                              {"set", Declaration::Set},
+                              {"group", Declaration::Group},
+                              {"location", Declaration::Location},
+                              {"immediate", Declaration::Immediate},
+                              {"modifier", Declaration::Modifier},
+                              {"operands", Declaration::Operands},
+                              {"cost", Declaration::Cost}};
+
+bool is_rule_kind(const Token& token) {
+  const Opener* found = std::ranges::find(openers, token.text, &Opener::word);
+  return found != std::end(openers) && found->kind == Declaration::Rule;
+}
+
 const Opener* opener_at(std::span<const Token> tokens, std::size_t i) {
-  static constexpr Opener openers[] = {{"simplify", Declaration::Rule, RuleKind::Simplify},
-                                       {"rule", Declaration::Rule},
-                                       {"lower", Declaration::Rule, RuleKind::Lower},
-                                       {"fallback", Declaration::Rule, RuleKind::Fallback},
-                                       {"op", Declaration::Op},
-                                       {"inst", Declaration::Inst},
-                                       {"def", Declaration::Def},
-                                       {"const", Declaration::Def},
-                                       {"setting", Declaration::Setting},
-                                       {"set", Declaration::Set},
-                                       {"group", Declaration::Group},
-                                       {"location", Declaration::Location},
-                                       {"immediate", Declaration::Immediate},
-                                       {"modifier", Declaration::Modifier},
-{"operands", Declaration::Operands},
-                                       {"cost", Declaration::Cost}};
   if (tokens[i].kind != Token::Name || i + 1 == tokens.size() || tokens[i + 1].kind != Token::Name) return nullptr;
   const Opener* found = std::ranges::find(openers, tokens[i].text, &Opener::word);
   if (found == std::end(openers)) return nullptr;
@@ -47,6 +53,8 @@ const Opener* opener_at(std::span<const Token> tokens, std::size_t i) {
 void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, Diagnostics& diagnostics) {
   Declaration* open = nullptr;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool is_assumed = tokens[i].is("assumed") && i + 2 < tokens.size() && is_rule_kind(tokens[i + 1]);
+    if (is_assumed) tokens[++i].starts_line = true;
     if (const Opener* opener = opener_at(tokens, i)) {
       ++i;
       open = &out.emplace_back(Declaration{opener->kind,
@@ -54,6 +62,7 @@ void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, D
                                            {tokens[i].text, tokens[i].site},
                                            tokens.subspan(i + 1, 0),
                                            std::uint32_t(out.size())});
+      open->is_assumed = is_assumed;
     } else if (open) {
       open->tokens = {open->tokens.data(), open->tokens.size() + 1};
     } else if (i == 0) {
@@ -183,6 +192,8 @@ bool Parser::rule_clause() {
   else if (kind != Declaration::Def && accept("if"))
     do declaration_.guards.push_back(expression());
     while (accept(","));
+  else if (kind == Declaration::Op && accept("requires"))
+    declaration_.preconditions.push_back(expression());
   else if ((kind == Declaration::Rule || kind == Declaration::Immediate) && accept("when"))
     declaration_.when.push_back(expression());
   else

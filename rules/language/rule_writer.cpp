@@ -1,5 +1,6 @@
 #include "rules/language/rule_writer.h"
 
+#include "rules/arithmetic.h"
 #include "rules/language/scope_writer.h"
 
 namespace egc::language {
@@ -24,10 +25,11 @@ std::optional<Fault> pattern_fault(const ScopeWriter& writer, const LibraryDraft
                                                                          : "known bits cannot stand in a pattern"};
 }
 
-void check_open_bits(const ScopeWriter& writer, const Rule& rule, Site site) {
+void check_open_bits(const ScopeWriter& writer, const LibraryDraft& draft, const Rule& rule, Site site) {
   if (const ExprId undef = writer.find(rule.replacement, is_undef); undef != no_expr && undef != rule.replacement)
     fail(writer.site(undef), "'undef' can be a replacement only as a whole");
-  if (!rule.refines || writer.leaves_open(writer[rule.pattern], site)) return;
+  if (!rule.refines || writer.leaves_open(writer[rule.pattern], site) || may_give_nan(draft, writer[rule.pattern].op))
+    return;
   if (writer.find(rule.pattern, is_undef) == no_expr)
     fail(site, "'~>' needs a pattern whose outermost operation leaves bits open, or an 'undef' operand; use '=>'");
   if (rule.kind != RuleKind::Simplify) fail(site, "only 'simplify' may refine an 'undef' operand");
@@ -37,13 +39,16 @@ void write_variant(Graph& graph, const Declaration& source, const RuleParts& par
   const bool derived = source.kind != Declaration::Rule;
   const Site site = derived ? source.name.site : source.pattern->site;
   ScopeWriter writer(graph, zeros);
-  Rule rule{.kind = parts.kind, .refines = source.refines, .pattern = writer.write(parts.pattern, !derived)};
+  Rule rule{.kind = parts.kind,
+            .refines = source.refines,
+            .is_assumed = source.is_assumed,
+            .pattern = writer.write(parts.pattern, !derived)};
   if (const auto fault = pattern_fault(writer, graph.program.draft, rule.pattern, site)) {
     if (derived || (!zeros.empty() && writer[rule.pattern].kind == ExprKind::Variable)) return writer.discard();
     throw Fault(*fault);
   }
   rule.replacement = writer.write(parts.replacement);
-  if (!derived) check_open_bits(writer, rule, site);
+  if (!derived) check_open_bits(writer, graph.program.draft, rule, site);
   rule.requirement = writer.write_condition(parts.guards.requirement, parts.guards.site);
   rule.guards = writer.write(parts.guards.values);
   for (const ExprId guard : graph.program.draft[rule.guards])

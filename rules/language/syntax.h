@@ -110,7 +110,7 @@ struct Declaration {
   const Syntax *pattern = nullptr, *body = nullptr; // A rule's body is its replacement.
   std::vector<Assignment> assignments;
   SyntaxList guards, when, preconditions;
-  bool refines = false, commutative = false, uses_port = false;
+  bool refines = false, is_assumed = false, commutative = false, uses_port = false;
 
   std::optional<std::vector<Word>> manual; // Empty for all results.
   std::vector<FormSyntax> forms;

@@ -24,6 +24,7 @@ public:
        const run::RunOptions& options)
       : cpu_(cpu), kernel_(kernel), meanings_(meanings), launch_(launch), options_(options),
         memory_(cpu, kernel.config, memory, options.seed) {
+    memory_.estimates = options.estimates;
   }
 
   void run_group(unsigned group, WaveStarter start) {

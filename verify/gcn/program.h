@@ -6,13 +6,11 @@
 #include "verify/gcn/sections.h"
 #include "verify/run/asm_matcher.h"
 #include "verify/run/simulator.h"
-#include "verify/run/word_program.h"
 
 #include <map>
 
 namespace egc::gcn::simulator {
 
-using run::FloatMode;
 constexpr unsigned wave_size = 64;
 /// The hardware numbers these two where GFX6 has ordinary SGPRs.
 constexpr unsigned flat_scratch = 108;

@@ -44,7 +44,7 @@ std::string ProofCache::path(const std::string& key) const {
 std::optional<Status> ProofCache::find(const std::string& key) const {
   if (folder_.empty()) return std::nullopt;
   if (const auto file = llvm::MemoryBuffer::getFile(path(key)))
-    for (const Status status : {Status::Proved, Status::Exhaustive, Status::Vacuous})
+    for (const Status status : {Status::Proved, Status::Exhaustive, Status::Assumed, Status::Vacuous})
       if ((*file)->getBuffer() == entry(key, status)) return status;
   return std::nullopt;
 }

@@ -48,6 +48,8 @@ public:
     if (rule.requirement != no_static) check(true, size(outer_, rule.requirement), "");
     Frame matched = outer_;
     matched.is_matched = true;
+    claim_.refines = rule.refines;
+    claim_.is_assumed = rule.is_assumed;
     refined_ = rule.refines ? rule.pattern : no_expr;
     claim_.pattern = term(matched, rule.pattern);
     in_pattern_ = false;
@@ -55,11 +57,14 @@ public:
     check_equal_sizes(outer_, rule.scope);
     for (const ExprId guard : library_[rule.guards]) claim_.guards.push_back(term(outer_, guard));
     claim_.replacement = term(outer_, rule.replacement);
+    if (rule.is_assumed && llvm::none_of(claim_.terms, [](const Term& term) { return term.is(FEstimate); }))
+      throw Error("only a rule that rests on an estimate may be assumed");
     return finish();
   }
 
   Claim of_commutativity(Opcode code, unsigned result) {
     std::vector<TermId> operands = outer_.values;
+    refined_ = 0; // Any but no_expr, so that what the operation requires is given.
     claim_.pattern = expand(code, outer_.statics, operands, true, true)[result];
     in_pattern_ = false;
     std::swap(operands.at(0), operands.at(1));
@@ -185,20 +190,20 @@ private:
     sizes({first, second});
     const StaticId whole = times(first, second);
     takes({info.shape == Shape::Select ? first : whole, whole, whole});
+    auto need_float = [&](StaticId width) {
+      need(make_.within(width, {{{16, 16}, {32, 32}, {64, 64}}}), "has a float that is not of 16, 32 or 64 bits");
+    };
+    if (reads_floats(term.code) || term.code == FEstimate) need_float(second);
     if (info.shape != Shape::Slice && info.shape != Shape::Cast) return info.shape == Shape::Compare ? first : whole;
 
     sizes({third});
-    auto is_float = [&](StaticId width) {
-      need(make_.within(width, {{{16, 16}, {32, 32}, {64, 64}}}), "has a float that is not of 16, 32 or 64 bits");
-    };
     if (term.code == Slice) {
       need(make_(Le, 0, fourth), "is out of range");
       need(make_(Le, make_(StaticKind::Add, fourth, third), second), "is out of range");
     } else if (term.code <= AnyExt) {
       need(make_(Le, second, third), "narrows its operand");
-    } else {
-      if (term.code >= FPToUISat) is_float(second);
-      if (term.code != FPToUISat && term.code != FPToSISat) is_float(third);
+    } else if (term.code != FPToUISat && term.code != FPToSISat) {
+      need_float(third);
     }
     return times(first, third);
   }
@@ -240,13 +245,23 @@ private:
     return result;
   }
 
+  bool spreads_poison(const Expr& expr) const {
+    if (expr.op < primitive_count) return is_float(expr.op) || expr.op == Primitive::Xor;
+    const std::string_view name = library_[library_.operations[expr.op].name];
+    return library_.operations[expr.op].preconditions.count > 0 || name == "fneg" || name == "fabs";
+  }
+
   TermId apply(Frame& frame, ExprId id, const Expr& expr) {
     // Other users see the bits that an inner `freeze` has fixed.
     const bool fixes = frame.is_matched && expr.op == Freeze && id != refined_;
     frozen_ += fixes;
+    // Poison reaches the whole of the result only through operations on one number.
+    const bool shields = frame.is_matched && !spreads_poison(expr);
+    shielded_ += shields;
     Term node{.code = Primitive(expr.op < primitive_count ? expr.op : 0)};
     for (const ExprId operand : library_[expr.operands]) node.operands.push_back(term(frame, operand));
     frozen_ -= fixes;
+    shielded_ -= shields;
     for (unsigned i = 0; i < 4; ++i) node.parameters[i] = size(frame, expr.parameters[i]);
     const bool is_undef_operand = frame.is_matched && expr.op == Undef && refined_ != no_expr && frozen_ == 0;
     node.is_chosen = frame.is_chosen || (frame.is_matched && id == refined_) || is_undef_operand;
@@ -278,10 +293,10 @@ private:
 
     for (const ExprId condition : library_[operation.preconditions]) {
       const TermId holds = term(inner, condition);
-      if (in_pattern_)
-        claim_.guards.push_back(holds);
-      else
+      if (!in_pattern_)
         claim_.preconditions.push_back({holds, fmt::format("what '{}' requires may be false", name)});
+      else if (operation.kind == Operation::Instruction || (refined_ != no_expr && shielded_ == 0))
+        claim_.guards.push_back(holds);
     }
     std::vector<TermId> results;
     for (const Result& result : library_[operation.results]) {
@@ -298,7 +313,7 @@ private:
   std::vector<TermId> bound_;
   ExprId refined_ = no_expr;
   bool in_pattern_ = true;
-  unsigned frozen_ = 0;
+  unsigned frozen_ = 0, shielded_ = 0;
 };
 
 } // namespace
@@ -333,7 +348,7 @@ std::string Claim::fingerprint() const {
   });
   for (const auto* list : {&restrictions, &guards, &given_accesses, &new_accesses}) put_list(*list, put);
   for (const auto* list : {&typing, &preconditions}) put_list(*list, [&](const Demand& d) { put(d.condition); });
-  put(pattern, replacement);
+  put(pattern, replacement, refines, is_assumed);
   return bytes;
 }
 

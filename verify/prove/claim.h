@@ -53,6 +53,8 @@ struct Claim {
 
   std::vector<Term> terms; // Operands come first.
   TermId pattern = 0, replacement = 0;
+  bool refines = false; // The replacement need not be able to give every NaN that the pattern can.
+  bool is_assumed = false;
   std::vector<TermId> guards;                       // Assumed to be all ones.
   std::vector<Demand> preconditions;                // On terms, which must be all ones.
   std::vector<TermId> given_accesses, new_accesses; // The pattern's, and those that only the replacement has.

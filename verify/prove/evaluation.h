@@ -14,10 +14,14 @@ public:
   using Value = typename D::Value;
 
   Evaluation(D& domain, const Claim& claim, const Instance& instance)
-      : domain_(domain), claim_(claim), instance_(instance), values_(claim.terms.size()) {}
+      : domain_(domain), claim_(claim), instance_(instance), values_(claim.terms.size()) {
+    domain.float_mode = instance.mode;
+  }
 
   /// Gives a value as large as a chosen term, from which that takes the bits that it leaves open.
   std::function<Value(TermId)> witness;
+  /// Gives the bits to flip in each NaN of a float operation, if they could matter.
+  std::function<std::optional<Value>(TermId)> payload;
 
   const Value& operator()(TermId id) {
     if (!values_[id]) values_[id].emplace(compute(id));
@@ -42,6 +46,8 @@ private:
     case Term::KnownOne: return some_of(operands[0], bits);
     default: break;
     }
+    if (payload && makes_nan(term.code))
+      return with_payload(id, apply_primitive<D>(domain_, instance_.operation(claim_, id), operands));
     if (!term.is_chosen) return apply_primitive<D>(domain_, instance_.operation(claim_, id), operands);
 
     const Value open = witness(id);
@@ -51,6 +57,20 @@ private:
     for (unsigned lane = 0; lane < size[0]; ++lane)
       lanes.push_back(domain_.concat(domain_.slice(operands[0], lane * size[1], size[1]),
                                      domain_.slice(open, lane * size[2] + size[1], size[2] - size[1])));
+    return join_lanes<D>(domain_, lanes);
+  }
+
+  Value with_payload(TermId id, const Value& result) {
+    const std::optional<Value> flipped = payload(id);
+    if (!flipped) return result;
+    const unsigned count = instance_.terms[id].parameters[0], width = instance_.terms[id].bits / count;
+    const Value nan = domain_.constant(FloatFormat(width).quiet_nan());
+    llvm::SmallVector<Value, 4> lanes;
+    for (unsigned lane = 0; lane < count; ++lane) {
+      const Value plain = domain_.slice(result, lane * width, width);
+      const Value other = domain_.binary(Or, nan, domain_.slice(*flipped, lane * width, width));
+      lanes.push_back(domain_.select(domain_.binary(Eq, plain, nan), other, plain));
+    }
     return join_lanes<D>(domain_, lanes);
   }
 

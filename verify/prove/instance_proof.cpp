@@ -2,6 +2,8 @@
 
 #include "core/concrete.h"
 #include "verify/prove/evaluation.h"
+#include "verify/prove/nans.h"
+#include "verify/prove/sampling.h"
 #include "verify/solver/domain.h"
 #include "verify/solver/integer_domain.h"
 
@@ -14,25 +16,8 @@ using solver::Formula;
 
 namespace {
 
-constexpr std::string_view sides_differ = "the two sides differ";
-
 std::string line(std::string_view name, const APInt& value) {
   return fmt::format("\n  {} = i{} 0x{}", name, value.getBitWidth(), llvm::toString(value, 16, false, false, false));
-}
-
-/// The lines of a counterexample.
-std::string show_values(const Claim& claim, const Instance& instance, llvm::function_ref<APInt(TermId)> value) {
-  std::string text = instance.parts > 1 ? fmt::format("\n  in one of {} like parts:", instance.parts) : "";
-  for (TermId id = 0; id < claim.terms.size(); ++id) {
-    const Term& term = claim.terms[id];
-    if (term.kind == Term::Input && !term.is_state()) text += line(term.name, value(id));
-    if (term.kind == Term::KnownZero || term.kind == Term::KnownOne)
-      text += line(fmt::format("known_{}({})", term.kind == Term::KnownZero ? "zero" : "one",
-                               claim.terms[term.operands[0]].name),
-                   value(id));
-  }
-  if (claim.terms[claim.pattern].is_state()) return text;
-  return text + line("pattern", value(claim.pattern)) + line("replacement", value(claim.replacement));
 }
 
 bool proves_over_integers(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
@@ -77,12 +62,17 @@ std::optional<Verdict> run_every_input(const Claim& claim, const Instance& insta
 /// An instance as bit-vector formulas.
 class BitVectorProof {
 public:
-  BitVectorProof(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget)
-      : context_(context), claim_(claim), instance_(instance), budget_(budget), domain_(context),
-        value_(domain_, claim, instance), choices_(context), given_(context.bool_val(true)) {
+  BitVectorProof(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget,
+                 solver::Floats::Detail detail = solver::Floats::Exact)
+      : context_(context), claim_(claim), instance_(instance), budget_(budget),
+        is_exact_(detail == solver::Floats::Exact), domain_(context, detail), value_(domain_, claim, instance),
+        payloads_(context, claim, instance), choices_(context), given_(context.bool_val(true)) {
     value_.witness = [this](TermId id) {
       choices_.push_back(domain_.junk(instance_.terms[id].bits));
       return Formula(choices_.back());
+    };
+    value_.payload = [this](TermId id) {
+      return shows_payload(claim_, id) ? std::optional(payloads_.of(id)) : std::nullopt;
     };
     for (const TermId guard : claim.guards) given_ = given_ && value_(guard) == value_.all_ones(guard);
     for (const TermId access : claim.given_accesses) given_ = given_ && is_aligned(access) && stays_below_top(access);
@@ -95,8 +85,7 @@ public:
       if (auto failure = check(value_(condition) == value_.all_ones(condition), fault)) return *failure;
     for (const TermId access : claim_.new_accesses)
       if (auto failure = check_access(access)) return *failure;
-    if (!claim_.terms[claim_.pattern].is_state())
-      return prove_equal(value_(claim_.pattern) == value_(claim_.replacement), sides_differ);
+    if (!claim_.terms[claim_.pattern].is_state()) return prove_equal(values_agree(), sides_differ);
 
     const Formula before = value_(claim_.pattern), after = value_(claim_.replacement);
     if (!domain_.same_origin(before, after)) return failure("the two sides start from different memory states");
@@ -112,6 +101,14 @@ public:
   }
 
 private:
+  z3::expr values_agree() {
+    const Formula pattern = value_(claim_.pattern), replacement = value_(claim_.replacement);
+    if (payloads_.empty()) return pattern == replacement;
+    const z3::expr is_allowed = payloads_.can_equal(claim_.pattern, pattern, claim_.replacement, replacement);
+    if (claim_.refines || !choices_.empty()) return is_allowed;
+    return is_allowed && payloads_.can_equal(claim_.replacement, replacement, claim_.pattern, pattern);
+  }
+
   Access access_of(TermId id) const { return Access(instance_.operation(claim_, id)); }
   Formula address_of(TermId id) { return value_(claim_.terms[id].operands[1]); }
 
@@ -179,6 +176,24 @@ private:
     return goal.substitute(choices_, values);
   }
 
+  /// The goal for some value of the choices, if there are few enough to list.
+  std::optional<Formula> for_some_choice(Formula goal) const {
+    constexpr unsigned most_choices = 4;
+    if (choices_.size() > most_choices) return std::nullopt;
+    for (const z3::expr choice : choices_) {
+      if (solver::size_of(choice) > 2) return std::nullopt;
+      z3::expr_vector cases(context_);
+      for (unsigned value = 0; value < 1U << solver::size_of(choice); ++value) {
+        z3::expr_vector from(context_), to(context_);
+        from.push_back(choice);
+        to.push_back(context_.bv_val(value, solver::size_of(choice)));
+        cases.push_back(goal.substitute(from, to));
+      }
+      goal = z3::mk_or(cases);
+    }
+    return goal;
+  }
+
   /// Likely choices, best first: the replacement, constants, and what undoes an operation with an input.
   std::vector<Formula> witnesses() {
     std::vector<Formula> list{context_.bv_val(0, 1), context_.bv_val(1, 1)};
@@ -201,7 +216,7 @@ private:
     for (TermId id = 0; id < claim_.terms.size(); ++id) {
       const Term& term = claim_.terms[id];
       const Shape shape = describe(term.code).shape;
-      if (term.is_state() || (term.code >= UIToFP && term.code <= FPTrunc)) return false;
+      if (term.is_state() || (term.code >= UIToFP && term.code <= FEstimate)) return false;
       multiplies |= term.code >= Mul && term.code <= SRem;
       compares |= term.code >= Ult && term.code <= Sle;
       const bool shifts_by_variable =
@@ -214,17 +229,19 @@ private:
   }
 
   Verdict prove_equal(const z3::expr& equal, std::string_view fault) {
-    std::vector<Formula> goals{equal};
-    if (!choices_.empty()) {
-      goals.clear();
+    const std::optional<Formula> whole_goal = for_some_choice(equal);
+    std::vector<Formula> goals;
+    if (whole_goal)
+      goals.push_back(*whole_goal);
+    else
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
-    }
     if (std::ranges::any_of(goals, is_evident)) return {};
     if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};
     const solver::Answer answer = refute(goals[0]);
-    if (answer.model && !choices_.empty())
+    if (!is_exact_) return answer.impossible() ? Verdict() : failure(fault);
+    if (answer.model && !whole_goal)
       return verdict(solver::solve(given_ && z3::forall(choices_, !equal), solver::Theory::Any, budget_), fault);
-    if (answer.result == z3::unknown)
+    if (answer.result == z3::unknown && payloads_.empty())
       if (auto by_running = run_every_input(claim_, instance_)) return *by_running;
     return verdict(answer, fault);
   }
@@ -233,24 +250,56 @@ private:
   const Claim& claim_;
   const Instance& instance_;
   unsigned budget_;
+  bool is_exact_;
   solver::BitVectorDomain domain_;
   Evaluation<solver::BitVectorDomain> value_;
+  NanPayloads payloads_;
   z3::expr_vector choices_;
   Formula given_;
 };
 
 } // namespace
 
+std::string show_values(const Claim& claim, const Instance& instance, llvm::function_ref<APInt(TermId)> value) {
+  std::string text = instance.parts > 1 ? fmt::format("\n  in one of {} like parts:", instance.parts) : "";
+  for (TermId id = 0; id < claim.terms.size(); ++id) {
+    const Term& term = claim.terms[id];
+    if (term.kind == Term::Input && !term.is_state()) text += line(term.name, value(id));
+    if (term.kind == Term::KnownZero || term.kind == Term::KnownOne)
+      text += line(fmt::format("known_{}({})", term.kind == Term::KnownZero ? "zero" : "one",
+                               claim.terms[term.operands[0]].name),
+                   value(id));
+  }
+  if (claim.terms[claim.pattern].is_state()) return text;
+  return text + line("pattern", value(claim.pattern)) + line("replacement", value(claim.replacement));
+}
+
 std::string fault_at(std::string_view fault, const Claim& claim, const Instance& instance) {
-  return claim.variables.empty() ? std::string(fault) : fmt::format("{}\n  at {}", fault, instance.describe(claim));
+  const std::string place = instance.describe(claim);
+  return place.empty() ? std::string(fault) : fmt::format("{}\n  at {}", fault, place);
 }
 
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
-  return BitVectorProof(context, claim, instance, budget).prove();
+  const bool rounds = std::ranges::any_of(
+      claim.terms, [](const Term& term) { return makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP; });
+  Verdict worst{Status::Vacuous};
+  for (const Instance& one : instance.in_each_mode(claim)) {
+    Verdict verdict;
+    if (claim.is_assumed)
+      verdict = test_instance(claim, one);
+    else if (!rounds || BitVectorProof(context, claim, one, budget / 4 + 1, solver::Floats::Opaque).prove().status !=
+                            Status::Proved)
+      verdict = BitVectorProof(context, claim, one, budget).prove();
+    if (verdict.status == Status::Failed) return verdict;
+    worst.status = std::max(worst.status, verdict.status);
+  }
+  return worst;
 }
 
 bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
-  return BitVectorProof(context, claim, instance, budget).can_apply();
+  return std::ranges::any_of(instance.in_each_mode(claim), [&](const Instance& one) {
+    return BitVectorProof(context, claim, one, budget).can_apply();
+  });
 }
 
 } // namespace egc::prove

@@ -7,6 +7,11 @@
 
 namespace egc::prove {
 
+constexpr std::string_view sides_differ = "the two sides differ";
+
+/// The lines of a counterexample.
+std::string show_values(const Claim& claim, const Instance& instance, llvm::function_ref<llvm::APInt(TermId)> value);
+
 /// Proves a claim at concrete types, or gives a counterexample.
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget);
 

@@ -43,10 +43,27 @@ Operator Instance::operation(const Claim& claim, TermId id) const {
   return Operator(claim.terms[id].code, size[0], size[1], size[2], size[3]);
 }
 
+std::vector<Instance> Instance::in_each_mode(const Claim& claim) const {
+  FloatMode matters;
+  for (TermId id = 0; id < terms.size(); ++id) {
+    const Primitive code = claim.terms[id].code;
+    if (code < FPExt || code > FUnordered) continue;
+    for (const std::int64_t width : {terms[id].parameters[1], terms[id].parameters[code <= FPTrunc ? 2 : 1]})
+      (width == 32 ? matters.flushes_float : matters.flushes_others) = true;
+  }
+  std::vector<Instance> all;
+  for (const FloatMode each : {FloatMode(), {true, false}, {false, true}, {true, true}})
+    if (each.flushes_float <= matters.flushes_float && each.flushes_others <= matters.flushes_others)
+      all.emplace_back(*this).mode = each;
+  return all;
+}
+
 std::string Instance::describe(const Claim& claim) const {
   std::string text;
   for (std::size_t i = 0; i < variables.size(); ++i)
     text += fmt::format("{}{} = {}", i == 0 ? "" : ", ", claim.variables[i].name, variables[i]);
+  for (const unsigned width : {32, 64})
+    if (mode.flushes(width)) text += fmt::format("{}flushes({})", text.empty() ? "" : ", ", width);
   return text;
 }
 

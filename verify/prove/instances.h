@@ -20,8 +20,11 @@ struct Instance {
   /// If every term treats this many equal parts of its operands alike and apart, `terms` describes only one part.
   std::int64_t parts = 1;
   std::vector<Sizes> terms;
+  FloatMode mode;
 
   Operator operation(const Claim& claim, TermId id) const;
+  /// This one, in each denormal mode that makes a difference to it.
+  std::vector<Instance> in_each_mode(const Claim& claim) const;
   /// "N = 4, W = 32"
   std::string describe(const Claim& claim) const;
 };

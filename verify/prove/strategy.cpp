@@ -23,6 +23,8 @@ public:
   Strategy(const Claim& claim, unsigned budget) : claim_(claim), budget_(budget), cursor_(claim) {}
 
   Verdict run() {
+    if (claim_.is_assumed)
+      return enumerate(long_reach).value_or(Verdict{Status::Failed, "it has too many types to test"});
     if (2 * cursor_.combinations() <= short_reach.steps)
       if (auto verdict = enumerate(short_reach)) return *verdict;
 
@@ -83,12 +85,13 @@ private:
     });
     if (!is_complete) return ill_typed;
 
-    Verdict worst{Status::Proved};
+    Verdict worst{Status::Vacuous};
     for (const Instance& instance : instances) {
       Verdict verdict = prove(instance);
       if (verdict.status == Status::Failed) return verdict;
       worst.status = std::max(worst.status, verdict.status);
     }
+    if (claim_.is_assumed) return worst;
     const bool applies = std::ranges::any_of(instances, [&](const Instance& instance) { return can_apply(instance); });
     return applies ? worst : Verdict{Status::Vacuous};
   }

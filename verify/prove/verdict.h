@@ -10,6 +10,7 @@ enum class Status : std::uint8_t {
   Vacuous,    // True, but it can never apply.
   Proved,     // By Z3.
   Exhaustive, // By running every input.
+  Assumed,    // Only tested.
   Failed,
 };
 

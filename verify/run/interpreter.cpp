@@ -41,7 +41,9 @@ IrValue defined(const APInt& bits) {
 class Interpreter {
 public:
   Interpreter(const Library& library, const Launch& launch, Memory& memory, const InterpreterOptions& options)
-      : library_(library), launch_(launch), options_(options), memory_(launch, memory, options) {}
+      : library_(library), launch_(launch), options_(options), memory_(launch, memory, options) {
+    domain_.float_mode = launch.function->float_mode;
+  }
 
   Interpretation run() && {
     for (group_ = 0; group_ < volume(launch_.groups); ++group_) run_group();
@@ -137,7 +139,7 @@ private:
     case Store: break;
     default:
       if (instruction.effect == ir::Effect::None)
-        return PoisonSemantics<PureDomain>(library_, domain_).apply(instruction, operands);
+        return PoisonSemantics<PureDomain>(library_, domain_, options_.with_latitude).apply(instruction, operands);
     }
     return apply_effect(library_, memory_, function, id, operands);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/function.h"
+#include "rules/arithmetic.h"
 #include "rules/evaluator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,7 +24,9 @@ public:
   using Value = typename D::Value;
   using Operand = Tracked<Value>;
 
-  PoisonSemantics(const Library& library, D& domain) : library_(library), domain_(domain) {}
+  /// Without latitude, float arithmetic that may give several results gives one of them.
+  PoisonSemantics(const Library& library, D& domain, bool with_latitude = true)
+      : library_(library), domain_(domain), with_latitude_(with_latitude) {}
 
   Operand apply(const ir::Instruction& instruction, std::span<const Operand> in) {
     const Operator& op = instruction.op;
@@ -61,8 +64,9 @@ public:
       return {result, domain_.select(outside, ones(size), moved(op, in, in.size() - 1, 32, size))};
     }
     if (name == "experimental.vector.extract.last.active") return {result, moved(op, in, 1, op[0], size)};
-    const bool unspecified =
-        op.code >= primitive_count && library_[library_.operations[op.code].results][0].unspecified;
+    const bool unspecified = op.code >= primitive_count &&
+                             library_[library_.operations[op.code].results][0].unspecified &&
+                             (with_latitude_ || !may_give_nan(library_, op.code));
     return {result, lane_by_lane(instruction, name, in,
                                  {result, unspecified ? on(Xor, result, evaluate(op, bits, true)) : zero(size)})};
   }
@@ -73,6 +77,7 @@ private:
     using Value = typename D::Value;
     D& domain;
     bool junk_bit;
+    FloatMode float_mode = domain.float_mode;
 
     Value constant(const llvm::APInt& value) { return domain.constant(value); }
     Value junk(unsigned bits) {
@@ -83,6 +88,7 @@ private:
     Value slice(const Value& value, unsigned offset, unsigned bits) { return domain.slice(value, offset, bits); }
     Value concat(const Value& low, const Value& high) { return domain.concat(low, high); }
     Value convert(Primitive code, const Value& value, unsigned bits) { return domain.convert(code, value, bits); }
+    Value floating(Primitive code, std::span<const Value> in) { return domain.floating(code, in); }
     Value load(Access access, const auto&... operands) { return domain.load(access, operands...); }
     Value store(Access access, const auto&... operands) { return domain.store(access, operands...); }
   };
@@ -126,6 +132,7 @@ private:
     const Opcode code = instruction.op.code;
     const auto [lanes, widths] = shape_of(instruction.op, in.size());
     const unsigned width = instruction.bits / lanes;
+    const bool has_latitude = with_latitude_ && width >= 16 && may_give_nan(library_, code);
     llvm::SmallVector<Value, 4> masks;
     for (unsigned lane = 0; lane < lanes; ++lane) {
       auto lane_of = [&](const Operand& whole, unsigned size) {
@@ -140,11 +147,16 @@ private:
         poison = on(Or, poison, operands[i].open);
       }
       if (code >= UDiv && code <= SRem) check_division(code == SDiv || code == SRem, operands[0], operands[1], width);
-      for (unsigned promise = 1; promise <= instruction.promises; promise *= 2)
+      for (unsigned promise = 1; promise <= instruction.promises && promise < ir::NoNaNs; promise *= 2)
         if ((instruction.promises & promise) != 0)
           poison = on(Or, poison, breaks(ir::Promise(promise), code, name, operands, widths[0], out.bits));
-      const bool makes_float = code == FPExt || code == FPTrunc;
-      masks.push_back(domain_.select(poison, ones(width), makes_float ? nan_payload(out.bits, width) : zero(width)));
+      if ((instruction.promises & (ir::NoNaNs | ir::NoInfinities)) != 0) {
+        poison = on(Or, poison, is_excluded(instruction.promises, out.bits, width));
+        for (unsigned i = 0; i < (name == "ldexp" || name == "math.powi" ? 1 : in.size()); ++i)
+          poison = on(Or, poison, is_excluded(instruction.promises, operands[i].bits, widths[i]));
+      }
+      masks.push_back(
+          domain_.select(poison, ones(width), has_latitude ? latitude(instruction, out.bits, width) : zero(width)));
     }
     return join_lanes<D>(domain_, masks);
   }
@@ -176,15 +188,32 @@ private:
     return on(Ne, wide(result), on(Primitive(code), wide(a), wide(b)));
   }
 
-  /// The sign and payload, if a float is the quiet NaN that the primitives give.
-  Value nan_payload(const Value& value, unsigned width) {
-    const unsigned payload = width == 16 ? 9 : width == 32 ? 22 : 51;
-    const llvm::APInt nan = llvm::APInt::getBitsSet(width, payload, width - 1);
-    return domain_.select(on(Eq, value, domain_.constant(nan)), domain_.constant(~nan), zero(width));
+  Value magnitude(const Value& value, unsigned width) {
+    return on(And, value, domain_.constant(~FloatFormat(width).sign()));
+  }
+
+  /// Whether a float is one that `nnan` or `ninf` rules out.
+  Value is_excluded(unsigned promises, const Value& value, unsigned width) {
+    Value excluded = zero(1);
+    if (width == 1) return excluded;
+    const Value infinity = domain_.constant(FloatFormat(width).infinity());
+    if ((promises & ir::NoNaNs) != 0) excluded = on(Ult, infinity, magnitude(value, width));
+    return (promises & ir::NoInfinities) == 0 ? excluded : on(Or, excluded, on(Eq, infinity, magnitude(value, width)));
+  }
+
+  /// The bits in which the allowed results of float arithmetic differ.
+  Value latitude(const ir::Instruction& instruction, const Value& result, unsigned width) {
+    if (instruction.max_ulps > 0) return ones(width);
+    const llvm::APInt nan = FloatFormat(width).quiet_nan();
+    const Value size = magnitude(result, width);
+    const Value payload = domain_.select(on(Eq, size, domain_.constant(nan)), domain_.constant(~nan), zero(width));
+    if ((instruction.promises & ir::NoSignedZeros) == 0) return payload;
+    return domain_.select(on(Eq, size, zero(width)), lowest(width), payload);
   }
 
   const Library& library_;
   D& domain_;
+  bool with_latitude_;
 };
 
 } // namespace egc::run

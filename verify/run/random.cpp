@@ -1,5 +1,7 @@
 #include "verify/run/random.h"
 
+#include "core/float_format.h"
+
 #include <cstring>
 
 namespace egc::run {
@@ -37,6 +39,18 @@ APInt Random::edge(unsigned width) {
   }
   if (percent(50)) value += APInt(64, pick({1, -1}), true).sextOrTrunc(width);
   return percent(25) ? -value : value;
+}
+
+APInt Random::edge_float(unsigned width) {
+  const FloatFormat format(width);
+  const int bias = format.bias(), digits = int(format.fraction_bits);
+  const int centre =
+      pick({0, digits, bias - digits, bias, bias, bias + 6, bias + digits, 2 * bias - digits, 2 * bias + 1});
+  const int exponent = percent(25) ? int(below(2 * bias + 2)) : centre + (percent(30) ? 0 : int(below(9)) - 4);
+  APInt value = (percent(50) ? edge(digits) : bits(digits)).zext(width);
+  value.insertBits(std::clamp(exponent, 0, 2 * bias + 1), digits, format.exponent_bits);
+  value.setBitVal(width - 1, percent(40));
+  return value;
 }
 
 } // namespace egc::run

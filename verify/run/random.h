@@ -34,6 +34,8 @@ public:
   llvm::APInt bits(unsigned width);
   /// A value near a boundary: small, extreme, a power of two, a run of ones, or a tie in rounding.
   llvm::APInt edge(unsigned width);
+  /// A float whose exponent and digits are each often near a boundary.
+  llvm::APInt edge_float(unsigned width);
 
 private:
   std::uint64_t state_;

@@ -37,6 +37,8 @@ public:
   virtual Term slice(const Term& value, unsigned offset, unsigned bits) = 0;
   virtual Term concat(const Term& low, const Term& high) = 0;
   virtual Term convert(Primitive code, const Term& value, unsigned bits) = 0;
+  virtual Term floating(Primitive code, std::span<const Term> operands) = 0;
+  FloatMode float_mode;
   /// The value, if the term has simplified to a constant.
   virtual std::optional<llvm::APInt> as_constant(const Term& value) const = 0;
 

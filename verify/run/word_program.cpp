@@ -105,6 +105,11 @@ Value WordProgram::convert(Primitive code, const Value& value, unsigned bits) {
                  [code, bits](Host&, std::span<const APInt> in, unsigned) { return Host::convert(code, in[0], bits); });
 }
 
+Value WordProgram::floating(Primitive code, std::span<const Value> operands) {
+  return general(describe(code).shape == Shape::Compare ? 1 : operands[0].bits, {operands.data(), operands.size()},
+                 false, [code](Host& host, std::span<const APInt> in, unsigned) { return host.floating(code, in); });
+}
+
 Value WordProgram::load(Access access, const Value&, const Value& address) {
   loads_ = true;
   log_.push_back({address, access.bits / 8});

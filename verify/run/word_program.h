@@ -8,11 +8,6 @@
 
 namespace egc::run {
 
-struct FloatMode {
-  bool flushes_float = false, flushes_others = false;
-  bool operator==(const FloatMode&) const = default;
-};
-
 /// A meaning as straight-line steps on machine words, so that it runs quickly and on many lanes at once. It is built as
 /// a Domain, by evaluating the meaning once on unknown inputs.
 class WordProgram {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/semantics.h"
-#include "verify/solver/solver.h"
+#include "verify/solver/floats.h"
 
 #include <vector>
 
@@ -24,7 +24,8 @@ class BitVectorDomain {
 public:
   using Value = Formula;
 
-  explicit BitVectorDomain(z3::context& context) : context_(context) {}
+  explicit BitVectorDomain(z3::context& context, Floats::Detail detail = Floats::Exact)
+      : context_(context), floats_(context, detail) {}
 
   Value constant(const llvm::APInt& value) const { return numeral(context_, value); }
   Value junk(unsigned bits) const { return fresh_constant(context_.bv_sort(bits)); }
@@ -33,6 +34,7 @@ public:
   static Value slice(const Value& value, unsigned offset, unsigned bits);
   static Value concat(const Value& low, const Value& high) { return z3::concat(high, low); }
   Value convert(Primitive code, const Value& value, unsigned bits);
+  Value floating(Primitive code, std::span<const Value> operands) { return floats_.apply(code, operands); }
   Value load(Access access, const Value& state, const Value& address);
   Value store(Access access, const Value& state, const Value& address, const Value& value, const Value& mask);
 
@@ -47,7 +49,9 @@ public:
   bool same_origin(const Value& a, const Value& b) const { return origin(a) == origin(b); }
 
   /// What the terms made so far need of the solver.
-  Theory theory() const { return uses_floats_ ? Theory::Any : Theory::Bits; }
+  Theory theory() const { return floats_.uses_theory() ? Theory::Any : Theory::Bits; }
+
+  FloatMode float_mode;
 
 private:
   struct Byte {
@@ -68,7 +72,7 @@ private:
 
   z3::context& context_;
   std::vector<State> states_;
-  bool uses_floats_ = false;
+  Floats floats_;
 };
 
 } // namespace egc::solver

@@ -29,6 +29,9 @@ public:
   Value slice(const Value& value, unsigned offset, unsigned bits);
   Value concat(const Value& low, const Value& high);
   Value convert(Primitive code, const Value& value, unsigned bits);
+  Value floating(Primitive code, std::span<const Value> operands) {
+    return junk(result_bits(Operator(code, 1, operands[0].bits)));
+  }
   Value load(Access access, const Value& state, const Value& address);
   static Value store(Access access, const Value& state, const Value& address, const Value& value, const Value& mask);
 
@@ -37,6 +40,8 @@ public:
   z3::expr equal(const Value& a, const Value& b);
   /// What holds of all the values made so far.
   z3::expr facts() const { return linear_.facts(); }
+
+  FloatMode float_mode;
 
 private:
   /// An operation that linear arithmetic cannot express.

@@ -32,6 +32,14 @@ Answer solve(const z3::expr& formula, Theory theory, unsigned budget) {
   return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 
+unsigned size_of(const z3::expr& bits) {
+  return bits.get_sort().bv_size();
+}
+
+z3::expr bit(const z3::expr& condition) {
+  return z3::ite(condition, condition.ctx().bv_val(1, 1), condition.ctx().bv_val(0, 1));
+}
+
 z3::expr fresh_constant(const z3::sort& sort) {
   return {sort.ctx(), Z3_mk_fresh_const(sort.ctx(), "v", sort)};
 }

@@ -28,6 +28,8 @@ struct Answer {
 /// machine's speed.
 Answer solve(const z3::expr& formula, Theory theory, unsigned budget);
 
+unsigned size_of(const z3::expr& bits);
+z3::expr bit(const z3::expr& condition);
 z3::expr fresh_constant(const z3::sort& sort);
 z3::expr numeral(z3::context& context, const llvm::APInt& value);
 /// The value of a bit-vector in a model.

@@ -86,6 +86,12 @@ Term Machine::convert(Primitive code, const Term& value, unsigned bits) {
   return term(words_.convert(code, word(value), bits));
 }
 
+Term Machine::floating(Primitive code, std::span<const Term> operands) {
+  std::vector<Word> words;
+  for (const Term& operand : operands) words.push_back(word(operand));
+  return term(words_.floating(code, words));
+}
+
 void Machine::forbid(Bit fails, std::string_view fault) {
   if (fails == never) return;
   obligations.push_back(

@@ -29,6 +29,7 @@ public:
   Term slice(const Term& value, unsigned offset, unsigned bits) override;
   Term concat(const Term& low, const Term& high) override { return term(WordDomain::concat(word(low), word(high))); }
   Term convert(Primitive code, const Term& value, unsigned bits) override;
+  Term floating(Primitive code, std::span<const Term> operands) override;
   std::optional<llvm::APInt> as_constant(const Term& value) const override { return words_.as_constant(word(value)); }
 
   Term load(Access access, const Term& state, const Term& address) override;

@@ -28,6 +28,7 @@ public:
     return low;
   }
   Word convert(Primitive code, Word value, unsigned bits);
+  static Word floating(Primitive, std::span<const Word>) { throw Error("float arithmetic is not supported"); }
   static Word load(Access, const auto&...) { throw Error("a pure operation reads memory"); }
   static Word store(Access, const auto&...) { throw Error("a pure operation writes memory"); }
 
@@ -36,6 +37,7 @@ public:
   std::optional<llvm::APInt> as_constant(const Word& value) const;
 
   Circuit& circuit;
+  FloatMode float_mode;
   /// Hard operations are products, quotients and float conversions. These see each operand, which they may replace with
   /// an equal one, and each result.
   std::function<void(Word&)> before_hard = [](Word&) {};

@@ -1,0 +1,217 @@
+#include "verify/solver/floats.h"
+
+#include "core/error.h"
+#include "core/float_format.h"
+
+namespace egc::solver {
+
+using llvm::APInt;
+
+namespace {
+
+/// A float's bits, as a sign and a size.
+struct Parts {
+  z3::expr bits;
+  FloatFormat format;
+  z3::expr negative, size;
+
+  Parts(const z3::expr& value)
+      : bits(value), format(size_of(value)), negative(value.extract(format.bits - 1, format.bits - 1) == 1),
+        size(z3::zext(value.extract(format.bits - 2, 0), 1)) {}
+
+  z3::expr constant(const APInt& value) const { return numeral(bits.ctx(), value); }
+  z3::expr is_nan() const { return z3::ugt(size, constant(format.infinity())); }
+  z3::expr is_infinite() const { return size == constant(format.infinity()); }
+  z3::expr is_one() const { return size == constant(format.one()); }
+  z3::expr is_zero() const { return size == 0; }
+  /// A signed integer that orders numbers as they compare.
+  z3::expr rank() const { return z3::ite(negative, -size, size); }
+};
+
+z3::expr compose(const z3::expr& is_nan, const z3::expr& negative, const z3::expr& size) {
+  const FloatFormat format(size_of(size));
+  return z3::ite(is_nan, numeral(size.ctx(), format.quiet_nan()),
+                 z3::concat(bit(negative), size.extract(format.bits - 2, 0)));
+}
+
+z3::expr sorted_sizes(const Parts& a, const Parts& b) {
+  return z3::ite(z3::ule(a.size, b.size), z3::concat(a.size, b.size), z3::concat(b.size, a.size));
+}
+
+z3::expr product_is_nan(const Parts& a, const Parts& b) {
+  return a.is_nan() || b.is_nan() || (a.is_infinite() && b.is_zero()) || (a.is_zero() && b.is_infinite());
+}
+
+z3::expr compare(Primitive code, const Parts& a, const Parts& b) {
+  const z3::expr unordered = a.is_nan() || b.is_nan(), equal = a.bits == b.bits || (a.is_zero() && b.is_zero());
+  switch (code) {
+  case FEq: return !unordered && equal;
+  case FNe: return !unordered && !equal;
+  case FLt: return !unordered && z3::slt(a.rank(), b.rank());
+  case FLe: return !unordered && z3::sle(a.rank(), b.rank());
+  default: return unordered;
+  }
+}
+
+z3::expr round_to_integral(Primitive code, const Parts& a) {
+  const FloatFormat& format = a.format;
+  const z3::expr one = a.constant(format.one()), zero = a.constant(APInt(format.bits, 0));
+  const z3::expr half = a.constant(format.one() - (1ULL << format.fraction_bits));
+  const z3::expr fraction = z3::lshr(a.constant(APInt::getLowBitsSet(format.bits, format.fraction_bits)),
+                                     z3::lshr(a.size, int(format.fraction_bits)) - format.bias());
+  const z3::expr away = code == FFloor ? a.negative : code == FCeil ? !a.negative : a.bits.ctx().bool_val(false);
+  // The exponent of 1.0 is odd, so it can stand for the leading digit.
+  const z3::expr is_odd = (a.size & (fraction + 1)) != 0;
+  const z3::expr added = code == FRoundEven ? z3::lshr(fraction + z3::zext(bit(is_odd), format.bits - 1), 1)
+                                            : z3::ite(away, fraction, zero);
+  const z3::expr becomes_one = code == FRoundEven ? z3::ugt(a.size, half) : away && !a.is_zero();
+  return compose(
+      a.is_nan(), a.negative,
+      z3::ite(z3::ult(a.size, one), z3::ite(becomes_one, one, zero), (a.size + (added & fraction)) & ~fraction));
+}
+
+z3::expr to_integer(const Parts& a, bool is_signed, unsigned bits) {
+  z3::context& context = a.bits.ctx();
+  const unsigned fraction = a.format.fraction_bits;
+  const z3::expr field = a.bits.extract(a.format.bits - 2, fraction), exponent = z3::zext(field, 16) - a.format.bias();
+  // Only so many bits of a finite result can be set.
+  const unsigned reach = std::min<unsigned>(bits, a.format.bias() + 1), room = reach + fraction + size_of(exponent);
+  const z3::expr significand = z3::concat(context.bv_val(1, room - fraction), a.bits.extract(fraction - 1, 0));
+  const z3::expr shifted = z3::shl(significand, z3::zext(exponent, reach + fraction));
+  const z3::expr whole = z3::zext(shifted.extract(fraction + reach - 1, fraction), bits - reach);
+  const z3::expr zero = context.bv_val(0, bits), too_large = ~field == 0 || z3::sge(exponent, int(bits - is_signed));
+  const z3::expr largest = a.constant(is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits));
+  const z3::expr below_zero = is_signed ? z3::ite(too_large, ~largest, -whole) : zero;
+  return z3::ite(a.is_nan() || z3::slt(exponent, 0), zero,
+                 z3::ite(a.negative, below_zero, z3::ite(too_large, largest, whole)));
+}
+
+} // namespace
+
+/// A function of which nothing is known. It is spelt out, so that the query needs only bit-vectors.
+z3::expr Floats::unknown(Primitive code, const z3::expr& operands, unsigned bits) {
+  Formula result = fresh_constant(context_.bv_sort(bits));
+  for (const Application& other : applications_) {
+    if (other.code != code || size_of(other.operands) != size_of(operands) || size_of(other.result) != bits) continue;
+    if (z3::eq(other.operands, operands)) return other.result;
+    result = z3::ite(other.operands == operands, other.result, result);
+  }
+  applications_.push_back({code, operands, result});
+  return result;
+}
+
+/// The size of a float that is no NaN.
+z3::expr Floats::unknown_size(Primitive code, const z3::expr& operands, unsigned bits) {
+  const z3::expr any = unknown(code, operands, bits), infinity = numeral(context_, FloatFormat(bits).infinity());
+  return z3::ite(z3::ult(any, infinity), any, infinity);
+}
+
+z3::expr Floats::opaque(Primitive code, std::span<const Formula> operands) {
+  const Parts a(operands[0]), b(operands[operands.size() > 1 ? 1 : 0]);
+  const z3::expr opposite = a.negative != b.negative, has_nan = a.is_nan() || b.is_nan();
+  const z3::expr infinities = a.is_infinite() && b.is_infinite(), below_zero = a.negative && !a.is_zero();
+  auto size = [&](const z3::expr& of) { return unknown_size(code, of, a.format.bits); };
+  auto with_any_sign = [&](const z3::expr& is_nan, const z3::expr& of) {
+    return compose(is_nan, unknown(code, of, 1) == 1, size(of));
+  };
+  switch (code) {
+  case FAdd: {
+    const z3::expr sum = size(z3::concat(bit(opposite), sorted_sizes(a, b)));
+    return compose(
+        has_nan || (infinities && opposite),
+        z3::ite(a.size == b.size, a.negative && b.negative, z3::ite(z3::ult(a.size, b.size), b.negative, a.negative)),
+        z3::ite(a.is_zero(), b.size, z3::ite(b.is_zero(), a.size, sum)));
+  }
+  case FMul:
+    return compose(product_is_nan(a, b), opposite,
+                   z3::ite(a.is_one(), b.size, z3::ite(b.is_one(), a.size, size(sorted_sizes(a, b)))));
+  case FDiv:
+    return compose(has_nan || infinities || (a.is_zero() && b.is_zero()), opposite,
+                   z3::ite(b.is_one(), a.size, size(z3::concat(a.size, b.size))));
+  case FRem: return compose(has_nan || a.is_infinite() || b.is_zero(), a.negative, size(z3::concat(a.size, b.size)));
+  case Fma: {
+    const Parts c(operands[2]);
+    const z3::expr cancels = (a.is_infinite() || b.is_infinite()) && c.is_infinite() && opposite != c.negative;
+    return with_any_sign(product_is_nan(a, b) || c.is_nan() || cancels,
+                         z3::concat(z3::concat(bit(opposite), sorted_sizes(a, b)), c.bits));
+  }
+  case FSqrt: return compose(has_nan || below_zero, a.negative, size(a.size));
+  case FExp2: return compose(has_nan, context_.bool_val(false), size(a.bits));
+  case FLog2: return with_any_sign(has_nan || below_zero, a.bits);
+  default: return with_any_sign(has_nan || a.is_infinite(), a.bits);
+  }
+}
+
+z3::sort Floats::sort(unsigned bits) {
+  uses_theory_ = true;
+  const FloatFormat format(bits);
+  return context_.fpa_sort(format.exponent_bits, format.fraction_bits + 1);
+}
+
+z3::expr Floats::decode(const z3::expr& bits) {
+  return {context_, Z3_mk_fpa_to_fp_bv(context_, bits, sort(size_of(bits)))};
+}
+
+/// Z3 leaves the bits of a NaN open.
+z3::expr Floats::encode(Z3_ast term) {
+  const z3::expr number(context_, term), bits(context_, Z3_mk_fpa_to_ieee_bv(context_, number));
+  return z3::ite(number.mk_is_nan(), numeral(context_, FloatFormat(size_of(bits)).quiet_nan()), bits);
+}
+
+z3::expr Floats::exact(Primitive code, std::span<const Formula> operands) {
+  const z3::expr a = decode(operands[0]), b = decode(operands[operands.size() > 1 ? 1 : 0]);
+  switch (code) {
+  case FAdd: return encode(Z3_mk_fpa_add(context_, nearest(), a, b));
+  case FMul: return encode(Z3_mk_fpa_mul(context_, nearest(), a, b));
+  case FDiv: return encode(Z3_mk_fpa_div(context_, nearest(), a, b));
+  case Fma: return encode(Z3_mk_fpa_fma(context_, nearest(), a, b, decode(operands[2])));
+  default: return encode(Z3_mk_fpa_sqrt(context_, nearest(), a));
+  }
+}
+
+z3::expr Floats::estimate(const z3::expr& value, const z3::expr& dropped) {
+  const z3::expr kept = z3::shl(context_.bv_val(-1, size_of(value)), dropped);
+  return z3::ite(unknown(FEstimate, z3::concat(value, dropped), 1) == 1, value + ~kept, value) & kept;
+}
+
+z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
+  if (code == FEstimate) return estimate(operands[0], operands[1]);
+  if (describe(code).shape == Shape::Compare) return bit(compare(code, Parts(operands[0]), Parts(operands[1])));
+  if (code >= FFloor && code <= FRoundEven) return round_to_integral(code, Parts(operands[0]));
+  if (code == FMul && Parts(operands[1]).is_one().simplify().is_true()) {
+    const Parts a(operands[0]);
+    return compose(a.is_nan(), a.negative != Parts(operands[1]).negative, a.size);
+  }
+  return detail_ == Exact && code != FRem && code <= FSqrt ? exact(code, operands) : opaque(code, operands);
+}
+
+z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bits) {
+  // At one width for all, conversions of the same number are the same term.
+  const unsigned extra = std::max(max_width, size_of(value)) - size_of(value);
+  const z3::expr wide = is_signed ? z3::sext(value, extra) : z3::zext(value, extra);
+  const z3::expr negative = is_signed ? z3::slt(wide, 0) : context_.bool_val(false);
+  const z3::expr size = z3::ite(negative, -wide, wide);
+  return compose(context_.bool_val(false), negative,
+                 detail_ == Opaque ? unknown_size(UIToFP, size, bits)
+                                   : encode(Z3_mk_fpa_to_fp_unsigned(context_, nearest(), size, sort(bits))));
+}
+
+z3::expr Floats::resize(const z3::expr& value, unsigned bits) {
+  const Parts a(value);
+  if (detail_ == Opaque) return compose(a.is_nan(), a.negative, unknown_size(FPExt, a.size, bits));
+  return encode(Z3_mk_fpa_to_fp_float(context_, nearest(), decode(value), sort(bits)));
+}
+
+z3::expr Floats::convert(Primitive code, const z3::expr& value, unsigned bits) {
+  switch (code) {
+  case UIToFP:
+  case SIToFP: return from_integer(value, code == SIToFP, bits);
+  case FPToUISat:
+  case FPToSISat: return to_integer(Parts(value), code == FPToSISat, bits);
+  case FPExt:
+  case FPTrunc: return resize(value, bits);
+  default: throw Error("'{}' is not a conversion", describe(code).name);
+  }
+}
+
+} // namespace egc::solver
