@@ -2,6 +2,7 @@
 #include "isel/pipeline.h"
 #include "verify/validate/validator.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
@@ -31,9 +32,9 @@ struct VerifyCommand {
         assembly_path.empty() ? validate_own_code(source)
                               : validate::validate_module(source, read_assembly(assembly_path), options);
     for (unsigned i = 0; i < verdicts.size(); ++i) {
-      const auto& [status, detail] = verdicts[i];
-      llvm::outs() << source.module.name(i) << ": " << name_of(status) << (detail.empty() ? "" : ": ") << detail
-                   << '\n';
+      const auto& [status, detail, assumed] = verdicts[i];
+      llvm::outs() << source.module.name(i) << ": " << name_of(status) << (assumed.empty() ? "" : ", assuming ")
+                   << llvm::join(assumed, ", ") << (detail.empty() ? "" : ": ") << detail << '\n';
     }
     auto count = [&](Status status) { return std::ranges::count(verdicts, status, &validate::Verdict::status); };
     llvm::outs() << fmt::format("{} proved, {} tested, {} refuted, {} unsupported\n", count(Status::Proved),

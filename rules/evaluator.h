@@ -17,7 +17,8 @@ llvm::SmallVector<typename D::Value, 2> apply_operation(const Library& library, 
 /// Evaluates the expressions of one instance of a declaration, each at most once.
 ///
 /// A domain may also have `require(value)`, which is given each precondition of an instruction, and
-/// `known(kind, variable)`, which gives the bits known of a rule's variable.
+/// `known(kind, variable)`, which gives the bits known of a rule's variable. Its `intercept(op, operands)` may give
+/// the value of an application, in place of the meaning.
 template <Domain D>
 class Evaluator {
 public:
@@ -52,6 +53,8 @@ private:
     llvm::SmallVector<Value, 4> operands;
     for (const ExprId operand : library_[expr.operands]) operands.push_back((*this)(operand));
     const Operator op = statics_.instantiate(expr);
+    if constexpr (requires { domain_.intercept(op, operands); })
+      if ((values_[id - first_] = domain_.intercept(op, operands))) return;
     if (op.code < primitive_count) {
       values_[id - first_] = apply_primitive<D>(domain_, op, operands);
       return;

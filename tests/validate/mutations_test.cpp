@@ -108,8 +108,9 @@ void try_mutants(const TargetRequest& request, fuzz::Vocabulary::Kind kind, unsi
     const TargetedModule source = read_text_for(ir, request);
     const Library& library = source.backend.library();
     const ir::Function function = source.module.translate(0, operation_resolver(library));
+    const auto target = source.backend.make_target(library, source.options);
     const auto simulate = [&](const std::string& text) { return run::make_simulator(library, source.options, text); };
-    if (validate::validate_function(function, library, *simulate(assembly), by_proof).status != Status::Proved)
+    if (validate::validate_function(function, *target, *simulate(assembly), by_proof).status != Status::Proved)
       continue;
 
     Mutator mutator(assembly, seed);
@@ -118,7 +119,7 @@ void try_mutants(const TargetRequest& request, fuzz::Vocabulary::Kind kind, unsi
       const auto mutant = mutator.mutate(mutation);
       if (!mutant) continue;
       const auto simulator = simulate(mutant->assembly);
-      const Status status = validate::validate_function(function, library, *simulator, by_proof).status;
+      const Status status = validate::validate_function(function, *target, *simulator, by_proof).status;
       ++verdicts[status];
       if (status == Status::Unsupported) continue;
       ++read;

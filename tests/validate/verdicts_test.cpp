@@ -1,35 +1,17 @@
 // Each case validates one body against the code of another, so that it holds for every target.
 
-#include "tests/support/compile.h"
-#include "verify/validate/validator.h"
+#include "tests/validate/support.h"
 
 #include <doctest/doctest.h>
 
 using namespace egc;
+using test::check_verdict, test::module_of, test::replaced;
 using validate::Status;
 
 namespace {
 
 const TargetRequest gfx900 = test::target("amdgcn--", "gfx900"), cypress = test::target("r600--", "cypress"),
                     x86 = test::target("x86_64-unknown-linux", "x86-64");
-
-/// A body has the pointers %p and %q, whose type it writes as PTR, and the i32s %x and %y.
-std::string module_of(const TargetRequest& target, std::string_view body, std::string_view pointer_attribute = "") {
-  const bool is_kernel = !target.options.triple.starts_with("x86");
-  std::string text = fmt::format("define {} void @f(PTR {} %p, PTR %q, i32 %x, i32 %y) {{\n{}\nret void }}",
-                                 is_kernel ? "amdgpu_kernel" : "", pointer_attribute, body);
-  for (std::size_t at = text.find("PTR"); at != std::string::npos; at = text.find("PTR"))
-    text.replace(at, 3, is_kernel ? "ptr addrspace(1)" : "ptr");
-  return text;
-}
-
-void check_verdict(const TargetRequest& target, const std::string& ir, const std::string& assembly, Status status,
-                   const char* detail, const validate::Options& options = {}) {
-  const validate::Verdict verdict = validate::validate_module(read_text_for(ir, target), assembly, options).at(0);
-  INFO(target.options.cpu, ": ", name_of(verdict.status), ": ", verdict.detail, "\n", ir, "\n", assembly);
-  CHECK(verdict.status == status);
-  CHECK(verdict.detail.c_str() == doctest::Contains(detail));
-}
 
 void check_pair(std::string_view source, std::string_view compiled, Status status, const char* detail = "",
                 const validate::Options& options = {}, std::string_view pointer_attribute = "") {
@@ -143,11 +125,8 @@ TEST_CASE("an example that cannot be replayed is neither a refutation nor a proo
 
 TEST_CASE("edits of the assembly") {
   const std::string ir = module_of(gfx900, store_x), assembly = test::compile_with_egc(ir, gfx900);
-  auto replaced = [&](std::string_view from, std::string_view to) {
-    return std::string(assembly).replace(assembly.find(from), from.size(), to);
-  };
-  check_verdict(gfx900, ir, replaced("s_waitcnt lgkmcnt(0)", "s_nop 0"), Status::Refuted, "wait");
-  check_verdict(gfx900, ir, replaced("s_endpgm", "s_sleep 1\n s_endpgm"), Status::Unsupported, "s_sleep 1");
+  check_verdict(gfx900, ir, replaced(assembly, "s_waitcnt lgkmcnt(0)", "s_nop 0"), Status::Refuted, "wait");
+  check_verdict(gfx900, ir, replaced(assembly, "s_endpgm", "s_sleep 1\n s_endpgm"), Status::Unsupported, "s_sleep 1");
   check_verdict(gfx900, ir, "", Status::Unsupported, "no kernel");
   // Only the first lane would store its value.
   const std::string by_lane = module_of(gfx900, "%i = call i32 @llvm.amdgcn.workitem.id.x()\n"

@@ -51,7 +51,8 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     if (!validate) return "";
     stage = "validating";
     // A small budget, since a program that Z3 cannot finish shows nothing.
-    const validate::Verdict proof = validate::validate_function(function, library, *simulator, {.budget = 2'000'000});
+    const auto target = source.backend.make_target(library, source.options);
+    const validate::Verdict proof = validate::validate_function(function, *target, *simulator, {.budget = 2'000'000});
     if (proof.status == validate::Status::Refuted || proof.status == validate::Status::Unsupported)
       throw Error("{}", proof.detail);
     return "";

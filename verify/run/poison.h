@@ -14,6 +14,26 @@ struct Tracked {
   Value bits, open;
 };
 
+/// A domain, with all junk bits the same. Bits that differ between the two choices are open.
+template <Domain D>
+struct Settled {
+  using Value = typename D::Value;
+  D& domain;
+  bool junk_bit;
+  FloatMode float_mode = domain.float_mode;
+
+  Value constant(const llvm::APInt& value) { return domain.constant(value); }
+  Value junk(unsigned bits) { return constant(junk_bit ? llvm::APInt::getAllOnes(bits) : llvm::APInt::getZero(bits)); }
+  Value binary(Primitive code, const Value& a, const Value& b) { return domain.binary(code, a, b); }
+  Value select(const Value& condition, const Value& a, const Value& b) { return domain.select(condition, a, b); }
+  Value slice(const Value& value, unsigned offset, unsigned bits) { return domain.slice(value, offset, bits); }
+  Value concat(const Value& low, const Value& high) { return domain.concat(low, high); }
+  Value convert(Primitive code, const Value& value, unsigned bits) { return domain.convert(code, value, bits); }
+  Value floating(Primitive code, std::span<const Value> in) { return domain.floating(code, in); }
+  Value load(Access access, const auto&... operands) { return domain.load(access, operands...); }
+  Value store(Access access, const auto&... operands) { return domain.store(access, operands...); }
+};
+
 /// What the IR adds to the meaning of its pure instructions: where poison arises, and how it spreads. Undefined bits
 /// and frozen poison stay open, so nothing that depends on them is ever expected of compiled code.
 ///
@@ -28,7 +48,12 @@ public:
   PoisonSemantics(const Library& library, D& domain, bool with_latitude = true)
       : library_(library), domain_(domain), with_latitude_(with_latitude) {}
 
-  Operand apply(const ir::Instruction& instruction, std::span<const Operand> in) {
+  /// `chosen` is one of the results that a lane-wise operation allows, with what of it is still open, in place of all.
+  Operand apply(const ir::Instruction& instruction, std::span<const Operand> in,
+                const std::optional<Operand>& chosen = {}) {
+    if (chosen)
+      return {chosen->bits,
+              lane_by_lane(instruction, library_[library_.operations[instruction.op.code].name], in, *chosen)};
     const Operator& op = instruction.op;
     llvm::SmallVector<Value, 4> bits, open;
     for (const Operand& operand : in) {
@@ -49,8 +74,8 @@ public:
       return {result, domain_.select(any(on(And, bits[0], bits[1]), size), ones(size), either)};
     }
     case Select: {
-      const Value unsure = std::exchange(open[0], bits[0]), chosen = evaluate(op, open, false);
-      return {result, evaluate(op, {{unsure, ones(size), chosen}}, false)};
+      const Value unsure = std::exchange(open[0], bits[0]), picked = evaluate(op, open, false);
+      return {result, evaluate(op, {{unsure, ones(size), picked}}, false)};
     }
     case Slice:
       if (instruction.promises == 0) return {result, evaluate(op, open, false)};
@@ -72,29 +97,8 @@ public:
   }
 
 private:
-  /// The domain, with all junk bits the same. Bits that differ between the two choices are open.
-  struct Settled {
-    using Value = typename D::Value;
-    D& domain;
-    bool junk_bit;
-    FloatMode float_mode = domain.float_mode;
-
-    Value constant(const llvm::APInt& value) { return domain.constant(value); }
-    Value junk(unsigned bits) {
-      return constant(junk_bit ? llvm::APInt::getAllOnes(bits) : llvm::APInt::getZero(bits));
-    }
-    Value binary(Primitive code, const Value& a, const Value& b) { return domain.binary(code, a, b); }
-    Value select(const Value& condition, const Value& a, const Value& b) { return domain.select(condition, a, b); }
-    Value slice(const Value& value, unsigned offset, unsigned bits) { return domain.slice(value, offset, bits); }
-    Value concat(const Value& low, const Value& high) { return domain.concat(low, high); }
-    Value convert(Primitive code, const Value& value, unsigned bits) { return domain.convert(code, value, bits); }
-    Value floating(Primitive code, std::span<const Value> in) { return domain.floating(code, in); }
-    Value load(Access access, const auto&... operands) { return domain.load(access, operands...); }
-    Value store(Access access, const auto&... operands) { return domain.store(access, operands...); }
-  };
-
   Value evaluate(const Operator& op, std::span<const Value> operands, bool junk_bit) {
-    Settled settled{domain_, junk_bit};
+    Settled<D> settled{domain_, junk_bit};
     return apply_operation(library_, settled, op, operands)[0];
   }
 

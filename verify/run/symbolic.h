@@ -2,6 +2,7 @@
 
 #include "core/ir/function.h"
 #include "core/semantics.h"
+#include "verify/run/paths.h"
 
 #include <optional>
 
@@ -42,10 +43,20 @@ public:
   /// The value, if the term has simplified to a constant.
   virtual std::optional<llvm::APInt> as_constant(const Term& value) const = 0;
 
+  virtual Guards& guards() = 0;
+  virtual Guard guard(const Term& bit) = 0;
+  virtual Term bit(Guard guard) = 0;
+  /// Says where the following accesses are made, and where among those they and other obligations must be checked.
+  virtual void enter(Guard runs, Guard matters) = 0;
+
   /// Each access must be shown to have its alignment, and to lie in a system buffer or where the IR allows.
   static Term state() { return {}; }
   virtual Term load(Access access, const Term& state, const Term& address) = 0;
   virtual Term store(Access access, const Term& state, const Term& address, const Term& value, const Term& mask) = 0;
+  /// The load and the store that this instruction makes are one atomic update.
+  virtual void begin_atomic() = 0;
+  /// Other work-items may change any shared memory here, and see what this one has stored.
+  virtual void barrier() = 0;
   /// Every access so far.
   virtual std::span<const SymbolicAccess> log() const = 0;
   /// One bit: whether two accesses share a byte.
@@ -65,10 +76,27 @@ public:
 
   /// A 64-bit lane mask: `bit` for this lane, what the others have for it, and 0 for those that started inactive.
   virtual Term ballot(const Term& bit) = 0;
-  /// This lane's bit of any 64-bit value. It sees through logic, selects and copies of ballots.
+  /// This lane's bit of any 64-bit value. It sees through logic, selects and copies of ballots, as does a test for 0.
   virtual Term lane_bit(const Term& mask) = 0;
-  /// What the first active lane has where this one has `value`: the same, but for junk and work-item ids.
-  virtual Term in_first_lane(const Term& value) = 0;
+  /// What the first `active` lane has where this one has `value`: the same, but for junk and work-item ids.
+  virtual Term in_first_lane(const Term& value, Guard active) = 0;
+};
+
+/// A register, which starts as junk.
+class SymbolicRegister {
+public:
+  void write(SymbolicMachine& machine, Guard guard, const Term& value) {
+    writes_.write(machine.guards(), guard, value);
+  }
+  Term read(SymbolicMachine& machine, Guard guard, unsigned bits) {
+    auto select = [&](Guard which, const Term& a, const Term& b) { return machine.select(machine.bit(which), a, b); };
+    return writes_.read(machine.guards(), guard, select,
+                        [&] { return junk_ ? *junk_ : junk_.emplace(machine.junk(bits)); });
+  }
+
+private:
+  Guarded<Term> writes_;
+  std::optional<Term> junk_;
 };
 
 /// One call of a function, or one work-item of a kernel.
@@ -77,6 +105,7 @@ struct SymbolicLaunch {
   std::vector<Term> arguments;      // Each of exactly its type's bits.
   std::array<Term, 3> group, item;  // The ids, of 32 bits.
   std::vector<Term> argument_bytes; // For a kernel, as segment_layout lays them out.
+  std::vector<Term> packet_bytes;   // On HSA.
 };
 
 } // namespace egc::run

@@ -32,12 +32,12 @@ Bit Circuit::append(const Gate& gate) {
   return 2 * (size() - 1);
 }
 
-Word Circuit::inputs(unsigned bits, bool varies) {
+Word Circuit::inputs(unsigned bits, unsigned traits) {
   Word word;
   // Half the samples have long runs of equal bits, which reach carries and comparisons that even ones never would.
   std::uint64_t runs = random_.next();
   for (unsigned i = 0; i < bits; ++i) {
-    word.push_back(append({Gate::Input, varies, {2 * size()}}));
+    word.push_back(append({Gate::Input, std::uint8_t(traits), {2 * size()}}));
     std::uint64_t flips = ~0ULL;
     for (unsigned round = 0; round < 4; ++round) flips &= random_.next();
     runs ^= flips;
@@ -49,8 +49,7 @@ Word Circuit::inputs(unsigned bits, bool varies) {
 Bit Circuit::make(Gate::Kind kind, Bit a, Bit b, Bit c, Bit carry) {
   const std::pair key(std::uint64_t(a) << 32 | b, std::uint64_t(c) << 8 | kind);
   if (const auto known = known_gates_.find(key); known != known_gates_.end()) return known->second;
-  const bool varies = gates_[gate_of(a)].varies || gates_[gate_of(b)].varies || gates_[gate_of(c)].varies;
-  const Bit bit = append({kind, varies, {a, b, c}, carry});
+  const Bit bit = append({kind, std::uint8_t(traits({a, b, c})), {a, b, c}, carry});
   extend(samples_);
   return known_gates_[key] = bit;
 }
@@ -61,6 +60,7 @@ Bit Circuit::majority(Bit a, Bit b, Bit c) {
   if (a == b || b == c) return b;
   if (a == negated(b)) return c;
   if (b == negated(c)) return a;
+  if (a <= always && is_conjunct(b ^ a, c ^ a)) return c;
   // Of two exclusive carries, the `or` is a sum, which linear forms see through.
   if (a <= always && are_exclusive(b ^ a, c ^ a)) return a;
   if (a <= always && are_exclusive(negated(b ^ a), negated(c ^ a))) return sum(negated(a), b, c);
@@ -70,6 +70,12 @@ Bit Circuit::majority(Bit a, Bit b, Bit c) {
     find_exclusive_carry(result ^ dual, b ^ dual, a ^ dual, c ^ dual);
   }
   return result;
+}
+
+bool Circuit::is_conjunct(Bit part, Bit whole) const {
+  const Gate& gate = gates_[gate_of(whole)];
+  const Bit flip = whole % 2;
+  return gate.kind == Gate::Majority && gate.in[0] == flip && llvm::is_contained(gate.in, part ^ flip);
 }
 
 /// Adding two words and one bit, in two steps, carries at most once at each position. This follows that fact up the
@@ -120,6 +126,11 @@ Bit Circuit::choose(Bit condition, Bit a, Bit b) {
   return make(Gate::Choice, condition, a ^ flip, b ^ flip) ^ flip;
 }
 
+Bit Circuit::like(const Gate& gate, Bit a, Bit b, Bit c) {
+  if (gate.kind == Gate::Xor) return differ(a, b);
+  return gate.kind == Gate::Choice ? choose(a, b, c) : majority(a, b, c);
+}
+
 Bit Circuit::any(Word bits) {
   bits = resolve(std::move(bits));
   llvm::sort(bits);
@@ -130,13 +141,14 @@ Bit Circuit::any(Word bits) {
 }
 
 Word Circuit::apply(Box box) {
-  box.a = resolve(box.a), box.b = resolve(box.b);
+  std::uint8_t box_traits = 0;
+  for (Word& operand : box.operands) box_traits |= traits(operand = resolve(std::move(operand)));
   const auto [entry, is_new] = known_boxes_.try_emplace(box);
   if (is_new) {
     boxes_.push_back(&entry->first);
-    const bool box_varies = varies(box.a) || varies(box.b);
+
     for (unsigned i = 0; i < box.bits; ++i)
-      entry->second.push_back(append({Gate::Output, box_varies, {Bit(boxes_.size() - 1), i}}));
+      entry->second.push_back(append({Gate::Output, box_traits, {Bit(boxes_.size() - 1), i}}));
     extend(samples_);
   }
   return entry->second;
@@ -152,13 +164,15 @@ Word Circuit::resolve(Word word) const {
   return word;
 }
 
-bool Circuit::varies(const Word& word) const {
-  return llvm::any_of(word, [&](Bit bit) { return gates_[gate_of(resolve(bit))].varies; });
+unsigned Circuit::traits(llvm::ArrayRef<Bit> bits) const {
+  unsigned all = 0;
+  for (const Bit bit : bits) all |= gates_[gate_of(resolve(bit))].traits;
+  return all;
 }
 
 std::vector<unsigned> Circuit::cone(const Word& roots, llvm::function_ref<bool(unsigned)> is_leaf) const {
   std::vector<unsigned> found;
-  llvm::DenseSet<unsigned> seen{0};
+  llvm::DenseSet<unsigned> seen{0}, seen_boxes;
   auto visit = [&](llvm::ArrayRef<Bit> bits) {
     for (const Bit bit : bits)
       if (seen.insert(gate_of(resolve(bit))).second) found.push_back(gate_of(bit));
@@ -168,8 +182,8 @@ std::vector<unsigned> Circuit::cone(const Word& roots, llvm::function_ref<bool(u
     const Gate& gate = gates_[found[i]];
     if (gate.kind == Gate::Input || (is_leaf && is_leaf(found[i]))) continue;
     if (gate.kind == Gate::Output) {
-      visit(box(gate).a);
-      visit(box(gate).b);
+      if (seen_boxes.insert(gate.in[0]).second)
+        for (const Word& operand : box(gate).operands) visit(operand);
     } else {
       visit(gate.in);
     }
@@ -191,10 +205,11 @@ void Circuit::extend(Samples& samples) const {
   }
   const Box& whole = box(gate);
   samples.gates.resize(first + whole.bits);
+  ConcreteDomain domain;
   for (unsigned sample = 0; sample < Samples::count; ++sample) {
-    const llvm::APInt a = samples.value(whole.a, sample);
-    const llvm::APInt result = whole.b.empty() ? ConcreteDomain::convert(whole.code, a, whole.bits)
-                                               : ConcreteDomain::binary(whole.code, a, samples.value(whole.b, sample));
+    llvm::SmallVector<llvm::APInt, 3> operands;
+    for (const Word& operand : whole.operands) operands.push_back(samples.value(operand, sample));
+    const llvm::APInt result = whole.meaning(domain, operands);
     for (unsigned i = 0; i < whole.bits; ++i) samples.gates[first + i] |= Bits128(result[i]) << sample;
   }
 }

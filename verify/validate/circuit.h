@@ -10,6 +10,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <map>
+#include <span>
 #include <vector>
 
 namespace egc::validate {
@@ -34,18 +35,26 @@ struct TooLarge : Error {
 
 struct Gate {
   enum Kind : std::uint8_t { Input, Majority, Xor, Sum, Choice, Output };
+  /// An input may differ between the lanes of a wave, or be a bit of a lane mask.
+  enum Trait : std::uint8_t { Varies = 1, OfBallot = 2 };
   Kind kind = Input;
-  bool varies = false; // Between the lanes of a wave.
+  std::uint8_t traits = 0; // Of any input that it depends on.
   /// The operands. An Input has itself, or the constant that it is known to be; an Output has its box and position.
   std::array<Bit, 3> in{};
   Bit carry = never; // For a Sum, the Majority of its operands.
 };
 
-/// A division or a float conversion, which is left whole for the solver.
+/// A division or a float operation, which is left whole for the solver.
 struct Box {
   Primitive code;
   unsigned bits;
-  Word a, b;
+  std::vector<Word> operands;
+
+  template <class D>
+  typename D::Value meaning(D& domain, std::span<const typename D::Value> in) const {
+    if (is_float(code)) return domain.floating(code, in);
+    return in.size() == 1 ? domain.convert(code, in[0], bits) : domain.binary(code, in[0], in[1]);
+  }
   auto operator<=>(const Box&) const = default;
 };
 
@@ -64,7 +73,7 @@ class Circuit {
 public:
   Circuit();
 
-  Word inputs(unsigned bits, bool varies);
+  Word inputs(unsigned bits, unsigned traits = 0);
   Bit majority(Bit a, Bit b, Bit c);
   Bit both(Bit a, Bit b) { return majority(a, b, never); }
   Bit either(Bit a, Bit b) { return majority(a, b, always); }
@@ -72,6 +81,8 @@ public:
   /// The low bit of a + b + c.
   Bit sum(Bit a, Bit b, Bit c);
   Bit choose(Bit condition, Bit a, Bit b);
+  /// A Majority, Xor or Choice like this one, of other operands.
+  Bit like(const Gate& gate, Bit a, Bit b, Bit c);
   Bit any(Word bits);
   Word apply(Box box);
 
@@ -83,7 +94,8 @@ public:
     return gate.kind == Gate::Input ? gate.in[0] ^ (bit % 2) : bit;
   }
   Word resolve(Word word) const;
-  bool varies(const Word& word) const;
+  unsigned traits(llvm::ArrayRef<Bit> bits) const;
+  bool varies(llvm::ArrayRef<Bit> bits) const { return (traits(bits) & Gate::Varies) != 0; }
 
   unsigned size() const { return gates_.size(); }
   const Gate& gate(unsigned number) const { return gates_[number]; }
@@ -102,6 +114,7 @@ private:
   bool are_exclusive(Bit a, Bit b) const {
     return a == never || b == never || exclusive_.contains({std::min(a, b), std::max(a, b)});
   }
+  bool is_conjunct(Bit part, Bit whole) const;
   void find_exclusive_carry(Bit carry, Bit sum, Bit a, Bit b);
   void extend(Samples& samples) const;
 

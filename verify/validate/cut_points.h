@@ -6,25 +6,36 @@
 
 namespace egc::validate {
 
-/// Makes the code's hard operations the same as the IR's, wherever their operands are provably equal.
+/// Makes the hard operations of the side that runs later the same as those of the side before it, wherever their
+/// operands are provably equal.
 class CutPoints {
 public:
   explicit CutPoints(WordDomain& words) : words_(words), circuit_(words.circuit) {}
 
-  /// Call this before the IR runs.
-  void watch_source();
-  /// Call this before the code runs.
-  void watch_code(Decider& decider);
+  /// Call this before the first side runs, and `follow` before each later one.
+  void begin();
+  void follow(Decider& decider);
+
+  /// Whether the side before made the hard operation that this gate is a result of.
+  bool is_led(unsigned gate) const { return leader_.results.contains(gate); }
 
 private:
+  struct Side {
+    std::set<Word> operands;
+    llvm::DenseSet<unsigned> results; // Gates.
+  };
+
+  void note_results(const Word& result);
+  Word guess(const Word& operand) const;
   void merge(Word& operand, Decider& decider);
   bool equal_as_limbs(const Word& operand, const Word& guess);
 
   WordDomain& words_;
   Circuit& circuit_;
-  std::set<Word> source_operands_;
-  std::set<Bit> source_operand_bits_, source_results_;
-  std::map<Bits128, Bit> source_by_samples_, code_by_samples_;
+  Side leader_, current_;
+  llvm::DenseSet<Bit> leading_bits_;
+  std::map<Bits128, Bit> leading_by_samples_, sums_by_samples_;
+  std::map<Word, Word> merged_;
   unsigned indexed_gates_ = 0;
 };
 

@@ -13,12 +13,13 @@ constexpr unsigned quick_share = 10;
 /// Whether some bits can all be true, with the gates that they depend on numbered afresh.
 class Question {
 public:
-  Question(const Circuit& circuit, const Word& roots, llvm::function_ref<bool(unsigned)> is_cut)
-      : circuit_(circuit), roots_(roots), is_cut_(is_cut), gates_(circuit.cone(roots, is_cut)) {}
+  Question(const Circuit& circuit, const Word& roots, Detail detail, llvm::function_ref<bool(unsigned)> is_cut = {})
+      : circuit_(circuit), roots_(roots), detail_(detail), is_cut_(is_cut), gates_(circuit.cone(roots, is_cut)) {}
 
   /// Equal only for questions that are the same but for the names of their inputs.
   std::vector<std::uint32_t> shape(unsigned budget) const {
-    std::vector<std::uint32_t> shape{budget};
+    std::vector<std::uint32_t> shape{budget, std::uint32_t(detail_)};
+    llvm::DenseMap<unsigned, unsigned> boxes;
     auto add = [&](llvm::ArrayRef<Bit> bits) {
       shape.push_back(bits.size());
       for (const Bit bit : bits) shape.push_back(renumbered(bit));
@@ -30,8 +31,9 @@ public:
       if (is_free(number)) continue;
       if (gate.kind == Gate::Output) {
         const Box& box = circuit_.box(gate);
-        shape.insert(shape.end(), {box.code, box.bits, gate.in[1]});
-        add(box.a), add(box.b);
+        const auto [known, is_new] = boxes.try_emplace(gate.in[0], boxes.size());
+        shape.insert(shape.end(), {known->second, box.code, box.bits, gate.in[1]});
+        if (is_new) std::ranges::for_each(box.operands, add);
       } else {
         add(gate.in);
       }
@@ -42,7 +44,7 @@ public:
   /// Each question has a context of its own, so that its answer does not depend on those before it.
   Answer solve(unsigned budget, std::vector<unsigned>* true_inputs = nullptr) const {
     z3::context context;
-    solver::BitVectorDomain domain(context);
+    solver::BitVectorDomain domain(context, detail_ == Detail::Exact ? solver::Floats::Exact : solver::Floats::Opaque);
     std::vector<solver::Formula> values{context.bool_val(false)};
     auto value = [&](Bit bit) -> z3::expr {
       const Bit local = renumbered(bit);
@@ -56,9 +58,11 @@ public:
     };
     std::map<const Box*, solver::Formula> boxes;
     auto output = [&](const Box& box, unsigned position) {
-      if (!boxes.contains(&box))
-        boxes.emplace(&box, box.b.empty() ? domain.convert(box.code, word(box.a), box.bits)
-                                          : solver::BitVectorDomain::binary(box.code, word(box.a), word(box.b)));
+      if (!boxes.contains(&box)) {
+        std::vector<solver::Formula> operands;
+        for (const Word& operand : box.operands) operands.emplace_back(word(operand));
+        boxes.emplace(&box, box.meaning(domain, operands));
+      }
       return boxes.at(&box).extract(position, position) == 1;
     };
     auto meaning = [&](unsigned number) -> z3::expr {
@@ -91,6 +95,7 @@ private:
 
   const Circuit& circuit_;
   const Word& roots_;
+  Detail detail_;
   llvm::function_ref<bool(unsigned)> is_cut_;
   std::vector<unsigned> gates_;
 };
@@ -127,33 +132,50 @@ void Decider::add_cut_point(const Word& word) {
   for (const Bit bit : word) cut_points_[gate_of(bit)] = true;
 }
 
-Answer Decider::ask(const Word& bits, bool cuts, unsigned budget) {
-  auto is_cut = [&](unsigned gate) { return cuts && is_cut_point(gate); };
-  const Question question(circuit_, bits, is_cut);
+Answer Decider::ask(const Word& bits, Detail detail, unsigned budget) {
+  auto is_cut = [&](unsigned gate) { return detail == Detail::CutPointsFree && is_cut_point(gate); };
+  const Question question(circuit_, bits, detail, is_cut);
   return cache_.find_or(question.shape(budget), [&] { return question.solve(budget); });
 }
 
 /// Each step knows more than the last, and so costs more and is shared less.
-Answer Decider::can_hold(Bit bit, unsigned budget) {
+Answer Decider::can_hold(Bit bit, Detail most, unsigned budget) {
   if (circuit_.resolve(bit) == never) return Answer::Impossible;
-  const bool is_cut =
-      !cut_points_.empty() && llvm::any_of(circuit_.cone({bit}), [&](unsigned gate) { return is_cut_point(gate); });
-  if (circuit_.samples()[bit] == 0) {
-    if (is_cut && ask({bit}, true, budget) == Answer::Impossible) return Answer::Impossible;
-    if (const Answer answer = ask({bit}, false, budget); answer != Answer::Possible) return answer;
+  bool is_cut = false, has_floats = false, has_estimates = false;
+  for (const unsigned number : circuit_.cone({bit})) {
+    is_cut |= is_cut_point(number);
+    if (const Gate& gate = circuit_.gate(number); gate.kind == Gate::Output) {
+      has_floats |= circuit_.box(gate).code >= UIToFP;
+      has_estimates |= circuit_.box(gate).code == FEstimate;
+    }
   }
-  return ask(WordDomain::concat(assumptions_, {bit}), false, budget);
+  auto ask_at = [&](Detail detail) {
+    if (circuit_.samples()[bit] == 0)
+      if (const Answer answer = ask({bit}, detail, budget); answer != Answer::Possible) return answer;
+    return ask(WordDomain::concat(assumptions_, {bit}), detail, budget);
+  };
+  if (is_cut && ask_at(Detail::CutPointsFree) == Answer::Impossible) return Answer::Impossible;
+  // Z3 cannot follow the steps that refine an estimate.
+  if (has_estimates) return Answer::Unknown;
+  const Answer answer = ask_at(Detail::OpaqueFloats);
+  return answer == Answer::Possible && has_floats && most == Detail::Exact ? ask_at(most) : answer;
+}
+
+bool Decider::quickly_rules_out(Bit bit) {
+  return can_hold(bit, Detail::OpaqueFloats, budget_ / quick_share + 1) == Answer::Impossible;
 }
 
 bool Decider::quickly_equal(const Word& a, const Word& b) {
   if (a.size() <= max_width && LinearForm(circuit_, a, b).trailing_zeros() == a.size()) return true;
-  return can_hold(WordDomain(circuit_).test(Ne, a, b), budget_ / quick_share + 1) == Answer::Impossible;
+  Word differences;
+  for (const auto& [ours, theirs] : llvm::zip_equal(a, b)) differences.push_back(circuit_.differ(ours, theirs));
+  return quickly_rules_out(circuit_.any(differences));
 }
 
 Decider::Example Decider::find_example(Word bits) {
   bits = WordDomain::concat(std::move(bits), assumptions_);
   std::vector<unsigned> true_inputs;
-  const Answer answer = Question(circuit_, bits, {}).solve(budget_, &true_inputs);
+  const Answer answer = Question(circuit_, bits, Detail::Exact).solve(budget_, &true_inputs);
   return {answer, answer == Answer::Possible ? circuit_.evaluate(true_inputs) : Samples()};
 }
 

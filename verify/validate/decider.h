@@ -8,6 +8,9 @@ namespace egc::validate {
 
 enum class Answer : std::uint8_t { Impossible, Possible, Unknown };
 
+/// How much Z3 is told of hard operations. An example is real only if it is told all.
+enum class Detail : std::uint8_t { CutPointsFree, OpaqueFloats, Exact };
+
 /// Answers by the shape of the question, which lanes and functions often share. Threads may share one.
 class AnswerCache {
 public:
@@ -28,8 +31,9 @@ public:
   /// Lets questions first be asked with any value for these bits, which both sides get from the same hard operation.
   void add_cut_point(const Word& word);
 
-  Answer can_hold(Bit bit) { return can_hold(bit, budget_); }
+  Answer can_hold(Bit bit) { return can_hold(bit, Detail::Exact, budget_); }
   /// With a small part of the budget.
+  bool quickly_rules_out(Bit bit);
   bool quickly_equal(const Word& a, const Word& b);
 
   struct Example {
@@ -39,8 +43,8 @@ public:
   Example find_example(Word bits);
 
 private:
-  Answer can_hold(Bit bit, unsigned budget);
-  Answer ask(const Word& bits, bool cuts, unsigned budget);
+  Answer can_hold(Bit bit, Detail most, unsigned budget);
+  Answer ask(const Word& bits, Detail detail, unsigned budget);
   bool is_cut_point(unsigned gate) const { return gate < cut_points_.size() && cut_points_[gate]; }
 
   Circuit& circuit_;

@@ -7,24 +7,12 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned goal_bits = 32;
-
-/// Appends the bytes of two runs to compare. False if they are not at the same places.
-bool pair_bytes(const Stores::Run& wanted, const Stores::Run& written, run::Tracked<Word>& expected, Word& actual) {
-  if (wanted.base != written.base || wanted.bytes.size() != written.bytes.size()) return false;
-  for (const auto& [ours, theirs] : llvm::zip(wanted.bytes, written.bytes)) {
-    if (ours.first != theirs.first || ours.second.mask != theirs.second.mask) return false;
-    llvm::append_range(expected.bits, ours.second.bits);
-    llvm::append_range(expected.open, ours.second.open);
-    llvm::append_range(actual, theirs.second.bits);
-  }
-  return true;
-}
+constexpr unsigned goal_bits = 32, max_volatile_cases = 1024;
 
 } // namespace
 
-void add_equality_goals(std::vector<Goal>& goals, Circuit& circuit, const run::Tracked<Word>& expected,
-                        const Word& actual, const std::string& fault) {
+void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>& expected, const Word& actual,
+                        const std::string& fault) {
   const unsigned size = actual.size();
   Word differs(size);
   for (unsigned i = 0; i < size; ++i)
@@ -51,43 +39,144 @@ void add_equality_goals(std::vector<Goal>& goals, Circuit& circuit, const run::T
   }
 }
 
-std::optional<std::vector<Goal>> matched_store_goals(Circuit& circuit, const Stores& expected, const Stores& actual) {
-  if (!llvm::equal(llvm::make_first_range(expected.runs), llvm::make_first_range(actual.runs))) return std::nullopt;
-  std::vector<Goal> goals;
-  for (const auto& [space, runs] : expected.runs) {
-    if (runs.size() != actual.runs.at(space).size()) return std::nullopt;
-    for (const auto& [wanted, written] : llvm::zip(runs, actual.runs.at(space))) {
-      run::Tracked<Word> wanted_bits;
-      Word written_bits;
-      if (!pair_bytes(wanted, written, wanted_bits, written_bits)) return std::nullopt;
-      add_equality_goals(goals, circuit, wanted_bits, written_bits, "a stored value differs");
-    }
+Bit MemoryGoals::differ(Guard a, Guard b) const {
+  return words.circuit.differ(words.conditions.bit(a), words.conditions.bit(b));
+}
+
+/// Whether each byte is in one of the IR's loads, rounded out to its alignment.
+Bit MemoryGoals::is_readable(const Touch& load) const {
+  Circuit& circuit = words.circuit;
+  Bit all = always;
+  for (unsigned i = 0; i < load.bytes; ++i) {
+    const Place place = addresses.plus(load.start, i);
+    auto within = [&](const SourceMemory::Access& access) {
+      return access.is_store ? never
+                             : addresses.within(place, access.start, llvm::alignTo(access.bytes, access.alignment));
+    };
+    Guard at_same_base = nowhere;
+    for (const SourceMemory::Access& access : source.accesses)
+      if (access.start.base == place.base && within(access) == always)
+        at_same_base = words.conditions.either(at_same_base, access.guard);
+    if (words.conditions.implies(load.guard, at_same_base)) continue;
+    Word loads;
+    for (const SourceMemory::Access& access : source.accesses)
+      loads.push_back(circuit.both(within(access), words.conditions.bit(access.guard)));
+    all = circuit.both(all, circuit.any(loads));
   }
+  return all;
+}
+
+void MemoryGoals::add_atomic_goals(Goals& goals) const {
+  const std::string fault = "an atomic operation is missing or out of order";
+  if (source.stores.atomics.size() != machine.stores.atomics.size()) return goals.push_back({always, fault});
+  for (const auto& [wanted, made] : llvm::zip(source.stores.atomics, machine.stores.atomics)) {
+    if (wanted.touch.bytes != made.touch.bytes) return goals.push_back({always, fault});
+    const Bit runs = words.conditions.bit(wanted.touch.guard);
+    goals.push_back({differ(wanted.touch.guard, made.touch.guard), fault});
+    goals.push_back({words.circuit.both(runs, negated(addresses.same(wanted.touch.start, made.touch.start))), fault});
+    const Word open = words.binary(Or, wanted.stored.open, Word(wanted.stored.open.size(), negated(runs)));
+    add_equality_goals(goals, words.circuit, {wanted.stored.bits, open}, made.stored.bits, "an atomic update differs");
+  }
+}
+
+/// Those of some paths on which a volatile access is not kept. They are split until each access is made or not.
+Guard MemoryGoals::loses_volatiles(Guard paths, bool whole, unsigned& cases) const {
+  Guard undecided = everywhere;
+  auto is_made = [&](const Touch& touch) {
+    const Guard made = words.conditions.both(paths, touch.guard);
+    if (made != nowhere && made != paths) undecided = touch.guard;
+    return made != nowhere;
+  };
+  auto record = [](const Touch& touch) {
+    return run::AccessRecord{touch.start.base, touch.start.offset, touch.bytes, touch.is_store};
+  };
+  std::vector<run::VolatileAccess> wanted;
+  llvm::SmallDenseSet<unsigned> bases;
+  for (const SourceMemory::Access& access : source.accesses)
+    if (access.is_volatile && !access.is_constant && is_made(access)) {
+      wanted.push_back({record(access), access.alignment});
+      bases.insert(access.start.base);
+    }
+  std::vector<run::AccessRecord> made;
+  for (const Touch& touch : machine.accesses)
+    if (bases.contains(touch.start.base) && is_made(touch)) made.push_back(record(touch));
+
+  if (undecided != everywhere) {
+    if (++cases > max_volatile_cases) throw TooLarge();
+    const Guard first = loses_volatiles(words.conditions.both(paths, undecided), whole, cases);
+    return words.conditions.either(first, loses_volatiles(words.conditions.both(paths, !undecided), whole, cases));
+  }
+  try {
+    run::check_volatile_accesses(wanted, made, whole);
+    return nowhere;
+  } catch (const Error&) {
+    return paths;
+  }
+}
+
+void MemoryGoals::add_access_goals(Goals& goals, bool whole_volatiles) const {
+  for (const Machine::Access& access : machine.accesses)
+    if (!access.is_store)
+      goals.push_back({words.circuit.both(words.conditions.bit(access.guard), negated(is_readable(access))),
+                       fmt::format("at '{}': it reads beyond the IR's loads", access.instruction)});
+  unsigned cases = 0;
+  goals.push_back({words.conditions.bit(loses_volatiles(everywhere, whole_volatiles, cases)),
+                   "a volatile access is missing, resized or out of order"});
+  add_atomic_goals(goals);
+
+  const std::string fault = "the code does not keep the IR's barriers";
+  if (source.stores.phases.size() != machine.stores.phases.size()) throw Error("{}", fault);
+  for (const auto& [wanted, made] : llvm::zip(source.stores.phases, machine.stores.phases))
+    goals.push_back({differ(wanted.barrier, made.barrier), fault});
+}
+
+/// False if the runs are not at the same places.
+bool MemoryGoals::add_run_goals(Goals& goals, const Stores::Run& wanted, const Stores::Run& written) const {
+  if (wanted.base != written.base || wanted.bytes.size() != written.bytes.size()) return false;
+  run::Tracked<Word> expected;
+  Word actual, masks_differ;
+  for (const auto& [ours, theirs] : llvm::zip(wanted.bytes, written.bytes)) {
+    if (ours.first != theirs.first) return false;
+    const Stores::Byte a = source.stores.read(ours.second, everywhere),
+                       b = machine.stores.read(theirs.second, everywhere);
+    llvm::append_range(masks_differ, words.binary(Xor, a.mask, b.mask));
+    llvm::append_range(expected.bits, a.bits);
+    llvm::append_range(expected.open, words.binary(Or, a.open, words.binary(Xor, a.mask, Word(8, always))));
+    llvm::append_range(actual, b.bits);
+  }
+  if (words.circuit.any(masks_differ) == always) return false;
+  goals.push_back({words.circuit.any(masks_differ), "the code writes other bytes than the IR"});
+  add_equality_goals(goals, words.circuit, expected, actual, "a stored value differs");
+  return true;
+}
+
+std::optional<Goals> MemoryGoals::matched_store_goals(unsigned phase) const {
+  auto shared_runs = [&](const Stores& stores) {
+    std::vector<const Stores::Run*> all;
+    for (const auto& [space, runs] : stores.phases[phase].runs)
+      if (space != run::private_space) llvm::append_range(all, llvm::make_pointer_range(runs));
+    return all;
+  };
+  const auto wanted = shared_runs(source.stores), written = shared_runs(machine.stores);
+  Goals goals;
+  if (wanted.size() != written.size()) return std::nullopt;
+  for (const auto& [ours, theirs] : llvm::zip(wanted, written))
+    if (!add_run_goals(goals, *ours, *theirs)) return std::nullopt;
   return goals;
 }
 
-std::vector<Goal> any_byte_goals(Circuit& circuit, Source& source, Stores& actual) {
-  std::vector<Goal> goals;
-  for (const Place place : source.addresses.any_places()) {
-    const Stores::Byte wanted = source.stores.read(place), written = actual.read(place);
+Goals MemoryGoals::any_byte_goals(unsigned phase) const {
+  Circuit& circuit = words.circuit;
+  Goals goals;
+  for (const Place place : addresses.any_places()) {
+    if (addresses.space(place) == run::private_space) continue;
+    const Stores::Byte wanted = source.stores.read(place, everywhere, phase);
+    const Stores::Byte written = machine.stores.read(place, everywhere, phase);
     goals.push_back({circuit.both(circuit.any(written.mask), negated(circuit.any(wanted.mask))),
                      "the code writes a byte that the IR does not"});
     add_equality_goals(goals, circuit, {wanted.bits, wanted.open}, written.bits, "a byte of memory differs");
   }
   return goals;
-}
-
-Goal volatile_goal(const Source& source, const Machine& machine, bool whole) {
-  std::vector<run::VolatileAccess> accesses;
-  for (const Source::Access& access : source.accesses)
-    if (access.is_volatile && !access.is_constant)
-      accesses.push_back({{access.start.base, access.start.offset, access.bytes, access.is_store}, access.alignment});
-  try {
-    run::check_volatile_accesses(accesses, machine.trace, whole);
-    return {never};
-  } catch (const Error&) {
-    return {always, "a volatile access is missing, resized or out of order"};
-  }
 }
 
 } // namespace egc::validate

@@ -1,85 +1,65 @@
 #pragma once
 
 #include "verify/run/poison.h"
-#include "verify/validate/decider.h"
+#include "verify/validate/addresses.h"
 
 namespace egc::validate {
 
-/// An address as a base and a constant, so that most comparisons need no solver.
-struct Place {
-  unsigned base;
-  std::uint64_t offset;
-  auto operator<=>(const Place&) const = default;
+/// Something that a proof must rule out.
+struct Goal {
+  Bit fails;
+  std::string fault;
 };
 
-/// The addresses that both sides of a proof use, and what memory first holds there. Different bases may alias.
-class Addresses {
-public:
-  Addresses(WordDomain& words, Decider& decider) : words_(words), decider_(decider) {}
-
-  Place locate(unsigned space, const Word& address);
-  Place plus(Place place, std::uint64_t bytes) const;
-  /// A place for each address space in use, which may be any byte of it.
-  std::vector<Place> any_places();
-
-  unsigned space(Place place) const { return bases_[place.base].space; }
-  Word address(Place place);
-  std::uint64_t value(Place place, const Samples& example) const {
-    return plus(place, example.value(bases_[place.base].address).getZExtValue()).offset;
-  }
-  Bit same(Place a, Place b);
-  /// Whether a place is one of the `bytes` from `start`.
-  Bit within(Place place, Place start, unsigned bytes);
-  Bit overlap(Place a, unsigned a_bytes, Place b, unsigned b_bytes) {
-    return words_.circuit.either(within(a, b, b_bytes), within(b, a, a_bytes));
-  }
-
-  /// Bytes at different bases are independent unless `aliases_agree` is assumed.
-  const Word& initial_byte(Place place);
-  const std::map<Place, Word>& initial_bytes() const { return initial_; }
-  Word aliases_agree();
-
-private:
-  struct Base {
-    unsigned space;
-    Word address; // At offset 0.
-  };
-
-  std::optional<Place> find_equal(unsigned space, const Word& address);
-  const Word& distance(unsigned from, unsigned to);
-
-  WordDomain& words_;
-  Decider& decider_;
-  std::vector<Base> bases_;
-  /// By space, size and weights: the place of the form whose constant is 0.
-  std::map<std::tuple<unsigned, unsigned, std::map<unsigned, Bits128>>, Place> forms_;
-  std::map<std::pair<unsigned, unsigned>, Word> distances_;
-  std::map<std::tuple<unsigned, unsigned, std::uint64_t>, Bit> coincidences_;
-  std::map<Place, Word> initial_;
+/// A load or a store.
+struct Touch {
+  Place start;
+  unsigned bytes;
+  bool is_store;
+  Guard guard;
 };
 
-/// What one side has stored.
+/// What one side has done to memory. Barriers divide that into phases, and in each a work-item is on its own.
 class Stores {
 public:
   struct Byte {
-    Word bits, open, mask;
+    Word bits, open, mask; // The mask has the bits that have been written.
   };
   /// Stores that follow one another at one base. Their order no longer matters.
   struct Run {
     unsigned base;
-    std::map<std::uint64_t, Byte> bytes;
+    std::map<std::uint64_t, run::Guarded<Byte>> bytes;
+  };
+  struct Phase {
+    Guard barrier = everywhere;                // Where the one that begins it is reached.
+    std::map<unsigned, std::vector<Run>> runs; // By address space.
+  };
+  struct Atomic {
+    Touch touch;
+    run::Tracked<Word> stored;
   };
 
   Stores(WordDomain& words, Addresses& addresses) : words_(words), addresses_(addresses) {}
 
-  void write(Place start, const run::Tracked<Word>& value, const Word& mask);
-  /// Its mask has the bits that have been written.
-  Byte read(Place place);
+  void write(Place start, const run::Tracked<Word>& value, const Word& mask, Guard guard);
+  Byte read(Place place, Guard guard) { return read(place, guard, phases.size() - 1); }
+  /// The byte at the end of a phase. Its mask is of that phase's stores.
+  Byte read(Place place, Guard guard, unsigned phase);
+  /// What a run leaves at one of its offsets.
+  Byte read(const run::Guarded<Byte>& writes, Guard guard);
 
-  std::map<unsigned, std::vector<Run>> runs; // By address space.
+  void barrier(Guard guard) { phases.push_back({guard}); }
+  /// What the next atomic operation finds, where this work-item last saw `value`.
+  Word disturbed(const Word& value) {
+    return words_.binary(Xor, value, addresses_.noise(atomics.size(), value.size()));
+  }
+
+  std::vector<Phase> phases{1};
+  std::vector<Atomic> atomics;
 
 private:
   void overwrite(Byte& byte, const Byte& next, Bit condition);
+  Run& run_for(Place start, Guard guard);
 
   WordDomain& words_;
   Addresses& addresses_;

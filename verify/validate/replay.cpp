@@ -26,7 +26,8 @@ public:
       run::Trial trial{launch_, memory()};
       trial.after = trial.readable = trial.before;
       try {
-        trial.expected = run::interpret(library_, launch_, trial.after, {[&](const run::IrAccess& access) { note_access(trial, access); }});
+        trial.expected = run::interpret(library_, launch_, trial.after,
+                                        {[&](const run::IrAccess& access) { note_access(trial, access); }});
         return trial;
       } catch (const NewPage&) {
         continue;
@@ -113,7 +114,7 @@ std::optional<std::string> replay(const Translation& translation, const Inputs& 
     launch.group_size[axis] = example.value(inputs.group_size[axis]).getZExtValue();
     if ((items *= std::uint64_t(launch.groups[axis]) * launch.group_size[axis]) > max_items) return std::nullopt;
   }
-  TrialBuilder builder(translation.library, std::move(launch));
+  TrialBuilder builder(translation.target.library, std::move(launch));
   for (const auto& [place, byte] : addresses.initial_bytes())
     builder.bytes.try_emplace({addresses.space(place), addresses.value(place, example)},
                               example.value(byte).getZExtValue());

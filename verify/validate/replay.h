@@ -1,7 +1,8 @@
 #pragma once
 
+#include "verify/validate/addresses.h"
+#include "verify/validate/inputs.h"
 #include "verify/validate/proof.h"
-#include "verify/validate/source.h"
 
 namespace egc::validate {
 

@@ -19,29 +19,33 @@ run::CheckOptions check_options(const Options& options) {
 Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned budget) {
   try {
     return prove_translation(translation, cache, budget);
-  } catch (const run::Unsupported&) {
-    throw;
   } catch (const Error& error) {
     return {Proof::Unfinished, error.what()};
   }
 }
 
+Verdict without_runs(const Translation& translation, AnswerCache& cache, unsigned budget) {
+  const std::string reason = "no well-defined input was found on which it ends";
+  if (!proves_first_iterations(translation, cache, budget)) return {Status::Unsupported, reason};
+  return {Status::Tested,
+          fmt::format("{}, but the code is right for {} iterations of each loop", reason, first_iterations)};
+}
+
 Verdict compare(const Translation& translation, AnswerCache& cache, const Options& options) {
   const run::Verdict runs =
-      run::check_function(translation.function, translation.library, translation.simulator, translation.options);
+      run::check_function(translation.function, translation.target.library, translation.simulator, translation.options);
   if (!runs.failure.empty()) return {Status::Refuted, runs.failure};
   if (!options.proves) return {Status::Tested};
   // Some checkers see only concrete runs, so there must be one.
-  if (runs.compared == 0) {
-    const std::optional<Proof> run = run_any_defined_input(translation, cache, options.budget);
-    if (!run)
-      return {Status::Proved, "the check is empty: every input has undefined behaviour or an impossible address"};
-    if (run->kind == Proof::Refuted) return {Status::Refuted, run->detail};
-    if (run->kind == Proof::Unfinished) return {Status::Unsupported, "no well-defined input was found to run it on"};
-  }
+  const std::optional<Proof> run =
+      runs.compared > 0 ? Proof() : run_any_defined_input(translation, cache, options.budget);
+  if (run && run->kind == Proof::Refuted) return {Status::Refuted, run->detail};
+  if (!run && has_no_defined_input(translation, cache, options.budget))
+    return {Status::Proved, "the check is empty: every input has undefined behaviour or an impossible address"};
+  if (!run || run->kind == Proof::Unfinished) return without_runs(translation, cache, options.budget);
   const Proof proof = try_proof(translation, cache, options.budget);
-  constexpr Status statuses[] = {Status::Proved, Status::Tested, Status::Refuted};
-  return {statuses[proof.kind], proof.detail};
+  if (proof.kind == Proof::Proved) return {Status::Proved, "", {proof.assumed.begin(), proof.assumed.end()}};
+  return {proof.kind == Proof::Refuted ? Status::Refuted : Status::Tested, proof.detail};
 }
 
 Verdict judge(const Translation& translation, AnswerCache& cache, const Options& options) {
@@ -68,10 +72,10 @@ std::string_view name_of(Status status) {
   return names[unsigned(status)];
 }
 
-Verdict validate_function(const ir::Function& function, const Library& library, run::Simulator& simulator,
+Verdict validate_function(const ir::Function& function, const Target& target, run::Simulator& simulator,
                           const Options& options) {
   AnswerCache cache;
-  return or_unsupported([&] { return judge({function, library, simulator, check_options(options)}, cache, options); });
+  return or_unsupported([&] { return judge({function, target, simulator, check_options(options)}, cache, options); });
 }
 
 std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
@@ -90,14 +94,17 @@ std::vector<Verdict> validate_module(const TargetedModule& source, const std::st
   AnswerCache cache;
   std::atomic<unsigned> next = 0;
   auto work = [&] {
-    std::map<std::pair<std::string, std::vector<std::string>>, std::unique_ptr<run::Simulator>> simulators;
+    std::map<std::pair<std::string, std::vector<std::string>>,
+             std::pair<std::unique_ptr<Target>, std::unique_ptr<run::Simulator>>>
+        processors;
     for (unsigned i = next++; i < verdicts.size(); i = next++) {
       if (!functions[i]) continue;
       verdicts[i] = or_unsupported([&] {
-        const TargetOptions target = options_for(*functions[i], source.options);
-        auto& simulator = simulators[{target.cpu, target.features}];
-        if (!simulator) simulator = run::make_simulator(library, target, assembly);
-        return judge({*functions[i], library, *simulator, check_options(options)}, cache, options);
+        const TargetOptions wanted = options_for(*functions[i], source.options);
+        auto& [target, simulator] = processors[{wanted.cpu, wanted.features}];
+        if (!target) target = source.backend.make_target(library, wanted);
+        if (!simulator) simulator = run::make_simulator(library, wanted, assembly);
+        return judge({*functions[i], *target, *simulator, check_options(options)}, cache, options);
       });
     }
   };

@@ -14,6 +14,7 @@ struct Verdict {
   Status status = Status::Proved;
   /// The difference and its inputs, what could not be read, or why there is no proof. For a proof, why it is empty.
   std::string detail;
+  std::vector<std::string> assumed; // The `assumed` rules that a proof rests on.
 };
 
 struct Options {
@@ -26,7 +27,7 @@ struct Options {
 };
 
 /// Validates the code that a simulator holds for one function. Concrete runs come first, then the proof.
-Verdict validate_function(const ir::Function& function, const Library& library, run::Simulator& simulator,
+Verdict validate_function(const ir::Function& function, const Target& target, run::Simulator& simulator,
                           const Options& options = {});
 
 /// A verdict for each function of the module, each on the CPU that its attributes name.

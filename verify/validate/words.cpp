@@ -62,8 +62,7 @@ Word WordDomain::multiply(Word a, Word b) {
   if (as_constant(a)) std::swap(a, b);
   const bool is_hard = !as_constant(b);
   if (is_hard) {
-    before_hard(a), before_hard(b);
-    a = circuit.resolve(a), b = circuit.resolve(b);
+    a = hard_operand(a), b = hard_operand(b);
     // Comparing from the low end orders a product's operands and their extensions alike.
     if (a > b) std::swap(a, b);
   }
@@ -78,16 +77,46 @@ Word WordDomain::multiply(Word a, Word b) {
   return product;
 }
 
-Word WordDomain::divide(Primitive code, Word a, Word b) {
+Word WordDomain::divide(Primitive code, const Word& a, const Word& b) {
   const unsigned size = a.size();
   if (const auto divisor = as_constant(b)) {
     if (const auto dividend = as_constant(a)) return constant(ConcreteDomain::binary(code, *dividend, *divisor));
     if (divisor->isPowerOf2() && code == UDiv) return shift(LShr, a, number(size, divisor->logBase2()));
     if (divisor->isPowerOf2() && code == URem) return binary(And, a, constant(*divisor - 1));
   }
-  before_hard(a), before_hard(b);
-  Word result = circuit.apply({code, size, a, b});
+  return box(code, size, {hard_operand(a), hard_operand(b)});
+}
+
+Word WordDomain::hard_operand(Word operand) {
+  before_hard(operand);
+  return circuit.resolve(std::move(operand));
+}
+
+Word WordDomain::box(Primitive code, unsigned bits, std::vector<Word> operands) {
+  ++boxes_used;
+  Word result = circuit.apply({code, bits, std::move(operands)});
   after_hard(result);
+  return result;
+}
+
+/// A loop's counter is often a constant away from its limit.
+Bit WordDomain::is_different(const Word& a, const Word& b) {
+  const Samples& samples = circuit.samples();
+  Word differences(a.size());
+  for (unsigned i = 0; i < a.size(); ++i) differences[i] = circuit.differ(a[i], b[i]);
+  const Bit result = circuit.any(differences);
+  auto gap = [&](unsigned sample) { return samples.value(a, sample) - samples.value(b, sample); };
+  if (result > always && a.size() <= max_width && gap(0) == gap(1) && gap(0) == gap(2))
+    if (const LinearForm form(circuit, a, b); form.weights.empty()) return form.constant != 0 ? always : never;
+  return result;
+}
+
+Bit WordDomain::compare(Primitive code, const Word& a, const Word& b) {
+  const unsigned known_gates = circuit.size();
+  const Bit result = code == Eq || code == Ne     ? is_different(a, b) ^ (code == Eq)
+                     : code == Ult || code == Slt ? is_below(a, b, code == Slt)
+                                                  : negated(is_below(b, a, code == Sle));
+  if (gate_of(result) >= known_gates) conditions.add_comparison(result);
   return result;
 }
 
@@ -111,13 +140,7 @@ Word WordDomain::binary(Primitive code, const Word& a, const Word& b) {
   case And: return bitwise(&Circuit::both);
   case Or: return bitwise(&Circuit::either);
   case Xor: return bitwise(&Circuit::differ);
-  case Eq: return {negated(circuit.any(bitwise(&Circuit::differ)))};
-  case Ne: return {circuit.any(bitwise(&Circuit::differ))};
-  case Ult:
-  case Slt: return {is_below(a, b, code == Slt)};
-  case Ule:
-  case Sle: return {negated(is_below(b, a, code == Sle))};
-  default: return divide(code, a, b);
+  default: return code >= Eq ? Word{compare(code, a, b)} : divide(code, a, b);
   }
 }
 
@@ -132,17 +155,7 @@ Word WordDomain::convert(Primitive code, Word value, unsigned bits) {
     value.resize(bits, code == SExt ? Bit(value.back()) : never);
     return value;
   }
-  if (const auto known = as_constant(value)) return constant(ConcreteDomain::convert(code, *known, bits));
-  before_hard(value);
-  value = circuit.resolve(value);
-  // A number converts alike however far it has been extended.
-  if (code == SIToFP && value.back() == never) code = UIToFP;
-  while (value.size() > 1 &&
-         ((code == UIToFP && value.back() == never) || (code == SIToFP && value.back() == value[value.size() - 2])))
-    value.pop_back();
-  Word result = circuit.apply({code, bits, value});
-  after_hard(result);
-  return result;
+  return floats_.convert(code, std::move(value), bits);
 }
 
 LinearForm::LinearForm(const Circuit& circuit, const Word& a, const Word& b) : bits(a.size()) {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/semantics.h"
-#include "verify/validate/circuit.h"
+#include "verify/validate/conditions.h"
+#include "verify/validate/floats.h"
 
 #include <functional>
 #include <optional>
@@ -13,13 +14,15 @@ class WordDomain {
 public:
   using Value = Word;
 
-  explicit WordDomain(Circuit& circuit) : circuit(circuit) {}
+  explicit WordDomain(Circuit& circuit) : circuit(circuit), conditions(circuit), floats_(*this) {}
+  WordDomain(const WordDomain&) = delete;
 
   static Word constant(const llvm::APInt& value);
   static Word number(unsigned bits, std::uint64_t value) { return constant(llvm::APInt(64, value).zextOrTrunc(bits)); }
-  Word junk(unsigned bits) { return circuit.inputs(bits, true); }
+  Word junk(unsigned bits) { return circuit.inputs(bits, Gate::Varies); }
   Word binary(Primitive code, const Word& a, const Word& b);
   Word select(const Word& condition, const Word& a, const Word& b);
+  Word select_by(Guard guard, const Word& a, const Word& b) { return select(Word{conditions.bit(guard)}, a, b); }
   static Word slice(const Word& value, unsigned offset, unsigned bits) {
     return {value.begin() + offset, value.begin() + offset + bits};
   }
@@ -28,7 +31,7 @@ public:
     return low;
   }
   Word convert(Primitive code, Word value, unsigned bits);
-  static Word floating(Primitive, std::span<const Word>) { throw Error("float arithmetic is not supported"); }
+  Word floating(Primitive code, std::span<const Word> operands) { return floats_.apply(code, operands); }
   static Word load(Access, const auto&...) { throw Error("a pure operation reads memory"); }
   static Word store(Access, const auto&...) { throw Error("a pure operation writes memory"); }
 
@@ -36,10 +39,15 @@ public:
   Bit test(Primitive comparison, const Word& a, std::uint64_t b) { return test(comparison, a, number(a.size(), b)); }
   std::optional<llvm::APInt> as_constant(const Word& value) const;
 
+  /// Hard operations are products, quotients and most of those on floats. Each operand of a box must come from here.
+  Word hard_operand(Word operand);
+  Word box(Primitive code, unsigned bits, std::vector<Word> operands);
+
   Circuit& circuit;
+  Conditions conditions;
   FloatMode float_mode;
-  /// Hard operations are products, quotients and float conversions. These see each operand, which they may replace with
-  /// an equal one, and each result.
+  unsigned boxes_used = 0;
+  /// These see each operand of a hard operation, which they may replace with an equal one, and each result.
   std::function<void(Word&)> before_hard = [](Word&) {};
   std::function<void(const Word&)> after_hard = [](const Word&) {};
 
@@ -48,8 +56,11 @@ private:
   Bit is_below(Word a, Word b, bool is_signed);
   Word shift(Primitive code, Word value, const Word& amount);
   Word multiply(Word a, Word b);
-  Word divide(Primitive code, Word a, Word b);
+  Word divide(Primitive code, const Word& a, const Word& b);
+  Bit is_different(const Word& a, const Word& b);
+  Bit compare(Primitive code, const Word& a, const Word& b);
 
+  Floats floats_;
   std::map<std::pair<Word, Word>, Bit> carries_; // By a sum and either of its operands.
 };
 

@@ -1,0 +1,162 @@
+#include "verify/validate/implementations.h"
+
+#include "verify/validate/rule_instance.h"
+
+namespace egc::validate {
+
+namespace {
+
+constexpr unsigned max_depth = 12;
+
+Word nothing_open(const Word& value) {
+  return Word(value.size(), never);
+}
+
+} // namespace
+
+/// The words, with all junk bits the same. If it has an owner, the operations in an expression are implemented in turn.
+class Implementations::Nested : public run::Settled<WordDomain> {
+public:
+  Nested(Implementations& owner, bool junk_bit, std::span<const Word> variables = {})
+      : Settled{owner.words_, junk_bit}, owner_(owner), variables_(variables) {}
+
+  std::optional<Word> intercept(const Operator& op, std::span<const Word> operands) {
+    if (!owner_.has_box(op, operands)) return std::nullopt;
+    Way way = owner_.implement(op, operands);
+    assumed.merge(way.assumed);
+    // What the inner operation leaves open is this one's junk too.
+    return domain.binary(Xor, way.value.bits, junk_bit ? way.value.open : nothing_open(way.value.open));
+  }
+  Word known(ExprKind kind, unsigned variable) const { return known_bits(kind, variables_[variable]); }
+
+  std::set<std::string_view> assumed;
+
+private:
+  Implementations& owner_;
+  std::span<const Word> variables_;
+};
+
+Implementations::Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points)
+    : target_(target), library_(target.library), words_(words), cut_points_(cut_points),
+      code_gates_(words.circuit.size()) {}
+
+bool Implementations::has_box(const Operator& op, std::span<const Word> operands) {
+  if (library_.operations[op.code].kind == Operation::Instruction) return false;
+  const unsigned before = words_.boxes_used;
+  run::Settled<WordDomain> plain{words_, false};
+  apply_operation(library_, plain, op, operands);
+  return words_.boxes_used != before;
+}
+
+bool Implementations::is_lane_wise(const Operator& op, std::size_t operands) const {
+  if (op.code < primitive_count) return true;
+  auto has_first_as_lanes = [&](TypeExpr type) {
+    return library_.statics[type.lanes].kind == StaticKind::Variable && library_.statics[type.lanes].value == 0;
+  };
+  const Operation& operation = library_.operations[op.code];
+  return has_first_as_lanes(library_[operation.results][0].type) &&
+         llvm::all_of(library_[operation.scope.values].first(operands),
+                      [&](const ValueVariable& value) { return has_first_as_lanes(value.type); });
+}
+
+Implementations::Fit Implementations::fit(const Word& value, std::span<const Word> operands) const {
+  llvm::DenseSet<unsigned> given;
+  for (const Word& operand : operands)
+    for (const Bit bit : operand) given.insert(gate_of(bit));
+  Fit fit;
+  llvm::DenseSet<unsigned> boxes;
+  words_.circuit.cone(value, [&](unsigned number) {
+    if (given.contains(number)) return true;
+    const Gate& gate = words_.circuit.gate(number);
+    if (gate.kind == Gate::Output && boxes.insert(gate.in[0]).second)
+      ++(cut_points_.is_led(number) ? fit.shared : fit.missing);
+    fit.new_gates += number >= code_gates_;
+    return false;
+  });
+  return fit;
+}
+
+/// Where the junk picks one of two computations, as in `fmuladd`, the code must make the same one on all inputs.
+Implementations::Way Implementations::by_meaning(const Operator& op, std::span<const Word> operands) {
+  auto evaluate = [&](bool junk_bit) {
+    Nested nested(*this, junk_bit);
+    const Word value = apply_operation(library_, nested, op, operands)[0];
+    return Way{{value, nothing_open(value)}, std::move(nested.assumed)};
+  };
+  Way first = evaluate(false);
+  if (op.code < primitive_count || !library_[library_.operations[op.code].results][0].unspecified) return first;
+  Way second = evaluate(true);
+  const Fit first_fit = fit(first.value.bits, operands), second_fit = fit(second.value.bits, operands);
+  if (first_fit.missing != second_fit.missing || first_fit.shared != second_fit.shared)
+    return first_fit.rank() <= second_fit.rank() ? first : second;
+  first.value.open = words_.binary(Xor, first.value.bits, second.value.bits);
+  return first;
+}
+
+std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, const Operator& op,
+                                                             std::span<const Word> operands) {
+  const std::optional<RuleInstance> instance = match_rule(target_, words_, rule, op, operands);
+  if (!instance) return std::nullopt;
+  Nested nested(*this, false, instance->values);
+  Evaluator<Nested> evaluate(nested, {library_, instance->statics, target_.settings()}, rule.scope, instance->values);
+  for (const ExprId guard : library_[rule.guards])
+    if (const auto holds = words_.as_constant(evaluate(guard)); !holds || !holds->isAllOnes()) return std::nullopt;
+  const Word value = evaluate(rule.replacement);
+  if (rule.is_assumed) nested.assumed.insert(library_[rule.name]);
+  return Way{{value, nothing_open(value)}, std::move(nested.assumed)};
+}
+
+Implementations::Way Implementations::best_way(const Operator& op, std::span<const Word> operands) {
+  Way best = by_meaning(op, operands);
+  Fit best_fit = fit(best.value.bits, operands);
+  if (depth_ > max_depth || (best_fit.missing == 0 && best_fit.new_gates == 0)) return best;
+  bool is_plain = true;
+  for (const Rule& rule : library_.rules) {
+    const Expr& pattern = library_.exprs[rule.pattern];
+    if (pattern.op != op.code || pattern.kind != ExprKind::Apply || rule.kind == RuleKind::Define) continue;
+    const std::optional<Way> way = by_rule(rule, op, operands);
+    if (!way) continue;
+    // A long sequence is the code's if most of it is, though the operation itself would be only one box short.
+    const Fit way_fit = fit(way->value.bits, operands);
+    if (way_fit.missing > 0 && way_fit.missing >= way_fit.shared) continue;
+    if (way_fit.rank() < best_fit.rank() || (is_plain && best_fit.missing > 0 && best_fit.shared == 0)) {
+      best = *way;
+      best_fit = way_fit;
+      is_plain = false;
+    }
+  }
+  return best;
+}
+
+Implementations::Way Implementations::implement(const Operator& op, std::span<const Word> operands) {
+  if (const unsigned lanes = op[0]; lanes > 1 && is_lane_wise(op, operands.size())) {
+    Operator scalar = op;
+    scalar.parameters[0] = 1;
+    Way whole;
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+      llvm::SmallVector<Word, 3> parts;
+      for (const Word& operand : operands)
+        parts.push_back(WordDomain::slice(operand, lane * operand.size() / lanes, operand.size() / lanes));
+      Way way = implement(scalar, parts);
+      llvm::append_range(whole.value.bits, way.value.bits);
+      llvm::append_range(whole.value.open, way.value.open);
+      whole.assumed.merge(way.assumed);
+    }
+    return whole;
+  }
+  const auto [entry, is_new] = ways_.try_emplace({op.code, op.parameters, {operands.begin(), operands.end()}});
+  if (!is_new) return entry->second ? *entry->second : by_meaning(op, operands);
+  ++depth_;
+  entry->second = best_way(op, operands);
+  --depth_;
+  return *entry->second;
+}
+
+std::optional<run::Tracked<Word>> Implementations::find(const Operator& op, std::span<const Word> operands) {
+  if (!has_box(op, operands)) return std::nullopt;
+  Way way = implement(op, operands);
+  assumed.merge(way.assumed);
+  return way.value;
+}
+
+} // namespace egc::validate

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "isel/target.h"
+#include "verify/run/poison.h"
+#include "verify/validate/cut_points.h"
+
+namespace egc::validate {
+
+/// The library's rules as lemmas. Once the code has run, this computes an operation of the IR in the way that the code
+/// seems to, if a chain of rules says that the two are the same. Any such way is right, so a bad guess only costs a
+/// proof.
+class Implementations {
+public:
+  Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points);
+
+  /// The result, with the bits that are still left open. Nothing, if the operation has no box in it.
+  std::optional<run::Tracked<Word>> find(const Operator& op, std::span<const Word> operands);
+
+  /// The `assumed` rules among those used.
+  std::set<std::string_view> assumed;
+
+private:
+  struct Way {
+    run::Tracked<Word> value;
+    std::set<std::string_view> assumed;
+  };
+  /// How a way fits the code.
+  struct Fit {
+    unsigned missing = 0, shared = 0, new_gates = 0; // The first two count boxes.
+    auto rank() const { return std::tuple(missing, -int(shared), new_gates); }
+  };
+  class Nested;
+
+  bool has_box(const Operator& op, std::span<const Word> operands);
+  bool is_lane_wise(const Operator& op, std::size_t operands) const;
+  Way implement(const Operator& op, std::span<const Word> operands);
+  Way best_way(const Operator& op, std::span<const Word> operands);
+  Way by_meaning(const Operator& op, std::span<const Word> operands);
+  std::optional<Way> by_rule(const Rule& rule, const Operator& op, std::span<const Word> operands);
+  Fit fit(const Word& value, std::span<const Word> operands) const;
+
+  const Target& target_;
+  const Library& library_;
+  WordDomain& words_;
+  const CutPoints& cut_points_;
+  const unsigned code_gates_; // Those below this are the code's, or older.
+  std::map<std::tuple<Opcode, Parameters, std::vector<Word>>, std::optional<Way>> ways_; // Empty while it is sought.
+  unsigned depth_ = 0;
+};
+
+} // namespace egc::validate

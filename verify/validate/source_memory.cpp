@@ -1,0 +1,133 @@
+#include "verify/validate/source_memory.h"
+
+#include "verify/run/memory.h"
+
+namespace egc::validate {
+
+SourceMemory::SourceMemory(const ir::Function& function, const Inputs& inputs, WordDomain& words, Addresses& addresses,
+                           Decider& decider)
+    : stores(words, addresses), function_(function), inputs_(inputs), words_(words), addresses_(addresses),
+      decider_(decider), variables_(function),
+      tables_{{run::segment_address, inputs.segment}, {run::packet_address, inputs.packet}} {
+  run::Memory memory;
+  variables_.add_global(memory);
+  for (const run::Buffer& variable : memory.buffers) {
+    if (!variable.read_only || !variable.is_initialised) continue;
+    if (variables_.starts_undefined(variable)) throw Error("proofs do not cover undefined constants");
+    for (const std::uint8_t byte : variable.bytes)
+      llvm::append_range(tables_[variable.address], WordDomain::number(8, byte));
+  }
+}
+
+SourceMemory::Object SourceMemory::object_at(const Word& address) const {
+  if (const auto known = words_.as_constant(address))
+    for (const auto& [start, bits] : tables_)
+      if (known->getLimitedValue() - start < bits.size() / 8) return {Object::Table, start, bits.size() / 8};
+  return {};
+}
+
+Word SourceMemory::look_up(const Pointer& pointer, unsigned bytes, unsigned alignment) {
+  const Word &address = pointer.value.bits, &table = tables_.at(pointer.object.start);
+  const Word offset = words_.binary(Sub, address, WordDomain::number(address.size(), pointer.object.start));
+  Word value(8 * bytes, never);
+  for (unsigned at = -pointer.object.start % alignment; at + bytes <= pointer.object.bytes; at += alignment)
+    value = words_.select({words_.test(Eq, offset, at)}, WordDomain::slice(table, 8 * at, 8 * bytes), value);
+  return value;
+}
+
+std::uint64_t SourceMemory::address(const ir::Symbol& symbol) const {
+  if (symbol.address_space == run::local_space) throw Error("proofs do not cover variables in local memory");
+  return variables_.address(symbol);
+}
+
+SourceMemory::Object SourceMemory::add_slot(const ir::StackSlot& slot) {
+  const std::uint64_t start = llvm::alignTo(stack_top_, slot.alignment);
+  stack_top_ = start + slot.bytes;
+  return {Object::Slot, start, slot.bytes};
+}
+
+void SourceMemory::assume_in_space(const Word& pointer, unsigned space, Guard guard) {
+  constexpr unsigned global_address_bits = 47, local_address_bits = 16;
+  const unsigned bits = space == run::local_space ? local_address_bits : global_address_bits;
+  if (function_.is_kernel && bits < pointer.size())
+    assume(negated(words_.circuit.any(WordDomain::slice(pointer, bits, pointer.size() - bits))), guard);
+}
+
+void SourceMemory::assume_valid(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer,
+                                Guard guard) {
+  const auto& [address, open] = pointer.value;
+  const Object& object = pointer.object;
+  assume(negated(words_.circuit.any(open)), guard);
+  assume(negated(words_.circuit.any(WordDomain::slice(address, 0, llvm::Log2_32(instruction.alignment)))), guard);
+  assume_in_space(address, access.space, guard);
+  if (object.kind == Object::Argument) assume_in_space(inputs_.arguments[object.start], access.space, everywhere);
+  if (object.kind == Object::Unknown || object.kind == Object::Argument) return;
+  const Word offset = words_.binary(Sub, address, WordDomain::number(address.size(), object.start));
+  assume(object.bytes < access.bits / 8 ? never : words_.test(Ule, offset, object.bytes - access.bits / 8), guard);
+}
+
+Place SourceMemory::locate(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer,
+                           bool is_store, Guard guard) {
+  if (pointer.object.kind == Object::Slot) return addresses_.locate(run::private_space, pointer.value.bits);
+  const Place start = addresses_.locate(run::backing_space(access.space), pointer.value.bits);
+  accesses.push_back({{start, access.bits / 8, is_store, guard},
+                      instruction.alignment,
+                      run::is_constant_space(access.space),
+                      instruction.is_volatile,
+                      pointer.object});
+  return start;
+}
+
+SourceMemory::Operand SourceMemory::load(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer,
+                                         Guard guard) {
+  assume_valid(instruction, access, pointer, guard);
+  if (pointer.object.kind == Object::Table)
+    return {look_up(pointer, access.bits / 8, instruction.alignment), Word(access.bits, never)};
+  const Place start = locate(instruction, access, pointer, false, guard);
+  const bool is_constant = run::is_constant_space(access.space) && guard == everywhere;
+  Operand value;
+  for (unsigned i = 0; i < access.bits / 8; ++i) {
+    const Place place = addresses_.plus(start, i);
+    if (is_constant) constant_bytes.insert(place);
+    const Stores::Byte byte =
+        is_constant ? Stores::Byte{addresses_.initial_byte(place), Word(8, never)} : stores.read(place, guard);
+    llvm::append_range(value.bits, byte.bits);
+    llvm::append_range(value.open, byte.open);
+  }
+  const Word padding = WordDomain::slice(value.bits, access.bits - instruction.padding, instruction.padding);
+  assume(negated(words_.circuit.any(padding)), guard);
+  return value;
+}
+
+void SourceMemory::store(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer, Operand value,
+                         Guard guard) {
+  assume_valid(instruction, access, pointer, guard);
+  const Place start = locate(instruction, access, pointer, true, guard);
+  std::fill(value.open.end() - instruction.padding, value.open.end(), always);
+  stores.write(start, value, Word(access.bits, always), guard);
+}
+
+void SourceMemory::barrier(Guard guard) {
+  stores.barrier(guard);
+  barrier_at_ = accesses.size();
+  if (lone_fence_at_ == barrier_at_) lone_fence_at_.reset();
+}
+
+void SourceMemory::fence() {
+  if (barrier_at_ != accesses.size() && !lone_fence_at_) lone_fence_at_ = accesses.size();
+}
+
+void SourceMemory::finish() {
+  if (lone_fence_at_) throw Error("one work-item cannot show the order that a fence keeps among several");
+  auto are_apart = [&](const Object& a, const Object& b) {
+    return a.kind == Object::Argument && b.kind == Object::Argument && a != b &&
+           (function_.arguments[a.start].no_alias || function_.arguments[b.start].no_alias);
+  };
+  for (const Access& store : accesses)
+    for (const Access& other : accesses)
+      if (store.is_store && (other.is_constant || are_apart(store.object, other.object)))
+        assume(negated(addresses_.overlap(other.start, other.bytes, store.start, store.bytes)),
+               words_.conditions.both(store.guard, other.guard));
+}
+
+} // namespace egc::validate
