@@ -36,6 +36,14 @@ bool is_built_on(const ValueGraph& graph, ClassId value, NodeId base) {
   return false;
 }
 
+/// Whether an expression is a modifier, without an instruction that is meant to absorb it.
+bool is_bare_modifier(const Library& library, ExprId id) {
+  const Expr& expr = library.exprs[id];
+  const Operation::Modifies modifies = library.operations[expr.op].modifies;
+  if (modifies != Operation::AResult) return modifies == Operation::AnInput;
+  return library.operations[library.exprs[library[expr.operands][0]].op].kind != Operation::Instruction;
+}
+
 } // namespace
 
 struct Saturator::Replacement {
@@ -227,7 +235,7 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
              goal);
 }
 
-/// False if the replacement is an instruction that cannot take its operands, or a modifier, which no user may want.
+/// False if the replacement is an instruction that cannot take its operands, or only a modifier.
 bool Saturator::apply(const Match& match, NodeId node) {
   const Rule& rule = library_.rules[match.rule];
   const ClassId result = build_replacement(match, rule.refines ? Goal{} : Goal{node, match.rule});
@@ -238,8 +246,7 @@ bool Saturator::apply(const Match& match, NodeId node) {
     need(result);
   }
   activate(result);
-  return !selects_instruction(library_, rule) ||
-         library_.operations[library_.exprs[rule.replacement].op].modifies == Operation::Nothing;
+  return !is_bare_modifier(library_, rule.replacement);
 }
 
 /// True if the node now has a way to become instructions.

@@ -11,6 +11,10 @@ bool fits(std::span<const OperandForm> places, std::span<const MachineOperand> o
   });
 }
 
+bool keeps_tie(const OperandForm& result, const MachineInstruction& instruction) {
+  return result.tied < 0 || instruction.inputs[result.tied].reg == instruction.results[0].reg;
+}
+
 void take_late_form(MachineInstruction& instruction, const Target& target) {
   const Library& library = target.library;
   const Operation& operation = library.operations[library.forms[instruction.form].instruction];
@@ -23,7 +27,7 @@ void take_late_form(MachineInstruction& instruction, const Target& target) {
       continue;
     // Two swaps restore the order.
     for (unsigned order = 0; order < (operation.commutative ? 2 : 1); ++order) {
-      if (fits(library[form.inputs], instruction.inputs)) {
+      if (fits(library[form.inputs], instruction.inputs) && keeps_tie(library[form.results][0], instruction)) {
         instruction.form = id;
         return;
       }

@@ -9,6 +9,8 @@ namespace egc::test {
 /// Kernels that store one result, with their operands as arguments, loaded by each work-item, and mixed.
 class Kernels {
 public:
+  explicit Kernels(std::string attributes = "") : attributes_(std::move(attributes)) {}
+
   /// `body` computes %r from %a, %b and %c, which have the `operands` types.
   void add(std::string_view label, const std::vector<std::string>& operands, std::string_view result,
            std::string_view body) {
@@ -25,12 +27,13 @@ public:
           parameters += fmt::format(", {} %{}", operands[i], name);
         }
       }
-      ir_ += fmt::format("define amdgpu_kernel void @\"{0} {1} #{2}\"(ptr addrspace(1) %out{3}) {{\n"
+      ir_ += fmt::format("define amdgpu_kernel void @\"{0} {1} #{2}\"(ptr addrspace(1) %out{3}) {8} {{\n"
                          "  %id = {4}\n{5}  {6}\n"
                          "  %out.at = getelementptr {7}, ptr addrspace(1) %out, i32 %id\n"
                          "  store {7} %r, ptr addrspace(1) %out.at\n  ret void\n}}\n",
                          label, operands[0], count_++, parameters,
-                         divergent ? "call i32 @llvm.amdgcn.workitem.id.x()" : "add i32 0, 0", loads, body, result);
+                         divergent ? "call i32 @llvm.amdgcn.workitem.id.x()" : "add i32 0, 0", loads, body, result,
+                         attributes_);
     }
   }
 
@@ -42,7 +45,7 @@ public:
   const std::string& ir() const { return ir_; }
 
 private:
-  std::string ir_;
+  std::string attributes_, ir_;
   unsigned count_ = 0;
 };
 

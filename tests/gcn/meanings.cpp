@@ -2,7 +2,7 @@
 
 #include "isel/assembly.h"
 #include "rules/resolve.h"
-#include "tests/gcn/kernels.h"
+#include "tests/gcn/float_kernels.h"
 #include "tests/support/process.h"
 
 #include <doctest/doctest.h>
@@ -156,13 +156,20 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   add_arithmetic(kernels, "i32", 32);
   add_arithmetic(kernels, "i64", 64);
   add_narrow_operations(kernels);
+  for (const char* type : {"half", "float", "double"}) add_float_operations(kernels, type);
+  add_float_operations(kernels, "<2 x half>", "<2 x i1>");
+  for (const char* type : {"half", "<2 x half>", "float", "double"}) add_float_modifiers(kernels, type);
+  add_float_conversions(kernels);
   Names declared, seen;
   add_confirmed(accesses(), amdgcn("fiji", {"-flat-for-global"}), seen);
   for (const char* cpu : {"tahiti", "tonga", "gfx900"}) {
     add_confirmed(kernels.ir() + accesses(), amdgcn(cpu), seen);
+    add_confirmed(flushing_kernels().ir(), amdgcn(cpu), seen);
     const Backend& backend = backend_for("amdgcn--");
     const auto target = backend.make_target(backend.library(), amdgcn(cpu).options);
-    for (const Form& form : backend.library().forms) add_declared(*target, form, {}, 0, declared);
+    for (const Form& form : backend.library().forms)
+      if (backend.library().operations[form.instruction].modifies == Operation::Nothing)
+        add_declared(*target, form, {}, 0, declared);
   }
 
   const std::string page = read_file(EGC_SOURCE_DIR "/docs/gcn.md");
