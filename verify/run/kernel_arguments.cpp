@@ -25,7 +25,8 @@ unsigned implicit_offset(const ir::Kernel& kernel) {
 
 bool might_read_implicit(const ir::Function& kernel) {
   auto reads = [](const std::string& name) { return name.ends_with("implicitarg.ptr") || name.starts_with("egc."); };
-  return kernel.kernel->is_hsa || llvm::any_of(kernel.environment, reads) ||
+  const bool is_only_signature = kernel.blocks.empty();
+return kernel.kernel->is_hsa || is_only_signature || llvm::any_of(kernel.environment, reads) ||
          llvm::any_of(kernel.symbols, [](const ir::Symbol& symbol) { return symbol.is_function; });
 }
 
