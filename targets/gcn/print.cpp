@@ -15,7 +15,7 @@ constexpr unsigned log2_code_alignment = 8;
 /// As the hardware encodes it: 3 keeps denormals, and 0 flushes them.
 struct DenormalModes {
   unsigned of_float, of_others;
-  explicit DenormalModes(const ir::Function&) : of_float(3), of_others(3) {}
+  explicit DenormalModes(const ir::Function& kernel) : of_float(kernel.float_mode.flushes_float ? 0 : 3), of_others(kernel.float_mode.flushes_others ? 0 : 3) {}
 };
 
 /// The register and value pairs from which a driver sets up the dispatch.
