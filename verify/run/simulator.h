@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/concrete.h"
 #include "isel/target.h"
 #include "verify/run/memory.h"
 #include "verify/run/symbolic.h"
@@ -35,6 +36,7 @@ struct RunOptions {
   bool assume_end = false;                        // On Evergreen, take a trailing RETURN as the program's end.
   llvm::raw_ostream* trace = nullptr;             // Gets a line for each instruction executed.
   std::uint64_t max_instructions = 1'000'000'000; // Code that executes more is taken not to end.
+  Estimates estimates = Estimates::Nearest;       // Which way approximate instructions err.
 };
 
 struct Outcome {
