@@ -339,7 +339,8 @@ void Choices::place_operands(Placement& placement, unsigned input, float cost, u
   const OperandForm& allowed = placement.allowed[input];
   if (const auto immediate = costs_.immediate_for(allowed.immediates, facts.constant)) {
     const Immediate& kind = library_.immediates[*immediate];
-    place(-1, kind.uses_port, costs_.immediate_cost(*immediate));
+    // Its bytes are paid for once, however often it runs.
+    place(-1, kind.uses_port, costs_.immediate_cost(*immediate) / frequency(graph_.flow->blocks[block_]));
     if (!kind.uses_port && kind.bytes == 0) return;
   }
   for (unsigned rest = allowed.locations; rest != 0; rest &= rest - 1)

@@ -1,5 +1,7 @@
 #include "isel/prepare/affine.h"
 
+#include "isel/prepare/memory/addresses.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
@@ -44,8 +46,7 @@ bool AffineValues::passes(ValueId id, View view) const {
 
 std::optional<Affine> AffineValues::find_variant(ValueId id, View view, unsigned bits, unsigned depth) {
   const ir::Instruction instruction = editor_[id];
-  const Opcode code =
-      library_[library_.operations[instruction.op.code].name] == "shl.any" ? Opcode(Shl) : instruction.op.code;
+  const Opcode code = scalar_code(editor_, library_, instruction);
   if (code == Phi)
     return block_of_[id] == header_ && instruction.type.lanes == 1 ? find_counter(id, view, bits) : std::nullopt;
   const unsigned size = words(instruction.bits);
@@ -129,8 +130,12 @@ ValueId AffineValues::compute(const Sum& sum, unsigned bits) {
       partial = add(partial, term);
     }
   ValueId total = one;
-  for (const auto& [factor, term] : by_factor)
-    total = add(total, factor == 1 ? term : make(Operator(Mul, 1, bits), term, number(factor, bits)));
+  for (const auto& [factor, term] : by_factor) {
+    const bool subtracts = total != one && std::int64_t(factor) < 0;
+    const std::uint64_t size = subtracts ? -factor : factor;
+    const ValueId multiple = size == 1 ? term : make(Operator(Mul, 1, bits), term, number(size, bits));
+    total = subtracts ? make(Operator(Sub, 1, bits), total, multiple) : add(total, multiple);
+  }
   return sum.contains(one) || sum.empty() ? add(total, number(sum.empty() ? 0 : sum.at(one), bits)) : total;
 }
 

@@ -6,6 +6,11 @@
 
 namespace egc {
 
+namespace {
+// A phi is compared with this many of its block's first.
+constexpr std::size_t max_twins = 16;
+} // namespace
+
 std::span<const ValueId> Editor::phis(BlockId id) const {
   const auto& all = function.blocks[id].instructions;
   return {all.begin(), llvm::find_if(all, [&](ValueId value) { return function.body[value].op.code != Phi; })};
@@ -84,7 +89,8 @@ void Editor::rewrite_uses(llvm::function_ref<ValueId(ValueId, BlockId)> rewrite)
         const ValueId operand = rewrite(function.body[user].operands[i], where);
         function.body[user].operands[i] = operand;
       }
-    if (block(id).exit == ir::Block::Branch || block(id).exit == ir::Block::Switch) block(id).condition = rewrite(block(id).condition, id);
+    if (block(id).exit == ir::Block::Branch || block(id).exit == ir::Block::Switch)
+      block(id).condition = rewrite(block(id).condition, id);
     if (block(id).exit == ir::Block::Return)
       for (ValueId& result : function.returned) result = rewrite(result, id);
   }
@@ -159,7 +165,8 @@ void Editor::tidy() {
 void Editor::settle() {
   renumber(reverse_post_order(function));
   renumber(Loops(function).nested_order());
-  for (ir::Block& each : function.blocks) std::erase_if(each.instructions, [&](ValueId id) { return resolve(id) != id; });
+  for (ir::Block& each : function.blocks)
+    std::erase_if(each.instructions, [&](ValueId id) { return resolve(id) != id; });
   if (!replacements_.empty()) rewrite_uses([&](ValueId id, BlockId) { return resolve(id); });
   list_constants();
 }
@@ -182,9 +189,17 @@ void Editor::remove_needless_phis() {
     return a == b || (constant_of(a) && constant_of(b) && *constant_of(a) == *constant_of(b)) ||
            (function.body[a].op.code == Undef && function.body[b].op.code == Undef);
   };
+  const auto twin = [&](ValueId phi, std::span<const ValueId> earlier) {
+    for (const ValueId other : earlier)
+      if (resolve(other) == other && function.body[other].bits == function.body[phi].bits &&
+          std::ranges::equal(function.body[phi].operands, function.body[other].operands,
+                             [&](ValueId a, ValueId b) { return same(resolve(a), resolve(b)); }))
+        return other;
+    return phi;
+  };
   for (bool changed = true; std::exchange(changed, false);)
     for (BlockId id = 0; id < function.blocks.size(); ++id)
-      for (const ValueId phi : phis(id)) {
+      for (const auto all = phis(id); const ValueId& phi : all) {
         if (resolve(phi) != phi) continue;
         ValueId only = phi;
         const auto agrees = [&](ValueId operand) {
@@ -192,7 +207,9 @@ void Editor::remove_needless_phis() {
           if (only == phi) only = operand;
           return operand == phi || same(only, operand);
         };
-        if (!llvm::all_of(function.body[phi].operands, agrees)) continue;
+        if (!llvm::all_of(function.body[phi].operands, agrees))
+          only = twin(phi, all.first(std::min<std::size_t>(&phi - all.data(), max_twins)));
+        if (only == phi) continue;
         replace(phi, only);
         changed = true;
       }

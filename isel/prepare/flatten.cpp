@@ -11,7 +11,7 @@ constexpr unsigned lane_limit = 8, thread_limit = 2;
 
 /// Whether an operation cannot trap, and takes no long sequence on any target.
 bool is_quick(Opcode code, const Library& library) {
-  static constexpr Primitive slow[] = {UDiv, SDiv, URem, SRem};
+  static constexpr Primitive slow[] = {UDiv, SDiv, URem, SRem, FDiv, FRem, FSqrt, FExp2, FLog2, FSin, FCos};
   if (code < primitive_count) return !llvm::is_contained(slow, code);
   return llvm::all_of(library[library.operations[code].scope.exprs],
                       [&](const Expr& expr) { return expr.kind != ExprKind::Apply || is_quick(expr.op, library); });
@@ -20,7 +20,8 @@ bool is_quick(Opcode code, const Library& library) {
 class Flattener {
 public:
   Flattener(Editor& editor, const Target& target)
-      : editor_(editor), library_(target.library), limit_(target.flow_model() == FlowModel::Free ? thread_limit : lane_limit),
+      : editor_(editor), library_(target.library),
+        limit_(target.flow_model() == FlowModel::Free ? thread_limit : lane_limit),
         register_bits_(std::max(target.setting("word_bits"), target.setting("vector_bits"))) {}
 
   /// Moves one successor's instructions before a branch, and leads the branch where that successor led.
@@ -38,7 +39,8 @@ public:
     llvm::append_range(editor_.block(head).instructions, std::exchange(editor_.block(arm).instructions, {}));
     const ValueId condition = editor_.block(head).condition;
     const auto choose = [&](ValueId through_arm, ValueId direct) {
-      return side == 0 ? editor_.select(head, condition, through_arm, direct) : editor_.select(head, condition, direct, through_arm);
+      return side == 0 ? editor_.select(head, condition, through_arm, direct)
+                       : editor_.select(head, condition, direct, through_arm);
     };
     if (rejoins) {
       const auto operands = editor_.detach(arm, other);
@@ -64,14 +66,16 @@ public:
 private:
   bool joins_too(BlockId other, BlockId join) const {
     const ir::Block& block = editor_.block(other);
-    return block.exit == ir::Block::Jump && block.successors[0] == join && block.predecessors.size() == 1 && cost(other) <= limit_;
+    return block.exit == ir::Block::Jump && block.successors[0] == join && block.predecessors.size() == 1 &&
+           cost(other) <= limit_;
   }
 
   unsigned cost(BlockId id) const {
     unsigned total = 0;
     for (const ValueId value : editor_.block(id).instructions) {
       const ir::Instruction& instruction = editor_[value];
-      if (instruction.effect != ir::Effect::None || instruction.op.code == Phi || !is_quick(instruction.op.code, library_) || total > limit_)
+      if (instruction.effect != ir::Effect::None || instruction.op.code == Phi ||
+          !is_quick(instruction.op.code, library_) || total > limit_)
         return limit_ + 1;
       if (!instruction.operands.empty() && instruction.op.code != Slice && instruction.op.code != Concat)
         total += llvm::divideCeil(instruction.bits, register_bits_);
