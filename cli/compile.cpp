@@ -39,7 +39,7 @@ void validate_code(const TargetedModule& source, const CompiledModule& compiled,
   const std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly, options);
   bool has_failed = false;
   for (unsigned i = 0; i < verdicts.size(); ++i) {
-    const auto& [status, detail] = verdicts[i];
+    const auto& [status, detail, assumed] = verdicts[i];
     const bool matters = options.proves ? !detail.empty() : status == Status::Refuted;
     if (!matters || compiled.error_of(source.module, i) != nullptr) continue;
     llvm::errs() << "egc: " << source.module.place(i) << ": " << name_of(status) << ": " << detail << '\n';
