@@ -190,7 +190,7 @@ void Generator::atomic() {
         choose_.percent(50)
             ? operand(type, 0)
             : Value{type, out_.instruction("load {}, {} {}", type.text(), pointer_type(space), pointer)};
-    const std::string pair = out_.instruction("cmpxchg {} {}, {}, {}, {} monotonic", pointer_type(space), pointer,
+    const std::string pair = out_.instruction("cmpxchg {} {}, {}, {} {} monotonic", pointer_type(space), pointer,
                                               expected.typed(), data.typed(), order);
     old.name = out_.instruction("extractvalue {{ {}, i1 }} {}, 0", type.text(), pair);
   } else {

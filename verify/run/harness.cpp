@@ -132,6 +132,7 @@ Verdict check_function(const ir::Function& function, const Library& library, Sim
     ++verdict.compared;
     CheckOptions seeded = options;
     seeded.run.seed += i;
+seeded.run.estimates = std::array{Estimates::Mixed, Estimates::Down, Estimates::Up, Estimates::Nearest}[i % 4];
     verdict.failure = check_trial(*trial, simulator, seeded);
   }
   return verdict;

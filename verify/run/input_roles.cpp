@@ -1,5 +1,6 @@
 #include "verify/run/input_roles.h"
 
+#include "rules/arithmetic.h"
 #include "verify/run/memory.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -29,7 +30,7 @@ void mark_address(Role& role, unsigned space, unsigned bits) {
   role.pointer = {.kind = ir::Type::Pointer, .width = std::uint16_t(bits), .address_space = std::uint16_t(space)};
 }
 
-void mark_operands(const ir::Function& function, ir::ValueId id, std::vector<Role>& roles) {
+void mark_operands(const Library& library, const ir::Function& function, ir::ValueId id, std::vector<Role>& roles) {
   const ir::Instruction& instruction = function.body[id];
   const Operator& op = instruction.op;
   for (const auto [index, value] : llvm::enumerate(instruction.operands)) {
@@ -47,7 +48,11 @@ void mark_operands(const ir::Function& function, ir::ValueId id, std::vector<Rol
     inherit(operand, roles[id], is_moved);
     // The reader puts the base of an address first.
     if (op.code == Add && index == 0 && roles[id].pointer) operand.pointer = roles[id].pointer;
-    if (!is_moved && op[0] * op[1] == bits) operand.lane_width = op[1];
+    if (is_moved || op[0] * op[1] != bits) continue;
+operand.lane_width = op[1];
+// Operations on a float's sign, and its class, read it as bits.
+const bool passes_float = op.code >= primitive_count && roles[id].is_float && bits == instruction.bits;
+operand.is_float |= reads_floats(op.code) || passes_float || may_give_nan(library, op.code);
   }
 }
 
@@ -71,7 +76,7 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
     for (ir::ValueId id = function.body.size(); id-- > 0;) {
       const ir::Instruction& instruction = function.body[id];
       if (instruction.op.code != Call) {
-        mark_operands(function, id, roles);
+        mark_operands(library_, function, id, roles);
       } else if (const ir::Symbol& symbol = function.symbols[instruction.index]; symbol.is_defined) {
         const std::vector<Role>& inner = analyse(function.definitions->function(symbol));
         for (const auto [value, parameter] : llvm::zip(instruction.operands, inner))

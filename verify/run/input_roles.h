@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/function.h"
+#include "rules/library.h"
 
 #include <map>
 #include <optional>
@@ -19,7 +20,7 @@ struct Role {
 /// The roles of the values of a function and of those that it calls.
 class InputRoles {
 public:
-  explicit InputRoles(const ir::Function& function) { analyse(function); }
+  InputRoles(const Library& library, const ir::Function& function) : library_(library) { analyse(function); }
 
   const Role& operator()(const ir::Function& function, ir::ValueId id) const { return roles_.at(&function)[id]; }
 
@@ -33,7 +34,8 @@ public:
 private:
   const std::vector<Role>& analyse(const ir::Function& function);
 
-  std::map<const ir::Function*, std::vector<Role>> roles_;
+  const Library& library_;
+std::map<const ir::Function*, std::vector<Role>> roles_;
 };
 
 } // namespace egc::run

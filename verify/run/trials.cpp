@@ -1,6 +1,7 @@
 #include "verify/run/trials.h"
 
 #include "core/concrete.h"
+#include "core/ir/kernel.h"
 #include "verify/run/values.h"
 #include "verify/run/variables.h"
 
@@ -37,7 +38,7 @@ void Trial::note(const IrAccess& access) {
 }
 
 TrialMaker::TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed)
-    : function_(function), library_(library), random_(seed), roles_(function), parameters_(function.arguments) {
+    : function_(function), library_(library), random_(seed), roles_(library, function), parameters_(function.arguments) {
   for (unsigned i = 0; i < parameters_.size(); ++i) parameters_[i].name = argument_name(function, i);
   for (const ir::Type& type : roles_.made_pointers)
     parameters_.push_back({.name = "pool", .type = type, .pointee_alignment = pool_stride});
@@ -67,6 +68,11 @@ Trial TrialMaker::attempt() {
   Trial trial;
   trial.launch.function = &function_;
   if (function_.is_kernel) choose_grid(trial.launch);
+if (const ir::Kernel* kernel = function_.kernel.get()) {
+  Extent& size = trial.launch.group_size;
+  if (volume(size) > kernel->max_group_size) size = {kernel->max_group_size, 1, 1};
+  if (kernel->has_required_size()) size = kernel->required_group_size;
+}
   has_whole_floats_ = random_.percent(failures_ > 0 ? 80 : 40);
   pool_pointers_ = 0;
   last_lane_ = APInt();
@@ -215,23 +221,9 @@ APInt TrialMaker::integer(const Role& role, unsigned width, bool is_small) {
 
 APInt TrialMaker::real(unsigned width) {
   if (has_whole_floats_) return ConcreteDomain::convert(SIToFP, APInt(8, random_.below(13)) - 4, width);
-  const unsigned fraction_bits = width == 16 ? 10 : width == 32 ? 23 : 52, kind = random_.below(10);
-  if (kind < 2) return kind == 0 ? random_.edge(width) : random_.bits(width);
+  if (random_.percent(70)) return random_.edge_float(width);
   // Next to a whole number, where conversions turn.
-  APInt value = ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width);
-  if (kind < 5) return value + random_.below(3) - 1;
-  if (kind < 8) {
-    value = ConcreteDomain::convert(SIToFP, APInt(8, 1 + random_.below(9)), width) -
-            (APInt(width, random_.below(3)) << fraction_bits);
-    value.insertBits(random_.bits(fraction_bits), 0);
-  } else {
-    // Zeros, denormals, infinities, NaNs and their neighbours.
-    value = random_.percent(50) ? APInt::getZero(width)
-                                : APInt::getBitsSet(width, fraction_bits + random_.below(2), width - 1);
-    if (random_.percent(50)) value.insertBits(random_.edge(fraction_bits), 0);
-  }
-  value.setBitVal(width - 1, random_.percent(40));
-  return value;
+  return ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width) + random_.below(3) - 1;
 }
 
 } // namespace egc::run

@@ -27,7 +27,7 @@ cl::list<std::string> cpu_names("cpu", cl::CommaSeparated, cl::desc("The CPUs to
 cl::opt<std::uint64_t> first_seed("seed", cl::init(1), cl::desc("The first seed"), cl::cat(category));
 cl::opt<unsigned> count("count", cl::init(1000), cl::desc("Programs for each CPU"), cl::cat(category));
 cl::opt<unsigned> trials("trials", cl::init(8), cl::desc("Inputs for each program"), cl::cat(category));
-cl::opt<unsigned> budget("shrink", cl::init(400), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
+cl::opt<unsigned> budget("shrink", cl::init(200), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
 cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"),
                              cl::cat(category));
 cl::opt<bool> with_validator("validate", cl::desc("Also give each program to the validator"), cl::cat(category));
