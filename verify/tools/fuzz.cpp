@@ -76,7 +76,7 @@ std::string generate(const TargetOptions& cpu, fuzz::Choices& choices) {
 
 /// A failure's first line without its numbers and quotations, so that those of one cause tend to be equal.
 std::string kind_of(llvm::StringRef failure) {
-  static const llvm::Regex detail("'[^']*'|0x[0-9a-f]+|[-+]?[0-9][-0-9,]*|(are|is) [^ ]+ instead.*");
+  static const llvm::Regex detail("'[^']*'|<[0-9].*|0x[0-9a-f]+|[-+]?[0-9][-0-9,]*|(are|is) [^ ]+ instead.*");
   std::string kind = failure.split('\n').first.str();
   while (detail.match(kind)) kind = detail.sub("_", kind);
   return kind;
