@@ -21,7 +21,9 @@ public:
     constexpr unsigned base = 1;
     if (instruction.is_buffer_access()) make_plain(inputs[base], inputs[instruction.buffer_start()]);
     const std::size_t logged = domain_.log().size();
-    Values results = run::apply_modified<D>(library_, domain_, instruction.op, instruction.modifiers, inputs);
+    const bool fetches = instruction.is_store() && instruction.results.size() > 1;
+    Values results = fetches ? fetch_and_update(instruction.op, inputs)
+                             : run::apply_modified<D>(library_, domain_, instruction.op, instruction.modifiers, inputs);
     if (const Operand& first = instruction.results[0]; first.kind == Operand::Words && first.bits % 32 != 0)
       results[0] = domain_.concat(results[0], domain_.junk(32 - first.bits % 32));
     if (instruction.unit == Instruction::LocalMemory && cpu_.generation < 9) check_lds(inputs[base], m0, logged);
@@ -30,6 +32,16 @@ public:
 
 private:
   Value number(unsigned bits, std::uint64_t value) { return domain_.constant(llvm::APInt(bits, value)); }
+
+  /// Accesses take effect as they are evaluated, so an atomic's old value must be read before its store.
+  Values fetch_and_update(const Operator& op, std::span<const Value> inputs) {
+    const Operation& operation = library_.operations[op.code];
+    const auto variables = static_variables(op);
+    Evaluator<D> evaluate(domain_, {library_, variables}, operation.scope, inputs);
+    for (const ExprId condition : library_[operation.preconditions]) domain_.require(evaluate(condition));
+    const Value old = evaluate(library_[operation.results][1].meaning);
+    return {evaluate(library_[operation.results][0].meaning), old};
+  }
 
   /// A scratch descriptor interleaves the lanes, so its base and scalar offset count the bytes of a whole wave. The
   /// plain one counts those of a lane.
