@@ -13,16 +13,20 @@ void remove_dead_code(ir::Function& function) {
     std::erase_if(block.instructions, [&](ValueId id) { return !live[id] && function.body[id].op.code != Argument; });
 }
 
+/// A promoted slot may have held the pointer to another.
+void resolve_pointers(Editor& editor, const Target& target) {
+  do {
+    infer_spaces(editor, target);
+    remove_dead_code(editor.function);
+  } while (promote_slots(editor, target));
+}
+
 } // namespace
 
 void lower_memory(Editor& editor, const Target& target) {
   expand_ranges(editor, target);
-  // A promoted slot may have held the pointer to another.
-  do {
-    infer_spaces(editor, target);
-    expand_atomics(editor, target);
-    remove_dead_code(editor.function);
-  } while (promote_slots(editor, target));
+  resolve_pointers(editor, target);
+  if (expand_atomics(editor, target)) resolve_pointers(editor, target);
 }
 
 void improve_accesses(Editor& editor, const Target& target) {

@@ -13,9 +13,8 @@ public:
   AtomicExpander(Editor& editor, const Target& target)
       : editor_(editor), function_(editor.function), target_(target), builder_(editor) {}
 
-  void run() {
-    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); }))
-      return;
+  bool run() {
+    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); })) return false;
     // Whether an `atomic.old` stays depends on the operation after it.
     std::optional<ValueId> old;
     builder_.rewrite([&](ValueId id) {
@@ -28,10 +27,10 @@ public:
       const bool expands = needs_expansion(instruction);
       const ValueId fetched = expands ? expand(instruction) : old ? builder_.add(function_.body[*old]) : 0;
       if (old) editor_.replace(*std::exchange(old, {}), fetched);
-      // An operation that is dropped must not be expanded again.
-      if (expands) editor_[id].effect = ir::Effect::None;
+      
       return expands;
     });
+ return true;
   }
 
 private:
@@ -54,9 +53,9 @@ private:
   /// What an operation writes in place of `old`.
   ValueId updated(const ir::Instruction& atomic, ValueId old) {
     const unsigned bits = builder_.bits(old);
-    if (name_of(atomic) == exchange_name)
-      return builder_.select(builder_.binary(Eq, old, atomic.operands[1]), atomic.operands[2], old);
-    return builder_.add(Operator(code_of(std::string(name_of(atomic)) + ".value"), bits), {old, atomic.operands[1]},
+    auto operands = atomic.operands;
+ operands[0] = old;
+    return builder_.add(Operator(code_of(std::string(name_of(atomic)) + ".value"), bits), operands,
                         bits);
   }
 
@@ -107,7 +106,7 @@ private:
 
 } // namespace
 
-void expand_atomics(Editor& editor, const Target& target) {
+bool expand_atomics(Editor& editor, const Target& target) { return
   AtomicExpander(editor, target).run();
 }
 

@@ -48,7 +48,7 @@ private:
 
   /// Only a load of its own may take padding to be zero.
   bool is_free(const PlainAccess& access) const {
-    return access.is_store == stores_ && !taken_.contains(access.id) &&
+    return access.is_store == stores_ && !access.is_pair && !taken_.contains(access.id) &&
            (stores_ || function_.body[access.id].padding == 0);
   }
 

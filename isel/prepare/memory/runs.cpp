@@ -26,14 +26,17 @@ std::vector<Run> find_runs(const Editor& editor, const Target& target) {
   for (const ir::Block& block : function.blocks) {
     for (const ValueId id : block.instructions) {
       const ir::Instruction& access = function.body[id];
-      if ((access.op.code == Load || access.op.code == Store) && !access.is_volatile) {
+      if (access.effect == ir::Effect::None) continue;
+      const bool is_pair = target.library[target.library.operations[access.op.code].name].ends_with(".pair");
+      if ((access.op.code == Load || access.op.code == Store || is_pair) && !access.is_volatile) {
+        const std::int64_t distance = is_pair ? editor.constant_of(access.operands[1])->getSExtValue() : 0;
         const auto [base, offset] = addresses(access.operands[0]);
         // Far offsets would overflow when compared, or wrap in a short pointer.
         const bool is_near = llvm::isInt<30>(offset);
         const std::int64_t start = is_near ? offset : 0;
         run.push_back({id, region_of(function, target, access), is_near ? base : ~id, start,
-                       start + Access(access.op).bits / 8, access.op.code == Store});
-      } else if (access.effect != ir::Effect::None) {
+                       start + distance + Access(access.op).bits / 8, access.effect == ir::Effect::Writes, is_pair});
+      } else {
         end_run();
       }
     }
@@ -82,12 +85,13 @@ void sink_stores(Editor& editor, const std::vector<Run>& runs) {
   ir::Function& function = editor.function;
   llvm::DenseMap<ValueId, llvm::SmallVector<ValueId>> followers; // The stores to put after a load.
   llvm::DenseSet<ValueId> moved;
+  const auto bytes_of = [&](const PlainAccess& access) { return Access(function.body[access.id].op).bits / 8 << access.is_pair; };
   for (const Run& run : runs) {
     for (std::size_t first = 0; first < run.size(); ++first) {
       if (!run[first].is_store) continue;
       std::size_t last_load = first;
       std::int64_t bytes = 0;
-      for (std::size_t i = first; i < run.size() && (bytes += run[i].end - run[i].start) <= max_bytes_in_flight; ++i) {
+      for (std::size_t i = first; i < run.size() && (bytes += bytes_of(run[i])) <= max_bytes_in_flight; ++i) {
         if (run[i].is_store) continue;
         if (std::any_of(&run[first], &run[i],
                         [&](const PlainAccess& other) { return conflict(function, other, run[i]); }))

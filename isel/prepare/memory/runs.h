@@ -12,6 +12,7 @@ struct PlainAccess {
   std::uint32_t base;
   std::int64_t start, end;
   bool is_store;
+ bool is_pair; // It touches only the two ends of its range. Stores are forwarded before there are any.
 
   bool shares_base(const PlainAccess& other) const { return base == other.base && region.space == other.region.space; }
   bool covers(const PlainAccess& other) const { return shares_base(other) && start <= other.start && other.end <= end; }
