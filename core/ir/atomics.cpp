@@ -65,9 +65,8 @@ Translator::Fields Translator::atomic(const llvm::Instruction& source) {
   if (size > 64 || 8 * (update ? update->getAlign() : exchange->getAlign()).value() < size)
     throw Error("an atomic operation must be aligned to its size, and have at most 64 bits");
 
-  std::string name = "atomic." + (update ? update->getOperationName(update->getOperation()).str() : "cmpxchg");
-  if (type.lanes > 1) name += fmt::format(".v{}", type.width);
-  if (source.getOperand(1)->getType()->getScalarType()->isBFloatTy()) throw Error("bfloat is not supported");
+  const std::string name = "atomic." + (update ? update->getOperationName(update->getOperation()).str() : "cmpxchg");
+  if (type.is_vector) throw Error("an atomic operation on a vector is not supported");
   llvm::SmallVector<ValueId, 3> operands;
   for (const llvm::Value* operand : source.operands()) operands.push_back(value(operand));
 

@@ -57,6 +57,15 @@ TEST_CASE("atomic operations without an instruction loop on an exchange") {
   });
 }
 
+TEST_CASE("atomic operations on floats") {
+  check_in_each_space([](unsigned space) {
+    std::string ir;
+    for (const char* operation : {"xchg", "fadd", "fsub", "fmax", "fmin"})
+      for (const char* type : {"float", "double"}) ir += update(operation, space, type, true);
+    return ir + update("fadd", space, "half", true);
+  });
+}
+
 TEST_CASE("an exchange gives the old value and whether it stored") {
   check_in_each_space([](unsigned space) {
     std::string ir;
