@@ -104,6 +104,9 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
       is_store ? llvm::cast<llvm::StoreInst>(source).getOrdering() : llvm::cast<llvm::LoadInst>(source).getOrdering();
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&source);
   const Type pointer_type = type_of(pointer);
+  if (const std::string* high = function_.attribute("amdgpu-32bit-address-high-bits");
+      high != nullptr && *high != "0" && pointer_type.address_space == short_constant_space)
+    throw Error("the attribute 'amdgpu-32bit-address-high-bits' is not supported");
   const Fields stored = is_store ? fields(source.getOperand(0)) : Fields();
   Fields loaded;
   unsigned next = 0;

@@ -70,7 +70,7 @@ private:
     return members;
   }
 
-  /// Each member's alignment says something of the others'. Only of one that runs for certain, as all of a run do.
+  /// Each member's alignment says something of the others'.
   unsigned alignment_at(const Members& members, std::int64_t offset) const {
     std::uint64_t best = 1;
     for (const PlainAccess* member : members)
@@ -150,12 +150,18 @@ private:
       result = builder_.add(like);
     } else {
       result = stores_ ? builder_.store(like, address, values[0], low.alignment)
-                       : builder_.load(like, address, size, low.alignment);
+                       : builder_.load(like, address, size, load_alignment(low));
     }
     for (unsigned i = 0; i < joined.size() && !stores_; ++i)
       for (const PlainAccess* member : joined[i].members)
         editor_.replace(member->id, builder_.slice(result, i * size + 8 * (member->start - joined[i].start),
                                                    builder_.bits(member->id)));
+  }
+
+  /// A load may read on to the end of its alignment, which must take it no further than the first member could.
+  unsigned load_alignment(const Chunk& chunk) const {
+    const unsigned stated = Access(function_.body[chunk.members[0]->id].op).alignment;
+    return chunk.bytes() <= stated ? stated : llvm::MinAlign(chunk.alignment, chunk.bytes());
   }
 
   ValueId stored(const Chunk& chunk) {

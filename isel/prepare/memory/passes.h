@@ -20,7 +20,10 @@ bool expand_atomics(Editor& editor, const Target& target);
 
 /// Takes constants out of extended indices, where the sum cannot wrap, so that addresses have a base and an offset.
 void expose_offsets(Editor& editor, const Target& target);
+
 /// Within each block: forwards stored values, drops dead stores, joins neighbours, and lets loads pass stores.
 void merge_accesses(Editor& editor, const Target& target);
+/// Loads only the words that are used.
+void trim_loads(Editor& editor, const Target& target);
 
 } // namespace egc
