@@ -1,5 +1,6 @@
 #include "isel/prepare/affine.h"
 #include "isel/prepare/divergence.h"
+#include "isel/prepare/memory/objects.h"
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,7 +24,7 @@ public:
       // A counter grows in every round, so it would not pay for what a round may skip.
       if (loops_.loop_of(block) != header_ || !loops_.dominators.dominates(block, affine_.latch)) continue;
       for (const ValueId id : std::vector(editor_.block(block).instructions))
-        if (editor_[id].op.code == Load || editor_[id].op.code == Store) reduce(id, 0, 0);
+        if (editor_[id].effect != ir::Effect::None && has_address(editor_[id])) reduce(id, 0, 0);
     }
   }
 

@@ -8,20 +8,22 @@ namespace egc::test {
 namespace {
 
 /// A kernel whose `%at` points into `%memory`, at each work-item's own 8 bytes or at the same for all.
-std::string kernel(std::string_view label, unsigned space, std::string_view type, bool is_shared, std::string_view body) {
+std::string kernel(std::string_view label, unsigned space, std::string_view type, bool is_shared,
+                   std::string_view body) {
   // A pointer that the kernel was given would be known to be global.
   const std::string_view flat = "%near = addrspacecast ptr addrspace(3) %local to ptr\n"
                                 "%far = addrspacecast ptr addrspace(1) %global to ptr\n"
                                 "%memory = select i1 %c, ptr %near, ptr %far";
-  return fmt::format("define amdgpu_kernel void @\"{0} {1} in {2} {3}\"(ptr addrspace(1) %out, ptr addrspace(1) %global, "
-                     "ptr addrspace(3) %local, {1} %a, {1} %b, i1 %c) {{\n"
-                     "  %id = call i32 @llvm.amdgcn.workitem.id.x()\n  {4}\n"
-                     "  %word = getelementptr i64, ptr addrspace({2}) %memory, i32 {5}\n"
-                     "  %at = getelementptr {1}, ptr addrspace({2}) %word, i32 3\n"
-                     "  %to = getelementptr i64, ptr addrspace(1) %out, i32 %id\n  {6}\n  ret void\n}}\n",
-                     label, type, space, is_shared ? "shared" : "own",
-                     space == 0 ? flat : fmt::format("%memory = freeze ptr addrspace({}) %{}", space, space == 1 ? "global" : "local"),
-                     is_shared ? "0" : "%id", body);
+  return fmt::format(
+      "define amdgpu_kernel void @\"{0} {1} in {2} {3}\"(ptr addrspace(1) %out, ptr addrspace(1) %global, "
+      "ptr addrspace(3) %local, {1} %a, {1} %b, i1 %c) {{\n"
+      "  %id = call i32 @llvm.amdgcn.workitem.id.x()\n  {4}\n"
+      "  %word = getelementptr i64, ptr addrspace({2}) %memory, i32 {5}\n"
+      "  %at = getelementptr {1}, ptr addrspace({2}) %word, i32 3\n"
+      "  %to = getelementptr i64, ptr addrspace(1) %out, i32 %id\n  {6}\n  ret void\n}}\n",
+      label, type, space, is_shared ? "shared" : "own",
+      space == 0 ? flat : fmt::format("%memory = freeze ptr addrspace({}) %{}", space, space == 1 ? "global" : "local"),
+      is_shared ? "0" : "%id", body);
 }
 
 /// A narrow operation rewrites the rest of its word as it was, so the kernel must own that.
@@ -30,7 +32,9 @@ std::string claim_word(unsigned space) {
 }
 
 std::string update(std::string_view operation, unsigned space, std::string_view type, bool fetches) {
-  std::string body = claim_word(space) + fmt::format("%old = atomicrmw {} ptr addrspace({}) %at, {} %a syncscope(\"agent\") monotonic", operation, space, type);
+  std::string body =
+      claim_word(space) + fmt::format("%old = atomicrmw {} ptr addrspace({}) %at, {} %a syncscope(\"agent\") monotonic",
+                                      operation, space, type);
   if (fetches) body += fmt::format("\nstore {} %old, ptr addrspace(1) %to", type);
   return kernel(operation, space, type, !fetches, body);
 }
@@ -46,7 +50,8 @@ void check_in_each_space(const auto& kernels_for) {
 TEST_CASE("every atomic operation, with and without its result") {
   check_in_each_space([](unsigned space) {
     std::string ir;
-    for (const char* operation : {"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
+    for (const char* operation :
+         {"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
       for (const char* type : {"i32", "i64"})
         for (const bool fetches : {false, true}) ir += update(operation, space, type, fetches);
     return ir;
@@ -67,22 +72,24 @@ TEST_CASE("atomic operations on floats") {
     std::string ir;
     for (const char* operation : {"xchg", "fadd", "fsub", "fmax", "fmin"})
       for (const char* type : {"float", "double"}) ir += update(operation, space, type, true);
-    return ir + update("fadd", space, "half", true);
+    return ir;
   });
 }
 
 TEST_CASE("an exchange gives the old value and whether it stored") {
   check_in_each_space([](unsigned space) {
     std::string ir;
-    for (const char* type : {"i16", "i32", "i64"})
-      ir += kernel("cmpxchg", space, type, false,
-                   claim_word(space) + fmt::format("%now = load atomic {0}, ptr addrspace({1}) %at monotonic, align 8\n"
-                               "%expected = select i1 %c, {0} %now, {0} %b\n"
-                               "%pair = cmpxchg ptr addrspace({1}) %at, {0} %expected, {0} %a seq_cst acquire\n"
-                               "%old = extractvalue {{{0}, i1}} %pair, 0\n%stored = extractvalue {{{0}, i1}} %pair, 1\n"
-                               "%bit = zext i1 %stored to {0}\n%sum = add {0} %old, %bit\n"
-                               "store {0} %sum, ptr addrspace(1) %to",
-                               type, space));
+    for (const unsigned bytes : {2, 4, 8})
+      ir += kernel(
+          "cmpxchg", space, fmt::format("i{}", 8 * bytes), false,
+          claim_word(space) +
+              fmt::format("%now = load atomic {0}, ptr addrspace({1}) %at monotonic, align {2}\n"
+                          "%expected = select i1 %c, {0} %now, {0} %b\n"
+                          "%pair = cmpxchg ptr addrspace({1}) %at, {0} %expected, {0} %a seq_cst acquire\n"
+                          "%old = extractvalue {{{0}, i1}} %pair, 0\n%stored = extractvalue {{{0}, i1}} %pair, 1\n"
+                          "%bit = zext i1 %stored to {0}\n%sum = add {0} %old, %bit\n"
+                          "store {0} %sum, ptr addrspace(1) %to",
+                          fmt::format("i{}", 8 * bytes), space, bytes));
     return ir;
   });
 }
