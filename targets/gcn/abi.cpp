@@ -40,6 +40,28 @@ Value aperture(Input input, const Cpu& cpu, const Isa& isa, AbiBuilder& builder)
   return builder.make(Operator(Slice, 1, 64, 32, 32), {read_input(input, isa, builder)});
 }
 
+bool is_required_size(const SegmentRead& read, const ir::Function& kernel) {
+  return read.group_size_axis && kernel.kernel->has_required_size();
+}
+
+Value value_of(const SegmentRead& read, const ir::Function& kernel, const SegmentReader& reader, AbiBuilder& builder) {
+  if (!read.group_size_axis) return reader.read(read.offset, read.bits, builder);
+  const unsigned largest = kernel.kernel->largest_size(*read.group_size_axis);
+  if (is_required_size(read, kernel)) return builder.constant({read.bits, largest});
+  return assumed(reader.read(read.offset, read.bits, builder), at_most(largest, read.bits), builder);
+}
+
+void supply_reads(const ir::Function& kernel, std::span<const SegmentRead> reads, const SegmentReader& reader, AbiBuilder& builder) {
+  Value value = 0;
+  unsigned done = 0;
+  for (const SegmentRead& read : reads) {
+    const Value part = value_of(read, kernel, reader, builder);
+    value = done == 0 ? part : builder.make(Operator(Concat, done, read.bits), {value, part});
+    done = (done + read.bits) % kernel.body[read.instruction].bits;
+    if (done == 0) builder.supply(read.instruction, value);
+  }
+}
+
 } // namespace
 
 std::vector<Value> load_arguments(const ir::Function& kernel, const std::vector<bool>& used, const Cpu& cpu,
@@ -47,22 +69,17 @@ std::vector<Value> load_arguments(const ir::Function& kernel, const std::vector<
   if (!kernel.is_kernel) throw Error("only amdgpu_kernel functions are supported on amdgcn");
   const SegmentLayout layout(kernel, cpu);
   const std::vector<SegmentRead> reads = find_segment_reads(kernel, layout, cpu);
-  auto is_known = [&](const SegmentRead& read) { return read.group_size_axis && kernel.kernel->has_required_size(); };
 
   SegmentReader reader(layout.bytes, cpu);
   for (unsigned i = 0; i < kernel.arguments.size(); ++i)
     if (const ir::Parameter& argument = kernel.arguments[i]; used[i] && !argument.by_reference_bytes)
       reader.want(layout.arguments + argument.offset, argument.type);
   for (const SegmentRead& read : reads)
-    if (!is_known(read)) reader.want(read.offset, {.width = kernel.body[read.instruction].bits});
+    if (!is_required_size(read, kernel)) reader.want(read.offset, {.width = std::uint16_t(read.bits)});
   reader.load(read_input(Input::Segment, isa, builder), builder);
 
-  for (const SegmentRead& read : reads) {
-    const unsigned bits = kernel.body[read.instruction].bits;
-    const unsigned size = kernel.kernel->largest_size(read.group_size_axis.value_or(0));
-    const Value value = is_known(read) ? builder.constant({bits, size}) : reader.read(read.offset, bits, builder);
-    builder.supply(read.instruction, read.group_size_axis ? assumed(value, at_most(size, bits), builder) : value);
-  }
+  supply_reads(kernel, reads, reader, builder);
+
   std::vector<Value> values(kernel.arguments.size());
   for (unsigned i = 0; i < values.size(); ++i) {
     if (!used[i]) continue;

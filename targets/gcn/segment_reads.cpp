@@ -8,8 +8,15 @@ namespace egc::gcn {
 
 namespace {
 
-/// The packet's fields of 16 and 32 bits. The global sizes lie where the header has them too.
-constexpr unsigned packet_group_sizes = 4, packet_global_sizes = global_sizes_offset;
+/// Some bytes of the dispatch packet, and where the segment's header has the same.
+struct PacketField {
+  unsigned start, end, in_header;
+  std::optional<unsigned> group_size_axis;
+};
+constexpr PacketField packet_fields[] = {{4, 6, group_sizes_offset, 0},
+                                         {6, 8, group_sizes_offset + 4, 1},
+                                         {8, 12, group_sizes_offset + 8, 2},
+                                         {12, 24, global_sizes_offset}};
 
 class ReadFinder {
 public:
@@ -46,17 +53,17 @@ private:
     if (name == "llvm.amdgcn.kernarg.segment.ptr") pointers_[id] = {0};
     if (name == "llvm.amdgcn.implicitarg.ptr") pointers_[id] = {layout_.implicit};
     if (cpu_.generation == 8) {
-      if (name == "egc.aperture.local") reads_.push_back({id, layout_.implicit + local_aperture_offset});
-      if (name == "egc.aperture.private") reads_.push_back({id, layout_.implicit + private_aperture_offset});
+      if (name == "egc.aperture.local") reads_.push_back({id, layout_.implicit + local_aperture_offset, 32});
+      if (name == "egc.aperture.private") reads_.push_back({id, layout_.implicit + private_aperture_offset, 32});
     }
     if (cpu_.is_hsa) return;
     if (name == "llvm.amdgcn.dispatch.ptr") pointers_[id] = {0, true};
     if (const auto axis = axis_after("llvm.r600.read.ngroups.", name))
-      reads_.push_back({id, group_counts_offset + 4 * *axis});
+      reads_.push_back({id, group_counts_offset + 4 * *axis, 32});
     if (const auto axis = axis_after("llvm.r600.read.global.size.", name))
-      reads_.push_back({id, global_sizes_offset + 4 * *axis});
+      reads_.push_back({id, global_sizes_offset + 4 * *axis, 32});
     if (const auto axis = axis_after("llvm.r600.read.local.size.", name))
-      reads_.push_back({id, group_sizes_offset + 4 * *axis, axis});
+      reads_.push_back({id, group_sizes_offset + 4 * *axis, 32, axis});
   }
 
   void visit_sum(ir::ValueId id, ir::ValueId base, ir::ValueId step) {
@@ -72,17 +79,23 @@ private:
 
   void visit_load(ir::ValueId id, const ir::Instruction& load, Pointer from) {
     const unsigned bytes = load.bits / 8;
-    if (from.is_into_packet) {
-      const std::uint64_t place = from.offset.value_or(0) - packet_group_sizes;
-      if (bytes == 2 && place < 6 && place % 2 == 0)
-        return reads_.push_back({id, unsigned(group_sizes_offset + 2 * place), unsigned(place / 2)});
-      // An index can only be one into the global sizes, which are the packet's one array of dwords.
-      if (from.offset ? *from.offset < packet_global_sizes || *from.offset > group_sizes_offset - std::min(bytes, 24U)
-                      : bytes != 4)
-        refuse_packet();
-    }
+    if (from.is_into_packet && from.offset) return visit_packet_load(id, *from.offset, bytes);
+    // An index can only be one into the global sizes, the packet's one array of dwords. The header has it there too.
+    if (from.is_into_packet && bytes != 4) refuse_packet();
     if (!load.is_volatile && from.offset && *from.offset < layout_.bytes && *from.offset + bytes <= layout_.bytes)
-      reads_.push_back({id, unsigned(*from.offset)});
+      reads_.push_back({id, unsigned(*from.offset), load.bits});
+  }
+
+  void visit_packet_load(ir::ValueId id, std::uint64_t at, unsigned bytes) {
+    for (const PacketField& field : packet_fields) {
+      if (bytes == 0 || at < field.start || at >= field.end) continue;
+      const unsigned skipped = at - field.start, taken = std::min<unsigned>(bytes, field.end - at);
+      const bool has_whole_size = skipped == 0 && taken >= 2;
+      reads_.push_back({id, field.in_header + skipped, 8 * taken, has_whole_size ? field.group_size_axis : std::nullopt});
+      at += taken;
+      bytes -= taken;
+    }
+    if (bytes != 0) refuse_packet();
   }
 
   void refuse_escape(const ir::Instruction& user) const {

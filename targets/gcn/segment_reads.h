@@ -4,10 +4,10 @@
 
 namespace egc::gcn {
 
-/// An instruction whose value lies at a fixed place in the argument segment.
+/// An instruction whose value lies at a fixed place in the argument segment, or the next part of such a value.
 struct SegmentRead {
   ir::ValueId instruction;
-  unsigned offset;
+  unsigned offset, bits;
   std::optional<unsigned> group_size_axis; // If it is the size of a group.
 };
 
