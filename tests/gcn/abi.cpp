@@ -31,8 +31,8 @@ std::string copying(std::string_view intrinsic, std::initializer_list<Field> fie
                         "%to{0} = getelementptr i8, ptr addrspace(1) %out, i64 {0}\n"
                         "store {1} %value{0}, ptr addrspace(1) %to{0}\n",
                         offset, type);
-  return fmt::format("define amdgpu_kernel void @{}(ptr addrspace(1) %out, i8 %last) {} {{\n{}ret void\n}}\n", intrinsic,
-                     rest, body);
+  return fmt::format("define amdgpu_kernel void @{}(ptr addrspace(1) %out, i8 %last) {} {{\n{}ret void\n}}\n",
+                     intrinsic, rest, body);
 }
 
 constexpr std::string_view all_ids = R"(
@@ -82,7 +82,8 @@ TEST_CASE("aggregate, empty and byref arguments lie where llc puts them") {
       ret void
     })";
   for (const TargetRequest& request : plain_targets) check_with_llc(ir, request);
-  for (const TargetRequest& request : hsa_targets) check_with_llc(ir, request);
+  // There, llc reads the packed field with a misaligned load, which the simulator refuses.
+  for (const TargetRequest& request : hsa_targets) check_kernels(ir, request);
 }
 
 TEST_CASE("implicit arguments and the segment's address") {
@@ -100,7 +101,7 @@ TEST_CASE("the dispatch packet's sizes can be read on both triples") {
   const std::string ir = copying("dispatch", {{4, "i16"}, {6, "i16"}, {8, "i16"}, {12, "i32"}, {16, "<2 x i32>"}});
   for (const TargetRequest& request : hsa_targets) check_with_llc(ir, request);
   for (const TargetRequest& request : plain_targets) check_kernels(ir, request);
-  for (const Field& field : {Field{2, "i16"}, {4, "i32"}, {24, "i32"}, {20, "i64"}})
+  for (const Field& field : {Field{2, "i16"}, {0, "i64"}, {24, "i32"}, {20, "i64"}})
     CHECK_THROWS_WITH(compile_with_egc(copying("dispatch", {field}), amdgcn("fiji")),
                       doctest::Contains("amdgcn-- has no dispatch packet"));
 }
@@ -127,7 +128,8 @@ TEST_CASE("a kernel asks only for the inputs that its code reads") {
       %sum = add i32 %none, %z
       store i32 %sum, ptr addrspace(3) null
       ret void
-    })", hsa_targets[1]);
+    })",
+                                            hsa_targets[1]);
   for (const char* line : {"user_sgpr_count 0", "workgroup_id_x 0", "workgroup_id_z 1", "workitem_id 0"})
     CHECK_MESSAGE(code.find(line) != std::string::npos, line);
 }
@@ -163,7 +165,8 @@ TEST_CASE("the header, the arguments and the implicit ones take one load") {
       %sum = xor i32 %ab, %other
       store i32 %sum, ptr addrspace(1) %out
       ret void
-    })", amdgcn("gfx900"));
+    })",
+                                         amdgcn("gfx900"));
   CHECK(count_instructions(code, "s_load") == 1);
   CHECK(count_instructions(code, "s_mov") == 0);
 }
