@@ -1,5 +1,7 @@
 #include "isel/extract/improve.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <limits>
 
 namespace egc {
@@ -8,6 +10,7 @@ namespace {
 // A trial gives up after bringing in, or freeing in vain, this many slots. That bounds its time and its recursion.
 constexpr int trial_budget = 64;
 constexpr int max_rounds = 4;
+constexpr std::size_t sole_reach = 16;
 constexpr double impossible = std::numeric_limits<double>::infinity(), least_gain = 1e-4;
 } // namespace
 
@@ -15,6 +18,7 @@ double Improver::run(const ChoiceGraph& graph, Estimate& estimate) {
   graph_ = &graph;
   estimate_ = &estimate;
   acquiring_.assign(graph.slots.size(), 0);
+  sole_.assign(graph.slots.size(), marking_ = 0);
   seen_.assign(graph.slots.size(), search_ = 0);
   double total = count_references();
   bool improved = true;
@@ -49,11 +53,31 @@ bool Improver::improve(SlotId slot) {
   const auto operands = graph_->operands_of(current);
   bool frees_some = false;
   for (const SlotId operand : operands) frees_some |= references_[operand] <= operands.size();
+  mark_sole_uses(current);
   for (OptionId option = graph_->slots[slot].first_option; option < graph_->slots[slot].end_option; ++option) {
     if (option == current || (!frees_some && graph_->options[option].cost >= graph_->options[current].cost)) continue;
-    if (added_cost(option) != impossible && try_option(slot, option)) return true;
+    if (added_cost(option) == impossible) continue;
+    leans_on_sole_ = false;
+    if (try_option(slot, option)) return true;
+    // What only the present option uses looks free, which may have led the trial back to it.
+    const llvm::SaveAndRestore charging(charges_for_sole_, true);
+    if (leans_on_sole_ && try_option(slot, option)) return true;
   }
   return false;
+}
+
+/// Marks the nearest slots that only this option keeps in the cover.
+void Improver::mark_sole_uses(OptionId option) {
+  ++marking_;
+  work_.assign(graph_->operands_of(option).begin(), graph_->operands_of(option).end());
+  std::size_t done = 0;
+  for (; done < work_.size() && done < sole_reach; ++done) {
+    const SlotId slot = work_[done];
+    if (--references_[slot] != 0) continue;
+    sole_[slot] = marking_;
+    for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) work_.push_back(operand);
+  }
+  while (done-- > 0) ++references_[work_[done]];
 }
 
 bool Improver::try_option(SlotId slot, OptionId option) {
@@ -82,7 +106,7 @@ double Improver::added_cost(OptionId option) const {
   double total = graph_->options[option].cost;
   for (const SlotId operand : graph_->operands_of(option)) {
     if (acquiring_[operand] != 0) return impossible;
-    if (references_[operand] == 0) total += estimate_->cost[operand];
+    if (references_[operand] == 0 || (charges_for_sole_ && is_sole(operand))) total += estimate_->cost[operand];
   }
   return total;
 }
@@ -105,7 +129,10 @@ bool Improver::acquire(SlotId slot) {
   }
   bool fits = least != impossible;
   if (fits) change_ += graph_->options[estimate_->choice[slot]].cost;
-  for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) fits = fits && acquire(operand);
+  for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) {
+    leans_on_sole_ |= is_sole(operand);
+    fits = fits && acquire(operand);
+  }
   acquiring_[slot] = 0;
   return fits;
 }

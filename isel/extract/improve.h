@@ -22,6 +22,8 @@ private:
 
   double count_references();
   bool improve(SlotId slot);
+  void mark_sole_uses(OptionId option);
+  bool is_sole(SlotId slot) const { return sole_[slot] == marking_; }
   bool try_option(SlotId slot, OptionId option);
   bool acquire(SlotId slot);
   bool release(OptionId option);
@@ -31,12 +33,13 @@ private:
 
   const ChoiceGraph* graph_ = nullptr;
   Estimate* estimate_ = nullptr;
-  std::vector<std::uint32_t> references_, seen_;
+  std::vector<std::uint32_t> references_, seen_, sole_;
   std::vector<std::uint8_t> acquiring_;
   std::vector<Undo> undo_;
   std::vector<SlotId> work_;
   double change_ = 0;
-  std::uint32_t search_ = 0;
+  std::uint32_t search_ = 0, marking_ = 0;
+  bool charges_for_sole_ = false, leans_on_sole_ = false;
   int budget_ = 0;
 };
 
