@@ -90,8 +90,10 @@ private:
     } else if (block.exit == ir::Block::Branch && exit != BlockExit::Else) {
       const ClassId condition = values_[block.condition];
       const ClassId opposite = exit == BlockExit::Branch ? negated(condition) : no_id;
-      add_root(opposite == no_id ? Root::Condition : Root::OppositeCondition, opposite == no_id ? condition : opposite,
-               target_.condition_location(exit), 0);
+      ClassId tested = opposite == no_id ? condition : opposite;
+      if (branch_) tested = saturator_.make(Operator(*branch_), {tested});
+      add_root(opposite == no_id ? Root::Condition : Root::OppositeCondition, tested, target_.condition_location(exit),
+               0);
     }
     graph_.roots[first_root].value = memory_.state();
 
@@ -131,6 +133,9 @@ private:
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
   llvm::DenseMap<ir::ValueId, ClassId> supplied_;
+  /// A target whose rules define this operation lowers it, as the test of a branch.
+  const std::optional<Opcode> branch_ = function_.blocks.size() > 1 ? target_.library.find_operation("branch")
+                                                                    : std::nullopt;
   MemoryChain memory_;
   Phis phis_;
 };
@@ -155,8 +160,19 @@ std::vector<bool> find_live(const ir::Function& function) {
   return live;
 }
 
-void insert_and_saturate(const ir::Function& function, const Target& target, ValueGraph& graph, Saturator& saturator) {
+std::vector<Decision> insert_and_saturate(const ir::Function& function, const Target& target, ValueGraph& graph,
+                                          Saturator& saturator) {
   Inserter(function, target, graph, saturator).run();
+  std::vector<Decision> decisions;
+  for (const Root& root : graph.roots) {
+    const bool is_condition = root.kind == Root::Condition || root.kind == Root::OppositeCondition;
+    const llvm::APInt* value = is_condition ? graph.value_of(root.value) : nullptr;
+    // An endless loop keeps the constant condition that gives it an exit.
+    if (const ir::ValueId condition = function.blocks[root.block].condition;
+        value && function.body[condition].op.code != Constant)
+      decisions.push_back({condition, value->isOne() == (root.kind == Root::Condition)});
+  }
+  return decisions;
 }
 
 } // namespace egc

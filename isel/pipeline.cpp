@@ -29,10 +29,15 @@ public:
   /// Gives the function's summary.
   std::string compile(ir::Function& function, unsigned number, std::string& out) {
     reset();
-    graph_.float_mode = function.float_mode;
-    const Flow flow = prepare(function, *target);
-    graph_.flow = &flow;
-    insert_and_saturate(function, *target, graph_, saturator_);
+    Flow flow = prepare(function, *target);
+    for (;;) {
+      graph_.float_mode = function.float_mode;
+      graph_.flow = &flow;
+      const std::vector<Decision> decisions = insert_and_saturate(function, *target, graph_, saturator_);
+      if (decisions.empty()) break;
+      reset();
+      flow = decide_branches(function, *target, decisions);
+    }
     if (options_.dump) llvm::errs() << function.name << ": " << describe_graph(graph_, explanations_);
     const Cover cover = extractor_.extract();
     if (options_.dump) llvm::errs() << function.name << ": " << describe_cover(graph_, cover);

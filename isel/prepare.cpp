@@ -4,21 +4,43 @@
 
 namespace egc {
 
+namespace {
+
+bool is_straight(const ir::Function& function) {
+  return function.blocks.size() == 1 && function.blocks[0].exit == ir::Block::Return;
+}
+
+Flow straight_flow() {
+  return {.blocks = {{}}, .dominators = Dominators({0})};
+}
+
+} // namespace
+
 Flow prepare(ir::Function& function, const Target& target) {
   Editor editor(function);
-  const auto is_straight = [&] { return function.blocks.size() == 1 && function.blocks[0].exit == ir::Block::Return; };
   if (target.flow_model() != FlowModel::Free) inline_calls(editor);
-  if (!is_straight()) {
+  if (!is_straight(function)) {
     editor.tidy();
     fold_constants(editor);
     lower_switches(editor, target.flow_model());
   }
   lower_memory(editor, target);
-  if (!is_straight()) flatten_branches(editor, target);
+  if (!is_straight(function)) flatten_branches(editor, target);
   improve_accesses(editor, target);
-  if (is_straight()) return {.blocks = {{}}, .dominators = Dominators({0})};
+  if (is_straight(function)) return straight_flow();
   add_preheaders(editor);
   if (target.flow_model() != FlowModel::Free) reduce_strength(editor, target);
+  return structure(editor, target);
+}
+
+Flow decide_branches(ir::Function& function, const Target& target, std::span<const Decision> decisions) {
+  Editor editor(function);
+  for (const Decision& decision : decisions)
+    if (editor.constant_of(decision.condition) == nullptr)
+      editor.replace(decision.condition, editor.constant({1, decision.holds}));
+  fold_constants(editor);
+  if (is_straight(function)) return straight_flow();
+  add_preheaders(editor);
   return structure(editor, target);
 }
 

@@ -8,4 +8,12 @@ namespace egc {
 /// Gives a function the control flow that the target can take, with its blocks in the order of MachineFunction's.
 Flow prepare(ir::Function& function, const Target& target);
 
+/// A branch's condition that saturation has shown to be constant.
+struct Decision {
+  ir::ValueId condition;
+  bool holds;
+};
+/// Drops the edges of a prepared function that are never taken.
+Flow decide_branches(ir::Function& function, const Target& target, std::span<const Decision> decisions);
+
 } // namespace egc

@@ -7,7 +7,8 @@ void Phis::send(ir::ValueId phi, ClassId value) {
   const PhiPlace place = place_of(phi);
   const bool is_undefined = graph_.node(graph_.founder(graph_.find(value))).op == Undef;
   const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
-  if (bits != type.bits()) value = saturator_.make(Operator(SExt, type.lanes, type.width, place.lane_width), {value});
+  if (bits != type.bits())
+    value = saturator_.make(Operator(type.lanes == 1 ? ZExt : SExt, type.lanes, type.width, place.lane_width), {value});
   Pieces& pieces = sent_[{phi, graph_.block}];
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
     const unsigned size = std::min(place.bits, bits - offset);

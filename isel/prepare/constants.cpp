@@ -9,7 +9,7 @@ namespace {
 
 void fold(Editor& editor, ValueId id) {
   const Operator op = editor[id].op;
-  if (op.code < Add || op.code > SExt || (op.code >= UDiv && op.code <= SRem)) return;
+  if (editor.resolve(id) != id || op.code < Add || op.code > SExt || (op.code >= UDiv && op.code <= SRem)) return;
   const auto operands = editor[id].operands;
   if (const llvm::APInt* condition = editor.constant_of(operands[0]); condition && op.code == Select && op[0] == 1)
     return editor.replace(id, operands[condition->isOne() ? 1 : 2]);
@@ -23,14 +23,18 @@ void fold(Editor& editor, ValueId id) {
 /// The one successor that a run with defined behaviour can go to, if that is known.
 BlockId only_successor(Editor& editor, const ir::Block& block) {
   const auto is_dead_end = [&](BlockId id) {
-    const auto writes = [&](ValueId value) { return editor[value].effect == ir::Effect::Writes || editor[value].is_volatile; };
+    const auto writes = [&](ValueId value) {
+      return editor[value].effect == ir::Effect::Writes || editor[value].is_volatile;
+    };
     return editor.block(id).exit == ir::Block::Unreachable && llvm::none_of(editor.block(id).instructions, writes);
   };
   if (editor[editor.resolve(block.condition)].op.code == Undef) return block.successors.back();
   const llvm::APInt* value = editor.constant_of(block.condition);
   if (block.exit == ir::Block::Branch) {
     if (value != nullptr) return block.successors[value->isOne() ? 0 : 1];
-    return is_dead_end(block.successors[0]) ? block.successors[1] : is_dead_end(block.successors[1]) ? block.successors[0] : no_block;
+    return is_dead_end(block.successors[0])   ? block.successors[1]
+           : is_dead_end(block.successors[1]) ? block.successors[0]
+                                              : no_block;
   }
   if (value == nullptr) return no_block;
   for (std::size_t i = 0; i < block.cases.size(); ++i)

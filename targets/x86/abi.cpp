@@ -82,7 +82,7 @@ private:
   }
 
   Value load_argument(const Part& part, unsigned bits) {
-    if (!frame_) frame_ = builder_.input(64, locations_.frame, 0);
+    if (!frame_) frame_ = builder_.input(64, locations_.implied, 0);
     return builder_.make(Operator(Load, bits, 64, part.kind == Part::Vector ? 16 : 8, flat_space),
                          {builder_.constant_memory(), displace(*frame_, part.position)});
   }

@@ -28,7 +28,7 @@ Address read_address(const MachineInstruction& maker, const Library& library, co
       address.displacement = input.value.sext(64);
     } else if (role == "#shift") {
       address.mode.scale = 1 << input.value.getZExtValue();
-    } else if (input.location == locations.frame) {
+    } else if (input.location == locations.implied) {
       address.mode.base = AddressMode::Arguments;
     } else {
       address.registers.push_back(input);

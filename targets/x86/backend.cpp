@@ -4,6 +4,7 @@
 #include "isel/data.h"
 #include "targets/x86/abi.h"
 #include "targets/x86/address.h"
+#include "targets/x86/branches.h"
 #include "targets/x86/convention.h"
 #include "targets/x86/cpu.h"
 #include "targets/x86/printer.h"
@@ -51,7 +52,18 @@ public:
     x86::return_results(function, results, locations_, builder);
   }
 
+  LocationId condition_location(BlockExit) const override { return locations_.implied; }
+
+  PhiPlace phi_place(const ir::Type& type, bool) const override {
+    if (type.bits() == 1) return {locations_.gpr, 64, 32};
+    const bool has_even_lanes = type.lanes > 1 && std::has_single_bit(type.lanes);
+    if (type.width == 1 && has_even_lanes && type.lanes <= 16) return {locations_.xmm, 128, 128U / type.lanes};
+    const bool is_native = type.lanes > 1 && type.width >= 8 && type.width <= 64 && std::has_single_bit(type.width);
+    return is_native || type.kind == ir::Type::Float ? PhiPlace{locations_.xmm, 128} : PhiPlace{locations_.gpr, 64};
+  }
+
   void schedule(MachineFunction& code) const override {
+    fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
     Target::schedule(code);
   }

@@ -60,7 +60,9 @@ void Frame::print_prologue(std::string& out) const {
   if (adjustment_) out += fmt::format("\tsubq\t${}, %rsp\n\t.cfi_def_cfa_offset {}\n", adjustment_, arguments());
 }
 
-void Frame::print_epilogue(std::string& out) const {
+void Frame::print_epilogue(bool code_follows, std::string& out) const {
+  const bool restores_rules = code_follows && !is_empty();
+  if (restores_rules) out += "\t.cfi_remember_state\n";
   for (unsigned reg = x87_result_bits_.size(); reg-- > 0;)
     out += fmt::format("\tmovaps\t%xmm{0}, {1}(%rsp)\n\tfld{2}\t{1}(%rsp)\n", x87_staging + reg, scratch(),
                        x87_result_bits_[reg] == 32 ? 's' : 'l');
@@ -71,6 +73,7 @@ void Frame::print_epilogue(std::string& out) const {
     out += fmt::format("\tpopq\t{}\n\t.cfi_def_cfa_offset {}\n", gpr_name(reg, 64), depth);
   }
   out += "\tretq\n";
+  if (restores_rules) out += "\t.cfi_restore_state\n";
 }
 
 } // namespace egc::x86

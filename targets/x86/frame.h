@@ -19,8 +19,11 @@ public:
   /// 16 bytes, present only for moves between slots and for x87 results.
   int scratch() const { return slot(locations_.stack, vector_slots_ - 1); }
 
+  /// Whether its epilogue is a bare return.
+  bool is_empty() const { return saved_.empty() && adjustment_ == 0 && x87_result_bits_.empty(); }
+
   void print_prologue(std::string& out) const;
-  void print_epilogue(std::string& out) const;
+  void print_epilogue(bool code_follows, std::string& out) const;
 
 private:
   unsigned pushed_bytes() const { return 8 * (saved_.size() + 1); }

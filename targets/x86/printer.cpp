@@ -4,6 +4,7 @@
 #include "isel/assembly.h"
 #include "rules/statics.h"
 #include "targets/x86/address.h"
+#include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
 
 #include <bit>
@@ -12,10 +13,30 @@ namespace egc::x86 {
 
 namespace {
 
+constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                           "s", "ns", "p", "np", "l", "ge", "le", "g"};
+
 class Printer {
 public:
   Printer(unsigned number, const Frame& frame, const Library& library, const Locations& locations, std::string& out)
       : number_(number), frame_(frame), library_(library), locations_(locations), out_(out) {}
+
+  void print(const MachineFunction& code) {
+    const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
+    BlockId block = 0;
+    for (const MachineInstruction& instruction : code.instructions) {
+      const Ending& ending = endings[block];
+      if (instruction.role == MachineInstruction::Entry && ending.has_label)
+        out_ += fmt::format("{}{}:\n", ending.is_loop_header ? "\t.p2align\t4\n" : "", label(block));
+      print(instruction);
+      if (instruction.role != MachineInstruction::Exit) continue;
+      if (ending.branch)
+        out_ += fmt::format("\tj{}\t{}\n", conditions[ending.branch->first], label(ending.branch->second));
+      if (ending.jump) out_ += fmt::format("\tjmp\t{}\n", label(*ending.jump));
+      if (code.blocks[block++].exit == BlockExit::Unreachable) out_ += "\tud2\n";
+      if (ending.returns) frame_.print_epilogue(block != endings.size(), out_);
+    }
+  }
 
   void print(const MachineInstruction& instruction) {
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
@@ -45,6 +66,8 @@ private:
     unsigned count, width;
   };
 
+  std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+
   Lanes declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const {
     const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
     const Operation& operation = library_.operations[op.code];
@@ -59,8 +82,6 @@ private:
   }
 
   void print_operand(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style) {
-    static constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
-                                                      "s", "ns", "p", "np", "l", "ge", "le", "g"};
     static constexpr std::string_view size_letters = "bwlq", lane_letters[] = {"b", "w", "d", "q", "dq"};
     const Lanes type = declared_type(instruction, operand);
     const int log2_bytes = std::countr_zero(type.width) - 3;
@@ -166,8 +187,7 @@ void print_function(const ir::Function& function, unsigned number, const Machine
   out += "\t.text\n";
   begin_symbol(function, 4, out);
   frame.print_prologue(out);
-  for (const MachineInstruction& instruction : code.instructions) printer.print(instruction);
-  frame.print_epilogue(out);
+  printer.print(code);
   end_symbol(function, number, out);
   out += "\t.cfi_endproc\n";
   printer.print_constant_pool();

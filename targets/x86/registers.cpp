@@ -6,7 +6,7 @@ namespace egc::x86 {
 
 Locations::Locations(const Library& library)
     : gpr(library.location("gpr")), xmm(library.location("xmm")), eflags(library.location("eflags")),
-      stack(library.location("stack")), spill(library.location("spill")), frame(library.location("frame")),
+      stack(library.location("stack")), spill(library.location("spill")), implied(library.location("implied")),
       address(library.location("address")), lane(library.location("lane")) {}
 
 namespace {

@@ -12,7 +12,7 @@ inline constexpr std::array callee_saved{Rbx, Rbp, R12, R13, R14, R15};
 /// The locations of machine.egr.
 struct Locations {
   explicit Locations(const Library& library);
-  LocationId gpr, xmm, eflags, stack, spill, frame, address, lane;
+  LocationId gpr, xmm, eflags, stack, spill, implied, address, lane;
 
   bool is_memory_operand(LocationId location) const { return location == address || location == lane; }
 };

@@ -20,8 +20,14 @@ auto is_in(LocationId location) {
 
 void zero_by_xor(MachineFunction& code, const Library& library, const Locations& locations) {
   const std::uint64_t constant = library.tag("constant"), zeroing = library.tag("zeroing");
-  bool flags_are_live = false;
+  bool flags_are_live = false, cross_blocks = false;
+  for (const MachineInstruction& instruction : code.instructions) {
+    if (instruction.role == MachineInstruction::Entry) flags_are_live = false;
+    cross_blocks |= !flags_are_live && llvm::any_of(instruction.inputs, is_in(locations.eflags));
+    flags_are_live |= llvm::any_of(instruction.results, is_in(locations.eflags));
+  }
   for (MachineInstruction& instruction : llvm::reverse(code.instructions)) {
+    if (instruction.role == MachineInstruction::Exit) flags_are_live = cross_blocks;
     if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero()) {
       const Range<Form> forms = library.operations[library.forms[instruction.form].instruction].forms;
       instruction.form = forms.first;
@@ -39,6 +45,7 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
   std::vector<MachineInstruction> kept;
   kept.reserve(code.instructions.size());
   for (MachineInstruction& instruction : code.instructions) {
+    if (instruction.role == MachineInstruction::Entry) is_clear.fill(false);
     if (has_tag(instruction, library, clears_high)) {
       if (std::exchange(is_clear[instruction.results[0].reg], true)) continue;
       const MachineInstruction& last = kept.back();

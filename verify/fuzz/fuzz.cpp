@@ -24,7 +24,8 @@ std::span<const TargetOptions> all_cpus() {
 Vocabulary vocabulary_for(const TargetOptions& cpu) {
   if (cpu.triple.starts_with("amdgcn"))
     return {Vocabulary::AmdgcnKernel, all_features & ~(cpu.cpu == "tahiti" ? features({Feature::Flat}) : 0)};
-  return {cpu.triple.starts_with("r600") ? Vocabulary::R600Kernel : Vocabulary::Function};
+  if (cpu.triple.starts_with("r600")) return {Vocabulary::R600Kernel};
+  return {Vocabulary::Function, features({Feature::Flow, Feature::Pressure})};
 }
 
 std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate) {

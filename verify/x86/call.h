@@ -24,7 +24,7 @@ public:
     entry_gprs_ = processor_.gprs;
   }
 
-  void execute(const Instruction& instruction) { processor_.execute(instruction); }
+  Processor<D>& processor() { return processor_; }
 
   /// The results, as the function returns.
   std::vector<Value> finish() {

@@ -2,6 +2,7 @@
 
 #include "targets/x86/backend.h"
 #include "verify/run/simulator.h"
+#include "verify/x86/listing.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -109,6 +110,7 @@ std::optional<Instruction> decode_undeclared(const Line& line) {
   if (operands->empty()) {
     const Operand flags{Operand::Flags, 64};
     if (line.mnemonic == "retq" || line.mnemonic == "ret") return Instruction{Instruction::Return};
+    if (line.mnemonic == "ud2") return Instruction{Instruction::Trap};
     if (line.mnemonic == "pushfq") return Instruction{.kind = Instruction::Push, .inputs = {flags}};
     if (line.mnemonic == "popfq") return Instruction{.kind = Instruction::Pop, .results = {flags}};
     return std::nullopt;
@@ -155,6 +157,15 @@ std::optional<Instruction> Decoder::decode_declared(StringRef line) const {
 
 Instruction Decoder::decode(StringRef statement) const {
   const Line written(statement);
+  if (StringRef rest = written.operands;
+      written.mnemonic.starts_with('j') && !take_symbol(rest).empty() && rest.empty()) {
+    auto jump = written.mnemonic == "jmp" ? Instruction()
+                                          : decode_declared(("set" + written.mnemonic.drop_front() + " %al").str());
+    if (!jump) throw run::Unsupported("the instruction '{}' is not known", written.mnemonic.str());
+    jump->kind = Instruction::Jump;
+    jump->label = written.operands;
+    return *jump;
+  }
   const std::string text = respell(written);
   const Line line(text);
   auto instruction = decode_undeclared(line);

@@ -6,11 +6,13 @@ namespace egc::x86::simulator {
 
 struct Instruction {
   /// All but the first are those that no rule file declares.
-  enum Kind : std::uint8_t { Declared, Move, Push, Pop, LoadX87, Return };
+  enum Kind : std::uint8_t { Declared, Move, Push, Pop, LoadX87, Jump, Trap, Return };
   Kind kind = Declared;
   Operator op = Operator();
   std::vector<Operand> inputs, results;
   std::string text;
+  std::string label; // Of a jump. A conditional one has the operator and inputs of the `set` with its condition.
+  unsigned target = 0;
   bool keeps_carry = false;      // inc and dec
   bool clears_vector = false;    // The rest of an XMM register that it writes part of.
   bool may_keep_high = false;    // Of a 32-bit result, when it sets the zero flag.

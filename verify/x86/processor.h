@@ -7,19 +7,31 @@
 
 namespace egc::x86::simulator {
 
-/// The registers, and what an instruction does to them.
+template <class Value>
+struct Registers {
+  std::array<Value, register_count> gprs, xmms;
+  Value flags;
+  std::vector<std::pair<Value, unsigned>> x87; // With their sizes, from the top.
+  bool flags_unmodelled = false;
+  std::array<bool, register_count> from_stack{}; // Computed from the stack pointer.
+};
+
+/// What an instruction does to the registers.
 template <Domain D>
-class Processor {
+class Processor : public Registers<typename D::Value> {
 public:
   using Value = typename D::Value;
+  using State = Registers<Value>;
+  using State::gprs, State::xmms, State::flags, State::x87, State::flags_unmodelled, State::from_stack;
 
   Processor(const Library& library, const Listing& listing, Words<D>& words, Stack<D>& stack)
       : library_(library), listing_(listing), words_(words), domain_(words.domain), stack_(stack),
-        flags_(domain_.junk(flag_count)), system_flags_(domain_.junk(64)) {
+        system_flags_(domain_.junk(64)) {
+    flags = domain_.junk(flag_count);
     for (Value& value : gprs) value = domain_.junk(64);
     for (Value& value : xmms) value = domain_.junk(128);
     gprs[Rsp] = stack.entry_pointer();
-    from_stack_[Rsp] = true;
+    from_stack[Rsp] = true;
   }
 
   void execute(const Instruction& instruction) {
@@ -38,21 +50,41 @@ public:
       return write(instruction, instruction.results[0], top);
     }
     case Instruction::LoadX87: x87.insert(x87.begin(), {inputs[0], instruction.inputs[0].bits}); return;
+    case Instruction::Trap: return domain_.require(words_.number(0, 1), "the function does not return");
+    case Instruction::Jump:
     case Instruction::Return: return;
     }
   }
 
-  std::array<Value, register_count> gprs, xmms;
-  std::vector<std::pair<Value, unsigned>> x87; // With their sizes, from the top.
+  /// One bit: whether a jump is taken.
+  Value takes(const Instruction& jump) {
+    if (jump.inputs.empty()) return words_.number(1, 1);
+    check_flags_modelled(jump);
+    const std::array inputs{read(jump.inputs[0]), read(jump.inputs[1])};
+    return domain_.slice(apply_operation<D>(library_, domain_, jump.op, inputs)[0], 0, 1);
+  }
+
+  /// Goes on along another path.
+  void resume(State state) {
+    State::operator=(std::move(state));
+    stack_.resume(gprs[Rsp]);
+  }
 
 private:
   static constexpr unsigned flag_count = 5, carry_flag = 0, zero_flag = 2;
   static constexpr std::array<unsigned, flag_count> rflags_positions{0, 2, 6, 7, 11};
 
-  void execute_declared(const Instruction& instruction, std::span<const Value> inputs) {
-    const auto is = [](Operand::Kind kind) { return [kind](const Operand& operand) { return operand.kind == kind; }; };
-    if (flags_unmodelled_ && llvm::any_of(instruction.inputs, is(Operand::Flags)))
+  static auto is(Operand::Kind kind) {
+    return [kind](const Operand& operand) { return operand.kind == kind; };
+  }
+
+  void check_flags_modelled(const Instruction& instruction) const {
+    if (flags_unmodelled && llvm::any_of(instruction.inputs, is(Operand::Flags)))
       throw run::Unsupported("it reads flags that a shift or rotation set, which are not modelled");
+  }
+
+  void execute_declared(const Instruction& instruction, std::span<const Value> inputs) {
+    check_flags_modelled(instruction);
     const std::size_t accesses_before = domain_.log().size();
     const auto results = apply_operation<D>(library_, domain_, instruction.op, inputs);
     const auto pointer = llvm::find_if(instruction.inputs, is(Operand::Pointer));
@@ -63,7 +95,7 @@ private:
     for (unsigned i = results.size(); i-- > 0;) write(instruction, instruction.results[i], results[i]);
   }
 
-  bool is_from_stack(const Address& address) const { return address.base && from_stack_[*address.base]; }
+  bool is_from_stack(const Address& address) const { return address.base && from_stack[*address.base]; }
 
   void check_access(const Address& address, const Value& value, unsigned bytes, bool is_write) const {
     stack_.check_access(value, bytes, is_write, gprs[Rsp], is_from_stack(address));
@@ -91,7 +123,7 @@ private:
   Value rflags() const {
     Value whole = system_flags_;
     for (unsigned i = 0; i < flag_count; ++i)
-      whole = words_.insert(whole, 64, domain_.slice(flags_, i, 1), rflags_positions[i], 1);
+      whole = words_.insert(whole, 64, domain_.slice(flags, i, 1), rflags_positions[i], 1);
     return whole;
   }
 
@@ -101,7 +133,7 @@ private:
     case Operand::Gpr: return domain_.slice(gprs[operand.reg], 0, operand.bits);
     case Operand::HighByte: return domain_.slice(gprs[operand.reg], 8, 8);
     case Operand::Xmm: return domain_.slice(xmms[operand.reg], 0, operand.bits);
-    case Operand::Flags: return operand.bits == flag_count ? flags_ : rflags();
+    case Operand::Flags: return operand.bits == flag_count ? flags : rflags();
     case Operand::Immediate: return domain_.constant(operand.value);
     case Operand::Pointer: return locate(operand.address, operand.bits);
     case Operand::Contents: break;
@@ -127,14 +159,14 @@ private:
   }
 
   void write_flags(const Instruction& instruction, const Operand& operand, const Value& value) {
-    flags_unmodelled_ = instruction.flags_unmodelled;
+    flags_unmodelled = instruction.flags_unmodelled;
     if (operand.bits == flag_count) {
-      const Value carry = domain_.slice(instruction.keeps_carry ? flags_ : value, carry_flag, 1);
-      flags_ = words_.insert(value, flag_count, carry, carry_flag, 1);
+      const Value carry = domain_.slice(instruction.keeps_carry ? flags : value, carry_flag, 1);
+      flags = words_.insert(value, flag_count, carry, carry_flag, 1);
       return;
     }
     for (unsigned i = 0; i < flag_count; ++i)
-      flags_ = words_.insert(flags_, flag_count, domain_.slice(value, rflags_positions[i], 1), i, 1);
+      flags = words_.insert(flags, flag_count, domain_.slice(value, rflags_positions[i], 1), i, 1);
     domain_.require(domain_.binary(Eq, value, rflags()), "it changes flags other than the arithmetic ones");
   }
 
@@ -142,15 +174,15 @@ private:
   void write_gpr(const Instruction& instruction, const Operand& operand, const Value& value) {
     Value rest = operand.bits == 32 ? words_.number(0) : gprs[operand.reg];
     if (instruction.may_keep_high)
-      rest = domain_.select(domain_.binary(And, domain_.slice(flags_, zero_flag, 1), domain_.junk(1)),
-                            gprs[operand.reg], rest);
+      rest = domain_.select(domain_.binary(And, domain_.slice(flags, zero_flag, 1), domain_.junk(1)), gprs[operand.reg],
+                            rest);
     const Value whole = words_.insert(rest, 64, value, operand.kind == Operand::HighByte ? 8 : 0, operand.bits);
     if (operand.reg == Rsp) return set_stack_pointer(whole);
     const bool loads = llvm::any_of(instruction.inputs, [](const Operand& in) { return in.kind == Operand::State; });
-    from_stack_[operand.reg] = operand.bits == 64 && llvm::any_of(instruction.inputs, [&](const Operand& input) {
-                                 if (input.kind == Operand::Pointer) return !loads && is_from_stack(input.address);
-                                 return input.kind == Operand::Gpr && from_stack_[input.reg];
-                               });
+    from_stack[operand.reg] = operand.bits == 64 && llvm::any_of(instruction.inputs, [&](const Operand& input) {
+                                if (input.kind == Operand::Pointer) return !loads && is_from_stack(input.address);
+                                return input.kind == Operand::Gpr && from_stack[input.reg];
+                              });
     gprs[operand.reg] = whole;
   }
 
@@ -164,9 +196,7 @@ private:
   Words<D>& words_;
   D& domain_;
   Stack<D>& stack_;
-  Value flags_, system_flags_;
-  bool flags_unmodelled_ = false;
-  std::array<bool, register_count> from_stack_{}; // Computed from the stack pointer.
+  Value system_flags_;
   llvm::StringMap<Value> symbols_;
 };
 

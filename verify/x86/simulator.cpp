@@ -5,10 +5,13 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
+#include <map>
 
 namespace egc::x86::simulator {
 
 namespace {
+
+constexpr std::uint64_t max_steps = 100'000'000;
 
 /// Concrete values behind the interface of SymbolicMachine.
 struct ConcreteMachine : run::MachineDomain {
@@ -51,53 +54,123 @@ public:
       : library_(library), assembly_(std::move(assembly)), listing_(assembly_), decoder_(library, options) {}
 
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
+    const Code& code = code_of(*launch.function);
     ConcreteMachine machine(memory, options.seed);
-    return {call<ConcreteMachine>(machine, *launch.function, launch.arguments, options.trace),
-            code_of(*launch.function).size()};
+    Call<ConcreteMachine> call(library_, listing_, machine, *launch.function, launch.arguments);
+    run::Outcome outcome;
+    for (unsigned next = 0; next != code.size();) {
+      const Instruction& instruction = *code[next++];
+      if (++outcome.instructions > max_steps)
+        throw Error("the function does not return within {} instructions", max_steps);
+      if (options.trace) *options.trace << instruction.text << '\n';
+      naming_faults(instruction.text, [&] {
+        call.processor().execute(instruction);
+        if (instruction.kind == Instruction::Jump && call.processor().takes(instruction).isOne())
+          next = instruction.target;
+        if (instruction.kind != Instruction::Return) return;
+        outcome.results = call.finish();
+        next = code.size();
+      });
+    }
+    return outcome;
   }
 
   std::vector<run::Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
                                  const run::RunOptions&) override {
-    return call<run::SymbolicMachine>(machine, *launch.function, launch.arguments, nullptr);
-  }
-
-private:
-  /// Up to and including the return.
-  const std::vector<Instruction>& code_of(const ir::Function& function) {
-    if (const auto found = decoded_.find(function.name); found != decoded_.end()) return found->second;
-    std::vector<Instruction> code;
-    for (const llvm::StringRef statement : listing_.code(symbol_name(function.name))) {
-      std::string text = statement.str();
-      llvm::replace(text, '\t', ' ');
-      naming_faults(text, [&] { code.push_back(decoder_.decode(text)); });
-      code.back().text = std::move(text);
-      if (code.back().kind == Instruction::Return) return decoded_[function.name] = std::move(code);
-    }
-    throw Error("the function does not return");
-  }
-
-  template <Domain D>
-  std::vector<typename D::Value> call(D& domain, const ir::Function& function,
-                                      std::span<const typename D::Value> arguments, llvm::raw_ostream* trace) {
-    const std::vector<Instruction>& code = code_of(function);
-    Call<D> call(library_, listing_, domain, function, arguments);
-    std::vector<typename D::Value> results;
-    for (const Instruction& instruction : code) {
-      if (trace) *trace << instruction.text << '\n';
-      domain.at(instruction.text);
+    const Code& code = code_of(*launch.function);
+    Call<run::SymbolicMachine> call(library_, listing_, machine, *launch.function, launch.arguments);
+    run::Paths::Graph graph(code.size() + 1);
+    for (unsigned i = 0; i < code.size(); ++i)
+      if (code[i]) graph[i] = successors(code, i);
+    run::Paths paths(machine.guards(), graph, run::everywhere);
+    std::map<unsigned, Registers<run::Term>> waiting{{0, call.processor()}};
+    const auto go = [&](unsigned node, run::Guard guard) {
+      if (guard == run::nowhere) return;
+      paths.go(node, guard);
+      const auto [entry, is_first] = waiting.try_emplace(node, call.processor());
+      if (!is_first) merge(machine, guard, call.processor(), entry->second);
+    };
+    std::vector<run::Term> results;
+    for (const ir::Parameter& result : launch.function->results) results.push_back(machine.junk(result.type.bits()));
+    while (const auto step = paths.next()) {
+      machine.enter(step->guard, step->guard);
+      call.processor().resume(std::move(waiting.extract(step->node).mapped()));
+      if (step->node == code.size()) return call.finish();
+      const Instruction& instruction = *code[step->node];
+      machine.at(instruction.text);
       naming_faults(instruction.text, [&] {
-        call.execute(instruction);
-        if (instruction.kind == Instruction::Return) results = call.finish();
+        call.processor().execute(instruction);
+        const bool jumps = instruction.kind == Instruction::Jump;
+        const run::Guard taken = jumps ? machine.guard(call.processor().takes(instruction)) : run::nowhere;
+        go(instruction.target, machine.guards().both(step->guard, taken));
+        if (instruction.kind != Instruction::Trap)
+          go(graph[step->node].back(), machine.guards().both(step->guard, !taken));
       });
     }
     return results;
+  }
+
+private:
+  /// Only what the function can reach is decoded. A return leads just past the end.
+  using Code = std::vector<std::optional<Instruction>>;
+
+  static llvm::SmallVector<unsigned, 2> successors(const Code& code, unsigned index) {
+    const Instruction& instruction = *code[index];
+    if (instruction.kind == Instruction::Return) return {unsigned(code.size())};
+    if (instruction.kind == Instruction::Trap) return {};
+    if (instruction.kind != Instruction::Jump) return {index + 1};
+    if (instruction.inputs.empty()) return {instruction.target};
+    return {instruction.target, index + 1};
+  }
+
+  /// Gives `into` the values of `from` wherever a guard holds.
+  static void merge(run::SymbolicMachine& machine, run::Guard guard, const Registers<run::Term>& from,
+                    Registers<run::Term>& into) {
+    const auto choose = [&](const run::Term& value, run::Term& other) {
+      if (value != other) other = machine.select(machine.bit(guard), value, other);
+    };
+    for (unsigned reg = 0; reg < register_count; ++reg) {
+      choose(from.gprs[reg], into.gprs[reg]);
+      choose(from.xmms[reg], into.xmms[reg]);
+      into.from_stack[reg] |= from.from_stack[reg];
+    }
+    choose(from.flags, into.flags);
+    into.flags_unmodelled |= from.flags_unmodelled;
+    if (!llvm::equal(llvm::make_second_range(from.x87), llvm::make_second_range(into.x87)))
+      throw run::Unsupported("paths with different x87 stacks meet");
+    for (const auto [value, other] : llvm::zip(from.x87, into.x87)) choose(value.first, other.first);
+  }
+
+  const Code& code_of(const ir::Function& function) {
+    if (const auto found = decoded_.find(function.name); found != decoded_.end()) return found->second;
+    const auto statements = listing_.code(symbol_name(function.name));
+    Code code;
+    for (std::vector<unsigned> work{0}; !work.empty();) {
+      const unsigned index = work.back();
+      work.pop_back();
+      code.resize(std::max<std::size_t>(code.size(), index + 1));
+      if (code[index]) continue;
+      std::string text = index < statements.size() ? statements[index].str() : "ud2";
+      llvm::replace(text, '\t', ' ');
+      naming_faults(text, [&] {
+        Instruction& instruction = code[index].emplace(decoder_.decode(text));
+        if (instruction.kind != Instruction::Jump) return;
+        const auto rest = listing_.code(instruction.label);
+        if (rest.end() != statements.end() || rest.size() > statements.size())
+          throw run::Unsupported("it leaves the function");
+        instruction.target = statements.size() - rest.size();
+      });
+      code[index]->text = std::move(text);
+      if (code[index]->kind != Instruction::Return) llvm::append_range(work, successors(code, index));
+    }
+    return decoded_[function.name] = std::move(code);
   }
 
   const Library& library_;
   std::string assembly_;
   Listing listing_;
   Decoder decoder_;
-  llvm::StringMap<std::vector<Instruction>> decoded_;
+  llvm::StringMap<Code> decoded_;
 };
 
 } // namespace

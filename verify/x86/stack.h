@@ -92,6 +92,10 @@ public:
     lowest_ = std::min(lowest_, now);
   }
 
+  void resume(const Value& pointer) {
+    if (const auto known = domain_.as_constant(offset_of(pointer))) current_ = known->getSExtValue();
+  }
+
 private:
   static constexpr std::int64_t arguments_offset = 1 << 15, entry_offset = arguments_offset - 8, callers_bytes = 4096;
 
