@@ -8,9 +8,9 @@ namespace egc {
 
 namespace {
 
-constexpr unsigned word_bytes = 4;
+constexpr unsigned word_bytes = 4, widest_bytes = 16;
 
-/// Accesses that leave no gap, by their offsets. They point into one run, so their addresses give their order.
+/// Accesses by their offsets. They point into one run, so their addresses give their order.
 using Members = llvm::SmallVector<const PlainAccess*, 4>;
 
 struct Chunk {
@@ -78,20 +78,30 @@ private:
     return best;
   }
 
+  /// How many bytes from its start a load may read, whether or not they are asked for.
+  std::int64_t reach_of(const PlainAccess& access) const {
+    return access.is_store ? 0 : std::min(Access(function_.body[access.id].op).alignment, widest_bytes);
+  }
+
   /// The longest chunk from a member on that needs no more alignment than it has.
   Chunk chunk_from(const Members& members, std::size_t first, unsigned limit) const {
-    Chunk chunk{
-        {members[first]}, members[first]->start, members[first]->end, alignment_at(members, members[first]->start)};
+    const PlainAccess& leader = *members[first];
+    Chunk chunk{{&leader}, leader.start, leader.end, alignment_at(members, leader.start)};
+    const std::int64_t readable = leader.start + std::min<std::int64_t>(reach_of(leader), limit);
     std::int64_t end = chunk.end;
-    for (std::size_t i = first + 1; i < members.size() && members[i]->start <= end; ++i) {
-      const bool is_within = members[i]->end <= chunk.end;
+    for (std::size_t i = first + 1; i < members.size() && (members[i]->start <= end || members[i]->end <= readable); ++i) {
       end = std::max(end, members[i]->end);
       const std::int64_t bytes = end - chunk.start;
-      if (!is_within && bytes > limit) break;
-      if (is_within || (bytes == 2 ? chunk.alignment >= 2 : bytes % word_bytes == 0 && chunk.alignment >= word_bytes)) {
-        chunk.members.assign(&members[first], &members[i] + 1);
-        chunk.end = end;
+      if (end > chunk.end) {
+        if (bytes > limit) break;
+        if (bytes == 2 ? chunk.alignment >= 2 : bytes % word_bytes == 0 && chunk.alignment >= word_bytes)
+          chunk.end = end;
+        else if (end <= readable)
+          chunk.end = chunk.start + llvm::alignTo(bytes, word_bytes);
+        else
+          continue;
       }
+      chunk.members.assign(&members[first], &members[i] + 1);
     }
     return chunk;
   }
