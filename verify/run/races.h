@@ -1,6 +1,8 @@
 #pragma once
 
-#include <llvm/ADT/DenseMap.h>
+#include <array>
+#include <cstdint>
+#include <unordered_map>
 
 namespace egc::run {
 
@@ -36,7 +38,13 @@ private:
     unsigned commutes = 0;
   };
 
-  llvm::DenseMap<const std::uint8_t*, Visitors> visitors_;
+  static constexpr unsigned page_bytes = 32;
+using Page = std::array<Visitors, page_bytes>;
+
+Visitors& visitors_of(const std::uint8_t* byte);
+
+std::unordered_map<std::uintptr_t, Page> pages_;
+std::pair<const std::uintptr_t, Page>* last_page_ = nullptr;
   unsigned phase_ = 0, group_start_ = 0;
 };
 
