@@ -14,7 +14,7 @@ constexpr std::uint64_t spare_instructions = 1'000'000, instructions_per_step = 
 
 /// "%NAME+OFFSET", counted from where the argument points.
 std::string describe_byte(const Trial& trial, const Buffer& buffer, std::size_t index) {
-if (buffer.is_variable) return fmt::format("@{}+{}", buffer.name, index);
+  if (buffer.is_variable) return fmt::format("@{}+{}", buffer.name, index);
   for (unsigned i = 0; i < trial.launch.arguments.size(); ++i) {
     const ir::Type& type = trial.launch.function->arguments[i].type;
     if (type.kind != ir::Type::Pointer || type.is_vector) continue;
@@ -70,13 +70,14 @@ void compare_buffer(const Trial& trial, unsigned index, const Buffer& actual, bo
   constexpr std::size_t shown_bytes = 8;
   const Buffer &expected = trial.after.buffers[index], &open = trial.expected.open_memory.buffers[index];
   for (std::size_t i = 0; i < expected.bytes.size(); ++i) {
+    const unsigned allowed = trial.readable.buffers[index].uses[i];
     const bool differs = ((expected.bytes[i] ^ actual.bytes[i]) & ~open.bytes[i]) != 0;
-    if ((expected.uses[i] & Buffer::Written) == 0 && (differs || (actual.uses[i] & Buffer::Written) != 0))
+    if ((expected.uses[i] & Buffer::Written) == 0 && (differs || (actual.uses[i] & ~allowed & Buffer::Written) != 0))
       throw Error("the code writes {}, which the IR does not", describe_byte(trial, actual, i));
     if (differs)
       throw Error("the bytes from {} are {} instead of {}", describe_byte(trial, actual, i),
                   hex_bytes(actual, i, shown_bytes), hex_bytes(expected, i, shown_bytes));
-    if (check_reads && (actual.uses[i] & Buffer::Read) != 0 && trial.readable.buffers[index].uses[i] == 0)
+    if (check_reads && (actual.uses[i] & Buffer::Read) != 0 && allowed == 0)
       throw Error("the code reads {}, beyond the IR's loads", describe_byte(trial, actual, i));
   }
 }
@@ -132,7 +133,7 @@ Verdict check_function(const ir::Function& function, const Library& library, Sim
     ++verdict.compared;
     CheckOptions seeded = options;
     seeded.run.seed += i;
-seeded.run.estimates = std::array{Estimates::Mixed, Estimates::Down, Estimates::Up, Estimates::Nearest}[i % 4];
+    seeded.run.estimates = std::array{Estimates::Mixed, Estimates::Down, Estimates::Up, Estimates::Nearest}[i % 4];
     verdict.failure = check_trial(*trial, simulator, seeded);
   }
   return verdict;

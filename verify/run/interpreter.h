@@ -35,7 +35,7 @@ struct IrAccess {
 };
 
 struct InterpreterOptions {
-  /// Called before each access, except to stack slots and local variables. It may prepare the buffers' bytes.
+  /// Called before each access, except to stack slots and local variables. It may extend and fill its buffer.
   std::function<void(const IrAccess&)> before_access;
   /// Called with the value of each instruction; a store's is what it stored.
   std::function<void(const ir::Function&, ir::ValueId, const llvm::APInt& bits, const llvm::APInt& open)> after;

@@ -63,8 +63,9 @@ IrMemory::Place IrMemory::reach(IrAccess access) {
     Buffer& buffer =
         bits.touch({backing_space(access.space), access.address, access.bytes, access.is_store}, access.alignment);
     if (&bits != &buffers_ || !launch_.is_single()) bits.log.clear();
-    return Place{buffer, open.buffers[&buffer - bits.buffers.data()], access.address - buffer.address,
-                 &bits != &stacks_[item_].bits};
+    Buffer& masks = open.buffers[&buffer - bits.buffers.data()];
+    masks.extend(buffer.address, buffer.address + buffer.bytes.size());
+    return Place{buffer, masks, access.address - buffer.address, &bits != &stacks_[item_].bits};
   };
   for (Storage* own : {&stacks_[item_], &local_, &dispatch_})
     if (own->bits.find(access.space, access.address)) return place_in(own->bits, own->open);
@@ -74,12 +75,13 @@ IrMemory::Place IrMemory::reach(IrAccess access) {
 
 void IrMemory::check_races(const Place& place, const IrAccess& access, Sharing sharing, const Bytes* stored) {
   if (launch_.is_single() || !place.is_shared || place.bits.read_only || !sharing.is_seen) return;
+  const std::uint64_t first = place.bits.address ^ std::uint64_t(backing_space(place.bits.space)) << 60;
   const bool is_plain_store = stored && access.instruction().op.code < primitive_count;
   for (std::size_t i = 0, at = place.offset; i < access.bytes; ++i, ++at) {
     const bool repeats =
         is_plain_store && stored->bits[i] == place.bits.bytes[at] && stored->open[i] == place.open.bytes[at];
     const Races::Verdict verdict =
-        races_.visit(&place.bits.bytes[at], item_,
+        races_.visit(first + at, item_,
                      {access.is_store, sharing.is_atomic, place.bits.space == local_space, repeats, sharing.commutes});
     if (verdict == Races::Race) throw Error("work-items race on byte {} of '{}'", at, place.bits.name);
     is_contended_ |= verdict == Races::Contended;

@@ -6,6 +6,16 @@
 
 namespace egc::run {
 
+void Buffer::extend(std::uint64_t start, std::uint64_t end) {
+  if (start >= address && end <= address + bytes.size()) return;
+  const std::size_t below = address - std::min(start, address);
+  address -= below;
+  for (std::vector<std::uint8_t>* each : {&bytes, &uses}) {
+    each->insert(each->begin(), below, 0);
+    each->resize(std::max<std::size_t>(each->size(), end - address));
+  }
+}
+
 void Memory::add(Buffer buffer) {
   for (const Buffer& other : buffers)
     if (other.holds(buffer.space, buffer.address) || buffer.holds(other.space, other.address))

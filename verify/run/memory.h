@@ -44,9 +44,11 @@ struct Buffer {
   bool read_only = false;
   bool is_system = false;         // A simulator's own, such as kernel arguments or a stack. Comparisons pass it over.
   std::vector<std::uint8_t> uses; // For each byte, the set of its Uses so far.
-  bool is_variable = false;    // A global variable of the module, called `name`.
-  bool is_initialised = false; // The module says what it holds, so it is no input.
+  bool is_variable = false;       // A global variable of the module, called `name`.
+  bool is_initialised = false;    // The module says what it holds, so it is no input.
 
+  /// Adds zeros at its ends, until it covers these addresses.
+  void extend(std::uint64_t start, std::uint64_t end);
   bool holds(unsigned in_space, std::uint64_t at) const {
     return backing_space(space) == backing_space(in_space) && at - address < bytes.size();
   }

@@ -2,18 +2,19 @@
 
 namespace egc::run {
 
-Races::Visitors& Races::visitors_of(const std::uint8_t* byte) {
-  const auto address = reinterpret_cast<std::uintptr_t>(byte);
-  if (!last_page_ || last_page_->first != address / page_bytes) last_page_ = &*pages_.try_emplace(address / page_bytes).first;
-  return last_page_->second[address % page_bytes];
+Races::Visitors& Races::visitors_of(std::uint64_t byte) {
+  if (!last_page_ || last_page_->first != byte / page_bytes) last_page_ = &*pages_.try_emplace(byte / page_bytes).first;
+  return last_page_->second[byte % page_bytes];
 }
 
-Races::Verdict Races::visit(const std::uint8_t* byte, unsigned item, const Visit& visit) {
+Races::Verdict Races::visit(std::uint64_t byte, unsigned item, const Visit& visit) {
   auto meets = [&](const Visitor& other) {
-    return other.phase < group_start_ ? other.phase != 0 && !visit.is_local : other.phase == phase_ && other.item != item;
+    return other.phase < group_start_ ? other.phase != 0 && !visit.is_local
+                                      : other.phase == phase_ && other.item != item;
   };
   Visitors& past = visitors_of(byte);
-  const bool meets_plain = (meets(past.writer) && !(visit.repeats && !visit.is_atomic)) || (visit.is_write && meets(past.reader));
+  const bool meets_plain =
+      (meets(past.writer) && !(visit.repeats && !visit.is_atomic)) || (visit.is_write && meets(past.reader));
   const bool meets_atomic = meets(past.atomic_writer) || (visit.is_write && meets(past.atomic_reader));
   if (meets_plain || (meets_atomic && !visit.is_atomic)) return Race;
 

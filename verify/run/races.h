@@ -18,14 +18,15 @@ public:
 
   struct Visit {
     bool is_write = false, is_atomic = false;
-    bool is_local = false;  // Groups do not share it.
-    bool repeats = false;   // It is a store of what is there already.
-    unsigned commutes = 0;  // Atomic writes with the same number, other than 0, give one result in any order.
+    bool is_local = false; // Groups do not share it.
+    bool repeats = false;  // It is a store of what is there already.
+    unsigned commutes = 0; // Atomic writes with the same number, other than 0, give one result in any order.
   };
 
   void start_group() { group_start_ = ++phase_; }
   void pass_barrier() { ++phase_; }
-  Verdict visit(const std::uint8_t* byte, unsigned item, const Visit& visit);
+  /// `byte` is any number that tells bytes apart.
+  Verdict visit(std::uint64_t byte, unsigned item, const Visit& visit);
 
 private:
   /// The last of some kind of visit, or one that is not ordered before the present.
@@ -39,12 +40,12 @@ private:
   };
 
   static constexpr unsigned page_bytes = 32;
-using Page = std::array<Visitors, page_bytes>;
+  using Page = std::array<Visitors, page_bytes>;
 
-Visitors& visitors_of(const std::uint8_t* byte);
+  Visitors& visitors_of(std::uint64_t byte);
 
-std::unordered_map<std::uintptr_t, Page> pages_;
-std::pair<const std::uintptr_t, Page>* last_page_ = nullptr;
+  std::unordered_map<std::uint64_t, Page> pages_;
+  std::pair<const std::uint64_t, Page>* last_page_ = nullptr;
   unsigned phase_ = 0, group_start_ = 0;
 };
 

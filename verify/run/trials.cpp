@@ -31,19 +31,26 @@ void Trial::note(const IrAccess& access) {
   if (is_plain && instruction.is_volatile && !is_constant_space(access.space) && launch.is_single())
     volatile_accesses.push_back(
         {{backing_space(access.space), access.address, access.bytes, access.is_store}, access.alignment});
-  Buffer* buffer = access.is_store ? nullptr : readable.find(access.space, access.address);
+  // A narrow atomic is a compare-and-swap of the word that holds it.
+  const bool takes_word = instruction.op.code >= primitive_count && access.bytes < 4;
+  Buffer* buffer = access.is_store && !takes_word ? nullptr : readable.find(access.space, access.address);
   if (!buffer) return;
-  const auto rest = llvm::MutableArrayRef(buffer->uses).drop_front(access.address - buffer->address);
-  std::ranges::fill(rest.take_front(llvm::alignTo(access.bytes, access.alignment)), Buffer::Read);
+  const std::uint64_t start =
+      std::max(takes_word ? llvm::alignDown(access.address, 4) : access.address, buffer->address);
+  const auto rest = llvm::MutableArrayRef(buffer->uses).drop_front(start - buffer->address);
+  for (std::uint8_t& use : rest.take_front(takes_word ? 4 : llvm::alignTo(access.bytes, access.alignment)))
+    use |= takes_word ? Buffer::Read | Buffer::Written : Buffer::Read;
 }
 
 TrialMaker::TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed)
-    : function_(function), library_(library), random_(seed), roles_(library, function), parameters_(function.arguments) {
+    : function_(function), library_(library), random_(seed), roles_(library, function),
+      parameters_(function.arguments) {
   for (unsigned i = 0; i < parameters_.size(); ++i) parameters_[i].name = argument_name(function, i);
   for (const ir::Type& type : roles_.made_pointers)
     parameters_.push_back({.name = "pool", .type = type, .pointee_alignment = pool_stride});
   regions_ = place_arguments(parameters_);
   pointers_.resize(parameters_.size());
+  buffer_indices_.resize(parameters_.size());
   for (const ir::Parameter& parameter : parameters_) needs_.push_back({.alignment = parameter.pointee_alignment});
 }
 
@@ -53,7 +60,7 @@ std::optional<Trial> TrialMaker::next() {
     const Random start = random_;
     try {
       if (Trial trial = attempt(); !trial.expected.depends_on_order) return trial;
-    } catch (const NeedsGrew&) {
+    } catch (const Misaligned&) {
       random_ = start;
       continue;
     } catch (const UndefinedBehaviour&) {
@@ -68,11 +75,11 @@ Trial TrialMaker::attempt() {
   Trial trial;
   trial.launch.function = &function_;
   if (function_.is_kernel) choose_grid(trial.launch);
-if (const ir::Kernel* kernel = function_.kernel.get()) {
-  Extent& size = trial.launch.group_size;
-  if (volume(size) > kernel->max_group_size) size = {kernel->max_group_size, 1, 1};
-  if (kernel->has_required_size()) size = kernel->required_group_size;
-}
+  if (const ir::Kernel* kernel = function_.kernel.get()) {
+    Extent& size = trial.launch.group_size;
+    if (volume(size) > kernel->max_group_size) size = {kernel->max_group_size, 1, 1};
+    if (kernel->has_required_size()) size = kernel->required_group_size;
+  }
   has_whole_floats_ = random_.percent(failures_ > 0 ? 80 : 40);
   pool_pointers_ = 0;
   last_lane_ = APInt();
@@ -89,7 +96,7 @@ if (const ir::Kernel* kernel = function_.kernel.get()) {
   const std::uint64_t items = volume(trial.launch.groups) * volume(trial.launch.group_size);
   InterpreterOptions options{.max_steps = spare_steps + steps_per_instruction * items * function_.body.size()};
   options.before_access = [&](const IrAccess& access) {
-    learn(access);
+    learn(trial, access);
     if (access.instruction().op.code == Load) prepare_load(trial, access);
     trial.note(access);
   };
@@ -130,42 +137,53 @@ void TrialMaker::choose_grid(Launch& launch) {
     launch.groups[roles_.sees_rows ? random_.below(3) : 0] = 2;
 }
 
-/// Its pointer is an odd multiple of its alignment away from what the accesses need.
+/// The addresses that a buffer has: those needed, with a margin, as far as its region has room.
+std::pair<std::uint64_t, std::uint64_t> TrialMaker::extent_of(unsigned index) const {
+  const Region& region = regions_[index];
+  const std::uint64_t pointer = pointers_[index];
+  const std::int64_t low = std::max<std::int64_t>(needs_[index].low - buffer_margin, region.start - pointer),
+                     high = std::min<std::int64_t>(needs_[index].high + buffer_margin,
+                                                   region.start + region.size - pointer);
+  return {pointer + low, pointer + std::max(low, high)};
+}
+
+/// Once its accesses are known, its pointer is an odd multiple of its alignment away from what they need.
 void TrialMaker::add_buffer(unsigned index, Memory& memory) {
   const ir::Parameter& parameter = parameters_[index];
   const Needs& needs = needs_[index];
-  const Region& region = regions_[index];
-  const std::uint64_t step = 2 * needs.alignment,
-                      near = region.anchor + random_.pick({0U, 192U, 240U, 248U, random_.below(256)});
-  const std::uint64_t pointer = pointers_[index] = llvm::alignDown(near, step) + needs.alignment + needs.residue;
-  const std::int64_t low = std::max<std::int64_t>(needs.low - buffer_margin, region.start - pointer),
-                     high = std::min<std::int64_t>(needs.high + buffer_margin, region.start + region.size - pointer);
-
-  Buffer buffer{parameter.name, parameter.type.address_space, pointer + low};
+  const std::uint64_t near = regions_[index].anchor + random_.pick({0U, 192U, 240U, 248U, random_.below(256)});
+  pointers_[index] = needs.is_used ? llvm::alignDown(near, 2 * needs.alignment) + needs.alignment + needs.residue
+                                   : llvm::alignTo(regions_[index].anchor, needs.alignment);
+  const auto [start, end] = extent_of(index);
+  Buffer buffer{parameter.name, parameter.type.address_space, start, std::vector<std::uint8_t>(end - start)};
   buffer.read_only = is_constant_space(buffer.space);
-  Random filler(random_.next());
-  buffer.bytes.resize(std::max<std::int64_t>(high - low, 0));
-  filler.fill(buffer.bytes);
+  Random(random_.next()).fill(buffer.bytes);
+  buffer_indices_[index] = memory.buffers.size();
   memory.add(std::move(buffer));
 }
 
-/// Throws NeedsGrew unless the buffers were laid out for this access, or cannot be.
-void TrialMaker::learn(const IrAccess& access) {
+/// Makes room for an access in its buffer. Throws Misaligned if the pointer must move for it.
+void TrialMaker::learn(Trial& trial, const IrAccess& access) {
   for (unsigned i = 0; i < regions_.size(); ++i) {
-    if (backing_space(parameters_[i].type.address_space) != backing_space(access.space) ||
-        access.address - regions_[i].start >= regions_[i].size)
+    if (access.address - regions_[i].start >= regions_[i].size ||
+        backing_space(parameters_[i].type.address_space) != backing_space(access.space))
       continue;
     Needs& needs = needs_[i];
-    const std::int64_t offset = access.address - pointers_[i], end = offset + access.bytes;
-    const bool is_inside = offset >= needs.low - buffer_margin / 2 && end <= needs.high + buffer_margin / 2;
-    if (access.alignment <= needs.alignment && is_inside) return;
+    const std::int64_t offset = access.address - pointers_[i],
+                       end = offset + llvm::alignTo(access.bytes, access.alignment);
+    needs.is_used = true;
     if (access.alignment > needs.alignment) {
       needs.alignment = access.alignment;
       needs.residue = -offset & (access.alignment - 1);
+      if (access.address % access.alignment != 0) throw Misaligned();
     }
-    if (offset < needs.low) needs.low = 2 * offset;
-    if (end > needs.high) needs.high = 2 * end;
-    throw NeedsGrew();
+    if (offset >= needs.low && end <= needs.high) return;
+    if (offset < needs.low) needs.low = offset + offset / 4;
+    if (end > needs.high) needs.high = end + end / 4;
+    const auto [first, last] = extent_of(i);
+    for (Memory* memory : {&trial.before, &trial.after, &trial.readable})
+      memory->buffers[buffer_indices_[i]].extend(first, last);
+    return;
   }
 }
 
@@ -223,7 +241,8 @@ APInt TrialMaker::real(unsigned width) {
   if (has_whole_floats_) return ConcreteDomain::convert(SIToFP, APInt(8, random_.below(13)) - 4, width);
   if (random_.percent(70)) return random_.edge_float(width);
   // Next to a whole number, where conversions turn.
-  return ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width) + random_.below(3) - 1;
+  return ConcreteDomain::convert(SIToFP, random_.edge(random_.pick({4U, 8U, 17U, 33U, 65U})), width) +
+         random_.below(3) - 1;
 }
 
 } // namespace egc::run

@@ -16,7 +16,8 @@ struct Trial {
   Launch launch;
   Memory before, after;
   Interpretation expected;
-  Memory readable; // Its `uses` mark the IR's loads, rounded out to their alignment.
+  /// Its `uses` mark the IR's loads, rounded out to their alignment, and the bytes that code may write back unchanged.
+  Memory readable;
   std::vector<VolatileAccess> volatile_accesses;
 
   /// Records an access of the IR in `readable` and `volatile_accesses`.
@@ -37,13 +38,15 @@ private:
   struct Needs {
     std::int64_t low = 0, high = 0;
     std::uint64_t alignment = 1, residue = 0;
+    bool is_used = false;
   };
-  struct NeedsGrew {};
+  struct Misaligned {};
 
   Trial attempt();
   void choose_grid(Launch& launch);
   void add_buffer(unsigned index, Memory& memory);
-  void learn(const IrAccess& access);
+  std::pair<std::uint64_t, std::uint64_t> extent_of(unsigned index) const;
+  void learn(Trial& trial, const IrAccess& access);
   void prepare_load(Trial& trial, const IrAccess& load);
   void open_layout(Trial& trial, InterpreterOptions options) const;
   llvm::APInt input(const Role& role, unsigned bits);
@@ -55,10 +58,11 @@ private:
   const Library& library_;
   Random random_;
   InputRoles roles_;
-  std::vector<ir::Parameter> parameters_; // The arguments, then the pools. The next three are indexed alike.
+  std::vector<ir::Parameter> parameters_; // The arguments, then the pools. The next four are indexed alike.
   std::vector<Region> regions_;
   std::vector<Needs> needs_;
   std::vector<std::uint64_t> pointers_;
+  std::vector<std::size_t> buffer_indices_;
 
   // Of the trial in hand
   unsigned failures_ = 0, pool_pointers_ = 0;
