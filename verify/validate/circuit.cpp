@@ -131,6 +131,17 @@ Bit Circuit::like(const Gate& gate, Bit a, Bit b, Bit c) {
   return gate.kind == Gate::Choice ? choose(a, b, c) : majority(a, b, c);
 }
 
+Bit Circuit::arm(Bit bit, Bit condition) const {
+  const Gate& gate = gates_[gate_of(bit)];
+  if (gate.kind == Gate::Choice && gate_of(gate.in[0]) == gate_of(condition))
+    return gate.in[gate.in[0] == condition ? 1 : 2] ^ (bit % 2);
+  // A choice of a constant is an `and` or an `or`.
+  for (unsigned i = 1; i <= 2 && gate.kind == Gate::Majority && gate.in[0] <= always; ++i)
+    if (gate_of(gate.in[i]) == gate_of(condition))
+      return gate.in[(gate.in[i] == condition) == (gate.in[0] == always) ? 0 : 3 - i] ^ (bit % 2);
+  return bit;
+}
+
 Bit Circuit::any(Word bits) {
   bits = resolve(std::move(bits));
   llvm::sort(bits);

@@ -83,6 +83,8 @@ public:
   Bit choose(Bit condition, Bit a, Bit b);
   /// A Majority, Xor or Choice like this one, of other operands.
   Bit like(const Gate& gate, Bit a, Bit b, Bit c);
+  /// The arm that a bit takes where `condition` holds, if it is a choice on that. Otherwise itself.
+  Bit arm(Bit bit, Bit condition) const;
   Bit any(Word bits);
   Word apply(Box box);
 

@@ -8,7 +8,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned quick_share = 10;
+constexpr unsigned quick_share = 10, max_quick_failures = 4;
 
 /// Whether some bits can all be true, with the gates that they depend on numbered afresh.
 class Question {
@@ -132,8 +132,11 @@ void Decider::add_cut_point(const Word& word) {
   for (const Bit bit : word) cut_points_[gate_of(bit)] = true;
 }
 
-Answer Decider::ask(const Word& bits, Detail detail, unsigned budget) {
-  auto is_cut = [&](unsigned gate) { return detail == Detail::CutPointsFree && is_cut_point(gate); };
+Answer Decider::ask(const Word& bits, Detail detail, unsigned budget, llvm::function_ref<bool(unsigned)> is_free) {
+  ++questions_;
+  auto is_cut = [&](unsigned gate) {
+    return (detail == Detail::CutPointsFree && is_cut_point(gate)) || (is_free && is_free(gate));
+  };
   const Question question(circuit_, bits, detail, is_cut);
   return cache_.find_or(question.shape(budget), [&] { return question.solve(budget); });
 }
@@ -156,20 +159,38 @@ Answer Decider::can_hold(Bit bit, Detail most, unsigned budget) {
   };
   if (is_cut && ask_at(Detail::CutPointsFree) == Answer::Impossible) return Answer::Impossible;
   // Z3 cannot follow the steps that refine an estimate.
-  if (has_estimates) return Answer::Unknown;
+  if (has_estimates) return most == Detail::Exact ? Answer::Unknown : Answer::Possible;
   const Answer answer = ask_at(Detail::OpaqueFloats);
   return answer == Answer::Possible && has_floats && most == Detail::Exact ? ask_at(most) : answer;
 }
 
+/// Guesses are not worth much time, so after a few that Z3 could not settle it is asked no more.
+bool Decider::quickly(llvm::function_ref<Answer(unsigned)> decide) {
+  if (quick_failures_ >= max_quick_failures) return false;
+  const Answer answer = decide(budget_ / quick_share + 1);
+  quick_failures_ += answer == Answer::Unknown;
+  return answer == Answer::Impossible;
+}
+
 bool Decider::quickly_rules_out(Bit bit) {
-  return can_hold(bit, Detail::OpaqueFloats, budget_ / quick_share + 1) == Answer::Impossible;
+  return bit == never || quickly([&](unsigned budget) { return can_hold(bit, Detail::OpaqueFloats, budget); });
+}
+
+Bit Decider::differ(const Word& a, const Word& b) {
+  if (a.size() <= max_width && LinearForm(circuit_, a, b).trailing_zeros() == a.size()) return never;
+  Word differences;
+  for (const auto& [ours, theirs] : llvm::zip_equal(a, b)) differences.push_back(circuit_.differ(ours, theirs));
+  return circuit_.any(differences);
 }
 
 bool Decider::quickly_equal(const Word& a, const Word& b) {
-  if (a.size() <= max_width && LinearForm(circuit_, a, b).trailing_zeros() == a.size()) return true;
-  Word differences;
-  for (const auto& [ours, theirs] : llvm::zip_equal(a, b)) differences.push_back(circuit_.differ(ours, theirs));
-  return quickly_rules_out(circuit_.any(differences));
+  return quickly_rules_out(differ(a, b));
+}
+
+bool Decider::locally_equal(const Word& a, const Word& b, llvm::function_ref<bool(unsigned)> is_free) {
+  const Bit differs = differ(a, b);
+  return differs == never ||
+         quickly([&](unsigned budget) { return ask({differs}, Detail::CutPointsFree, budget, is_free); });
 }
 
 Decider::Example Decider::find_example(Word bits) {

@@ -36,6 +36,10 @@ public:
   bool quickly_rules_out(Bit bit);
   bool quickly_equal(const Word& a, const Word& b);
 
+  /// The same, whatever values the gates that are `free` and the cut points have.
+  bool locally_equal(const Word& a, const Word& b, llvm::function_ref<bool(unsigned)> is_free);
+  unsigned questions() const { return questions_; }
+
   struct Example {
     Answer answer;
     Samples values; // If it is Possible.
@@ -44,12 +48,15 @@ public:
 
 private:
   Answer can_hold(Bit bit, Detail most, unsigned budget);
-  Answer ask(const Word& bits, Detail detail, unsigned budget);
+  Answer ask(const Word& bits, Detail detail, unsigned budget, llvm::function_ref<bool(unsigned)> is_free = {});
+  bool quickly(llvm::function_ref<Answer(unsigned)> decide);
+  Bit differ(const Word& a, const Word& b);
   bool is_cut_point(unsigned gate) const { return gate < cut_points_.size() && cut_points_[gate]; }
 
   Circuit& circuit_;
   AnswerCache& cache_;
   unsigned budget_;
+  unsigned questions_ = 0, quick_failures_ = 0;
   Word assumptions_;
   std::vector<bool> cut_points_;
 };

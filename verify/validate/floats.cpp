@@ -129,7 +129,10 @@ Word Floats::apply(Primitive code, std::span<const Word> operands) {
     if (const auto constant = words_.as_constant(value)) constants.push_back(*constant);
   if (constants.size() == operands.size()) return WordDomain::constant(ConcreteDomain().floating(code, constants));
 
-  const bool widens = bits == half_bits && may_go_through_float(code);
+  ++words_.hard_operations;
+  auto is_one = [&](const Word& value) { return size_of(value) == number(1, bits); };
+  const bool widens =
+      bits == half_bits && may_go_through_float(code) && !(code == FMul && llvm::any_of(operands, is_one));
   llvm::SmallVector<Word, 3> in;
   for (const Word& value : operands) in.push_back(operand(widens ? convert(FPExt, value, float_bits) : value));
   return widens ? convert(FPTrunc, arithmetic(code, in), bits) : arithmetic(code, in);

@@ -7,7 +7,23 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned goal_bits = 32, max_volatile_cases = 1024;
+constexpr unsigned goal_bits = 32, max_volatile_cases = 1024, max_nested_choices = 3;
+
+/// How many low bits of two words are equal by their linear forms, which are taken on each arm of a choice.
+unsigned equal_bits(const Circuit& circuit, const Word& a, const Word& b, unsigned choices = max_nested_choices) {
+  const unsigned equal = LinearForm(circuit, a, b).trailing_zeros();
+  if (equal == a.size() || choices == 0) return equal;
+  const Gate& low = circuit.gate(gate_of(a[0]));
+  if (low.kind != Gate::Choice) return equal;
+  auto on_arm = [&](Bit condition) {
+    auto arm = [&](Word word) {
+      for (Bit& bit : word) bit = circuit.arm(bit, condition);
+      return word;
+    };
+    return equal_bits(circuit, arm(a), arm(b), choices - 1);
+  };
+  return std::max(equal, std::min(on_arm(low.in[0]), on_arm(negated(low.in[0]))));
+}
 
 } // namespace
 
@@ -22,8 +38,7 @@ void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>
   for (unsigned at = 0; at < size;) {
     const unsigned bits = std::min(size - at, max_width);
     const unsigned equal =
-        LinearForm(circuit, WordDomain::slice(expected.bits, at, bits), WordDomain::slice(actual, at, bits))
-            .trailing_zeros();
+        equal_bits(circuit, WordDomain::slice(expected.bits, at, bits), WordDomain::slice(actual, at, bits));
     std::fill_n(differs.begin() + at, equal, never);
     at += std::max(std::bit_floor(equal), 8U);
   }

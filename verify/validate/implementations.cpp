@@ -18,10 +18,13 @@ Word nothing_open(const Word& value) {
 class Implementations::Nested : public run::Settled<WordDomain> {
 public:
   Nested(Implementations& owner, bool junk_bit, std::span<const Word> variables = {})
-      : Settled{owner.words_, junk_bit}, owner_(owner), variables_(variables) {}
+      : Settled{owner.words_, junk_bit}, owner_(owner), variables_(variables), aligns_(!variables.empty()) {}
 
   std::optional<Word> intercept(const Operator& op, std::span<const Word> operands) {
-    if (!owner_.has_box(op, operands)) return std::nullopt;
+    if (!owner_.is_hard(op, operands) && !(aligns_ && owner_.is_open(op))) {
+      if (!aligns_ || owner_.library_.operations[op.code].results.count > 1) return std::nullopt;
+      return owner_.code_.align(apply_operation<Settled>(owner_.library_, *this, op, operands)[0], operands);
+    }
     Way way = owner_.implement(op, operands);
     assumed.merge(way.assumed);
     // What the inner operation leaves open is this one's junk too.
@@ -34,18 +37,23 @@ public:
 private:
   Implementations& owner_;
   std::span<const Word> variables_;
+  bool aligns_; // Only a rule's replacement is likely to be in the code, step by step.
 };
 
-Implementations::Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points)
-    : target_(target), library_(target.library), words_(words), cut_points_(cut_points),
-      code_gates_(words.circuit.size()) {}
+Implementations::Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points, CodeWords code)
+    : target_(target), library_(target.library), words_(words), cut_points_(cut_points), code_(std::move(code)) {}
 
-bool Implementations::has_box(const Operator& op, std::span<const Word> operands) {
+bool Implementations::is_hard(const Operator& op, std::span<const Word> operands) {
   if (library_.operations[op.code].kind == Operation::Instruction) return false;
-  const unsigned before = words_.boxes_used;
+  const unsigned before = words_.hard_operations;
   run::Settled<WordDomain> plain{words_, false};
   apply_operation(library_, plain, op, operands);
-  return words_.boxes_used != before;
+  return words_.hard_operations != before;
+}
+
+bool Implementations::is_open(const Operator& op) const {
+  const Operation& operation = library_.operations[op.code];
+  return operation.kind == Operation::Defined && library_[operation.results][0].unspecified;
 }
 
 bool Implementations::is_lane_wise(const Operator& op, std::size_t operands) const {
@@ -70,7 +78,8 @@ Implementations::Fit Implementations::fit(const Word& value, std::span<const Wor
     const Gate& gate = words_.circuit.gate(number);
     if (gate.kind == Gate::Output && boxes.insert(gate.in[0]).second)
       ++(cut_points_.is_led(number) ? fit.shared : fit.missing);
-    fit.new_gates += number >= code_gates_;
+    fit.foreign += !code_.has(number);
+    ++fit.gates;
     return false;
   });
   return fit;
@@ -84,7 +93,7 @@ Implementations::Way Implementations::by_meaning(const Operator& op, std::span<c
     return Way{{value, nothing_open(value)}, std::move(nested.assumed)};
   };
   Way first = evaluate(false);
-  if (op.code < primitive_count || !library_[library_.operations[op.code].results][0].unspecified) return first;
+  if (!is_open(op)) return first;
   Way second = evaluate(true);
   const Fit first_fit = fit(first.value.bits, operands), second_fit = fit(second.value.bits, operands);
   if (first_fit.missing != second_fit.missing || first_fit.shared != second_fit.shared)
@@ -109,17 +118,23 @@ std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, c
 Implementations::Way Implementations::best_way(const Operator& op, std::span<const Word> operands) {
   Way best = by_meaning(op, operands);
   Fit best_fit = fit(best.value.bits, operands);
-  if (depth_ > max_depth || (best_fit.missing == 0 && best_fit.new_gates == 0)) return best;
+  const bool is_complete = best_fit.missing == 0;
+  if (depth_ > max_depth || (is_complete && best.value.open == nothing_open(best.value.open))) return best;
   bool is_plain = true;
   for (const Rule& rule : library_.rules) {
     const Expr& pattern = library_.exprs[rule.pattern];
     if (pattern.op != op.code || pattern.kind != ExprKind::Apply || rule.kind == RuleKind::Define) continue;
     const std::optional<Way> way = by_rule(rule, op, operands);
     if (!way) continue;
-    // A long sequence is the code's if most of it is, though the operation itself would be only one box short.
     const Fit way_fit = fit(way->value.bits, operands);
-    if (way_fit.missing > 0 && way_fit.missing >= way_fit.shared) continue;
-    if (way_fit.rank() < best_fit.rank() || (is_plain && best_fit.missing > 0 && best_fit.shared == 0)) {
+    if (way_fit.foreign == 0) return *way;
+    // What is left open serves any code, so only a perfect fit is worth giving that up for.
+    if (is_complete) continue;
+    // A long sequence is the code's if most of it is, though the operation itself would be only one box short.
+    if (way_fit.shared == 0 ? way_fit.missing > 0 || 2 * way_fit.foreign > way_fit.gates
+                            : way_fit.missing >= way_fit.shared)
+      continue;
+    if (way_fit.rank() < best_fit.rank() || (is_plain && best_fit.shared == 0)) {
       best = *way;
       best_fit = way_fit;
       is_plain = false;
@@ -153,7 +168,7 @@ Implementations::Way Implementations::implement(const Operator& op, std::span<co
 }
 
 std::optional<run::Tracked<Word>> Implementations::find(const Operator& op, std::span<const Word> operands) {
-  if (!has_box(op, operands)) return std::nullopt;
+  if (!is_hard(op, operands)) return std::nullopt;
   Way way = implement(op, operands);
   assumed.merge(way.assumed);
   return way.value;

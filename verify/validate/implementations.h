@@ -2,6 +2,7 @@
 
 #include "isel/target.h"
 #include "verify/run/poison.h"
+#include "verify/validate/code_words.h"
 #include "verify/validate/cut_points.h"
 
 namespace egc::validate {
@@ -11,9 +12,9 @@ namespace egc::validate {
 /// proof.
 class Implementations {
 public:
-  Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points);
+  Implementations(const Target& target, WordDomain& words, const CutPoints& cut_points, CodeWords code);
 
-  /// The result, with the bits that are still left open. Nothing, if the operation has no box in it.
+  /// The result, with the bits that are still left open. Nothing, if the operation is not a hard one.
   std::optional<run::Tracked<Word>> find(const Operator& op, std::span<const Word> operands);
 
   /// The `assumed` rules among those used.
@@ -26,12 +27,14 @@ private:
   };
   /// How a way fits the code.
   struct Fit {
-    unsigned missing = 0, shared = 0, new_gates = 0; // The first two count boxes.
-    auto rank() const { return std::tuple(missing, -int(shared), new_gates); }
+    unsigned missing = 0, shared = 0, foreign = 0,
+             gates = 0; // Boxes that the code lacks and has; gates that it lacks, and all.
+    auto rank() const { return std::tuple(missing, -int(shared), foreign); }
   };
   class Nested;
 
-  bool has_box(const Operator& op, std::span<const Word> operands);
+  bool is_hard(const Operator& op, std::span<const Word> operands);
+  bool is_open(const Operator& op) const;
   bool is_lane_wise(const Operator& op, std::size_t operands) const;
   Way implement(const Operator& op, std::span<const Word> operands);
   Way best_way(const Operator& op, std::span<const Word> operands);
@@ -43,7 +46,7 @@ private:
   const Library& library_;
   WordDomain& words_;
   const CutPoints& cut_points_;
-  const unsigned code_gates_; // Those below this are the code's, or older.
+  CodeWords code_;
   std::map<std::tuple<Opcode, Parameters, std::vector<Word>>, std::optional<Way>> ways_; // Empty while it is sought.
   unsigned depth_ = 0;
 };

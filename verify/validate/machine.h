@@ -24,6 +24,8 @@ public:
   run::SymbolicLaunch launch(const ir::Function& function, const Inputs& inputs);
   const Word& word(const Term& term) const { return terms_[term.id]; }
 
+  const std::deque<Word>& words() const { return terms_; }
+
   Term constant(const llvm::APInt& value) override { return term(WordDomain::constant(value)); }
   Term junk(unsigned bits) override { return term(words_.junk(bits)); }
   Term binary(Primitive code, const Term& a, const Term& b) override;

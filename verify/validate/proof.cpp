@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned max_source_passes = 4, max_case_bits = 6;
 
-constexpr unsigned max_repetitions = 128, max_narrowings = 8;
+constexpr unsigned max_repetitions = 128, max_narrowings = 8, max_unrolled_gates = 200'000, max_unrolled_questions = 24;
 
 /// What becomes of the inputs on which a loop runs for longer than it is unrolled.
 enum class LongLoops : std::uint8_t { MustNotExist, AreLeftOut, AreCutShort };
@@ -54,9 +54,10 @@ public:
 
   Proof compare() {
     // The IR runs again, to make each quotient and float result as the code does.
-    if (words_.boxes_used > 0) {
+    if (words_.hard_operations > 0) {
       cut_points_.follow(*decider_);
-      implementations_.emplace(translation_.target, words_, cut_points_);
+      implementations_.emplace(translation_.target, words_, cut_points_,
+                               CodeWords(circuit_, *decider_, machine_->words()));
       run_source();
     }
     const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
@@ -97,11 +98,13 @@ private:
 
   bool unrolls(const run::Repetition& repetition, LongLoops long_loops) {
     if (long_loops == LongLoops::AreCutShort) return repetition.count < first_iterations;
-    if (repetition.count <= max_repetitions && repetition.narrowings <= max_narrowings) return true;
+    if (repetition.count <= max_repetitions && repetition.narrowings <= max_narrowings &&
+        circuit_.size() <= max_unrolled_gates && decider_->questions() <= max_unrolled_questions)
+      return true;
     const Bit goes_on = words_.conditions.bit(repetition.guard);
     if (long_loops == LongLoops::AreLeftOut)
       decider_->assume(negated(goes_on));
-    else if (!decider_->quickly_rules_out(goes_on))
+    else if (circuit_.samples()[goes_on] != 0 || !decider_->quickly_rules_out(goes_on))
       throw Error("it has a loop that cannot be unrolled");
     return false;
   }

@@ -93,7 +93,7 @@ Word WordDomain::hard_operand(Word operand) {
 }
 
 Word WordDomain::box(Primitive code, unsigned bits, std::vector<Word> operands) {
-  ++boxes_used;
+  ++hard_operations;
   Word result = circuit.apply({code, bits, std::move(operands)});
   after_hard(result);
   return result;

@@ -46,7 +46,7 @@ public:
   Circuit& circuit;
   Conditions conditions;
   FloatMode float_mode;
-  unsigned boxes_used = 0;
+  unsigned hard_operations = 0; // A count, which leaves out products.
   /// These see each operand of a hard operation, which they may replace with an equal one, and each result.
   std::function<void(Word&)> before_hard = [](Word&) {};
   std::function<void(const Word&)> after_hard = [](const Word&) {};

@@ -1,0 +1,47 @@
+#include "verify/validate/code_words.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace egc::validate {
+
+namespace {
+
+constexpr std::size_t register_bits = 32;
+
+} // namespace
+
+CodeWords::CodeWords(Circuit& circuit, Decider& decider, const std::deque<Word>& words)
+    : circuit_(circuit), decider_(decider), is_used_(circuit.size()) {
+  Word all;
+  for (const Word& word : words) {
+    llvm::append_range(all, word);
+    for (std::size_t at = 0; at < word.size(); at += register_bits) {
+      const auto part = llvm::ArrayRef(word).drop_front(at).take_front(register_bits);
+      by_signature_.try_emplace(signature(part), part.begin(), part.end());
+    }
+  }
+  for (const unsigned gate : circuit.cone(all)) is_used_[gate] = true;
+}
+
+std::uint64_t CodeWords::signature(llvm::ArrayRef<Bit> bits) const {
+  llvm::SmallVector<Bits128, register_bits> samples;
+  for (const Bit bit : bits) samples.push_back(circuit_.samples()[bit]);
+  return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(samples.data()), samples.size_in_bytes()});
+}
+
+Word CodeWords::align(Word value, std::span<const Word> operands) {
+  llvm::DenseSet<unsigned> given;
+  for (const Word& operand : operands)
+    for (const Bit bit : operand) given.insert(gate_of(bit));
+  for (std::size_t at = 0; at < value.size(); at += register_bits) {
+    const Word part = WordDomain::slice(value, at, std::min(register_bits, value.size() - at));
+    auto is_known = [&](Bit bit) { return bit <= always || has(gate_of(bit)) || given.contains(gate_of(bit)); };
+    const auto like = by_signature_.find(signature(part));
+    if (like != by_signature_.end() && !llvm::all_of(part, is_known) &&
+        decider_.locally_equal(part, like->second, [&](unsigned gate) { return given.contains(gate); }))
+      llvm::copy(like->second, value.begin() + at);
+  }
+  return value;
+}
+
+} // namespace egc::validate

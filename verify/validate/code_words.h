@@ -1,0 +1,28 @@
+#pragma once
+
+#include "verify/validate/decider.h"
+
+#include <deque>
+
+namespace egc::validate {
+
+/// The values that the code has computed.
+class CodeWords {
+public:
+  CodeWords(Circuit& circuit, Decider& decider, const std::deque<Word>& words);
+
+  bool has(unsigned gate) const { return gate < is_used_.size() && is_used_[gate]; }
+  /// The value, with the code's own words in place of those that are provably the same function of `operands`. One
+  /// operation at a time, this keeps a long sequence on the code's gates with only small questions.
+  Word align(Word value, std::span<const Word> operands);
+
+private:
+  std::uint64_t signature(llvm::ArrayRef<Bit> bits) const;
+
+  Circuit& circuit_;
+  Decider& decider_;
+  std::vector<bool> is_used_; // By gate.
+  std::map<std::uint64_t, Word> by_signature_;
+};
+
+} // namespace egc::validate
