@@ -15,8 +15,8 @@ constexpr std::string_view branching = R"(
     %y = phi i32 [%b, %entry], [%sum, %loop]
     %i = phi i8 [%n, %entry], [%next, %loop]
     %sum = add i32 %x, %y
-    %next = lshr i8 %i, 2
-    %done = icmp eq i8 %next, 0
+    %next = add i8 %i, -32
+    %done = icmp ult i8 %next, 32
     br i1 %done, label %exit, label %loop
   exit:
     ret i32 %x
@@ -58,13 +58,13 @@ constexpr std::string_view branching = R"(
   entry:
     br i1 %c, label %a, label %b
   a:
-    %x = phi i8 [%n, %entry], [%half, %b]
+    %x = phi i8 [%n, %entry], [%less, %b]
     store volatile i8 %x, ptr %p
     br label %b
   b:
     %y = phi i8 [%n, %entry], [%x, %a]
-    %half = lshr i8 %y, 3
-    %again = icmp ne i8 %half, 0
+    %less = add i8 %y, -64
+    %again = icmp uge i8 %less, 64
     br i1 %again, label %a, label %exit
   exit:
     %r = zext i8 %y to i32
