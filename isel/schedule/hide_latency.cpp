@@ -63,7 +63,7 @@ private:
     unsigned waits_for = 0;       // Edges from steps that have not finished.
     StepId loads_after = no_step; // If it is or leads to a load: the earliest effect that lets such a load start.
     bool pinned = false;          // It is an effect, or the function's start or end.
-    bool follows_user = false;    // A constant: early, it would only keep its tuple's register from other words.
+    bool follows_user = false;    // A constant in a tuple: early, it would only keep its register from other words.
     bool issued = false;
   };
 
@@ -105,8 +105,7 @@ private:
       }
     }
     const InstructionId first = step.instructions[0];
-    step.follows_user =
-        step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
+    step.follows_user = step.instructions.size() == 1 && is_constant(code(first)) && is_in_tuple(first);
     if (step.follows_user) return;
     for_each_successor(id, [&](StepId later, bool) {
       ++steps_[later].waits_for;
@@ -114,7 +113,16 @@ private:
     });
   }
 
-  /// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
+  bool is_in_tuple(InstructionId id) const {
+  const auto is_own = [&](Word word) { return word != no_word && dependences_.definition(word) == id; };
+  return std::ranges::any_of(dependences_.successors(id), [&](InstructionId user) {
+    return std::ranges::any_of(code(user).inputs, [&](const MachineOperand& input) {
+      return input.words.size() > 1 && std::ranges::any_of(input.words, is_own);
+    });
+  });
+}
+
+/// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
   bool carries_value(InstructionId earlier, InstructionId later) const {
     bool carries = false;
     for_each_word(code(later).inputs, [&](Word word) { carries |= dependences_.definition(word) == earlier; });

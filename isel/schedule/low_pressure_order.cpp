@@ -29,9 +29,10 @@ public:
     order_.reserve(code_.size());
   }
 
-  std::vector<InstructionId> run() {
+  std::vector<InstructionId> run(std::span<const InstructionId> first) {
     const InstructionId exit = code_.size() - 1;
     emit(0);
+for (const InstructionId id : first) visit(id);
     if (const InstructionId last_effect = dependences_.writer(code_[exit].reads_state); last_effect != no_instruction)
       visit(last_effect);
     for (InstructionId id = 1; id <= exit; ++id)
@@ -174,8 +175,8 @@ private:
 } // namespace
 
 std::vector<InstructionId> low_pressure_order(const MachineFunction& function, const Dependences& dependences,
-                                              const RegisterFiles& files) {
-  return Search(function, dependences, files).run();
+                                              const RegisterFiles& files, std::span<const InstructionId> first) {
+  return Search(function, dependences, files).run(first);
 }
 
 } // namespace egc
