@@ -22,8 +22,9 @@ bool Translator::memory_intrinsic(const llvm::CallInst& source) {
                                         copy->getSourceAddressSpace(), range->getDestAddressSpace())
                              : Operator(FillMemory, 0, 0, 0, range->getDestAddressSpace());
     const ValueId target = value(range->getRawDest());
-    const ValueId id =
-        emit(op, {target, value(source.getOperand(1)), resize(value(range->getLength()), 1, bits(target), ZExt)});
+    const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(range->getLength());
+    const ValueId length = fixed ? constant(fixed->getValue().zextOrTrunc(bits(target))) : resize(value(range->getLength()), 1, bits(target), ZExt);
+    const ValueId id = emit(op, {target, value(source.getOperand(1)), length});
     Instruction& instruction = function_.body[id];
     instruction.effect = Effect::Writes;
     instruction.alignment = alignment_of(range->getDestAlign());

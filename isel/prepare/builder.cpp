@@ -31,6 +31,7 @@ ValueId Builder::slice(ValueId whole, unsigned offset, unsigned size) {
 }
 
 ValueId Builder::resize(ValueId value, unsigned size) {
+  if (const llvm::APInt* fixed = editor_.constant_of(value)) return editor_.constant(fixed->zextOrTrunc(size));
   return size <= bits(value) ? slice(value, 0, size) : add(Operator(ZExt, 1, bits(value), size), {value});
 }
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace egc::test {
 
@@ -49,7 +50,7 @@ TEST_CASE("offsets are folded only as far as each encoding reaches") {
   unsigned count = 0;
   constexpr std::string_view by_argument = "%index = sext i8 %n to i64",
                              backward = "%back = sub i32 3, %id\n%index = sext i32 %back to i64";
-  for (const int offset : {-4104, -4096, -8, 1016, 1024, 2032, 2040, 4088, 4096})
+  for (const int offset : {-4104, -4096, -8, 1016, 1024, 2032, 2040, 4088, 4096, 8200})
     for (const char* type : {"i8", "i32", "i128"})
       for (const auto& [from, to] : routes)
         for (const std::string_view index : {no_index, by_item, by_argument, backward})
@@ -60,13 +61,17 @@ TEST_CASE("offsets are folded only as far as each encoding reaches") {
     check_kernels(ir, request, 4);
 }
 
-TEST_CASE("volatile accesses keep their size and stay off the scalar unit") {
+TEST_CASE("volatile accesses keep their size and bypass the caches") {
   std::string ir;
   unsigned count = 0;
   for (const char* type : {"i8", "i16", "i32", "i64", "<8 x i32>"})
     for (const unsigned alignment : {1, 4})
       for (const auto& [from, to] : routes) ir += Copy{type, alignment, from, to, no_index, 0, true}.kernel(count++);
-  for (const char* cpu : gcn_cpus) CHECK(count_instructions(check_kernels(ir, amdgcn(cpu), 4), "s_load") == count);
+  for (const char* cpu : gcn_cpus) {
+    const std::string code = check_kernels(ir, amdgcn(cpu), 4);
+    CHECK(count_instructions(code, "s_load") == count);
+    CHECK(llvm::StringRef(code).count(" glc") == llvm::StringRef(code).count("_load_") - count);
+  }
 }
 
 TEST_CASE("a load after a store sees it") {

@@ -81,6 +81,21 @@ TEST_CASE("two accesses of local memory share an instruction") {
   }
 }
 
+TEST_CASE("only the words in use are loaded") {
+  constexpr std::string_view ir = R"(
+    define amdgpu_kernel void @field(ptr addrspace(1) %out, ptr addrspace(4) %in) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %from = getelementptr <4 x i32>, ptr addrspace(4) %in, i32 %id
+      %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      %all = load <4 x i32>, ptr addrspace(4) %from
+      %word = extractelement <4 x i32> %all, i32 2
+      %top = ashr i32 %word, 24
+      store i32 %top, ptr addrspace(1) %to
+      ret void
+    })";
+  CHECK(count_in(ir, "gfx900", "global_load_sbyte") == 1);
+}
+
 TEST_CASE("a uniform load is scalar until something may have written its memory") {
   const auto scalar_loads = [](std::string_view attribute, std::string_view before) {
     const std::string ir = fmt::format(R"(

@@ -94,6 +94,23 @@ TEST_CASE("the stack slots of unoptimised code become values") {
   for (const char* cpu : gcn_cpus) CHECK(check_kernels(ir, amdgcn(cpu)).find("SCRATCH_RSRC") == std::string::npos);
 }
 
+TEST_CASE("a struct that is copied through a stack slot stays in registers") {
+  constexpr std::string_view ir = R"(
+    define amdgpu_kernel void @through(ptr addrspace(1) %out, ptr addrspace(4) %in, i16 %x) {
+      %slot = alloca {i32, i16, i16, i64}, addrspace(5)
+      call void @llvm.memcpy(ptr addrspace(5) align 8 %slot, ptr addrspace(4) align 8 %in, i64 16, i1 false)
+      %field = getelementptr i8, ptr addrspace(5) %slot, i32 6
+      store i16 %x, ptr addrspace(5) %field
+      call void @llvm.memcpy(ptr addrspace(1) align 8 %out, ptr addrspace(5) align 8 %slot, i32 16, i1 false)
+      ret void
+    })";
+  for (const char* cpu : gcn_cpus) {
+    const std::string code = check_kernels(ir, amdgcn(cpu));
+    CHECK(code.find("SCRATCH_RSRC") == std::string::npos);
+    CHECK(count_instructions(code, "s_cbranch") == 0);
+  }
+}
+
 TEST_CASE("a flat pointer reaches global, local and private memory") {
   constexpr std::string_view ir = R"(
     define amdgpu_kernel void @anywhere(ptr addrspace(1) %out, ptr addrspace(3) %shared, i32 %x) {

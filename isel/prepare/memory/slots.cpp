@@ -9,12 +9,14 @@ namespace egc {
 
 namespace {
 
-/// A variable index costs an instruction or two for each element.
-constexpr std::uint64_t max_indexed_elements = 16, max_piece_bytes = 8;
+/// At a variable offset, each element accessed costs an instruction or two for each element of the slot.
+constexpr std::uint64_t max_indexed_elements = 16, max_selections = 32;
+constexpr std::uint64_t max_piece_bytes = 8;
 
 /// A slot is kept as pieces, cut wherever an access starts or ends.
 struct Slot {
-  bool escapes = false, is_indexed = false;
+  bool escapes = false;
+ std::uint64_t indexed_bytes = 0; // Of the largest access at a variable offset.
   std::uint64_t element_bytes = max_piece_bytes; // Divides the size and offset of every access.
   std::vector<std::uint64_t> cuts;
   std::size_t first_piece = 0;
@@ -77,7 +79,7 @@ private:
     const std::uint64_t bytes = Access(user.op).bits / 8;
     const std::uint64_t start = offset.value_or(std::min<std::uint64_t>(user.alignment, declared.alignment));
     slot.element_bytes = llvm::MinAlign(slot.element_bytes, bytes | start);
-    slot.is_indexed |= !offset;
+    if (!offset) slot.indexed_bytes = std::max(slot.indexed_bytes, bytes);
     slot.escapes |= bytes > declared.bytes || offset.value_or(0) > declared.bytes - bytes;
     if (!offset) return;
     slot.cuts.push_back(start + bytes);
@@ -85,9 +87,11 @@ private:
   }
 
   void cut(Slot& slot, std::uint64_t bytes) {
-    slot.escapes |= slot.is_indexed && bytes > max_indexed_elements * slot.element_bytes;
-    if (slot.escapes || (slot.cuts.empty() && !slot.is_indexed)) return;
-    for (std::uint64_t offset = 0; slot.is_indexed && offset <= bytes; offset += slot.element_bytes)
+    const bool is_indexed = slot.indexed_bytes != 0;
+    const std::uint64_t elements = bytes / slot.element_bytes;
+    slot.escapes |= is_indexed && (elements > max_indexed_elements || elements * (slot.indexed_bytes / slot.element_bytes) > max_selections);
+    if (slot.escapes || (slot.cuts.empty() && !is_indexed)) return;
+    for (std::uint64_t offset = 0; is_indexed && offset <= bytes; offset += slot.element_bytes)
       slot.cuts.push_back(offset);
     llvm::sort(slot.cuts);
     slot.cuts.erase(llvm::unique(slot.cuts), slot.cuts.end());
