@@ -26,15 +26,9 @@ std::string kernel(std::string_view label, unsigned space, std::string_view type
       is_shared ? "0" : "%id", body);
 }
 
-/// A narrow operation rewrites the rest of its word as it was, so the kernel must own that.
-std::string claim_word(unsigned space) {
-  return fmt::format("atomicrmw or ptr addrspace({}) %word, i64 0 monotonic\n", space);
-}
-
 std::string update(std::string_view operation, unsigned space, std::string_view type, bool fetches) {
-  std::string body =
-      claim_word(space) + fmt::format("%old = atomicrmw {} ptr addrspace({}) %at, {} %a syncscope(\"agent\") monotonic",
-                                      operation, space, type);
+  std::string body = fmt::format("%old = atomicrmw {} ptr addrspace({}) %at, {} %a syncscope(\"agent\") monotonic",
+                                 operation, space, type);
   if (fetches) body += fmt::format("\nstore {} %old, ptr addrspace(1) %to", type);
   return kernel(operation, space, type, !fetches, body);
 }
@@ -80,16 +74,14 @@ TEST_CASE("an exchange gives the old value and whether it stored") {
   check_in_each_space([](unsigned space) {
     std::string ir;
     for (const unsigned bytes : {2, 4, 8})
-      ir += kernel(
-          "cmpxchg", space, fmt::format("i{}", 8 * bytes), false,
-          claim_word(space) +
-              fmt::format("%now = load atomic {0}, ptr addrspace({1}) %at monotonic, align {2}\n"
-                          "%expected = select i1 %c, {0} %now, {0} %b\n"
-                          "%pair = cmpxchg ptr addrspace({1}) %at, {0} %expected, {0} %a seq_cst acquire\n"
-                          "%old = extractvalue {{{0}, i1}} %pair, 0\n%stored = extractvalue {{{0}, i1}} %pair, 1\n"
-                          "%bit = zext i1 %stored to {0}\n%sum = add {0} %old, %bit\n"
-                          "store {0} %sum, ptr addrspace(1) %to",
-                          fmt::format("i{}", 8 * bytes), space, bytes));
+      ir += kernel("cmpxchg", space, fmt::format("i{}", 8 * bytes), false,
+                   fmt::format("%now = load atomic {0}, ptr addrspace({1}) %at monotonic, align {2}\n"
+                               "%expected = select i1 %c, {0} %now, {0} %b\n"
+                               "%pair = cmpxchg ptr addrspace({1}) %at, {0} %expected, {0} %a seq_cst acquire\n"
+                               "%old = extractvalue {{{0}, i1}} %pair, 0\n%stored = extractvalue {{{0}, i1}} %pair, 1\n"
+                               "%bit = zext i1 %stored to {0}\n%sum = add {0} %old, %bit\n"
+                               "store {0} %sum, ptr addrspace(1) %to",
+                               fmt::format("i{}", 8 * bytes), space, bytes));
     return ir;
   });
 }
