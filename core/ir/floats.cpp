@@ -28,7 +28,7 @@ unsigned flags_of(const Llvm& source) {
 /// How far from the exact result the source lets an operation be.
 float allowed_error(std::string_view name, const Llvm& source) {
   const bool is_library = name.starts_with("math.");
-  if (!is_library && name != "fdiv" && name != "sqrt" && name != "frem") return 0;
+  if (!is_library && name != "fdiv" && name != "sqrt" && name != "rsqrt") return 0;
   if (source.hasApproxFunc()) return any_error;
   const float stated = llvm::cast<llvm::FPMathOperator>(source).getFPAccuracy();
   return is_library ? std::max(stated, library_error) : stated;
@@ -37,9 +37,15 @@ float allowed_error(std::string_view name, const Llvm& source) {
 /// The endings of the names that the operation may have in the rule files, loosest first.
 llvm::SmallVector<std::string_view, 8> endings(unsigned flags, float error) {
   const bool no_nans = (flags & NoNaNs) != 0, no_signs = (flags & NoSignedZeros) != 0;
-  const std::pair<bool, std::string_view> all[] = {
-      {error == any_error, ".afn"},       {error >= 2.5, ".ulp2.5"}, {error >= 2, ".ulp2"}, {error >= 1, ".ulp1"},
-      {no_nans && no_signs, ".nnan.nsz"}, {no_nans, ".nnan"},        {no_signs, ".nsz"},    {true, ""}};
+  const std::pair<bool, std::string_view> all[] = {{error == any_error, ".afn"},
+                                                   {error >= 2.5, ".ulp2.5"},
+                                                   {error >= 2, ".ulp2"},
+                                                   {error >= 1, ".ulp1"},
+                                                   {(flags & AllowReciprocal) != 0, ".arcp"},
+                                                   {no_nans && no_signs, ".nnan.nsz"},
+                                                   {no_nans, ".nnan"},
+                                                   {no_signs, ".nsz"},
+                                                   {true, ""}};
   llvm::SmallVector<std::string_view, 8> allowed;
   for (const auto& [is_allowed, ending] : all)
     if (is_allowed) allowed.push_back(ending);
@@ -194,6 +200,16 @@ private:
     return apply("fadd", {whole(terms[0]), whole(terms[1])}, type, flags_);
   }
 
+  /// For a quotient by a root. Both must allow the contraction and its error, and the rule files must have it.
+  bool may_estimate_inverse_root() {
+    const Type lane = with_lanes(t_.type_of(&source_), 1);
+    auto allows = [](const Llvm& part) {
+      return part.hasApproxFunc() || (part.hasAllowContract() && allowed_error("rsqrt", part) >= 2);
+    };
+    return allows(source_) && allows(*llvm::cast<Llvm>(source_.getOperand(1))) &&
+           t_.resolve_("rsqrt.ulp2", {&lane, 1}, lane);
+  }
+
   /// An operation with its neutral element need not quieten a NaN, though it must flush a denormal.
   ValueId arithmetic() {
     using namespace llvm::PatternMatch;
@@ -206,6 +222,9 @@ private:
                             is(m_FDiv(m_Value(kept), m_FPOne()));
     if (is_neutral && !t_.function_.float_mode.flushes(type.width))
       return apply("canonicalize.any", negated_if(negates, typed(kept)), type, flags_).id;
+    if (const llvm::Value* square = nullptr;
+        is(m_FDiv(m_FPOne(), m_Sqrt(m_Value(square)))) && may_estimate_inverse_root())
+      return apply("rsqrt", typed(square), type, flags_).id;
     const bool is_sum = source_.getOpcode() == Llvm::FAdd || source_.getOpcode() == Llvm::FSub;
     return is_sum ? sum().id : on_operands(source_.getOpcodeName());
   }

@@ -3,6 +3,8 @@
 #include "rules/evaluator.h"
 #include "verify/prove/instances.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <functional>
 
 namespace egc::prove {
@@ -26,6 +28,17 @@ public:
   const Value& operator()(TermId id) {
     if (!values_[id]) values_[id].emplace(compute(id));
     return *values_[id];
+  }
+
+  /// A copy that will ask `witness` again.
+  Evaluation without_choices() const {
+    Evaluation copy = *this;
+    for (TermId id = 0; id < values_.size(); ++id) {
+      const Term& term = claim_.terms[id];
+      if (term.is_chosen || llvm::any_of(term.operands, [&](TermId operand) { return !copy.values_[operand]; }))
+        copy.values_[id].reset();
+    }
+    return copy;
   }
 
   Value all_ones(TermId id) { return domain_.constant(llvm::APInt::getAllOnes(instance_.terms[id].bits)); }

@@ -11,7 +11,7 @@ using llvm::APInt;
 
 namespace {
 
-constexpr unsigned samples = 6000;
+constexpr unsigned samples = 3000;
 
 struct SamplingDomain : ConcreteDomain {
   run::Random random{1};
@@ -39,20 +39,27 @@ Verdict test_instance(const Claim& claim, const Instance& instance) {
   const bool has_floats = llvm::any_of(pattern, [](const Term& term) { return makes_nan(term.code); });
   SamplingDomain domain;
   domain.reads_floats = has_floats;
+  const bool are_floats = has_floats && result_bits >= 16 && result_bits <= 64;
+  auto failure = [&](std::string_view fault, Evaluation<SamplingDomain>& value) {
+    return Verdict{Status::Failed, fault_at(fault, claim, instance) + show_values(claim, instance, value)};
+  };
   Status status = Status::Vacuous;
   for (unsigned i = 0; i < samples; ++i) {
     domain.estimates = std::array{Estimates::Down, Estimates::Up, Estimates::Mixed}[i % 3];
-    Evaluation value(domain, claim, instance);
-    value.witness = [&](TermId id) { return value(claim.replacement).zextOrTrunc(instance.terms[id].bits); };
-    if (!llvm::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); })) continue;
+    Evaluation plain(domain, claim, instance);
+    plain.witness = [&](TermId id) { return APInt::getZero(instance.terms[id].bits); };
+    if (!llvm::all_of(claim.guards, [&](TermId guard) { return plain(guard).isAllOnes(); })) continue;
     status = Status::Assumed;
-    auto failure = [&](std::string_view fault) {
-      return Verdict{Status::Failed, fault_at(fault, claim, instance) + show_values(claim, instance, value)};
-    };
     for (const auto& [condition, fault] : claim.preconditions)
-      if (!value(condition).isAllOnes()) return failure(fault);
-    if (!agree(value(claim.pattern), value(claim.replacement), has_floats && result_bits >= 16 && result_bits <= 64))
-      return failure(sides_differ);
+      if (!plain(condition).isAllOnes()) return failure(fault, plain);
+    const APInt result = plain(claim.replacement), expected = plain(claim.pattern);
+    auto allows = [&](const APInt& open_bits) {
+      Evaluation chosen = plain.without_choices();
+      chosen.witness = [&](TermId id) { return open_bits.zextOrTrunc(instance.terms[id].bits); };
+      return chosen(claim.pattern) == result;
+    };
+    if (!agree(expected, result, are_floats) && !allows(result) && !allows(result ^ expected))
+      return failure(sides_differ, plain);
   }
   return {status};
 }

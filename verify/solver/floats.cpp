@@ -3,11 +3,15 @@
 #include "core/error.h"
 #include "core/float_format.h"
 
+#include <bit>
+
 namespace egc::solver {
 
 using llvm::APInt;
 
 namespace {
+
+constexpr unsigned scale_bits = 14; // Of a signed exponent.
 
 /// A float's bits, as a sign and a size.
 struct Parts {
@@ -24,14 +28,81 @@ struct Parts {
   z3::expr is_infinite() const { return size == constant(format.infinity()); }
   z3::expr is_one() const { return size == constant(format.one()); }
   z3::expr is_zero() const { return size == 0; }
+  z3::expr is_small() const { return bits.extract(format.bits - 2, format.fraction_bits) == 0; }
+  /// A finite size is `digits` times 2 to the power `scale`.
+  z3::expr digits() const { return z3::concat(bit(!is_small()), bits.extract(format.fraction_bits - 1, 0)); }
+  z3::expr scale() const {
+    const z3::expr field =
+        z3::zext(bits.extract(format.bits - 2, format.fraction_bits), scale_bits - format.exponent_bits);
+    return (field | z3::zext(bit(is_small()), scale_bits - 1)) - (format.bias() + int(format.fraction_bits));
+  }
   /// A signed integer that orders numbers as they compare.
   z3::expr rank() const { return z3::ite(negative, -size, size); }
 };
+
+APInt least_normal_of(unsigned bits) {
+  return APInt::getOneBitSet(bits, FloatFormat(bits).fraction_bits);
+}
 
 z3::expr compose(const z3::expr& is_nan, const z3::expr& negative, const z3::expr& size) {
   const FloatFormat format(size_of(size));
   return z3::ite(is_nan, numeral(size.ctx(), format.quiet_nan()),
                  z3::concat(bit(negative), size.extract(format.bits - 2, 0)));
+}
+
+/// Shifts right, and sets the lowest bit if any set bit is lost.
+z3::expr shifted_down(Formula digits, const z3::expr& amount) {
+  const unsigned size = size_of(digits), steps = std::bit_width(size - 1);
+  auto by = [&](unsigned step) {
+    return z3::lshr(digits, int(step)) | z3::zext(bit(digits.extract(step - 1, 0) != 0), size - 1);
+  };
+  for (unsigned i = 0; i < steps; ++i) digits = z3::ite(amount.extract(i, i) == 1, by(1U << i), digits);
+  return z3::ite(z3::lshr(amount, int(steps)) != 0, z3::zext(bit(digits != 0), size - 1), digits);
+}
+
+/// The size of the float nearest to the integer `digits` times 2 to the power `scale`.
+z3::expr rounded(const z3::expr& digits, const z3::expr& scale, unsigned bits) {
+  const FloatFormat format(bits);
+  z3::context& context = digits.ctx();
+  const unsigned kept = format.fraction_bits + 3, size = size_of(digits) + kept;
+  Formula top = z3::concat(digits, context.bv_val(0, kept));
+  z3::expr_vector zeros(context);
+  for (unsigned step = std::bit_floor(size_of(digits) - 1); step > 0; step /= 2) {
+    zeros.push_back(bit(top.extract(size - 1, size - step) == 0));
+    top = z3::ite(zeros.back() == 1, z3::shl(top, int(step)), top);
+  }
+  const z3::expr field =
+      scale + (int(size_of(digits)) - 1 + format.bias()) - z3::zext(z3::concat(zeros), scale_bits - zeros.size());
+  const z3::expr is_normal = z3::sgt(field, 0), none = context.bv_val(0, scale_bits);
+  // Two bits follow the digits: a half, and whether there is anything below that.
+  const z3::expr whole = z3::concat(top.extract(size - 1, size - kept + 1), bit(top.extract(size - kept, 0) != 0));
+  const z3::expr placed = shifted_down(whole, z3::ite(is_normal, none, 1 - field));
+  const z3::expr goes_up = placed.extract(1, 1) & (placed.extract(2, 2) | placed.extract(0, 0));
+  const z3::expr below =
+      z3::concat(z3::ite(is_normal, field, none).extract(format.exponent_bits, 0), placed.extract(kept - 2, 2));
+  return z3::ite(digits == 0, context.bv_val(0, bits),
+                 z3::ite(z3::sgt(field, 2 * format.bias()), numeral(context, format.infinity()),
+                         below + z3::zext(goes_up, bits - 1)));
+}
+
+/// Times 2 to the power `scale`, with a new sign and in a new format.
+z3::expr scaled(const Parts& a, const z3::expr& scale, const z3::expr& negative, unsigned bits) {
+  return compose(
+      a.is_nan(), negative,
+      z3::ite(a.is_infinite(), a.constant(FloatFormat(bits).infinity()), rounded(a.digits(), a.scale() + scale, bits)));
+}
+
+z3::expr exact_sum(const Parts& a, const Parts& b) {
+  constexpr unsigned guard_bits = 3;
+  const z3::expr swaps = z3::ult(a.size, b.size), opposite = a.negative != b.negative;
+  const Parts large(z3::ite(swaps, b.bits, a.bits)), small(z3::ite(swaps, a.bits, b.bits));
+  auto guarded = [](const Parts& x) { return z3::zext(z3::concat(x.digits(), x.bits.ctx().bv_val(0, guard_bits)), 1); };
+  const z3::expr aligned = shifted_down(guarded(small), large.scale() - small.scale());
+  const z3::expr sum = z3::ite(opposite, guarded(large) - aligned, guarded(large) + aligned);
+  const z3::expr cancels = opposite && a.size == b.size;
+  return compose(
+      large.is_nan() || (cancels && large.is_infinite()), large.negative && !cancels,
+      z3::ite(large.is_infinite(), large.size, rounded(sum, large.scale() - int(guard_bits), a.format.bits)));
 }
 
 z3::expr sorted_sizes(const Parts& a, const Parts& b) {
@@ -159,9 +230,22 @@ z3::expr Floats::encode(Z3_ast term) {
 }
 
 z3::expr Floats::exact(Primitive code, std::span<const Formula> operands) {
+  if (code == FAdd) return exact_sum(Parts(operands[0]), Parts(operands[1]));
+  if (code == FMul || code == FDiv) {
+    const Parts x(operands[0]), y(operands[1]);
+    const z3::expr is_power =
+        y.digits() == numeral(context_, least_normal_of(y.format.bits).trunc(y.format.fraction_bits + 1)) &&
+        !y.is_infinite();
+    const z3::expr scale = y.scale() + int(y.format.fraction_bits);
+    const z3::expr by_power = scaled(x, code == FMul ? scale : -scale, x.negative != y.negative, x.format.bits);
+    return is_power.simplify().is_true() ? by_power : z3::ite(is_power, by_power, by_theory(code, operands));
+  }
+  return by_theory(code, operands);
+}
+
+z3::expr Floats::by_theory(Primitive code, std::span<const Formula> operands) {
   const z3::expr a = decode(operands[0]), b = decode(operands[operands.size() > 1 ? 1 : 0]);
   switch (code) {
-  case FAdd: return encode(Z3_mk_fpa_add(context_, nearest(), a, b));
   case FMul: return encode(Z3_mk_fpa_mul(context_, nearest(), a, b));
   case FDiv: return encode(Z3_mk_fpa_div(context_, nearest(), a, b));
   case Fma: return encode(Z3_mk_fpa_fma(context_, nearest(), a, b, decode(operands[2])));
@@ -174,6 +258,13 @@ z3::expr Floats::estimate(const z3::expr& value, const z3::expr& dropped) {
   return z3::ite(unknown(FEstimate, z3::concat(value, dropped), 1) == 1, value + ~kept, value) & kept;
 }
 
+/// Arithmetic on halves gives the same in a wider format, as the concrete meaning also has it.
+z3::expr Floats::by_wider(Primitive code, std::span<const Formula> operands) {
+  std::vector<Formula> wide;
+  for (const Formula& operand : operands) wide.emplace_back(resize(operand, code == Fma ? 64 : 32));
+  return resize(opaque(code, wide), 16);
+}
+
 z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
   if (code == FEstimate) return estimate(operands[0], operands[1]);
   if (describe(code).shape == Shape::Compare) return bit(compare(code, Parts(operands[0]), Parts(operands[1])));
@@ -182,24 +273,28 @@ z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
     const Parts a(operands[0]);
     return compose(a.is_nan(), a.negative != Parts(operands[1]).negative, a.size);
   }
+  if (detail_ == Opaque && size_of(operands[0]) == 16 && code <= FSqrt) return by_wider(code, operands);
   return detail_ == Exact && code != FRem && code <= FSqrt ? exact(code, operands) : opaque(code, operands);
 }
 
 z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bits) {
+  const z3::expr negative = is_signed ? z3::slt(value, 0) : context_.bool_val(false);
   // At one width for all, conversions of the same number are the same term.
-  const unsigned extra = std::max(max_width, size_of(value)) - size_of(value);
-  const z3::expr wide = is_signed ? z3::sext(value, extra) : z3::zext(value, extra);
-  const z3::expr negative = is_signed ? z3::slt(wide, 0) : context_.bool_val(false);
-  const z3::expr size = z3::ite(negative, -wide, wide);
+  const z3::expr size =
+      z3::zext(z3::ite(negative, -value, value), std::max(max_width, size_of(value)) - size_of(value));
   return compose(context_.bool_val(false), negative,
                  detail_ == Opaque ? unknown_size(UIToFP, size, bits)
-                                   : encode(Z3_mk_fpa_to_fp_unsigned(context_, nearest(), size, sort(bits))));
+                                   : rounded(size, context_.bv_val(0, scale_bits), bits));
 }
 
 z3::expr Floats::resize(const z3::expr& value, unsigned bits) {
   const Parts a(value);
-  if (detail_ == Opaque) return compose(a.is_nan(), a.negative, unknown_size(FPExt, a.size, bits));
-  return encode(Z3_mk_fpa_to_fp_float(context_, nearest(), decode(value), sort(bits)));
+  if (detail_ == Exact) return scaled(a, context_.bv_val(0, scale_bits), a.negative, bits);
+  const z3::expr any = unknown_size(FPExt, a.size, bits), least_normal = a.constant(least_normal_of(bits));
+  // A denormal is a normal number in any wider format, and too small for any narrower one.
+  const z3::expr vanishes = bits < a.format.bits ? a.is_small() : a.is_zero();
+  const z3::expr size = bits > a.format.bits ? z3::ite(z3::ult(any, least_normal), least_normal, any) : any;
+  return compose(a.is_nan(), a.negative, z3::ite(vanishes, context_.bv_val(0, bits), size));
 }
 
 z3::expr Floats::convert(Primitive code, const z3::expr& value, unsigned bits) {

@@ -32,6 +32,8 @@ private:
   z3::expr unknown(Primitive code, const z3::expr& operands, unsigned bits);
   z3::expr unknown_size(Primitive code, const z3::expr& operands, unsigned bits);
   z3::expr opaque(Primitive code, std::span<const Formula> operands);
+  z3::expr by_theory(Primitive code, std::span<const Formula> operands);
+  z3::expr by_wider(Primitive code, std::span<const Formula> operands);
   z3::expr exact(Primitive code, std::span<const Formula> operands);
   z3::expr estimate(const z3::expr& value, const z3::expr& dropped);
   z3::expr from_integer(const z3::expr& value, bool is_signed, unsigned bits);
