@@ -22,13 +22,13 @@ struct Simulated {
 /// with its address in s[4:5] and v[2:3], its descriptor in s[4:7], and 0 in v1.
 Simulated simulate(const char* cpu, std::string_view code, unsigned sgprs, unsigned items) {
   std::string assembly =
-      fmt::format(".section .AMDGPU.config\n.long 0xb848\n.long {}\n.long 0xb84c\n.long 4\n"
-                  ".long 0xb860\n.long 0\n.text\nkernel:\ns_mov_b64 s[4:5], {}\ns_bfm_b64 s[6:7], 48, 0\n"
+      fmt::format(".section .AMDGPU.config\n.long 47176\n.long {}\n.long 47180\n.long 4\n"
+                  ".long 47200\n.long 0\n.text\nkernel:\ns_mov_b64 s[4:5], {}\ns_bfm_b64 s[6:7], 48, 0\n"
                   "v_mov_b32_e32 v1, 0\nv_mov_b32_e32 v2, s4\nv_mov_b32_e32 v3, s5\n",
                   0xf0 << 12 | (sgprs / 8 - 1) << 6 | 1, buffer_address);
   for (const llvm::StringRef line : llvm::split(code, '|')) assembly += line.str() + "\n";
-  ir::Function kernel;
-  kernel.name = "kernel";
+  const ir::Function kernel =
+      read_text_for("define amdgpu_kernel void @kernel() { ret void }", amdgcn(cpu)).module.signature(0);
   run::Memory memory;
   memory.add({"global", run::global_space, buffer_address, std::vector<std::uint8_t>(128)});
   memory.add({"local", run::local_space, 0, std::vector<std::uint8_t>(128)});
