@@ -48,6 +48,9 @@ void Choices::build() {
                                    : graph_.facts(demand.value).block;
     if (block_ != no_block) add_options(demand);
     slots[id].end_option = options.size();
+    if (demand.value != no_id && modifiers_.is_offered(demand.value))
+      for (OptionId option = slots[id].first_option; option < options.size(); ++option)
+        options[option].is_avoidable = operands_of(option).size() == 1;
   }
   guess_sharing();
 }

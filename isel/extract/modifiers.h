@@ -23,9 +23,11 @@ public:
   void clear();
   /// Makes a node, which modifies an input, available to the users of its class.
   void offer(NodeId modifier);
+  bool is_offered(ClassId value) const { return value < offered_kinds_.size() && offered_kinds_[value] != 0; }
   /// Whether some form of a node lets its result go through a modifier.
   bool can_follow(NodeId modifier, NodeId node) const;
-  /// Appends each way for a form to absorb at least one modifier, and all of `on_result`, which lists the outermost first.
+  /// Appends each way for a form to absorb at least one modifier, and all of `on_result`, which lists the outermost
+  /// first.
   void find(FormId form, std::span<const ClassId> inputs, std::span<const NodeId> on_result,
             std::vector<ModifiedInstruction>& found);
 

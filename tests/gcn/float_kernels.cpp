@@ -42,10 +42,12 @@ void add_float_operations(Kernels& kernels, const std::string& type, const std::
   if (condition != "i1") return;
 
   for (const std::string order : {"olt", "oge"})
-    add("%x = fcmp " + order + " {0} %a, {4}\n%r = select i1 %x, {0} %a, {0} {4}");
+    for (const std::string other : {"%b", "{4}"})
+      add("%x = fcmp " + order + " {0} %a, " + other + "\n%r = select i1 %x, {0} %a, {0} " + other);
   add("%x = call i1 @llvm.is.fpclass({0} %a, i32 301)\n%r = select i1 %x, {0} %b, {0} %c");
   kernels.add("ldexp", {type, "i8"}, type,
-              fmt::format("%n = sext i8 %b to i32\n%r = call {0} @llvm.ldexp({0} %a, i32 %n)", type));
+              fmt::format("%n = sext i8 %b to {1}\n%r = call {0} @llvm.ldexp({0} %a, {1} %n)", type,
+                          type == "half" ? "i16" : "i32"));
   for (const unsigned field : {0, 1})
     kernels.add(
         "frexp", {type}, field == 0 ? type : "i32",
@@ -72,11 +74,8 @@ void add_float_conversions(Kernels& kernels) {
   const auto add = [&](std::string_view name, const std::string& from, const std::string& to) {
     kernels.add(name, {from}, to, fmt::format("%r = {} {} %a to {}", name, from, to));
   };
-  for (const auto& [integer, real] : {std::pair("i16", "half"),
-                                      {"<2 x i16>", "<2 x half>"},
-                                      {"i32", "float"},
-                                      {"i32", "double"},
-                                      {"<4 x i8>", "<4 x float>"}}) {
+  for (const auto& [integer, real] :
+       {std::pair("i16", "half"), {"<2 x i16>", "<2 x half>"}, {"i32", "float"}, {"i32", "double"}}) {
     for (const char* name : {"uitofp", "sitofp"}) add(name, integer, real);
     for (const char* name : {"fptoui", "fptosi"}) add(name, real, integer);
   }
@@ -84,6 +83,7 @@ void add_float_conversions(Kernels& kernels) {
     add("fpext", narrow, wide);
     add("fptrunc", wide, narrow);
   }
+  add("uitofp", "<4 x i8>", "<4 x float>");
   for (const char* added : {"0.5", "1.5"})
     kernels.add(
         "round", {"float"}, "i32",

@@ -128,6 +128,15 @@ void add_narrow_operations(Kernels& kernels) {
                 fmt::format("%r = shufflevector <2 x i16> %a, <2 x i16> %b, <2 x i32> <i32 {}, i32 {}>", low, high));
 }
 
+std::string other_floats() {
+  Kernels kernels;
+  for (const char* type : {"half", "double"}) add_float_operations(kernels, type);
+  add_float_operations(kernels, "<2 x half>", "<2 x i1>");
+  for (const char* type : {"half", "<2 x half>", "double"}) add_float_modifiers(kernels, type);
+  add_float_conversions(kernels);
+  return kernels.ir();
+}
+
 std::string accesses() {
   std::string ir;
   auto add = [&](std::string_view from, std::string_view cast, std::string_view to, unsigned alignment) {
@@ -156,15 +165,16 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   add_arithmetic(kernels, "i32", 32);
   add_arithmetic(kernels, "i64", 64);
   add_narrow_operations(kernels);
-  for (const char* type : {"half", "float", "double"}) add_float_operations(kernels, type);
-  add_float_operations(kernels, "<2 x half>", "<2 x i1>");
-  for (const char* type : {"half", "<2 x half>", "float", "double"}) add_float_modifiers(kernels, type);
-  add_float_conversions(kernels);
+  add_float_operations(kernels, "float");
+  add_float_modifiers(kernels, "float");
   Names declared, seen;
+  // For tahiti, llc's halves and its rounding of doubles are wrong; see docs/gcn-floats.md.
+  for (const std::string& ir : {other_floats(), flushing_kernels().ir()})
+    for (const char* cpu : {"tonga", "gfx900"}) add_confirmed(ir, amdgcn(cpu), seen);
   add_confirmed(accesses(), amdgcn("fiji", {"-flat-for-global"}), seen);
   for (const char* cpu : {"tahiti", "tonga", "gfx900"}) {
     add_confirmed(kernels.ir() + accesses(), amdgcn(cpu), seen);
-    add_confirmed(flushing_kernels().ir(), amdgcn(cpu), seen);
+
     const Backend& backend = backend_for("amdgcn--");
     const auto target = backend.make_target(backend.library(), amdgcn(cpu).options);
     for (const Form& form : backend.library().forms)

@@ -43,7 +43,8 @@ AsmMatcher::AsmMatcher(const Target& target) : target_(target), readings_(target
   const Library& library = target.library;
   for (FormId id = 0; id < library.forms.size(); ++id) {
     const Form& form = library.forms[id];
-    if (form.alias || form.text.count == 0 || library.operations[form.instruction].modifies != Operation::Nothing) continue;
+    if (form.alias || form.text.count == 0 || library.operations[form.instruction].modifies != Operation::Nothing)
+      continue;
     for (const Operator& op : instances_of(library, form.instruction))
       if (target.has(form, op.parameters)) add_instance(id, op);
   }
@@ -71,15 +72,19 @@ bool AsmMatcher::fits(const Reading& reading, StringRef line, SlotReader read,
   std::array shown{std::vector<bool>(reading.inputs.size()), std::vector<bool>(results.size())};
   auto slot_of = [&](bool is_result, unsigned index, std::string_view style) {
     const auto [lanes, width] = (is_result ? reading.results : reading.inputs)[index];
-    const OperandForm& place = !is_result ? reading.variant.inputs[index] : index == 0 ? reading.variant.result : results[index];
+    const OperandForm& place = !is_result   ? reading.variant.inputs[index]
+                               : index == 0 ? reading.variant.result
+                                            : results[index];
     return OperandSlot{place, style, index, lanes, width, is_result, shown[is_result][index]};
   };
 
   Cursor cursor{line.trim()};
+  StringRef first_result;
   auto take = [&](const SpelledPiece& piece) {
     if (piece.kind == AsmPiece::Verbatim) return cursor.take(piece.text);
     const bool is_result = piece.kind == AsmPiece::Result;
     if (!cursor.follows_word()) cursor.rest = cursor.rest.ltrim();
+    if (is_result && piece.index == 0) first_result = cursor.rest;
     if (!read(slot_of(is_result, piece.index, piece.text), cursor.rest)) return false;
     shown[is_result][piece.index] = true;
     return true;
@@ -92,7 +97,11 @@ bool AsmMatcher::fits(const Reading& reading, StringRef line, SlotReader read,
   for (unsigned result = 0; result < results.size(); ++result) {
     const int input = slot_of(true, result, "").form.tied;
     if (input < 0 || shown[0][input] == shown[1][result]) continue;
-    tie(result, input, shown[1][result]);
+    // A modifier may have widened the result.
+    if (result != 0 || reading.variant.modifiers.empty() || shown[0][input])
+      tie(result, input, shown[1][result]);
+    else if (!read(slot_of(false, input, ""), first_result))
+      return false;
     shown[0][input] = shown[1][result] = true;
   }
   for (const bool is_result : {false, true})
