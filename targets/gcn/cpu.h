@@ -20,8 +20,8 @@ struct Cpu {
   unsigned lds_bytes() const { return generation == 6 ? 1 << 15 : 1 << 16; }
 
   /// The first of four SGPRs that stand for the scratch descriptor, until `make_frame` moves it.
-  /// The allocator has those below.
-  unsigned scratch_descriptor() const { return fixed_sgpr_count ? 88 : 96; }
+  /// The allocator has those below. A fixed count must also hold vcc and flat_scratch.
+  unsigned scratch_descriptor() const { return fixed_sgpr_count ? 84 : 96; }
   /// The SGPRs that a kernel declares beyond the numbered ones that it uses.
   unsigned extra_sgprs(bool uses_vcc) const { return xnack ? 4 : uses_vcc ? 2 : 0; }
 };

@@ -104,6 +104,11 @@ bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Opera
 bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
   auto allows = [&](LocationId location) { return (slot.form.locations >> location & 1) != 0; };
   operand.bits = slot.bits();
+  if (slot.implicit && allows(isa_.mask) && slot.form.fixed >= 0) {
+    operand = {Operand::Mask, 1, {unsigned(slot.form.fixed), slot.form.fixed + 2U}};
+    operand.uses_port = true;
+    return true;
+  }
   if (slot.implicit) {
     operand.kind = Operand::Scc;
     return allows(isa_.scc);
