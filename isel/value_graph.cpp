@@ -1,5 +1,6 @@
 #include "isel/value_graph.h"
 
+#include "isel/bit_facts.h"
 #include "rules/statics.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -115,22 +116,20 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
                       .bits = std::uint16_t(bits)});
   }
   Facts& mine = facts_[id];
-  KnownBits known;
-  if (op.code == Constant) {
-    mine.constant = added.payload;
-    known = {low_128(~constants[mine.constant]), low_128(constants[mine.constant])};
-  }
+  if (op.code == Constant) mine.constant = added.payload;
   bool uniform = true;
-  std::array<KnownBits, egraph::max_arity> operands;
+  std::array<BitFacts, egraph::max_arity> operands;
   for (unsigned i = 0; i < added.arity; ++i) {
     const Facts& operand = facts(children(added)[i]);
-    operands[i] = operand.known;
+    operands[i] = {operand.known, operand.bits, operand.magnitude};
     uniform &= operand.uniform;
   }
-  if (op.code != Constant && op.code < primitive_count) known = known_bits(op, {operands.data(), added.arity});
+  const auto [known, bits, magnitude] = op.code == Constant ? bit_facts(constants[mine.constant])
+                                                            : bit_facts(library, op, {operands.data(), added.arity});
 
-  const bool grew =
-      (known.zero & ~mine.known.zero) != 0 || (known.one & ~mine.known.one) != 0 || uniform > mine.uniform;
+  const bool grew = (known.zero & ~mine.known.zero) != 0 || (known.one & ~mine.known.one) != 0 ||
+                    magnitude < mine.magnitude || uniform > mine.uniform;
+  mine.magnitude = std::min<unsigned>(mine.magnitude, magnitude);
   mine.known.zero |= known.zero;
   mine.known.one |= known.one;
   mine.uniform |= uniform;
@@ -142,7 +141,7 @@ bool ValueGraph::join(ClassId into, ClassId from) {
   Facts& mine = facts_[into];
   const Facts& other = facts_[from];
   const KnownBits known{mine.known.zero | other.known.zero, mine.known.one | other.known.one};
-  bool grew = known != mine.known || other.uniform > mine.uniform;
+  bool grew = known != mine.known || other.magnitude < mine.magnitude || other.uniform > mine.uniform;
   if (mine.block != other.block) {
     // Only congruence joins classes of unrelated blocks, and their common node is available above both.
     const auto [first, second] = std::minmax(mine.block, other.block);
@@ -152,6 +151,7 @@ bool ValueGraph::join(ClassId into, ClassId from) {
   }
   mine.written_in = std::min(mine.written_in, other.written_in);
   mine.known = known;
+  mine.magnitude = std::min(mine.magnitude, other.magnitude);
   mine.constant = std::min(mine.constant, other.constant);
   mine.origin = std::min(mine.origin, other.origin);
   mine.epoch = std::min(mine.epoch, other.epoch);

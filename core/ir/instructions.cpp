@@ -46,10 +46,10 @@ Translator::Fields Translator::translate(const llvm::Operator& source) {
   case Llvm::Add: return {binary(source, Add)};
   case Llvm::Sub: return {binary(source, Sub)};
   case Llvm::Mul: return {binary(source, Mul)};
-  case Llvm::UDiv: return {binary(source, UDiv)};
-  case Llvm::SDiv: return {binary(source, SDiv)};
-  case Llvm::URem: return {binary(source, URem)};
-  case Llvm::SRem: return {binary(source, SRem)};
+  case Llvm::UDiv:
+  case Llvm::URem: return {divide(source, ZExt)};
+  case Llvm::SDiv:
+  case Llvm::SRem: return {divide(source, SExt)};
   case Llvm::And: return {binary(source, And)};
   case Llvm::Or: return {binary(source, Or)};
   case Llvm::Xor: return {binary(source, Xor)};
@@ -101,6 +101,17 @@ ValueId Translator::binary(const llvm::Operator& source, Primitive code) {
   const Operator op =
       describe(code).shape == Shape::Bitwise ? Operator(code, type.bits()) : Operator(code, type.lanes, type.width);
   return emit(op, {value(source.getOperand(0)), value(source.getOperand(1))}, promises_of(source));
+}
+
+/// At a width that is a power of two, which keeps the rules' proofs few.
+ValueId Translator::divide(const llvm::Operator& source, Primitive extension) {
+  const Type type = type_of(&source);
+  Type wide = type;
+  wide.width = std::max<unsigned>(8, llvm::bit_ceil(type.width));
+  auto operand = [&](unsigned index) { return resize(value(source.getOperand(index)), type.lanes, wide.width, extension); };
+  const std::string name = std::string(Llvm::getOpcodeName(source.getOpcode())) + ".any";
+  const ValueId result = emit_operation(name, {operand(0), operand(1)}, {wide, wide}, wide, promises_of(source));
+  return resize(result, type.lanes, type.width, extension);
 }
 
 /// An operation of the rule files, on the first operands of `source`.
@@ -182,25 +193,28 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   if (is_hint(id) || memory_intrinsic(source)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));
-  auto flag = [&](Promise promise) {
-    return llvm::cast<llvm::Constant>(source.getOperand(1))->isOneValue() ? promise : 0;
+  auto has_flag = [&] {
+    return source.arg_size() == 2 && llvm::cast<llvm::Constant>(source.getOperand(1))->isOneValue();
   };
-  auto count = [&](Primitive code, unsigned promises) {
+  auto count = [&](Primitive code) {
+    if (has_flag()) return operation(name.str() + ".any", user, 1, source.getType());
     const Type type = type_of(&source);
-    return emit(Operator(code, type.lanes, type.width), {value(source.getOperand(0))}, promises);
+    return emit(Operator(code, type.lanes, type.width), {value(source.getOperand(0))});
   };
 
   switch (id) {
-  case intrinsic::ctlz: return {count(Ctlz, flag(NonZero))};
-  case intrinsic::cttz: return {count(Cttz, flag(NonZero))};
-  case intrinsic::ctpop: return {count(Ctpop, 0)};
-  case intrinsic::abs: return {operation(name, user, 1, source.getType(), flag(NoSignedWrap))};
+  case intrinsic::ctlz: return {count(Ctlz)};
+  case intrinsic::cttz: return {count(Cttz)};
+  case intrinsic::ctpop: return {count(Ctpop)};
+  case intrinsic::abs: return {operation(name, user, 1, source.getType(), has_flag() ? NoSignedWrap : 0)};
   case intrinsic::fptoui_sat: return {cast(user, FPToUISat)};
   case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
   case intrinsic::expect:
   case intrinsic::expect_with_probability: return {value(source.getOperand(0))};
   default: break;
   }
+  if (llvm::StringRef joining = name; joining.consume_front("vector.reduce."))
+    return {reduce(joining, value(source.getOperand(0)), type_of(&source).width)};
   if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&source)) {
     const Primitive code = checked->getBinaryOp() == Llvm::Add ? Add : checked->getBinaryOp() == Llvm::Sub ? Sub : Mul;
     return {binary(user, code),

@@ -97,6 +97,7 @@ private:
   // instructions.cpp
   Fields translate(const llvm::Operator& source);
   ValueId binary(const llvm::Operator& source, Primitive code);
+  ValueId divide(const llvm::Operator& source, Primitive extension);
   ValueId operation(std::string_view name, const llvm::Operator& source, unsigned operands, llvm::Type* result,
                     unsigned promises = 0);
   ValueId compare(const llvm::ICmpInst& source);
@@ -110,6 +111,10 @@ private:
   class Floats;
   /// Empty for an instruction that is not float arithmetic.
   Fields floating(const llvm::Instruction& source);
+
+  // reductions.cpp
+  ValueId reduce(std::string_view name, ValueId vector, unsigned width);
+  ValueId reduce_mask(std::string_view name, ValueId mask);
 
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);

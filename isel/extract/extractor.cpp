@@ -11,6 +11,20 @@ namespace egc {
 
 namespace {
 constexpr int max_lowering_rounds = 64;
+
+/// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
+void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
+  std::vector<int> users(classes);
+  for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
+    if (const ClassId value = choices.demands[slot].value; value != no_id && cover.references(slot) != 0)
+      users[value] += int(cover.references(slot)) - (choices.options[estimate.choice[slot]].is_copy ? 1 : 0);
+  }
+  for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
+    const ClassId value = choices.demands[slot].value;
+    choices.slots[slot].sharing = std::max<int>(1, value == no_id ? int(cover.references(slot)) : users[value]);
+  }
+}
+
 } // namespace
 
 Cover Extractor::extract() {
@@ -19,10 +33,18 @@ Cover Extractor::extract() {
     if (estimate()) break;
     if (round == max_lowering_rounds || !(lower_uncovered(false) || lower_uncovered(true))) report_uncovered();
   }
-  for (;;) {
-    const double cost = improver_.run(choices_, estimate_);
-    if (!forbid_second_runs()) return {choices_, estimate_.choice, cost};
+  // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
+  const double first_cost = improver_.run(choices_, estimate_);
+  Estimate first = estimate_;
+  share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
+  estimate();
+  double cost = improver_.run(choices_, estimate_);
+  if (cost > first_cost) {
+    estimate_ = std::move(first);
+    cost = improver_.run(choices_, estimate_);
   }
+  while (forbid_second_runs()) cost = improver_.run(choices_, estimate_);
+  return {choices_, estimate_.choice, cost};
 }
 
 /// True if the roots have a cover.

@@ -1,5 +1,6 @@
 #include "isel/saturate/rule_matcher.h"
 
+#include "isel/bit_facts.h"
 #include "rules/evaluator.h"
 
 namespace egc {
@@ -16,6 +17,7 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
 
   llvm::APInt known(ExprKind kind, unsigned variable) const {
     const Facts& facts = graph.facts(match.values[variable]);
+    if (kind == ExprKind::KnownSigns) return known_signs({facts.known, facts.bits, facts.magnitude});
     return to_apint(kind == ExprKind::KnownZero ? facts.known.zero : facts.known.one, facts.bits);
   }
 

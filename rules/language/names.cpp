@@ -36,6 +36,7 @@ Names::Names() {
   for (const char* name : {"lanes", "width", "bits"}) add(name, Symbol::Measure);
   add("known_zero", Symbol::Known, unsigned(ExprKind::KnownZero));
   add("known_one", Symbol::Known, unsigned(ExprKind::KnownOne));
+  add("known_signs", Symbol::Known, unsigned(ExprKind::KnownSigns));
 }
 
 void Names::add(std::string_view name, Symbol::Kind kind, unsigned index, const Declaration* declaration) {

@@ -27,6 +27,12 @@ void print_immediate(const llvm::APInt& value, std::string_view style, std::stri
   const std::int64_t number = value.getSExtValue();
   if (style.empty()) {
     out += number >= -16 && number <= 64 ? std::to_string(number) : "0x" + llvm::utohexstr(value.getZExtValue(), true);
+  } else if (style == "short") {
+    out.append("0x").append(llvm::utohexstr(std::uint16_t(number), true));
+  } else if (style == "reversed" || style == "inverted") {
+    print_immediate(style == "reversed" ? value.reverseBits() : ~value, "", out);
+  } else if (style == "run") { // Of ones: its length and its start.
+    out.append(std::to_string(value.popcount())).append(", ").append(std::to_string(value.countr_zero()));
   } else if (style == "dwords") {
     out.append("0x").append(llvm::utohexstr(number / 4, true));
   } else if (number != 0) { // A named modifier, such as "offset".
@@ -68,7 +74,8 @@ void print_statement(const Statement& statement, unsigned number, const Isa& isa
     if (operand.kind == MachineOperand::Immediate && (isa.float_immediates >> operand.immediate & 1) != 0)
       return print_inline_float(operand.value, text);
     if (operand.kind == MachineOperand::Immediate) return print_immediate(operand.value, style, text);
-    print_registers(operand.location == isa.vgpr ? 'v' : 's', operand.reg, operand.words.size(), text);
+    print_registers(operand.location == isa.vgpr ? 'v' : 's', operand.reg, style == "first" ? 1 : operand.words.size(),
+                    text);
   };
   out += '\t';
   print_instruction(isa.library, statement.instruction, print_operand, out);

@@ -17,8 +17,30 @@ struct Sample {
   std::string name, result, body;
 };
 
-std::vector<Sample> samples() {
+/// The divisors are kept from zero, and the signed dividends from their least value.
+void add_divisions(std::vector<Sample>& list, bool by_variables) {
+  const std::string operands = "%d = call $T @llvm.umax($T %b, $T $ONE)\n%n = or $T %a, $ONE\n";
+  for (const std::string name : {"udiv", "urem", "sdiv", "srem"}) {
+    list.push_back({name + "_by_constant", "$T", operands + "%r = " + name + " $T %n, $LAST"});
+    if (by_variables) list.push_back({name, "$T", operands + "%r = " + name + " $T %n, %d"});
+  }
+}
+
+std::vector<Sample> samples(unsigned width, bool divides_by_variables) {
   std::vector<Sample> list;
+  if (width > 1) add_divisions(list, divides_by_variables);
+  if (width % 16 == 0) list.push_back({"bswap", "$T", "%r = call $T @llvm.bswap($T %a)"});
+  for (const std::string name : {"fshl", "fshr"})
+    list.push_back({name, "$T", "%c = load $T, $P %pc, align 4\n%r = call $T @llvm." + name + "($T %a, $T %b, $T %c)"});
+  for (const std::string name : {"ushl.sat", "sshl.sat"})
+    list.push_back(
+        {name, "$T", "%n = call $T @llvm.umin($T %b, $T $LAST)\n%r = call $T @llvm." + name + "($T %a, $T %n)"});
+  for (const std::string name : {"scmp", "ucmp"})
+    list.push_back({name, "$U", "%r = call $U @llvm." + name + "($T %a, $T %b)"});
+  for (const std::string name : {"add", "mul", "and", "xor", "smin", "umax"})
+    list.push_back({"reduce." + name, "$E", "%r = call $E @llvm.vector.reduce." + name + "($T %a)"});
+  for (const std::string name : {"ctlz", "cttz"})
+    list.push_back({name + "_of_nonzero", "$T", "%r = call $T @llvm." + name + "($T %a, i1 true)"});
   for (const std::string name : {"add", "sub", "mul", "and", "or", "xor"})
     list.push_back({name, "$T", "%r = " + name + " $T %a, %b"});
   for (const std::string name : {"shl", "lshr", "ashr"}) {
@@ -46,6 +68,7 @@ std::vector<Sample> samples() {
   const std::string mask = "%m = load $M, $P %pc, align 1\n";
   const std::string index = "%j = load i32, $P %pc, align 4\n%i = call i32 @llvm.umin(i32 %j, i32 $TOP)\n";
   list.insert(list.end(), {{"copy", "$T", "%r = freeze $T %a"},
+                           {"bitreverse", "$T", "%r = call $T @llvm.bitreverse($T %a)"},
                            {"ctpop", "$T", "%r = call $T @llvm.ctpop($T %a)"},
                            {"trunc", "$T", "%u = load $U, $P %pc, align 4\n%r = trunc $U %u to $T"},
                            {"select", "$T", mask + "%r = select $M %m, $T %a, $T %b"},
@@ -69,6 +92,7 @@ std::string program(const Sample& sample, unsigned lanes, unsigned width, unsign
                      sample.body + "\nstore " + sample.result + " %r, $P %out, align $ALIGN\nret void\n}\n";
   const std::pair<std::string, std::string> names[] = {{"$KIND", is_kernel ? "amdgpu_kernel" : ""},
                                                        {"$ALIGN", std::to_string(alignment)},
+                                                       {"$ONE", splat(1)},
                                                        {"$LAST", splat(width - 1)},
                                                        {"$SOME", splat(width * 2 / 3)},
                                                        {"$TOP", std::to_string(lanes - 1)},
@@ -90,7 +114,7 @@ void check_samples(unsigned lanes, unsigned width, unsigned alignment) {
     INFO(cpu.cpu, ", <", lanes, " x i", width, ">, align ", alignment);
     const bool is_kernel = fuzz::vocabulary_for(cpu).kind != fuzz::Vocabulary::Function;
     std::string ir;
-    for (const Sample& sample : samples())
+    for (const Sample& sample : samples(width, cpu.triple.starts_with("amdgcn")))
       if (width < 128 || (sample.result + sample.body).find("$U") == std::string::npos)
         ir += program(sample, lanes, width, alignment, is_kernel);
     const TargetRequest request = test::target(cpu.triple, cpu.cpu);

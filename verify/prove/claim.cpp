@@ -149,6 +149,18 @@ private:
     check(is_matched && !binds, same(bits(operand), expected), "has an operand of the wrong size", name);
   }
 
+  /// The bits of a value that differ from its top one.
+  TermId unlike_sign(TermId value) {
+    const StaticId size = bits(value), one = make_.number(1);
+    const TermId top = add({Term::Literal, Constant, size, {one, size, make_(StaticKind::Sub, size, one), 0}});
+    const TermId signs = add({Term::Apply, AShr, size, {one, size, 0, 0}, {value, top}});
+    return add({.code = Primitive::Xor,
+                .bits = size,
+                .parameters = {size},
+                .operands = {value, signs},
+                .name = "non-sign bits"});
+  }
+
   /// Checks a primitive's parameters and operands, and gives the size of its result.
   StaticId check_primitive(bool is_matched, const Term& term) {
     const PrimitiveInfo& info = describe(term.code);
@@ -235,9 +247,10 @@ private:
       return add({Term::Literal, Constant, times(lanes, width), {lanes, width, size(frame, expr.index), 0}});
     }
     if (expr.kind != ExprKind::Apply) {
-      const TermId input = frame.values[expr.index];
+      TermId input = frame.values[expr.index];
+      if (expr.kind == ExprKind::KnownSigns) input = unlike_sign(input);
       return add(
-          {expr.kind == ExprKind::KnownZero ? Term::KnownZero : Term::KnownOne, Constant, bits(input), {}, {input}});
+          {expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero, Constant, bits(input), {}, {input}});
     }
     const TermId result = apply(frame, id, expr);
     // Each `undef` operand that a pattern matches is a use of its own.

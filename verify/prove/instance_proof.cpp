@@ -9,6 +9,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <random>
+
 namespace egc::prove {
 
 using llvm::APInt;
@@ -29,7 +31,11 @@ bool proves_over_integers(z3::context& context, const Claim& claim, const Instan
   };
   Formula wrong = !domain.equal(value(claim.pattern), value(claim.replacement));
   for (const TermId guard : claim.guards) wrong = wrong && domain.equal(value(guard), value.all_ones(guard));
-  return solver::solve(wrong && domain.facts(), solver::Theory::Integers, budget).impossible();
+  domain.relate_quotients();
+  auto is_refuted = [&] {
+    return solver::solve(wrong && domain.facts(), solver::Theory::Integers, budget).impossible();
+  };
+  return is_refuted() || (domain.relate_signed_products() && is_refuted());
 }
 
 /// Takes all junk, and so all inputs, from the bits of one number.
@@ -57,6 +63,29 @@ std::optional<Verdict> run_every_input(const Claim& claim, const Instance& insta
         value(claim.pattern) != value(claim.replacement))
       return Verdict{Status::Failed, fault_at(sides_differ, claim, instance) + show_values(claim, instance, value)};
   }
+}
+
+/// Draws the numbers that guards tend to ask for: all ones, small ones, and those near the value's size.
+struct GuessingDomain : ConcreteDomain {
+  std::minstd_rand random;
+
+  APInt junk(unsigned bits) {
+    const unsigned kind = random() % 3, small = random() % 4;
+    return kind == 0 ? APInt::getAllOnes(bits) : APInt(64, kind == 1 ? small : bits + small - 1).zextOrTrunc(bits);
+  }
+};
+
+/// A solver is slow to satisfy a guard that multiplies.
+bool guesses_passing_inputs(const Claim& claim, const Instance& instance) {
+  constexpr unsigned guesses = 2000;
+  if (claim.has_memory()) return false;
+  GuessingDomain domain;
+  for (unsigned i = 0; i < guesses; ++i) {
+    Evaluation value(domain, claim, instance);
+    value.witness = [&](TermId id) { return domain.junk(instance.terms[id].bits); };
+    if (std::ranges::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); })) return true;
+  }
+  return false;
 }
 
 /// An instance as bit-vector formulas.
@@ -298,7 +327,7 @@ Verdict prove_instance(z3::context& context, const Claim& claim, const Instance&
 
 bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
   return std::ranges::any_of(instance.in_each_mode(claim), [&](const Instance& one) {
-    return BitVectorProof(context, claim, one, budget).can_apply();
+    return guesses_passing_inputs(claim, one) || BitVectorProof(context, claim, one, budget).can_apply();
   });
 }
 

@@ -1,6 +1,8 @@
 #include "verify/prove/prover.h"
 
 #include "core/error.h"
+#include "core/magnitude.h"
+#include "verify/prove/magnitude_proof.h"
 #include "verify/prove/strategy.h"
 #include "verify/prove/transfer_proof.h"
 
@@ -89,6 +91,11 @@ void Prover::add_transfer_functions() {
     const std::string name = fmt::format("known bits of {}", describe(code).name);
     if (const auto outcome = outcome_for(name, "core/transfer.h"))
       add_task(*outcome, "", name, [code, budget = options_.budget] { return prove_transfer(code, budget); });
+  }
+  for (const Primitive code : magnitude_primitives) {
+    const std::string name = fmt::format("sign bits of {}", describe(code).name);
+    if (const auto outcome = outcome_for(name, "core/magnitude.h"))
+      add_task(*outcome, "", name, [code, budget = options_.budget] { return prove_magnitude(code, budget); });
   }
 }
 

@@ -150,7 +150,7 @@ private:
         operands.push_back(lane_of(in[i], widths[i]));
         poison = on(Or, poison, operands[i].open);
       }
-      if (code >= UDiv && code <= SRem) check_division(code == SDiv || code == SRem, operands[0], operands[1], width);
+      if (is_division(name)) check_division(name.starts_with('s'), operands[0], operands[1], width);
       for (unsigned promise = 1; promise <= instruction.promises && promise < ir::NoNaNs; promise *= 2)
         if ((instruction.promises & promise) != 0)
           poison = on(Or, poison, breaks(ir::Promise(promise), code, name, operands, widths[0], out.bits));
@@ -163,6 +163,10 @@ private:
           domain_.select(poison, ones(width), has_latitude ? latitude(instruction, out.bits, width) : zero(width)));
     }
     return join_lanes<D>(domain_, masks);
+  }
+
+  static bool is_division(std::string_view name) {
+    return name == "udiv.any" || name == "urem.any" || name == "sdiv.any" || name == "srem.any";
   }
 
   void check_division(bool is_signed, const Operand& a, const Operand& b, unsigned width) {
@@ -178,10 +182,9 @@ private:
     const Value &a = in.front().bits, &b = in.back().bits;
     switch (promise) {
     case ir::KeepsObject: return zero(1);
-    case ir::NonZero: return on(Eq, a, zero(width));
     case ir::NonNegative: return on(Slt, a, zero(width));
     case ir::SameSign: return on(Slt, on(Xor, a, b), zero(width));
-    case ir::Exact: return on(Ne, a, on(code == UDiv || code == SDiv ? Mul : Shl, result, b));
+    case ir::Exact: return on(Ne, a, on(is_division(name) ? Mul : Shl, result, b));
     default: break;
     }
     const Primitive extension = promise == ir::NoSignedWrap ? SExt : ZExt;

@@ -200,6 +200,7 @@ Value IntegerDomain::divide(Primitive code, const Value& a, const Value& b) {
   const Number by_zero = indicator(linear_(divisor.value) == 0);
   // For a zero divisor the quotient is not used, and the remainder is the dividend.
   const Number quotient = unknown_result(UDiv, 0, dividend, divisor, dividend.high);
+  divisions_.push_back({dividend.value, divisor.value, quotient.value});
   const Number remainder{dividend.value - multiply(quotient, divisor).value, Integer(0), dividend.high};
   linear_.assume(linear_(remainder.value) >= 0 &&
                  (linear_(divisor.value) == 0 || linear_(remainder.value - divisor.value) < 0));
@@ -209,10 +210,61 @@ Value IntegerDomain::divide(Primitive code, const Value& a, const Value& b) {
 
 Value IntegerDomain::shift(Primitive code, const Value& a, const Value& amount) {
   const Number by = as_unsigned(amount);
-  if (!by.value.constant()) return {unknown_result(code, a.bits, as_unsigned(a), by, power_of_two(a.bits) - 1), a.bits};
+  if (!by.value.constant()) {
+    Value result{unknown_result(code, a.bits, as_unsigned(a), by, power_of_two(a.bits) - 1), a.bits};
+    if (code != Shl) right_shifts_.push_back({code == AShr, a, amount, result});
+    return result;
+  }
   const auto count = unsigned(std::int64_t(std::min(*by.value.constant(), Integer(a.bits))));
   if (code == Shl) return {a.number << count, a.bits};
   return {shift_down(code == AShr ? as_signed(a) : as_unsigned(a), count), a.bits};
+}
+
+/// One quotient cannot pass another before its ratio reaches what the other's next dividend would give.
+void IntegerDomain::assume_ordered(const Quotient& a, const Quotient& b) {
+  linear_.assume(z3::implies(linear_(a.divisor) > 0 && linear_(b.divisor) > 0 &&
+                                 linear_(a.dividend * b.divisor - (b.dividend + 1) * a.divisor) < 0,
+                             linear_(a.result - b.result) <= 0));
+}
+
+void IntegerDomain::assume_sign_kept(const Polynomial& value, const Polynomial& factor) {
+  const z3::expr before = linear_(value), after = linear_(value * factor);
+  linear_.assume(linear_(factor) < 0 || (z3::implies(before >= 0, after >= 0) && z3::implies(before <= 0, after <= 0)));
+}
+
+void IntegerDomain::relate_quotients() {
+  if (divisions_.empty() || right_shifts_.empty()) return;
+  for (const auto& [is_signed, operand, amount, result] : std::exchange(right_shifts_, {})) {
+    auto read = [&, is_signed = is_signed](const Value& value) {
+      return (is_signed ? as_signed(value) : as_unsigned(value)).value;
+    };
+    const Quotient shifted{read(operand), shift(Shl, {exactly(1), operand.bits}, amount).number.value, read(result)};
+    // Complementing a dividend complements its quotient, which relates a negative one to its magnitude's.
+    const Quotient complement{-1 - shifted.dividend, shifted.divisor, -1 - shifted.result};
+    for (const Quotient& division : divisions_) {
+      for (const Quotient& other : {shifted, complement}) {
+        assume_ordered(division, other);
+        assume_ordered(other, division);
+      }
+    }
+  }
+  for (const Application& product : applications_) {
+    if (product.code != Mul) continue;
+    for (const Quotient& division : divisions_) {
+      for (const Polynomial& value : {division.dividend, product.a - division.dividend}) {
+        assume_sign_kept(value, product.b);
+        assume_sign_kept(value - 1, product.b);
+      }
+    }
+  }
+}
+
+bool IntegerDomain::relate_signed_products() {
+  for (const auto& [a, b] : factors_) {
+    const Number x = as_signed(a), y = as_signed(b);
+    record({Mul, 0, x.value, y.value, x * y});
+  }
+  return !factors_.empty();
 }
 
 Number IntegerDomain::mask(const Value& value, const Integer& ones) {
@@ -242,7 +294,8 @@ Number IntegerDomain::conjunction(const Value& a, const Value& b) {
   const z3::expr sign = linear_.number(power_of_two(a.bits - 1)), either = left + right - result;
   linear_.assume(result <= left && result <= right && either < 2 * sign);
   linear_.assume((result >= sign) == (left >= sign && right >= sign) &&
-                 (either >= sign) == (left >= sign || right >= sign));
+                 (either >= sign) == (left >= sign || right >= sign) &&
+                 (either - result >= sign) == ((left >= sign) != (right >= sign)));
   return both;
 }
 
@@ -258,7 +311,7 @@ Value IntegerDomain::binary(Primitive code, const Value& a, const Value& b) {
   switch (code) {
   case Add: return {a.number + b.number, a.bits};
   case Sub: return {a.number - b.number, a.bits};
-  case Mul: return {multiply(shortened(factor(a)), shortened(factor(b))), a.bits};
+  case Mul: factors_.emplace_back(a, b); return {multiply(shortened(factor(a)), shortened(factor(b))), a.bits};
   case Shl:
   case LShr:
   case AShr: return shift(code, a, b);

@@ -38,6 +38,10 @@ public:
   /// `Mul`, without the facts that relate it to other products.
   static Value bare_product(const Value& a, const Value& b);
   z3::expr equal(const Value& a, const Value& b);
+  /// Adds the facts that tie each division so far to each right shift by a variable, and to bounds on its dividend.
+  void relate_quotients();
+  /// Adds that products are equal whose factors are equal as signed numbers. False if there are none.
+  bool relate_signed_products();
   /// What holds of all the values made so far.
   z3::expr facts() const { return linear_.facts(); }
 
@@ -52,6 +56,17 @@ private:
     Number result;
   };
 
+  /// A ratio, rounded down. It says nothing if the divisor is zero.
+  struct Quotient {
+    Polynomial dividend, divisor, result;
+  };
+  struct Shift {
+    bool is_signed;
+    Value operand, amount, result;
+  };
+
+  void assume_ordered(const Quotient& a, const Quotient& b);
+  void assume_sign_kept(const Polynomial& value, const Polynomial& factor);
   Number bounded_atom(const Integer& low, const Integer& high);
   Number indicator(const z3::expr& condition);
   Number with_atom_bounds(const Polynomial& value) const;
@@ -75,6 +90,9 @@ private:
   std::map<std::pair<Polynomial, unsigned>, Number> quotients_;
   std::map<Atom, std::pair<Polynomial, unsigned>> dividends_;
   std::vector<Application> applications_;
+  std::vector<Quotient> divisions_;
+  std::vector<Shift> right_shifts_;
+  std::vector<std::pair<Value, Value>> factors_;
 };
 
 } // namespace egc::solver
