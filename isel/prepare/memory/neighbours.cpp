@@ -57,14 +57,16 @@ private:
     const PlainAccess& first = run[anchor];
     if (!is_free(first) || kind_of(first).merged_bits == 0) return {};
     Members members;
-    llvm::SmallVector<const PlainAccess*, 16> passed;
-    for (std::size_t i = anchor; i < run.size() && passed.size() < max_reach; stores_ ? --i : ++i) {
+    llvm::SmallVector<const PlainAccess*, 16> passed; // Only those that could stand in the way.
+    for (std::size_t i = anchor, steps = 0; i < run.size() && steps < max_reach; stores_ ? --i : ++i, ++steps) {
       const PlainAccess& access = run[i];
       if (is_free(access) && access.shares_base(first) && access.region == first.region &&
           function_.body[access.id].is_streaming == function_.body[first.id].is_streaming &&
           llvm::none_of(passed, [&](const PlainAccess* other) { return conflict(function_, access, *other); }))
         members.push_back(&access);
-      passed.push_back(&access);
+      if ((stores_ || access.is_store) &&
+          (access.shares_base(first) || may_overlap(function_, access.region, first.region)))
+        passed.push_back(&access);
     }
     std::ranges::sort(members, {}, [](const PlainAccess* access) { return std::pair(access->start, access); });
     return members;
@@ -89,7 +91,8 @@ private:
     Chunk chunk{{&leader}, leader.start, leader.end, alignment_at(members, leader.start)};
     const std::int64_t readable = leader.start + std::min<std::int64_t>(reach_of(leader), limit);
     std::int64_t end = chunk.end;
-    for (std::size_t i = first + 1; i < members.size() && (members[i]->start <= end || members[i]->end <= readable); ++i) {
+    for (std::size_t i = first + 1; i < members.size() && (members[i]->start <= end || members[i]->end <= readable);
+         ++i) {
       end = std::max(end, members[i]->end);
       const std::int64_t bytes = end - chunk.start;
       if (end > chunk.end) {

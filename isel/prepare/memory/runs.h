@@ -12,7 +12,7 @@ struct PlainAccess {
   std::uint32_t base;
   std::int64_t start, end;
   bool is_store;
- bool is_pair; // It touches only the two ends of its range. Stores are forwarded before there are any.
+  bool is_pair; // It touches only the two ends of its range. Stores are forwarded before there are any.
 
   bool shares_base(const PlainAccess& other) const { return base == other.base && region.space == other.region.space; }
   bool covers(const PlainAccess& other) const { return shares_base(other) && start <= other.start && other.end <= end; }
@@ -22,7 +22,7 @@ struct PlainAccess {
 using Run = std::vector<PlainAccess>;
 
 /// How many accesses of a run a search passes, which keeps the passes linear.
-constexpr std::size_t max_reach = 128;
+constexpr std::size_t max_reach = 64;
 
 /// Only those of two or more accesses.
 std::vector<Run> find_runs(const Editor& editor, const Target& target);
