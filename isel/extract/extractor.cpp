@@ -16,8 +16,11 @@ constexpr int max_lowering_rounds = 64;
 void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
   std::vector<int> users(classes);
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
-    if (const ClassId value = choices.demands[slot].value; value != no_id && cover.references(slot) != 0)
-      users[value] += int(cover.references(slot)) - (choices.options[estimate.choice[slot]].is_copy ? 1 : 0);
+    const ClassId value = choices.demands[slot].value;
+    if (value == no_id || cover.references(slot) == 0) continue;
+    const OptionId option = estimate.choice[slot];
+    const bool reads_itself = choices.ways[option].kind == Way::Copy && !choices.operands_of(option).empty();
+    users[value] += int(cover.references(slot)) - (reads_itself ? 1 : 0);
   }
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
     const ClassId value = choices.demands[slot].value;
