@@ -32,16 +32,24 @@ Bit Circuit::append(const Gate& gate) {
   return 2 * (size() - 1);
 }
 
+/// Most samples have runs of equal bits, of several typical lengths. They reach the carries, zeros and NaNs that even
+/// ones never would.
+Bits128 Circuit::next_samples() {
+  constexpr unsigned band = 16, bands = Samples::count / band;
+  constexpr unsigned flip_odds[bands] = {1, 1, 2, 3, 3, 4, 5, 6}; // As powers of a half.
+  for (unsigned i = 0; i < bands; ++i) {
+    std::uint16_t flips = 0xffff;
+    for (unsigned round = 0; round < flip_odds[i]; ++round) flips &= random_.next();
+    last_samples_ ^= Bits128(flips) << (i * band);
+  }
+  return last_samples_;
+}
+
 Word Circuit::inputs(unsigned bits, unsigned traits) {
   Word word;
-  // Half the samples have long runs of equal bits, which reach carries and comparisons that even ones never would.
-  std::uint64_t runs = random_.next();
   for (unsigned i = 0; i < bits; ++i) {
     word.push_back(append({Gate::Input, std::uint8_t(traits), {2 * size()}}));
-    std::uint64_t flips = ~0ULL;
-    for (unsigned round = 0; round < 4; ++round) flips &= random_.next();
-    runs ^= flips;
-    samples_.gates.push_back(Bits128(runs) << 64 | random_.next());
+    samples_.gates.push_back(next_samples());
   }
   return word;
 }

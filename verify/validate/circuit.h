@@ -118,6 +118,7 @@ private:
   }
   bool is_conjunct(Bit part, Bit whole) const;
   void find_exclusive_carry(Bit carry, Bit sum, Bit a, Bit b);
+  Bits128 next_samples();
   void extend(Samples& samples) const;
 
   std::vector<Gate> gates_;
@@ -127,6 +128,7 @@ private:
   std::vector<const Box*> boxes_;
   Samples samples_;
   run::Random random_{1};
+  Bits128 last_samples_ = ~Bits128(0) / 3;
 };
 
 } // namespace egc::validate

@@ -6,7 +6,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr std::size_t register_bits = 32;
+constexpr std::size_t register_bits = 32, max_alike = 3;
 
 } // namespace
 
@@ -16,8 +16,9 @@ CodeWords::CodeWords(Circuit& circuit, Decider& decider, const std::deque<Word>&
   for (const Word& word : words) {
     llvm::append_range(all, word);
     for (std::size_t at = 0; at < word.size(); at += register_bits) {
-      const auto part = llvm::ArrayRef(word).drop_front(at).take_front(register_bits);
-      by_signature_.try_emplace(signature(part), part.begin(), part.end());
+      const Word part = llvm::ArrayRef(word).drop_front(at).take_front(register_bits);
+      std::vector<Word>& alike = by_signature_[signature(part)];
+      if (alike.size() < max_alike && !llvm::is_contained(alike, part)) alike.push_back(part);
     }
   }
   for (const unsigned gate : circuit.cone(all)) is_used_[gate] = true;
@@ -36,10 +37,12 @@ Word CodeWords::align(Word value, std::span<const Word> operands) {
   for (std::size_t at = 0; at < value.size(); at += register_bits) {
     const Word part = WordDomain::slice(value, at, std::min(register_bits, value.size() - at));
     auto is_known = [&](Bit bit) { return bit <= always || has(gate_of(bit)) || given.contains(gate_of(bit)); };
-    const auto like = by_signature_.find(signature(part));
-    if (like != by_signature_.end() && !llvm::all_of(part, is_known) &&
-        decider_.locally_equal(part, like->second, [&](unsigned gate) { return given.contains(gate); }))
-      llvm::copy(like->second, value.begin() + at);
+    if (llvm::all_of(part, is_known)) continue;
+    const std::vector<Word>& alike = by_signature_[signature(part)];
+    const auto same = llvm::find_if(alike, [&](const Word& word) {
+      return decider_.locally_equal(part, word, [&](unsigned gate) { return given.contains(gate); });
+    });
+    if (same != alike.end()) llvm::copy(*same, value.begin() + at);
   }
   return value;
 }

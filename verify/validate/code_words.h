@@ -21,8 +21,8 @@ private:
 
   Circuit& circuit_;
   Decider& decider_;
-  std::vector<bool> is_used_; // By gate.
-  std::map<std::uint64_t, Word> by_signature_;
+  std::vector<bool> is_used_;                               // By gate.
+  std::map<std::uint64_t, std::vector<Word>> by_signature_; // The first few that differ.
 };
 
 } // namespace egc::validate

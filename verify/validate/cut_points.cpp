@@ -10,7 +10,7 @@ void CutPoints::note_results(const Word& result) {
 
 void CutPoints::begin() {
   current_ = {};
-  words_.before_hard = [this](Word& operand) { current_.operands.insert(circuit_.resolve(operand)); };
+  words_.before_hard = [this](Word& operand, bool) { current_.operands.insert(circuit_.resolve(operand)); };
   words_.after_hard = [this](const Word& result) { note_results(result); };
 }
 
@@ -21,9 +21,9 @@ void CutPoints::follow(Decider& decider) {
     for (const Bit bit : operand)
       if (leading_bits_.insert(bit).second) leading_by_samples_.emplace(circuit_.samples()[bit], bit);
   indexed_gates_ = circuit_.size();
-  words_.before_hard = [this, &decider](Word& operand) {
+  words_.before_hard = [this, &decider](Word& operand, bool may_be_limb) {
     const auto [known, is_new] = merged_.try_emplace(circuit_.resolve(operand));
-    if (is_new) merge(known->second = known->first, decider);
+    if (is_new) merge(known->second = known->first, may_be_limb, decider);
     current_.operands.insert(operand = known->second);
   };
   words_.after_hard = [this, &decider](const Word& result) {
@@ -35,10 +35,11 @@ void CutPoints::follow(Decider& decider) {
 }
 
 /// An operand of the leader's with the same samples or, failing that, bits of them that each have.
-Word CutPoints::guess(const Word& operand) const {
+Word CutPoints::guess(const Word& operand, bool may_be_limb) const {
   const Samples& samples = circuit_.samples();
   for (const Word& whole : leader_.operands)
     if (std::ranges::equal(whole, operand, [&](Bit a, Bit b) { return samples[a] == samples[b]; })) return whole;
+  if (!may_be_limb) return operand;
   Word guess = operand;
   for (Bit& bit : guess)
     if (const auto like = leading_by_samples_.find(samples[bit]);
@@ -47,9 +48,9 @@ Word CutPoints::guess(const Word& operand) const {
   return guess;
 }
 
-void CutPoints::merge(Word& operand, Decider& decider) {
+void CutPoints::merge(Word& operand, bool may_be_limb, Decider& decider) {
   if (leader_.operands.contains(operand)) return;
-  const Word like = guess(operand);
+  const Word like = guess(operand, may_be_limb);
   if (like != operand && (equal_as_limbs(operand, like) || decider.quickly_equal(operand, like))) operand = like;
 }
 

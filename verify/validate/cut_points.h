@@ -26,8 +26,8 @@ private:
   };
 
   void note_results(const Word& result);
-  Word guess(const Word& operand) const;
-  void merge(Word& operand, Decider& decider);
+  Word guess(const Word& operand, bool may_be_limb) const;
+  void merge(Word& operand, bool may_be_limb, Decider& decider);
   bool equal_as_limbs(const Word& operand, const Word& guess);
 
   WordDomain& words_;

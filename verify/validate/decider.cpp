@@ -3,12 +3,13 @@
 #include "verify/solver/domain.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace egc::validate {
 
 namespace {
 
-constexpr unsigned quick_share = 10, max_quick_failures = 4;
+constexpr unsigned quick_share = 10, max_quick_failures = 4, few_questions = 24;
 
 /// Whether some bits can all be true, with the gates that they depend on numbered afresh.
 class Question {
@@ -141,6 +142,32 @@ Answer Decider::ask(const Word& bits, Detail detail, unsigned budget, llvm::func
   return cache_.find_or(question.shape(budget), [&] { return question.solve(budget); });
 }
 
+/// A bit, and the assumptions that bear on it through the inputs that they share.
+Word Decider::with_assumptions(Bit bit) {
+  auto inputs_of = [&](Bit root) {
+    std::vector<unsigned> gates = circuit_.cone({root});
+    llvm::erase_if(gates, [&](unsigned gate) { return circuit_.gate(gate).kind != Gate::Input; });
+    return gates;
+  };
+  while (assumption_inputs_.size() < assumptions_.size())
+    assumption_inputs_.push_back(inputs_of(assumptions_[assumption_inputs_.size()]));
+  llvm::DenseSet<unsigned> reached(llvm::from_range, inputs_of(bit));
+  llvm::SetVector<Bit> bits;
+  bits.insert(bit);
+  for (std::size_t known = 0; std::exchange(known, bits.size()) != bits.size();)
+    for (const auto& [fact, inputs] : llvm::zip(assumptions_, assumption_inputs_))
+      if (!bits.contains(fact) &&
+          (inputs.empty() || llvm::any_of(inputs, [&](unsigned gate) { return reached.contains(gate); }))) {
+        bits.insert(fact);
+        reached.insert_range(inputs);
+      }
+  return {bits.begin(), bits.end()};
+}
+
+bool Decider::is_fresh() const {
+  return questions_ <= few_questions && quick_failures_ == 0;
+}
+
 /// Each step knows more than the last, and so costs more and is shared less.
 Answer Decider::can_hold(Bit bit, Detail most, unsigned budget) {
   if (circuit_.resolve(bit) == never) return Answer::Impossible;
@@ -153,9 +180,10 @@ Answer Decider::can_hold(Bit bit, Detail most, unsigned budget) {
     }
   }
   auto ask_at = [&](Detail detail) {
-    if (circuit_.samples()[bit] == 0)
-      if (const Answer answer = ask({bit}, detail, budget); answer != Answer::Possible) return answer;
-    return ask(WordDomain::concat(assumptions_, {bit}), detail, budget);
+    const Answer alone = circuit_.samples()[bit] == 0 ? ask({bit}, detail, budget) : Answer::Possible;
+    if (alone != Answer::Possible) return alone;
+    const Word all = with_assumptions(bit);
+    return all.size() == 1 ? alone : ask(all, detail, budget);
   };
   if (is_cut && ask_at(Detail::CutPointsFree) == Answer::Impossible) return Answer::Impossible;
   // Z3 cannot follow the steps that refine an estimate.

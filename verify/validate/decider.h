@@ -38,7 +38,8 @@ public:
 
   /// The same, whatever values the gates that are `free` and the cut points have.
   bool locally_equal(const Word& a, const Word& b, llvm::function_ref<bool(unsigned)> is_free);
-  unsigned questions() const { return questions_; }
+  /// Whether it has had only a few questions, and settled them all.
+  bool is_fresh() const;
 
   struct Example {
     Answer answer;
@@ -51,6 +52,7 @@ private:
   Answer ask(const Word& bits, Detail detail, unsigned budget, llvm::function_ref<bool(unsigned)> is_free = {});
   bool quickly(llvm::function_ref<Answer(unsigned)> decide);
   Bit differ(const Word& a, const Word& b);
+  Word with_assumptions(Bit bit);
   bool is_cut_point(unsigned gate) const { return gate < cut_points_.size() && cut_points_[gate]; }
 
   Circuit& circuit_;
@@ -58,6 +60,7 @@ private:
   unsigned budget_;
   unsigned questions_ = 0, quick_failures_ = 0;
   Word assumptions_;
+  std::vector<std::vector<unsigned>> assumption_inputs_; // For as many as have been needed.
   std::vector<bool> cut_points_;
 };
 

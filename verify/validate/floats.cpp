@@ -141,7 +141,7 @@ Word Floats::apply(Primitive code, std::span<const Word> operands) {
 Word Floats::from_integer(Primitive code, Word value, unsigned bits) {
   // What a `float` must round is too large for a `half`.
   if (bits == half_bits) return convert(FPTrunc, from_integer(code, std::move(value), float_bits), bits);
-  value = words_.hard_operand(std::move(value));
+  value = words_.hard_operand(std::move(value), true);
   // A number converts alike however far it has been extended.
   if (value.back() == never) code = UIToFP;
   while (value.size() > 1 && value.back() == (code == UIToFP ? never : value[value.size() - 2])) value.pop_back();

@@ -1,7 +1,5 @@
 #include "verify/validate/implementations.h"
 
-#include "verify/validate/rule_instance.h"
-
 namespace egc::validate {
 
 namespace {
@@ -104,7 +102,8 @@ Implementations::Way Implementations::by_meaning(const Operator& op, std::span<c
 
 std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, const Operator& op,
                                                              std::span<const Word> operands) {
-  const std::optional<RuleInstance> instance = match_rule(target_, words_, rule, op, operands);
+  const std::optional<RuleInstance> instance =
+      match_rule(target_, words_, origins_, rule, {op, {operands.begin(), operands.end()}});
   if (!instance) return std::nullopt;
   Nested nested(*this, false, instance->values);
   Evaluator<Nested> evaluate(nested, {library_, instance->statics, target_.settings()}, rule.scope, instance->values);
@@ -143,16 +142,28 @@ Implementations::Way Implementations::best_way(const Operator& op, std::span<con
   return best;
 }
 
+std::vector<Application> Implementations::by_lanes(const Operator& op, std::span<const Word> operands) const {
+  const unsigned count = is_lane_wise(op, operands.size()) ? op[0] : 1;
+  std::vector<Application> lanes(count, {op});
+  for (unsigned lane = 0; lane < count; ++lane) {
+    if (count > 1) lanes[lane].op.parameters[0] = 1;
+    for (const Word& operand : operands)
+      lanes[lane].operands.push_back(WordDomain::slice(operand, lane * operand.size() / count, operand.size() / count));
+  }
+  return lanes;
+}
+
+void Implementations::note_origins(const Operator& op, std::span<const Word> operands) {
+  run::Settled<WordDomain> plain{words_, false};
+  for (const Application& lane : by_lanes(op, operands))
+    origins_[apply_operation(library_, plain, lane.op, lane.operands)[0]] = lane;
+}
+
 Implementations::Way Implementations::implement(const Operator& op, std::span<const Word> operands) {
-  if (const unsigned lanes = op[0]; lanes > 1 && is_lane_wise(op, operands.size())) {
-    Operator scalar = op;
-    scalar.parameters[0] = 1;
+  if (const std::vector<Application> lanes = by_lanes(op, operands); lanes.size() > 1) {
     Way whole;
-    for (unsigned lane = 0; lane < lanes; ++lane) {
-      llvm::SmallVector<Word, 3> parts;
-      for (const Word& operand : operands)
-        parts.push_back(WordDomain::slice(operand, lane * operand.size() / lanes, operand.size() / lanes));
-      Way way = implement(scalar, parts);
+    for (const Application& lane : lanes) {
+      Way way = implement(lane.op, lane.operands);
       llvm::append_range(whole.value.bits, way.value.bits);
       llvm::append_range(whole.value.open, way.value.open);
       whole.assumed.merge(way.assumed);
@@ -168,6 +179,7 @@ Implementations::Way Implementations::implement(const Operator& op, std::span<co
 }
 
 std::optional<run::Tracked<Word>> Implementations::find(const Operator& op, std::span<const Word> operands) {
+  if (op.code >= primitive_count && !is_open(op)) note_origins(op, operands);
   if (!is_hard(op, operands)) return std::nullopt;
   Way way = implement(op, operands);
   assumed.merge(way.assumed);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "isel/target.h"
 #include "verify/run/poison.h"
 #include "verify/validate/code_words.h"
 #include "verify/validate/cut_points.h"
+#include "verify/validate/rule_instance.h"
 
 namespace egc::validate {
 
@@ -36,6 +36,8 @@ private:
   bool is_hard(const Operator& op, std::span<const Word> operands);
   bool is_open(const Operator& op) const;
   bool is_lane_wise(const Operator& op, std::size_t operands) const;
+  std::vector<Application> by_lanes(const Operator& op, std::span<const Word> operands) const;
+  void note_origins(const Operator& op, std::span<const Word> operands);
   Way implement(const Operator& op, std::span<const Word> operands);
   Way best_way(const Operator& op, std::span<const Word> operands);
   Way by_meaning(const Operator& op, std::span<const Word> operands);
@@ -47,6 +49,7 @@ private:
   WordDomain& words_;
   const CutPoints& cut_points_;
   CodeWords code_;
+  Origins origins_;
   std::map<std::tuple<Opcode, Parameters, std::vector<Word>>, std::optional<Way>> ways_; // Empty while it is sought.
   unsigned depth_ = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned max_source_passes = 4, max_case_bits = 6;
 
-constexpr unsigned max_repetitions = 128, max_narrowings = 8, max_unrolled_gates = 200'000, max_unrolled_questions = 24;
+constexpr unsigned max_repetitions = 128, max_narrowings = 8, max_unrolled_gates = 200'000;
 
 /// What becomes of the inputs on which a loop runs for longer than it is unrolled.
 enum class LongLoops : std::uint8_t { MustNotExist, AreLeftOut, AreCutShort };
@@ -99,7 +99,7 @@ private:
   bool unrolls(const run::Repetition& repetition, LongLoops long_loops) {
     if (long_loops == LongLoops::AreCutShort) return repetition.count < first_iterations;
     if (repetition.count <= max_repetitions && repetition.narrowings <= max_narrowings &&
-        circuit_.size() <= max_unrolled_gates && decider_->questions() <= max_unrolled_questions)
+        circuit_.size() <= max_unrolled_gates && decider_->is_fresh())
       return true;
     const Bit goes_on = words_.conditions.bit(repetition.guard);
     if (long_loops == LongLoops::AreLeftOut)

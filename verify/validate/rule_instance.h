@@ -11,10 +11,16 @@ struct RuleInstance {
   std::vector<Word> values;
 };
 
-/// Matches a rule whose pattern is this one operation, at types that the rule is proved for. Its guards are left to
-/// the caller.
-std::optional<RuleInstance> match_rule(const Target& target, WordDomain& words, const Rule& rule, const Operator& op,
-                                       std::span<const Word> operands);
+struct Application {
+  Operator op;
+  std::vector<Word> operands;
+};
+/// For some words, an operation that gives them.
+using Origins = std::map<Word, Application>;
+
+/// Matches a rule at types that it is proved for. Its guards are left to the caller.
+std::optional<RuleInstance> match_rule(const Target& target, WordDomain& words, const Origins& origins,
+                                       const Rule& rule, const Application& root);
 
 /// The constant that a rule's `known_zero` or its like gives for a word.
 Word known_bits(ExprKind kind, const Word& word);

@@ -59,10 +59,11 @@ Word WordDomain::shift(Primitive code, Word value, const Word& amount) {
 }
 
 Word WordDomain::multiply(Word a, Word b) {
+  if (const auto x = as_constant(a), y = as_constant(b); x && y) return constant(*x * *y);
   if (as_constant(a)) std::swap(a, b);
   const bool is_hard = !as_constant(b);
   if (is_hard) {
-    a = hard_operand(a), b = hard_operand(b);
+    a = hard_operand(a, true), b = hard_operand(b, true);
     // Comparing from the low end orders a product's operands and their extensions alike.
     if (a > b) std::swap(a, b);
   }
@@ -84,11 +85,11 @@ Word WordDomain::divide(Primitive code, const Word& a, const Word& b) {
     if (divisor->isPowerOf2() && code == UDiv) return shift(LShr, a, number(size, divisor->logBase2()));
     if (divisor->isPowerOf2() && code == URem) return binary(And, a, constant(*divisor - 1));
   }
-  return box(code, size, {hard_operand(a), hard_operand(b)});
+  return box(code, size, {hard_operand(a, true), hard_operand(b, true)});
 }
 
-Word WordDomain::hard_operand(Word operand) {
-  before_hard(operand);
+Word WordDomain::hard_operand(Word operand, bool may_be_limb) {
+  before_hard(operand, may_be_limb);
   return circuit.resolve(std::move(operand));
 }
 

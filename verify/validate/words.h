@@ -40,7 +40,8 @@ public:
   std::optional<llvm::APInt> as_constant(const Word& value) const;
 
   /// Hard operations are products, quotients and most of those on floats. Each operand of a box must come from here.
-  Word hard_operand(Word operand);
+  /// An integer may be a limb or an extension of another.
+  Word hard_operand(Word operand, bool may_be_limb = false);
   Word box(Primitive code, unsigned bits, std::vector<Word> operands);
 
   Circuit& circuit;
@@ -48,7 +49,7 @@ public:
   FloatMode float_mode;
   unsigned hard_operations = 0; // A count, which leaves out products.
   /// These see each operand of a hard operation, which they may replace with an equal one, and each result.
-  std::function<void(Word&)> before_hard = [](Word&) {};
+  std::function<void(Word&, bool may_be_limb)> before_hard = [](Word&, bool) {};
   std::function<void(const Word&)> after_hard = [](const Word&) {};
 
 private:
