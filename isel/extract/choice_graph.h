@@ -19,7 +19,7 @@ struct ChoiceGraph {
   struct Option {
     float cost;
     std::uint32_t first_operand, end_operand;
-    bool is_avoidable = false; // Users could read its one operand instead, as with a copy or a modifier.
+    bool is_avoidable = false; // Users could read its operands instead, as with a copy or a modifier.
   };
 
   std::vector<Slot> slots;

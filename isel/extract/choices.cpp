@@ -50,7 +50,7 @@ void Choices::build() {
     slots[id].end_option = options.size();
     if (demand.value != no_id && modifiers_.is_offered(demand.value))
       for (OptionId option = slots[id].first_option; option < options.size(); ++option)
-        options[option].is_avoidable = operands_of(option).size() == 1;
+        options[option].is_avoidable = true;
   }
   guess_sharing();
 }
@@ -298,12 +298,9 @@ void Choices::add_forms(NodeId instruction) {
   }
 }
 
-/// Places a form's inputs as they are, and then with each set of modifiers that it can absorb.
+/// Places a form's inputs with each set of modifiers that it can absorb, and then as they are, which so loses a tie.
 void Choices::add_variants(Placement& placement, float cost) {
   const Form& form = placement.form;
-  placement.allowed = library_[form.inputs];
-  if (form.needs == 0 && on_result_.empty()) place_operands(placement, 0, cost, 0);
-
   const std::size_t first = modified.size();
   modifiers_.find(placement.way.index, {placement.inputs.data(), form.inputs.count}, on_result_, modified);
   for (std::size_t i = first; i < modified.size(); ++i) {
@@ -313,6 +310,8 @@ void Choices::add_variants(Placement& placement, float cost) {
     std::ranges::copy(modified[i].inputs, variant.inputs.begin());
     place_operands(variant, 0, cost + modified[i].cost, 0);
   }
+  placement.allowed = library_[form.inputs];
+  if (form.needs == 0 && on_result_.empty()) place_operands(placement, 0, cost, 0);
 }
 
 /// Adds an option for each way to place the inputs from `input` on, given the cost and ports of those before.

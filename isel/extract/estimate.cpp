@@ -64,11 +64,12 @@ double Estimator::flow(OptionId option) const {
   return total == impossible ? total : std::min(total, 1e100);
 }
 
-/// What each user pays. Where they could use an option's operand instead, its cost is not split a second time.
+/// What each user pays. Where they could use an option's operands instead, their cost is not split a second time.
 double Estimator::share_of(SlotId slot) const {
   const OptionId option = estimate_->choice[slot];
-  const double source =
-      option != no_option && graph_->options[option].is_avoidable ? share_[graph_->operands_of(option)[0]] : 0;
+  double source = 0;
+  if (option != no_option && graph_->options[option].is_avoidable)
+    for (const SlotId operand : graph_->operands_of(option)) source += share_[operand];
   return source + (estimate_->cost[slot] - source) / graph_->slots[slot].sharing;
 }
 

@@ -54,8 +54,9 @@ TEST_CASE("an instruction absorbs the modifiers around it") {
   CHECK(arithmetic_of("tonga", "<2 x half>", "%r = fmul {0} %a, %b") ==
         "v_mul_f16_e32 v, v, v;"
         "v_mul_f16_sdwa v, v, v dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1;");
-  CHECK(arithmetic_of("gfx900", "<2 x half>", "%r = fsub {0} splat (half 2.0), %a") ==
-        "v_pk_add_f16 v, v, 2.0 op_sel_hi:[1,0] neg_lo:[1,0] neg_hi:[1,0];");
+  CHECK(arithmetic_of("gfx900", "<2 x half>", "%n = fneg {0} %b\n%r = call {0} @llvm.fma({0} %a, {0} %a, {0} %n)") ==
+        "v_pk_fma_f16 v, v, v, v neg_lo:[0,0,1] neg_hi:[0,0,1];");
+  CHECK(arithmetic_of("gfx900", "<2 x half>", "%r = call {0} @llvm.fma({0} %a, {0} %b, {0} splat (half 2.0))") == "v_pk_fma_f16 v, v, v, 2.0 op_sel_hi:[1,1,0];");
 }
 
 TEST_CASE("v_mad_f32 is used only where denormals are flushed") {
