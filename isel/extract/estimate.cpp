@@ -67,10 +67,10 @@ double Estimator::flow(OptionId option) const {
 /// What each user pays. Where they could use an option's operands instead, their cost is not split a second time.
 double Estimator::share_of(SlotId slot) const {
   const OptionId option = estimate_->choice[slot];
-  double source = 0;
-  if (option != no_option && graph_->options[option].is_avoidable)
-    for (const SlotId operand : graph_->operands_of(option)) source += share_[operand];
-  return source + (estimate_->cost[slot] - source) / graph_->slots[slot].sharing;
+  const double whole = estimate_->cost[slot], sharing = graph_->slots[slot].sharing;
+  if (option == no_option || !graph_->options[option].is_avoidable) return whole / sharing;
+  const double own = graph_->options[option].cost;
+  return whole - own + own / sharing;
 }
 
 void Estimator::solve_component(std::span<const SlotId> members) {
