@@ -92,7 +92,7 @@ FloatMode float_mode_of(const llvm::Function& source) {
     using Mode = llvm::DenormalMode;
     const Mode mode = source.getDenormalMode(format);
     // Flushing results is only ever allowed, but flushing operands is demanded.
-    if (mode.inputsAreZero() && mode.Output == Mode::IEEE)
+    if (mode.Input == Mode::PositiveZero || (mode.inputsAreZero() && mode.Output == Mode::IEEE))
       throw Error("the denormal mode '{}' is not supported", mode.str());
     return mode.inputsAreZero();
   };

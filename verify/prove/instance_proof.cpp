@@ -185,7 +185,7 @@ private:
   static bool is_evident(const z3::expr& goal) { return goal.simplify().is_true(); }
 
   solver::Answer refute(const z3::expr& goal) const {
-    return solver::solve(given_ && !goal, domain_.theory(), budget_);
+    return solver::solve(is_exact_ ? given_ && !goal : given_ && domain_.facts() && !goal, domain_.theory(), budget_);
   }
 
   std::optional<Verdict> check(const z3::expr& goal, std::string_view fault) {
@@ -311,13 +311,18 @@ std::string fault_at(std::string_view fault, const Claim& claim, const Instance&
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
   const bool rounds = std::ranges::any_of(
       claim.terms, [](const Term& term) { return makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP; });
+  const bool multiplies =
+      std::ranges::any_of(claim.terms, [](const Term& term) { return term.code >= FMul && term.code <= FSqrt; });
   Verdict worst{Status::Vacuous};
   for (const Instance& one : instance.in_each_mode(claim)) {
+    auto holds = [&](solver::Floats::Detail detail, unsigned share) {
+      return BitVectorProof(context, claim, one, share, detail).prove().status == Status::Proved;
+    };
     Verdict verdict;
     if (claim.is_assumed)
       verdict = test_instance(claim, one);
-    else if (!rounds || BitVectorProof(context, claim, one, budget / 4 + 1, solver::Floats::Opaque).prove().status !=
-                            Status::Proved)
+    else if (!(rounds && holds(solver::Floats::Opaque, budget / 4 + 1)) &&
+             !(multiplies && holds(solver::Floats::Sums, budget)))
       verdict = BitVectorProof(context, claim, one, budget).prove();
     if (verdict.status == Status::Failed) return verdict;
     worst.status = std::max(worst.status, verdict.status);

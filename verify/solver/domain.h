@@ -48,6 +48,8 @@ public:
   /// Whether two states come from the same `any_memory`.
   bool same_origin(const Value& a, const Value& b) const { return origin(a) == origin(b); }
 
+  /// What holds of the terms made so far, beyond what they say. Only opaque floats add to it.
+  z3::expr facts() const { return floats_.facts(); }
   /// What the terms made so far need of the solver.
   Theory theory() const { return floats_.uses_theory() ? Theory::Any : Theory::Bits; }
 

@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "core/float_format.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <bit>
 
 namespace egc::solver {
@@ -244,6 +246,7 @@ z3::expr Floats::exact(Primitive code, std::span<const Formula> operands) {
 }
 
 z3::expr Floats::by_theory(Primitive code, std::span<const Formula> operands) {
+  if (detail_ != Exact) return opaque(code, operands);
   const z3::expr a = decode(operands[0]), b = decode(operands[operands.size() > 1 ? 1 : 0]);
   switch (code) {
   case FMul: return encode(Z3_mk_fpa_mul(context_, nearest(), a, b));
@@ -265,6 +268,25 @@ z3::expr Floats::by_wider(Primitive code, std::span<const Formula> operands) {
   return resize(opaque(code, wide), 16);
 }
 
+/// A converted word times 2^32 is exact, and its sum with another is rounded as that integer would be.
+void Floats::relate_to_integers(Primitive code, std::span<const Formula> operands, const z3::expr& result) {
+  const z3::expr scale = numeral(context_, APInt::doubleToBits(0x1p32));
+  for (const Whole& word : words_) {
+    if (code == FMul && (operands[1] == scale).simplify().is_true()) {
+      const z3::expr product = z3::concat(word.integer, context_.bv_val(0, 32)),
+                     value = from_integer(product, true, 64);
+      facts_.push_back(z3::implies(operands[0] == word.value, result == value));
+      if (llvm::none_of(high_words_, [&](const Whole& known) { return z3::eq(known.value, value); }))
+        high_words_.push_back({value, product});
+    }
+    if (code != FAdd) continue;
+    for (const Whole& high : high_words_)
+      facts_.push_back(
+          z3::implies(operands[0] == high.value && operands[1] == word.value,
+                      result == from_integer(z3::sext(high.integer, 1) + z3::sext(word.integer, 33), true, 64)));
+  }
+}
+
 z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
   if (code == FEstimate) return estimate(operands[0], operands[1]);
   if (describe(code).shape == Shape::Compare) return bit(compare(code, Parts(operands[0]), Parts(operands[1])));
@@ -274,7 +296,10 @@ z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
     return compose(a.is_nan(), a.negative != Parts(operands[1]).negative, a.size);
   }
   if (detail_ == Opaque && size_of(operands[0]) == 16 && code <= FSqrt) return by_wider(code, operands);
-  return detail_ == Exact && code != FRem && code <= FSqrt ? exact(code, operands) : opaque(code, operands);
+  if (detail_ != Opaque && code != FRem && code <= FSqrt) return exact(code, operands);
+  const z3::expr result = opaque(code, operands);
+  if (detail_ == Opaque && size_of(result) == 64) relate_to_integers(code, operands, result);
+  return result;
 }
 
 z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bits) {
@@ -282,14 +307,19 @@ z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bi
   // At one width for all, conversions of the same number are the same term.
   const z3::expr size =
       z3::zext(z3::ite(negative, -value, value), std::max(max_width, size_of(value)) - size_of(value));
-  return compose(context_.bool_val(false), negative,
-                 detail_ == Opaque ? unknown_size(UIToFP, size, bits)
-                                   : rounded(size, context_.bv_val(0, scale_bits), bits));
+  const z3::expr never = context_.bool_val(false);
+  if (detail_ != Opaque) return compose(never, negative, rounded(size, context_.bv_val(0, scale_bits), bits));
+  const z3::expr any = unknown_size(UIToFP, size, bits), one = numeral(context_, FloatFormat(bits).one());
+  const z3::expr result =
+      compose(never, negative, z3::ite(size == 0, context_.bv_val(0, bits), z3::ite(z3::ult(any, one), one, any)));
+  if (bits == 64 && size_of(value) <= 32)
+    words_.push_back({result, is_signed ? z3::sext(value, 1) : z3::zext(value, 1)});
+  return result;
 }
 
 z3::expr Floats::resize(const z3::expr& value, unsigned bits) {
   const Parts a(value);
-  if (detail_ == Exact) return scaled(a, context_.bv_val(0, scale_bits), a.negative, bits);
+  if (detail_ != Opaque) return scaled(a, context_.bv_val(0, scale_bits), a.negative, bits);
   const z3::expr any = unknown_size(FPExt, a.size, bits), least_normal = a.constant(least_normal_of(bits));
   // A denormal is a normal number in any wider format, and too small for any narrower one.
   const z3::expr vanishes = bits < a.format.bits ? a.is_small() : a.is_zero();

@@ -11,17 +11,22 @@ namespace egc::solver {
 /// The float primitives on bit-vector terms. Each NaN that they give is the format's `quiet_nan`.
 class Floats {
 public:
-  /// Opaque arithmetic has the right signs and NaNs, but of the digits it knows only that equal operands give equal
-  /// ones. It is quick, and may allow results that cannot happen. So may remainders and transcendentals, which are
-  /// always opaque.
-  enum Detail : std::uint8_t { Exact, Opaque };
+  /// An opaque operation has the right signs and NaNs, but of the digits it knows only that equal operands give equal
+  /// ones. It is quick, and may allow results that cannot happen. Remainders and transcendentals are always opaque.
+  enum Detail : std::uint8_t {
+    Opaque,
+    Sums,  // Sums, conversions and scaling by a power of two are exact, as circuits.
+    Exact, // So are the other products, quotients and roots, in Z3's theory of floats.
+  };
 
-  Floats(z3::context& context, Detail detail) : context_(context), detail_(detail) {}
+  Floats(z3::context& context, Detail detail) : context_(context), detail_(detail), facts_(context) {}
 
   z3::expr apply(Primitive code, std::span<const Formula> operands);
   z3::expr convert(Primitive code, const z3::expr& value, unsigned bits);
 
   bool uses_theory() const { return uses_theory_; }
+  /// What is known of the opaque results so far.
+  z3::expr facts() const { return z3::mk_and(facts_); }
 
 private:
   struct Application {
@@ -29,6 +34,12 @@ private:
     Formula operands, result;
   };
 
+  /// A double that is exactly this signed integer.
+  struct Whole {
+    Formula value, integer;
+  };
+
+  void relate_to_integers(Primitive code, std::span<const Formula> operands, const z3::expr& result);
   z3::expr unknown(Primitive code, const z3::expr& operands, unsigned bits);
   z3::expr unknown_size(Primitive code, const z3::expr& operands, unsigned bits);
   z3::expr opaque(Primitive code, std::span<const Formula> operands);
@@ -48,6 +59,8 @@ private:
   Detail detail_;
   bool uses_theory_ = false;
   std::vector<Application> applications_;
+  std::vector<Whole> words_, high_words_;
+  z3::expr_vector facts_;
 };
 
 } // namespace egc::solver
