@@ -39,7 +39,7 @@ std::string function(std::string_view operation, unsigned width, std::int64_t di
 TEST_CASE("division by constants") {
   for (const TargetOptions& cpu : fuzz::all_cpus()) {
     INFO(cpu.cpu);
-    const bool is_kernel = fuzz::vocabulary_for(cpu.triple).kind != fuzz::Vocabulary::Function;
+    const bool is_kernel = fuzz::vocabulary_for(cpu).kind != fuzz::Vocabulary::Function;
     std::string ir;
     for (const char* operation : {"udiv", "sdiv"})
       for (const unsigned width : {16, 32, 64})
