@@ -189,17 +189,22 @@ void Editor::remove_needless_phis() {
     return a == b || (constant_of(a) && constant_of(b) && *constant_of(a) == *constant_of(b)) ||
            (function.body[a].op.code == Undef && function.body[b].op.code == Undef);
   };
-  const auto twin = [&](ValueId phi, std::span<const ValueId> earlier) {
-    for (const ValueId other : earlier)
-      if (resolve(other) == other && function.body[other].bits == function.body[phi].bits &&
+  const auto twin = [&](ValueId phi, std::span<const ValueId> others) {
+// An undefined operand may be the twin's too, but that could make a counter differ between lanes.
+const ir::Type& type = function.body[phi].type;
+const bool may_fill = type.is_vector || type.kind == ir::Type::Float || type.bits() > 64;
+const auto serves = [&](ValueId own, ValueId other) {
+return same(resolve(own), resolve(other)) || (may_fill && function.body[resolve(own)].op.code == Undef); };
+    for (const ValueId other : others)
+      if (other != phi && resolve(other) == other && function.body[other].bits == function.body[phi].bits &&
           std::ranges::equal(function.body[phi].operands, function.body[other].operands,
-                             [&](ValueId a, ValueId b) { return same(resolve(a), resolve(b)); }))
+                             serves))
         return other;
     return phi;
   };
   for (bool changed = true; std::exchange(changed, false);)
     for (BlockId id = 0; id < function.blocks.size(); ++id)
-      for (const auto all = phis(id); const ValueId& phi : all) {
+      for (const auto all = phis(id); const ValueId phi : all) {
         if (resolve(phi) != phi) continue;
         ValueId only = phi;
         const auto agrees = [&](ValueId operand) {
@@ -208,7 +213,7 @@ void Editor::remove_needless_phis() {
           return operand == phi || same(only, operand);
         };
         if (!llvm::all_of(function.body[phi].operands, agrees))
-          only = twin(phi, all.first(std::min<std::size_t>(&phi - all.data(), max_twins)));
+          only = twin(phi, all.first(std::min(all.size(), max_twins)));
         if (only == phi) continue;
         replace(phi, only);
         changed = true;
