@@ -190,15 +190,15 @@ void Editor::remove_needless_phis() {
            (function.body[a].op.code == Undef && function.body[b].op.code == Undef);
   };
   const auto twin = [&](ValueId phi, std::span<const ValueId> others) {
-// An undefined operand may be the twin's too, but that could make a counter differ between lanes.
-const ir::Type& type = function.body[phi].type;
-const bool may_fill = type.is_vector || type.kind == ir::Type::Float || type.bits() > 64;
-const auto serves = [&](ValueId own, ValueId other) {
-return same(resolve(own), resolve(other)) || (may_fill && function.body[resolve(own)].op.code == Undef); };
+    // An undefined operand may be the twin's too, but that could make a counter differ between lanes.
+    const ir::Type& type = function.body[phi].type;
+    const bool may_fill = type.is_vector || type.kind == ir::Type::Float || type.bits() > 64;
+    const auto serves = [&](ValueId own, ValueId other) {
+      return same(resolve(own), resolve(other)) || (may_fill && function.body[resolve(own)].op.code == Undef);
+    };
     for (const ValueId other : others)
       if (other != phi && resolve(other) == other && function.body[other].bits == function.body[phi].bits &&
-          std::ranges::equal(function.body[phi].operands, function.body[other].operands,
-                             serves))
+          std::ranges::equal(function.body[phi].operands, function.body[other].operands, serves))
         return other;
     return phi;
   };

@@ -12,7 +12,7 @@ using enum DispatchField::Source;
 
 namespace {
 
-constexpr unsigned header_bytes = 36, implicit_bytes = 256, packet_bytes = 64;
+constexpr unsigned header_bytes = 36, implicit_bytes = 256, plain_implicit_bytes = 16, packet_bytes = 64;
 
 void add_axes(DispatchLayout& layout, DispatchField::Source source, unsigned offset, unsigned bytes) {
   for (unsigned axis = 0; axis < 3; ++axis) layout.fields.push_back({source, axis, offset + axis * bytes, bytes});
@@ -23,14 +23,14 @@ unsigned implicit_offset(const ir::Kernel& kernel) {
                        : header_bytes + llvm::alignTo(kernel.argument_bytes, 4);
 }
 
-bool might_read_implicit(const ir::Function& kernel) {
+bool might_read_all_implicit(const ir::Function& kernel) {
   auto reads = [](const std::string& name) { return name.ends_with("implicitarg.ptr") || name.starts_with("egc."); };
   const bool is_only_signature = kernel.blocks.empty();
-return kernel.kernel->is_hsa || is_only_signature || llvm::any_of(kernel.environment, reads) ||
+  return kernel.kernel->is_hsa || is_only_signature || llvm::any_of(kernel.environment, reads) ||
          llvm::any_of(kernel.symbols, [](const ir::Symbol& symbol) { return symbol.is_function; });
 }
 
-void add_implicit(DispatchLayout& layout, const ir::Kernel& kernel) {
+void add_implicit(DispatchLayout& layout, const ir::Kernel& kernel, bool is_whole) {
   const unsigned start = implicit_offset(kernel);
   if (kernel.is_hsa) {
     add_axes(layout, Groups, start, 4);
@@ -42,9 +42,10 @@ void add_implicit(DispatchLayout& layout, const ir::Kernel& kernel) {
     layout.fields.push_back({Dimensions, 0, start, 4});
     add_axes(layout, GlobalOffset, start + 4, 4);
   }
+  layout.bytes = start + (is_whole ? implicit_bytes : plain_implicit_bytes);
+  if (!is_whole) return;
   layout.fields.push_back({Number, private_aperture >> 32, start + 192, 4});
   layout.fields.push_back({Number, local_aperture >> 32, start + 196, 4});
-  layout.bytes = start + implicit_bytes;
 }
 
 APInt value_of(const DispatchField& field, const Launch& launch) {
@@ -92,7 +93,9 @@ DispatchLayout segment_layout(const ir::Function& kernel) {
   for (const auto [index, argument] : llvm::enumerate(kernel.arguments))
     layout.fields.push_back({DispatchField::Argument, unsigned(index), start + argument.offset,
                              argument.by_reference_bytes.value_or(llvm::divideCeil(argument.type.bits(), 8))});
-  if (might_read_implicit(kernel)) add_implicit(layout, *kernel.kernel);
+  const bool is_whole = might_read_all_implicit(kernel);
+  if (is_whole || kernel.attribute("amdgpu-no-implicitarg-ptr") == nullptr)
+    add_implicit(layout, *kernel.kernel, is_whole);
   return layout;
 }
 

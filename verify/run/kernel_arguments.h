@@ -23,8 +23,8 @@ struct DispatchLayout {
   unsigned bytes; // Those in no field are junk.
 };
 
-/// The arguments. Without HSA, a 36-byte header of grid sizes precedes them. The implicit ones follow, if the kernel or
-/// a function that it calls might read them.
+/// The arguments. Without HSA, a 36-byte header of grid sizes precedes them. The implicit ones follow, unless an
+/// attribute declines them: 16 bytes, or 256 if the kernel or a function that it calls might ask for their address.
 DispatchLayout segment_layout(const ir::Function& kernel);
 /// HSA's dispatch packet.
 DispatchLayout packet_layout();
