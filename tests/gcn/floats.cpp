@@ -56,7 +56,17 @@ TEST_CASE("an instruction absorbs the modifiers around it") {
         "v_mul_f16_sdwa v, v, v dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1;");
   CHECK(arithmetic_of("gfx900", "<2 x half>", "%n = fneg {0} %b\n%r = call {0} @llvm.fma({0} %a, {0} %a, {0} %n)") ==
         "v_pk_fma_f16 v, v, v, v neg_lo:[0,0,1] neg_hi:[0,0,1];");
-  CHECK(arithmetic_of("gfx900", "<2 x half>", "%r = call {0} @llvm.fma({0} %a, {0} %b, {0} splat (half 2.0))") == "v_pk_fma_f16 v, v, v, 2.0 op_sel_hi:[1,1,0];");
+  CHECK(arithmetic_of("gfx900", "<2 x half>", "%r = call {0} @llvm.fma({0} %a, {0} %b, {0} splat (half 2.0))") ==
+        "v_pk_fma_f16 v, v, v, 2.0 op_sel_hi:[1,1,0];");
+}
+
+TEST_CASE("a double's literal is its high word, unless that would read as an inline integer") {
+  const auto compared_with = [](const std::string& constant) {
+    return arithmetic_of("tonga", "double",
+                         "%x = fcmp olt double " + constant + ", %a\n%r = select i1 %x, double %a, double %b");
+  };
+  CHECK(compared_with("10.0").starts_with("v_cmp_lt_f64_e32 vcc, 0x40240000, v;"));
+  CHECK(compared_with("0x0000000300000000").find(", 3,") == std::string::npos);
 }
 
 TEST_CASE("v_mad_f32 is used only where denormals are flushed") {

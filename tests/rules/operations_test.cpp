@@ -43,6 +43,25 @@ TEST_CASE("locations and immediates") {
   CHECK((small.bytes == 1 && small.uses_port));
 }
 
+TEST_CASE("a modifier is known by its places") {
+  const Library library = compile_text(R"(
+    modifier inverse
+    modifier doubling
+    inst INVERT(gpr i32 %a) -> (inverse i32 %r)  sem %r = xor %a, -1  asm "~{%a}"
+    inst DOUBLE(doubling i32 %a) -> (gpr i32 %r)  sem %r = shl %a, 1  shows scale "2"
+    inst PASS(gpr|inverse i32 %a) -> (gpr|doubling i32 %r)
+      sem %r = %a  needs inverse|doubling  asm "pass {%r}, {%a}" optional " *{%r.scale:1}"  cost latency 1)");
+  const auto operation = [&](const char* name) { return library.operations[*library.find_operation(name)]; };
+  CHECK(operation("INVERT").modifies == Operation::AnInput);
+  CHECK(operation("DOUBLE").modifies == Operation::AResult);
+  CHECK(operation("PASS").modifies == Operation::Nothing);
+  const Form& form = library[operation("PASS").forms][0];
+  CHECK(std::tuple(library[form.inputs][0].modifiers, library[form.results][0].modifiers, form.needs) ==
+        std::tuple(1, 2, 3));
+  const AsmPiece& field = library[form.text].back();
+  CHECK((field.kind == AsmPiece::ResultField && library[field.name] == "scale" && library[field.text] == "1"));
+}
+
 TEST_CASE("a later form is the first with some clauses replaced") {
   const Library library = compile_text(adder);
   const Operation& add = library.operations[*library.find_operation("ADD")];
