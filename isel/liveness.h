@@ -23,7 +23,7 @@ class Liveness {
 public:
   explicit Liveness(const MachineFunction& function);
 
-  /// Without the block's own parameters.
+  /// In ascending order, without the block's own parameters.
   std::span<const Word> live_in(BlockId block) const { return live_in_[block]; }
   /// Visits what an edge's target needs of its source.
   void for_each_live(const MachineEdge& edge, auto visit) const {

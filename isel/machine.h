@@ -33,6 +33,7 @@ struct MachineOperand {
   std::int8_t tied = -1;      // These three are as in OperandForm.
   bool early = false;
   std::int16_t fixed = -1;
+  std::int8_t prefers = -1; // For a result: an input whose registers, if they are free, would allow a shorter form.
   /// For an input: how many of the following instructions would have to wait before overwriting its registers.
   std::uint8_t lingers = 0;
   std::int16_t reg = -1; // The first register, once allocated.
@@ -144,7 +145,8 @@ struct RegisterFile {
   Kind kind = Unallocated;
   std::vector<std::int16_t> order; // The registers to allocate, most wanted first. Others are used only where fixed.
   unsigned count = 0;              // One past the highest register.
-  unsigned comfortable = 0;        // The scheduler hides latency only while fewer words than this are live.
+  unsigned comfortable = 0;        // Using more registers than this costs the function something:
+  float excess_cost = 0.85F; // as much as this many copies.
   unsigned channels = 1;
   std::optional<LocationId> spill_file;
 };

@@ -111,7 +111,10 @@ void GroupAllocator::place_operands(std::span<MachineInstruction> group, Time no
         if (result.tied >= 0 && result.fixed < 0 && is_allocated(result)) place_tie(instruction, result);
   for (MachineOperand* input : widest_first(lists_)) place_input(*input);
   for (MachineOperand* input : singles_) place_single(*input);
-  for (MachineOperand* result : widest_first(results_)) place_result(*result, nullptr);
+  for (MachineOperand* result : widest_first(results_)) {
+    const bool has_preference = result->prefers >= 0 && group.size() == 1;
+    place_result(*result, nullptr, has_preference ? start_of(group[0].inputs[result->prefers]) : no_slot);
+  }
 }
 
 void GroupAllocator::swap_toward_fixed(MachineInstruction& instruction) {
@@ -134,8 +137,10 @@ void GroupAllocator::place_tie(MachineInstruction& instruction, MachineOperand& 
   place_result(result, &input);
 }
 
-void GroupAllocator::place_result(MachineOperand& result, MachineOperand* tied) {
-  const Slot start = placer_.choose(request_for(result, tied), now_).start;
+void GroupAllocator::place_result(MachineOperand& result, MachineOperand* tied, Slot preferred) {
+  Request request = request_for(result, tied);
+  request.preferred = preferred;
+  const Slot start = placer_.choose(request, now_).start;
   if (start == no_slot) throw shortage(file_of(result));
   if (tied) read(*tied, start);
   write(result, start);

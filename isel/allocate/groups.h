@@ -28,7 +28,7 @@ private:
   void prepare_operands();
   void swap_toward_fixed(MachineInstruction& instruction);
   void place_tie(MachineInstruction& instruction, MachineOperand& result);
-  void place_result(MachineOperand& result, MachineOperand* tied);
+  void place_result(MachineOperand& result, MachineOperand* tied, Slot preferred = no_slot);
   void place_input(MachineOperand& input);
   void place_single(MachineOperand& input);
   void read(MachineOperand& input, Slot slot);

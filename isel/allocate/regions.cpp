@@ -93,7 +93,9 @@ void Regions::reload() {
 
 std::vector<Slot> Regions::build_lists() {
   std::vector<Slot> slots;
-  const auto is_invariant = [&](Word word) { return word == no_word || lives_[word].start <= now_; };
+  const auto is_invariant = [&](Word word) {
+    return word == no_word || std::ranges::binary_search(liveness_.live_in(first_), word);
+  };
   for (BlockId block = first_; is_loop_ && block < end_; ++block)
     for (MachineInstruction& instruction : code_[block])
       for (MachineOperand& input : instruction.inputs)

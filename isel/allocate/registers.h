@@ -74,7 +74,8 @@ public:
   void hold(Slot slot, Word word);
   void release(Word word, LocationId file);
 
-  bool lingers(Slot slot, Time time) const {
+  float excess_cost(Slot slot) const { return registers_[slot].costly ? files_[registers_[slot].file].excess_cost : 0; }
+ bool lingers(Slot slot, Time time) const {
     return time < registers_[slot].quiet_at || registers_[slot].stored_at > last_wait_;
   }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr float slow_latency = 20;
 /// Other work holds registers for little gain, so only this many steps of it are moved before one wait.
 constexpr unsigned most_fillers = 16;
+/// In instructions. It keeps the time linear.
+constexpr unsigned longest_hoist = 1024;
 
 /// The latency of a slow load, and 0 for anything else.
 float load_latency(const MachineInstruction& instruction, const Target& target) {
@@ -28,8 +30,8 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 class LatencyHider {
 public:
   LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
-               const Pressure& room, std::span<const InstructionId> order)
-      : function_(function), dependences_(dependences), files_(target.register_files()), room_(room), order_(order),
+               const Pressure& budget, std::span<Pressure> profile, std::span<const InstructionId> order)
+      : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget), profile_(profile), order_(order),
         step_of_(order.size()), uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
@@ -42,6 +44,7 @@ public:
     for (StepId id = 0; id < steps_.size(); ++id) {
       if (steps_[id].issued || steps_[id].follows_user) continue;
       if (steps_[id].waits_for > 0) {
+ present_ = id;
         hoist(Filler);
         finish_loads_of(id);
         hoist(Load);
@@ -153,20 +156,34 @@ private:
     for (unsigned fillers = 0; !ready_.empty();) {
       const auto [urgency, id] = ready_.top();
       const bool wanted = !steps_[id].issued;
-      if (wanted && (urgency > least || !fits(id) || (urgency == Filler && ++fillers > most_fillers))) return;
+      if (wanted && (urgency > least || (urgency == Filler && ++fillers > most_fillers) || !make_room(id))) return;
       ready_.pop();
       if (wanted) issue(id);
     }
   }
 
-  bool fits(StepId id) const {
-    auto live = live_;
-    bool fits = true;
-    for (const InstructionId member : steps_[id].instructions)
-      for_each_word(code(member).results, [&](Word word) {
-        if (files_[file(word)].kind == RegisterFile::Ordinary) fits &= ++live[file(word)] <= room_[file(word)];
+  /// If a step can be issued now, counts its words as live from here to its place in the order.
+  bool make_room(StepId id) {
+    std::array<int, max_locations> growth{};
+    for (const InstructionId member : steps_[id].instructions) {
+      const bool is_load = steps_[id].latency > 0;
+      for_each_word(code(member).results, [&](Word word) { growth[file(word)] += is_load || uses_left_[word] > 0; });
+      for_each_word(code(member).inputs, [&](Word word) {
+        growth[file(word)] -= uses_left_[word] == 1 && steps_[step_of_[dependences_.definition(word)]].issued;
       });
-    return fits;
+    }
+    const std::size_t first = steps_[present_].instructions.data() - order_.data();
+    const std::size_t end = steps_[id].instructions.data() - order_.data();
+    if (end > first + longest_hoist) return false;
+    // The profile gives the words after each instruction.
+    const std::span passed(profile_.begin() + first - 1, profile_.begin() + end);
+    for (LocationId file = 0; file < max_locations; ++file) {
+      const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] > budget_[file]; };
+      if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows)) return false;
+    }
+    for (Pressure& live : passed)
+      for (LocationId file = 0; file < max_locations; ++file) live[file] = std::max(int(live[file]) + growth[file], 0);
+    return true;
   }
 
   void issue(StepId id) {
@@ -182,8 +199,7 @@ private:
     steps_[id].issued = true;
     for (const InstructionId member : steps_[id].instructions) {
       result_.push_back(member);
-      for_each_word(code(member).inputs, [&](Word word) { live_[file(word)] -= --uses_left_[word] == 0; });
-      for_each_word(code(member).results, [&](Word word) { live_[file(word)] += uses_left_[word] > 0; });
+      for_each_word(code(member).inputs, [&](Word word) { --uses_left_[word]; });
     }
   }
 
@@ -208,12 +224,13 @@ private:
   const MachineFunction& function_;
   const Dependences& dependences_;
   const RegisterFiles& files_;
-  const Pressure& room_;
+  const Pressure& budget_;
+ std::span<Pressure> profile_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;
   std::vector<unsigned> uses_left_;
-  Pressure live_{};
+  StepId present_ = 0; // The first step in the order that may not have been issued.
   using Offer = std::pair<Urgency, StepId>;
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> ready_;
   std::vector<InstructionId> result_;
@@ -222,9 +239,9 @@ private:
 } // namespace
 
 void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
-                  const Pressure& room, std::vector<InstructionId>& order) {
+                  const Pressure& budget, std::span<Pressure> profile, std::vector<InstructionId>& order) {
   if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
-    order = LatencyHider(function, dependences, target, room, order).run();
+    order = LatencyHider(function, dependences, target, budget, profile, order).run();
 }
 
 } // namespace egc

@@ -79,7 +79,8 @@ public:
     place_inputs(code, cpu_, isa_);
     Target::schedule(code);
     hold_memory_operands(code, cpu_, isa_);
-    keep_exec_masks(code, isa_);
+    prefer_short_forms(code, isa_);
+ keep_exec_masks(code, isa_);
     share_m0(code, cpu_, isa_);
   }
 
@@ -95,10 +96,10 @@ public:
     const Inputs inputs = placed_inputs(code);
     const unsigned spilled = spilled_words(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
-    tidy_branches(listing, *this, isa_);
+    tidy_branches(listing, *this, cpu_, isa_);
     complete_accesses(listing, function, cpu_, isa_);
     open_lds(listing, cpu_, isa_);
-    shrink(listing, *this);
+    shrink(listing, *this, isa_);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
     extend_branches(listing, *this);

@@ -19,14 +19,14 @@ Control opposite(Control condition) {
 
 class BranchTidier {
 public:
-  BranchTidier(Listing& listing, const Target& target, const Isa& isa)
-      : listing_(listing), target_(target), isa_(isa) {}
+  BranchTidier(Listing& listing, const Target& target, const Cpu& cpu, const Isa& isa)
+      : listing_(listing), target_(target), cpu_(cpu), isa_(isa) {}
 
   void run() {
     edit([&] {
       drop_needless_restores();
       drop_needless_skips();
-    });
+ branch_on_vcc(); });
     for (std::size_t before = 0; std::exchange(before, listing_.size()) != listing_.size();) {
       edit([&] { thread_jumps(); });
       edit([&] { drop_unreachable(); });
@@ -53,7 +53,7 @@ private:
   }
 
   bool is_scalar_copy(const MachineInstruction& instruction) const {
-    return (instruction.form == isa_.s_mov_b32 || instruction.form == isa_.s_mov_b64) &&
+    return (isa_.is_a(instruction, isa_.s_mov_b32) || isa_.is_a(instruction, isa_.s_mov_b64)) &&
            !isa_.has_exec(instruction.inputs);
   }
 
@@ -110,6 +110,28 @@ private:
         dropped_[position] = !is_worth_skipping(position + 1, labels_[skip.label]);
   }
 
+  /// Whether vcc comes from a comparison in this block, which leaves the inactive lanes 0.
+  bool has_fresh_vcc(unsigned position) const {
+    while (position-- > 0 && listing_[position].control == Control::None) {
+      const MachineInstruction& instruction = listing_[position].instruction;
+      for (const MachineOperand& result : instruction.results)
+        if (isa_.registers(result).overlaps({vcc, vcc + 2})) return isa_.is(instruction, isa_.valu) && result.location == isa_.mask;
+    }
+    return false;
+  }
+
+  /// On GFX6, a scalar load under way would spoil the test.
+  void branch_on_vcc() {
+    const FormId scc_from_mask = isa_.form("SCC_FROM_MASK");
+    for (unsigned position = 0; cpu_.generation >= 8 && position + 1 < listing_.size(); ++position) {
+      const MachineInstruction& test = listing_[position].instruction;
+      if (listing_[position + 1].control != Control::IfScc1 || test.form != scc_from_mask || test.inputs[0].reg != vcc || !has_fresh_vcc(position))
+        continue;
+      dropped_[position] = true;
+      listing_[position + 1].control = Control::IfVccNonZero;
+    }
+  }
+
   void thread_jumps() {
     for (Statement& statement : listing_)
       for (unsigned jumps = 0; statement.is_branch() && jumps < most_jumps; ++jumps) {
@@ -157,6 +179,7 @@ private:
 
   Listing& listing_;
   const Target& target_;
+ const Cpu& cpu_;
   const Isa& isa_;
   std::vector<unsigned> labels_;
   std::vector<bool> dropped_;
@@ -164,8 +187,8 @@ private:
 
 } // namespace
 
-void tidy_branches(Listing& listing, const Target& target, const Isa& isa) {
-  if (std::ranges::any_of(listing, &Statement::is_branch)) BranchTidier(listing, target, isa).run();
+void tidy_branches(Listing& listing, const Target& target, const Cpu& cpu, const Isa& isa) {
+  if (std::ranges::any_of(listing, &Statement::is_branch)) BranchTidier(listing, target, cpu, isa).run();
 }
 
 } // namespace egc::gcn

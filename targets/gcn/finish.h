@@ -10,6 +10,8 @@ namespace egc::gcn {
 /// Keeps registers that a memory instruction may still be reading from being reused at once, which would cost a wait.
 void hold_memory_operands(MachineFunction& code, const Cpu& cpu, const Isa& isa);
 
+/// Tells the allocator which results would have a shorter encoding in the register of an input.
+void prefer_short_forms(MachineFunction& code, const Isa& isa);
 /// Gives the blocks words for the exec masks that they save and restore.
 void keep_exec_masks(MachineFunction& code, const Isa& isa);
 /// Where m0 has other uses, tells the allocator that LDS accesses overwrite it.
@@ -23,11 +25,11 @@ Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Ta
 /// Appends a block's change to the exec mask, and a branch for each edge. A block's label is its number.
 void expand_exit(const MachineBlock& block, const MachineInstruction& exit, const Isa& isa, Listing& listing);
 /// Drops the branches, labels and restores of the exec mask that are not needed.
-void tidy_branches(Listing& listing, const Target& target, const Isa& isa);
+void tidy_branches(Listing& listing, const Target& target, const Cpu& cpu, const Isa& isa);
 /// Before GFX9, m0 bounds LDS addresses.
 void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa);
-/// Takes the short encodings, where lane masks have been given vcc.
-void shrink(Listing& listing, const Target& target);
+/// Takes the short encodings, where a lane mask has been given vcc or a result the register of an input.
+void shrink(Listing& listing, const Target& target, const Isa& isa);
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa);
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa);
 void extend_branches(Listing& listing, const Target& target);

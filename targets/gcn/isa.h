@@ -43,6 +43,10 @@ struct Isa {
   bool is(const MachineInstruction& instruction, std::uint64_t tags) const {
     return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tags) != 0;
   }
+  /// Whether it is any form of the same instruction.
+  bool is_a(const MachineInstruction& instruction, FormId form) const {
+    return instruction.role == MachineInstruction::Real && library.forms[instruction.form].instruction == library.forms[form].instruction;
+  }
   /// Whether it has no text, and stands only for the wait before it.
   bool is_silent(const MachineInstruction& instruction) const {
     return instruction.role == MachineInstruction::Real && library.forms[instruction.form].text.count == 0;

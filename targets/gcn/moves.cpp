@@ -59,10 +59,7 @@ public:
 
 private:
   bool is_copy(const MachineInstruction& instruction) const {
-    const auto is_a = [&](FormId form) {
-      return isa_.library.forms[form].instruction == isa_.library.forms[instruction.form].instruction;
-    };
-    return (is_a(isa_.s_mov_b32) || is_a(isa_.s_mov_b64) || is_a(isa_.v_mov_b32)) && instruction.modifiers.empty() &&
+    return (isa_.is_a(instruction, isa_.s_mov_b32) || isa_.is_a(instruction, isa_.s_mov_b64) || isa_.is_a(instruction, isa_.v_mov_b32)) && instruction.modifiers.empty() &&
            !isa_.has_exec(instruction.inputs) && !isa_.has_exec(instruction.results);
   }
 

@@ -12,6 +12,8 @@ namespace egc::gcn {
 namespace {
 
 constexpr unsigned most_waves = 10, vgpr_granule = 4;
+/// In copies.
+constexpr float lost_wave_cost = 2.5F;
 /// The allocator numbers a file's registers in 15 bits.
 constexpr unsigned most_scratch_words = 32000;
 
@@ -46,7 +48,10 @@ RegisterFiles register_files(const Cpu& cpu, const Isa& isa) {
   files[isa.vgpr] = {.spill_file = isa.scratch};
   set_size(files[isa.sgpr], cpu.scratch_descriptor());
   set_size(files[isa.vgpr], vector_registers);
-  for (const LocationId file : {isa.sgpr, isa.vgpr}) files[file].comfortable = register_budget(file, 0, cpu, isa);
+  for (const LocationId file : {isa.sgpr, isa.vgpr}) {
+    files[file].comfortable = register_budget(file, 0, cpu, isa);
+    files[file].excess_cost = lost_wave_cost;
+  }
   files[isa.scc] = {.kind = RegisterFile::Flags, .order = {0}, .count = 1, .spill_file = isa.sgpr};
   files[isa.mask].order = {vcc};
   return files;
@@ -57,12 +62,9 @@ void limit_registers(const ir::Function& kernel, const MachineFunction& code, un
   // A parallel copy may need two spare places.
   constexpr unsigned spares = 2;
   Pressure peak{};
-  if (code.words.size() + spares <= wave_lanes) {
-    peak[isa.sgpr] = peak[isa.vgpr] = code.words.size();
-  } else {
-    for (const Pressure& of_block : Liveness(code).peaks())
-      for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], of_block[file]);
-  }
+  for (const Pressure& of_block : Liveness(code).peaks())
+    for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], of_block[file]);
+  for (const LocationId file : {isa.sgpr, isa.vgpr}) files[file].comfortable = register_budget(file, peak[file], cpu, isa);
   const unsigned scalars = peak[isa.sgpr] + peak[isa.scc] + spares, vectors = peak[isa.vgpr] + spares;
   const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
   set_size(files[isa.lanes], std::min(scalars, holders * wave_lanes));
