@@ -146,7 +146,7 @@ struct RegisterFile {
   std::vector<std::int16_t> order; // The registers to allocate, most wanted first. Others are used only where fixed.
   unsigned count = 0;              // One past the highest register.
   unsigned comfortable = 0;        // Using more registers than this costs the function something:
-  float excess_cost = 0.85F; // as much as this many copies.
+  float excess_cost = 0.85F;       // as much as this many copies.
   unsigned channels = 1;
   std::optional<LocationId> spill_file;
 };

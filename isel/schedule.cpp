@@ -13,46 +13,57 @@ namespace {
 struct Plan {
   Dependences dependences;
   std::vector<InstructionId> order;
+  std::vector<Pressure> profile;
 };
 
-/// The most words that are live at once in a block.
-Pressure measure(const LoneBlock& block, std::span<const InstructionId> order) {
-  Pressure live = block.passing, peak{};
+/// How many words are live at each instruction of a block.
+std::vector<Pressure> measure(const LoneBlock& block, std::span<const InstructionId> order) {
+  std::vector<Pressure> profile(order.size());
+  Pressure live = block.passing;
   std::vector<bool> is_live(block.code.words.size());
   const auto revive = [&](Word word) {
-    const LocationId file = block.code.words[word].file;
-    if (!is_live[word]) peak[file] = std::max(peak[file], ++live[file]);
+    live[block.code.words[word].file] += !is_live[word];
     is_live[word] = true;
   };
-  for (const InstructionId id : llvm::reverse(order)) {
-    const MachineInstruction& instruction = block.code.instructions[id];
+  for (std::size_t position = order.size(); position-- > 0;) {
+    const MachineInstruction& instruction = block.code.instructions[order[position]];
     for_each_word(instruction.results, revive);
+    profile[position] = live;
     for_each_word(instruction.results, [&](Word word) { --live[block.code.words[word].file]; });
     for_each_word(instruction.inputs, revive);
   }
-  return peak;
+  return profile;
 }
 
-unsigned excess(const Pressure& peak, const RegisterFiles& files) {
+void raise_to_peak(Pressure& peak, std::span<const Pressure> profile) {
+  for (const Pressure& live : profile)
+    for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], live[file]);
+}
+
+unsigned excess(std::span<const Pressure> profile, const RegisterFiles& files) {
+  Pressure peak{};
+  raise_to_peak(peak, profile);
   unsigned words = 0;
   for (LocationId file = 0; file < max_locations; ++file)
     if (files[file].kind == RegisterFile::Ordinary) words += peak[file] - std::min(peak[file], files[file].comfortable);
   return words;
 }
 
-/// Gives the order's peak.
-Pressure choose_order(const LoneBlock& block, const RegisterFiles& files, Plan& plan) {
+Plan plan_least_pressure(const LoneBlock& block, const RegisterFiles& files) {
+  Plan plan{Dependences(block.code, block.successions)};
   plan.order = low_pressure_order(block.code, plan.dependences, files);
-  Pressure peak = measure(block, plan.order);
+  plan.profile = measure(block, plan.order);
   for (const auto find_goals : {effects_after_consumers, shared_values_by_height}) {
-    if (excess(peak, files) == 0) break;
-    std::vector<InstructionId> other = low_pressure_order(block.code, plan.dependences, files, find_goals(block.code, plan.dependences, plan.order));
-    if (const Pressure other_peak = measure(block, other); excess(other_peak, files) < excess(peak, files)) {
-      plan.order = std::move(other);
-      peak = other_peak;
+    const unsigned before = excess(plan.profile, files);
+    if (before == 0) break;
+    auto order =
+        low_pressure_order(block.code, plan.dependences, files, find_goals(block.code, plan.dependences, plan.order));
+    if (auto profile = measure(block, order); excess(profile, files) < before) {
+      plan.order = std::move(order);
+      plan.profile = std::move(profile);
     }
   }
-  return peak;
+  return plan;
 }
 
 void rearrange(std::vector<MachineInstruction>& code, std::span<const InstructionId> order) {
@@ -68,18 +79,12 @@ void schedule(MachineFunction& function, const Target& target) {
   std::vector<LoneBlock> blocks = isolate_blocks(function);
   std::vector<Plan> plans;
   Pressure least{};
-  for (const LoneBlock& block : blocks) {
-    Plan& plan = plans.emplace_back(Plan{Dependences(block.code, block.successions), {}});
-    const Pressure peak = choose_order(block, target.register_files(), plan);
-for (LocationId file = 0; file < max_locations; ++file) least[file] = std::max(least[file], peak[file]);
-  }
+  for (const LoneBlock& block : blocks)
+    raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target.register_files())).profile);
   Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);
   for (auto [block, plan] : llvm::zip(blocks, plans)) {
-    Pressure room;
-    for (LocationId file = 0; file < max_locations; ++file)
-      room[file] = budget[file] - std::min(budget[file], block.passing[file]);
-    hide_latency(block.code, plan.dependences, target, room, plan.order);
+    hide_latency(block.code, plan.dependences, target, budget, plan.profile, plan.order);
     rearrange(block.code.instructions, plan.order);
   }
   reunite_blocks(blocks, function);

@@ -57,8 +57,9 @@ public:
 
   void add(Slot to) {
     const Slot from = choose_source(registers_, lives_, to, pending_.empty() ? no_slot : pending_.back().from);
-    if (from == no_slot && !lives_[registers_[to].read].constant) throw Error("internal error: word {} is in no register", registers_[to].read);
- (from == no_slot ? constants_ : pending_).push_back({to, from, registers_[to].read});
+    if (from == no_slot && !lives_[registers_[to].read].constant)
+      throw Error("internal error: word {} is in no register", registers_[to].read);
+    (from == no_slot ? constants_ : pending_).push_back({to, from, registers_[to].read});
   }
 
   bool run() {

@@ -7,9 +7,9 @@ namespace {
 
 // All but the first two stand for one instruction. Their order breaks the ties.
 constexpr float long_form_cost = 0.1F; // Missing a shorter encoding.
-constexpr float duplicate_cost = 0.4F;     // Losing a second copy of a word, which a later list might have used.
-constexpr float wait_cost = 0.8F;          // Writing a register that lingers.
-constexpr float rival_cost = 0.9F;         // Keeping another word from starting where it will be needed.
+constexpr float duplicate_cost = 0.4F; // Losing a second copy of a word, which a later list might have used.
+constexpr float wait_cost = 0.8F;      // Writing a register that lingers.
+constexpr float rival_cost = 0.9F;     // Keeping another word from starting where it will be needed.
 constexpr float later_copy_cost = 0.95F;
 constexpr float present_copy_cost = 1;
 constexpr float eviction_cost = 1.2F;
@@ -19,7 +19,7 @@ constexpr unsigned most_goals = 8, most_holders = 16, most_joins = 8;
 /// The costs that a window pays once, however many of its registers cause them.
 struct Surcharges {
   bool waits = false;
- float excess = 0;
+  float excess = 0;
 
   void add(const Registers& registers, Slot slot, Time write) {
     waits |= registers.lingers(slot, write);
@@ -292,7 +292,7 @@ void Placer::find_goals(const Request& request) {
 
 void Placer::find_destinations(const Request& request) {
   destinations_.clear();
- if (request.preferred != no_slot) destinations_.push_back({request.preferred, long_form_cost});
+  if (request.preferred != no_slot) destinations_.push_back({request.preferred, long_form_cost});
   for (const auto [i, word] : llvm::enumerate(request.words)) {
     const Slot home = word == no_word ? no_slot : destination(word);
     if (home == no_slot || registers_[home].file != file_of(request.location)) continue;
@@ -327,7 +327,8 @@ void Placer::plan_ahead(Slot start) {
   for (const Goal& goal : goals_) {
     MachineOperand& list = *goal.use->operand;
     const int first = registers_.number(start) + goal.offset;
-    if (list.reg >= 0 || future_cost(*goal.use, file, first) >= goal.cost_elsewhere + files_[file].excess_cost) continue;
+    if (list.reg >= 0 || future_cost(*goal.use, file, first) >= goal.cost_elsewhere + files_[file].excess_cost)
+      continue;
     list.reg = first;
     Slot slot = start + goal.offset - 1;
     for (const Word word : list.words) {

@@ -22,7 +22,7 @@ struct Request {
   unsigned alignment = 1;
   std::span<const Word> words;
   std::span<const Word> tied = {}; // What must be read from the same registers.
- Slot preferred = no_slot; // Slightly better than other starts.
+  Slot preferred = no_slot;        // Slightly better than other starts.
 };
 
 /// Chooses registers for the present group by what each choice will cost, now and at the words' later uses.

@@ -33,7 +33,10 @@ void Regions::open(const MachineEdge& edge, Time now) {
     if (files_[file].kind == RegisterFile::Ordinary && files_[file].spill_file && peak_[file] > capacity)
       excess[file] = peak_[file] - capacity;
   }
-  staying_.assign(liveness_.live_in(edge.target).begin(), liveness_.live_in(edge.target).end());
+  staying_.clear();
+  // The Exit's own results do not exist yet.
+  llvm::copy_if(liveness_.live_in(edge.target), std::back_inserter(staying_),
+                [&](Word word) { return lives_[word].start <= now_; });
   leaving_.clear();
   if (excess != Pressure{}) {
     const auto urgency = [&](Word word) {

@@ -75,7 +75,7 @@ public:
   void release(Word word, LocationId file);
 
   float excess_cost(Slot slot) const { return registers_[slot].costly ? files_[registers_[slot].file].excess_cost : 0; }
- bool lingers(Slot slot, Time time) const {
+  bool lingers(Slot slot, Time time) const {
     return time < registers_[slot].quiet_at || registers_[slot].stored_at > last_wait_;
   }
 

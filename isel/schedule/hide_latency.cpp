@@ -31,8 +31,8 @@ class LatencyHider {
 public:
   LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
                const Pressure& budget, std::span<Pressure> profile, std::span<const InstructionId> order)
-      : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget), profile_(profile), order_(order),
-        step_of_(order.size()), uses_left_(function.words.size()) {
+      : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget),
+        profile_(profile), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
@@ -44,7 +44,7 @@ public:
     for (StepId id = 0; id < steps_.size(); ++id) {
       if (steps_[id].issued || steps_[id].follows_user) continue;
       if (steps_[id].waits_for > 0) {
- present_ = id;
+        present_ = id;
         hoist(Filler);
         finish_loads_of(id);
         hoist(Load);
@@ -117,15 +117,15 @@ private:
   }
 
   bool is_in_tuple(InstructionId id) const {
-  const auto is_own = [&](Word word) { return word != no_word && dependences_.definition(word) == id; };
-  return std::ranges::any_of(dependences_.successors(id), [&](InstructionId user) {
-    return std::ranges::any_of(code(user).inputs, [&](const MachineOperand& input) {
-      return input.words.size() > 1 && std::ranges::any_of(input.words, is_own);
+    const auto is_own = [&](Word word) { return word != no_word && dependences_.definition(word) == id; };
+    return std::ranges::any_of(dependences_.successors(id), [&](InstructionId user) {
+      return std::ranges::any_of(code(user).inputs, [&](const MachineOperand& input) {
+        return input.words.size() > 1 && std::ranges::any_of(input.words, is_own);
+      });
     });
-  });
-}
+  }
 
-/// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
+  /// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
   bool carries_value(InstructionId earlier, InstructionId later) const {
     bool carries = false;
     for_each_word(code(later).inputs, [&](Word word) { carries |= dependences_.definition(word) == earlier; });
@@ -179,7 +179,8 @@ private:
     const std::span passed(profile_.begin() + first - 1, profile_.begin() + end);
     for (LocationId file = 0; file < max_locations; ++file) {
       const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] > budget_[file]; };
-      if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows)) return false;
+      if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows))
+        return false;
     }
     for (Pressure& live : passed)
       for (LocationId file = 0; file < max_locations; ++file) live[file] = std::max(int(live[file]) + growth[file], 0);
@@ -225,7 +226,7 @@ private:
   const Dependences& dependences_;
   const RegisterFiles& files_;
   const Pressure& budget_;
- std::span<Pressure> profile_;
+  std::span<Pressure> profile_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;

@@ -27,7 +27,7 @@ public:
         {"latency_weight", 1},
         {"bytes_weight", 1},
         {"generation", cpu_.generation},
- {"has_trap_handler", cpu_.is_hsa && cpu_.generation >= 9},
+        {"has_trap_handler", cpu_.is_hsa && cpu_.generation >= 9},
         {"buffer_for_global", cpu_.has_buffers()},
         {"flat_for_global", has_flat && cpu_.flat_for_global.value_or(true)},
         {"scalarize_global_loads", cpu_.scalarize_global_loads}};
@@ -80,7 +80,7 @@ public:
     Target::schedule(code);
     hold_memory_operands(code, cpu_, isa_);
     prefer_short_forms(code, isa_);
- keep_exec_masks(code, isa_);
+    keep_exec_masks(code, isa_);
     share_m0(code, cpu_, isa_);
   }
 

@@ -26,7 +26,8 @@ public:
     edit([&] {
       drop_needless_restores();
       drop_needless_skips();
- branch_on_vcc(); });
+      branch_on_vcc();
+    });
     for (std::size_t before = 0; std::exchange(before, listing_.size()) != listing_.size();) {
       edit([&] { thread_jumps(); });
       edit([&] { drop_unreachable(); });
@@ -115,7 +116,8 @@ private:
     while (position-- > 0 && listing_[position].control == Control::None) {
       const MachineInstruction& instruction = listing_[position].instruction;
       for (const MachineOperand& result : instruction.results)
-        if (isa_.registers(result).overlaps({vcc, vcc + 2})) return isa_.is(instruction, isa_.valu) && result.location == isa_.mask;
+        if (isa_.registers(result).overlaps({vcc, vcc + 2}))
+          return isa_.is(instruction, isa_.valu) && result.location == isa_.mask;
     }
     return false;
   }
@@ -125,7 +127,8 @@ private:
     const FormId scc_from_mask = isa_.form("SCC_FROM_MASK");
     for (unsigned position = 0; cpu_.generation >= 8 && position + 1 < listing_.size(); ++position) {
       const MachineInstruction& test = listing_[position].instruction;
-      if (listing_[position + 1].control != Control::IfScc1 || test.form != scc_from_mask || test.inputs[0].reg != vcc || !has_fresh_vcc(position))
+      if (listing_[position + 1].control != Control::IfScc1 || test.form != scc_from_mask ||
+          test.inputs[0].reg != vcc || !has_fresh_vcc(position))
         continue;
       dropped_[position] = true;
       listing_[position + 1].control = Control::IfVccNonZero;
@@ -179,7 +182,7 @@ private:
 
   Listing& listing_;
   const Target& target_;
- const Cpu& cpu_;
+  const Cpu& cpu_;
   const Isa& isa_;
   std::vector<unsigned> labels_;
   std::vector<bool> dropped_;

@@ -45,7 +45,8 @@ struct Isa {
   }
   /// Whether it is any form of the same instruction.
   bool is_a(const MachineInstruction& instruction, FormId form) const {
-    return instruction.role == MachineInstruction::Real && library.forms[instruction.form].instruction == library.forms[form].instruction;
+    return instruction.role == MachineInstruction::Real &&
+           library.forms[instruction.form].instruction == library.forms[form].instruction;
   }
   /// Whether it has no text, and stands only for the wait before it.
   bool is_silent(const MachineInstruction& instruction) const {

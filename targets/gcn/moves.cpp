@@ -59,8 +59,9 @@ public:
 
 private:
   bool is_copy(const MachineInstruction& instruction) const {
-    return (isa_.is_a(instruction, isa_.s_mov_b32) || isa_.is_a(instruction, isa_.s_mov_b64) || isa_.is_a(instruction, isa_.v_mov_b32)) && instruction.modifiers.empty() &&
-           !isa_.has_exec(instruction.inputs) && !isa_.has_exec(instruction.results);
+    return (isa_.is_a(instruction, isa_.s_mov_b32) || isa_.is_a(instruction, isa_.s_mov_b64) ||
+            isa_.is_a(instruction, isa_.v_mov_b32)) &&
+           instruction.modifiers.empty() && !isa_.has_exec(instruction.inputs) && !isa_.has_exec(instruction.results);
   }
 
   void move_word(const MachineOperand& to, const MachineOperand& from) {

@@ -64,7 +64,8 @@ void limit_registers(const ir::Function& kernel, const MachineFunction& code, un
   Pressure peak{};
   for (const Pressure& of_block : Liveness(code).peaks())
     for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], of_block[file]);
-  for (const LocationId file : {isa.sgpr, isa.vgpr}) files[file].comfortable = register_budget(file, peak[file], cpu, isa);
+  for (const LocationId file : {isa.sgpr, isa.vgpr})
+    files[file].comfortable = register_budget(file, peak[file], cpu, isa);
   const unsigned scalars = peak[isa.sgpr] + peak[isa.scc] + spares, vectors = peak[isa.vgpr] + spares;
   const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
   set_size(files[isa.lanes], std::min(scalars, holders * wave_lanes));

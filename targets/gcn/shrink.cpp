@@ -4,7 +4,8 @@ namespace egc::gcn {
 
 namespace {
 
-bool fits(std::span<const OperandForm> places, std::span<const MachineOperand> operands, const MachineInstruction& instruction) {
+bool fits(std::span<const OperandForm> places, std::span<const MachineOperand> operands,
+          const MachineInstruction& instruction) {
   return std::ranges::equal(places, operands, [&](const OperandForm& place, const MachineOperand& operand) {
     if (operand.kind == MachineOperand::Immediate) return (place.immediates >> operand.immediate & 1) != 0;
     return (place.locations >> operand.location & 1) != 0 && (place.fixed < 0 || place.fixed == operand.reg) &&
@@ -21,7 +22,8 @@ void take_late_form(MachineInstruction& instruction, const Target& target) {
   const Operation& operation = operation_of(instruction, library);
   for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
     const Form& form = library.forms[id];
-    if (!form.late || !target.has(form, instruction.parameters) || !fits(library[form.results], instruction.results, instruction))
+    if (!form.late || !target.has(form, instruction.parameters) ||
+        !fits(library[form.results], instruction.results, instruction))
       continue;
     if (target.cost(form, instruction.parameters).bytes >=
         target.cost(library.forms[instruction.form], instruction.parameters).bytes)
@@ -49,11 +51,13 @@ std::optional<Update> as_update(const MachineInstruction& instruction, const Lib
   if (inputs.size() != 2 || inputs[0].kind == inputs[1].kind) return {};
   const unsigned input = inputs[0].kind == MachineOperand::Immediate;
   const MachineOperand& literal = inputs[1 - input];
-  if (literal.kind != MachineOperand::Immediate || library.immediates[literal.immediate].bytes == 0 || literal.value.getBitWidth() != 32)
+  if (literal.kind != MachineOperand::Immediate || library.immediates[literal.immediate].bytes == 0 ||
+      literal.value.getBitWidth() != 32)
     return {};
   const std::string_view name = library[operation_of(instruction, library).name];
   const llvm::APInt& value = literal.value;
-  if ((name == "S_ADD_U32" || name == "S_ADD_I32") && value.isSignedIntN(16)) return Update{"S_ADDK_I32", input, value.trunc(16)};
+  if ((name == "S_ADD_U32" || name == "S_ADD_I32") && value.isSignedIntN(16))
+    return Update{"S_ADDK_I32", input, value.trunc(16)};
   if (name == "S_MUL_I32" && value.isSignedIntN(16)) return Update{"S_MULK_I32", input, value.trunc(16)};
   if (name == "S_OR" && value.isPowerOf2()) return Update{"S_BITSET1_B32", input, {32, value.countr_zero()}};
   if (name == "S_AND" && (~value).isPowerOf2()) return Update{"S_BITSET0_B32", input, {32, value.countr_one()}};
@@ -65,7 +69,8 @@ void take_update(MachineInstruction& instruction, const Isa& isa) {
   if (result.location != isa.sgpr || result.reg != instruction.inputs[result.prefers].reg) return;
   const Update update = as_update(instruction, isa.library).value();
   instruction.form = isa.form(update.name);
-  instruction.inputs = {instruction.inputs[update.input], immediate(update.constant.getBitWidth(), update.constant.getZExtValue())};
+  instruction.inputs = {instruction.inputs[update.input],
+                        immediate(update.constant.getBitWidth(), update.constant.getZExtValue())};
 }
 
 } // namespace
@@ -81,12 +86,14 @@ void prefer_short_forms(MachineFunction& code, const Isa& isa) {
       continue;
     if (results[0].location == isa.sgpr) {
       // The short forms set scc differently.
-      if (const auto update = as_update(instruction, isa.library); update && (results.size() == 1 || !is_read[results[1].words[0]]))
+      if (const auto update = as_update(instruction, isa.library);
+          update && (results.size() == 1 || !is_read[results[1].words[0]]))
         results[0].prefers = std::int8_t(update->input);
     } else if (instruction.inputs.size() == 3) {
       for (const Form& form : isa.library[operation_of(instruction, isa.library).forms]) {
         const int tied = isa.library[form.results][0].tied;
-        if (form.late && tied >= 0 && !instruction.inputs[tied].words.empty() && instruction.inputs[tied].location == isa.vgpr)
+        if (form.late && tied >= 0 && !instruction.inputs[tied].words.empty() &&
+            instruction.inputs[tied].location == isa.vgpr)
           results[0].prefers = std::int8_t(tied);
       }
     }

@@ -11,7 +11,8 @@ namespace {
 
 /// A kernel that runs `body` from 1 to 4 times, as `%turns` says, in the lanes whose input is odd. The body makes
 /// `%next` from `%x`, and may use what `before` defines, as may `after`.
-std::string loop_kernel(std::string_view type, std::string_view before, std::string_view body, std::string_view after = "") {
+std::string loop_kernel(std::string_view type, std::string_view before, std::string_view body,
+                        std::string_view after = "") {
   return fmt::format(R"(
     define amdgpu_kernel void @f(ptr addrspace(1) noalias %results, ptr addrspace(1) noalias %inputs,
                                  ptr addrspace(4) noalias %table) {{
@@ -49,16 +50,23 @@ std::string repeated(unsigned count, fmt::format_string<unsigned&, unsigned> lin
 } // namespace
 
 TEST_CASE("a loop in a branch restores exec once") {
-  const std::string code = check_kernels(loop_kernel("i32", "%first = add i32 %word, 1", "%next = mul i32 %x, %x"), amdgcn("gfx900"));
+  const std::string code =
+      check_kernels(loop_kernel("i32", "%first = add i32 %word, 1", "%next = mul i32 %x, %x"), amdgcn("gfx900"));
   CHECK(count_instructions(code, "s_mov_b64 exec") == 1);
   CHECK(count_instructions(code, "s_branch") == 0);
 }
 
 TEST_CASE("scalar values are spilled to lanes whichever are active") {
   const std::string ir = loop_kernel(
-      "i32", "%first = add i32 %word, 1\n" + repeated(130, "%p{0} = getelementptr i32, ptr addrspace(4) %table, i32 {1}\n%s{0} = load i32, ptr addrspace(4) %p{0}"),
-      "%x0 = add i32 %x, %i\n" + repeated(130, "%m{0} = xor i32 %x{0}, %s{0}\n%x{1} = sub i32 %s{0}, %m{0}") + "%next = add i32 %x130, 1");
-  for (const char* cpu : {"tahiti", "tonga"}) CHECK(count_instructions(check_kernels(ir, amdgcn(cpu), 2), "v_writelane") > 0);
+      "i32",
+      "%first = add i32 %word, 1\n" +
+          repeated(
+              130,
+              "%p{0} = getelementptr i32, ptr addrspace(4) %table, i32 {1}\n%s{0} = load i32, ptr addrspace(4) %p{0}"),
+      "%x0 = add i32 %x, %i\n" + repeated(130, "%m{0} = xor i32 %x{0}, %s{0}\n%x{1} = sub i32 %s{0}, %m{0}") +
+          "%next = add i32 %x130, 1");
+  for (const char* cpu : {"tahiti", "tonga"})
+    CHECK(count_instructions(check_kernels(ir, amdgcn(cpu), 2), "v_writelane") > 0);
 }
 
 TEST_CASE("vector values are spilled beyond a large alloca, and beyond the reach of an offset") {
@@ -67,15 +75,19 @@ TEST_CASE("vector values are spilled beyond a large alloca, and beyond the reach
       %element = getelementptr i32, ptr addrspace(5) %slot, i32 %turns
       store volatile i32 %word, ptr addrspace(5) %element
       %first = load <80 x i32>, ptr addrspace(1) %in, align 4)",
-      "%next = mul <80 x i32> %x, %x", R"(
+                                     "%next = mul <80 x i32> %x, %x", R"(
       %kept = load volatile i32, ptr addrspace(5) %element
       store volatile i32 %kept, ptr addrspace(1) %out)");
-  for (const char* cpu : {"tahiti", "gfx900"}) CHECK(check_kernels(ir, amdgcn(cpu), 1).find(", 0x40000\n") != std::string::npos);
+  for (const char* cpu : {"tahiti", "gfx900"})
+    CHECK(check_kernels(ir, amdgcn(cpu), 1).find(", 0x40000\n") != std::string::npos);
 }
 
 TEST_CASE("branches reach across more than 128 KiB of code") {
-  const std::string ir = loop_kernel("i32", "%first = add i32 %word, 1",
-      "%x0 = add i32 %x, %i\n" + repeated(9000, "%m{0} = mul i32 %x{0}, %x{0}\n%x{1} = call i32 @llvm.fshr.i32(i32 %m{0}, i32 %x{0}, i32 7)") + "%next = add i32 %x9000, 1");
+  const std::string ir = loop_kernel(
+      "i32", "%first = add i32 %word, 1",
+      "%x0 = add i32 %x, %i\n" +
+          repeated(9000, "%m{0} = mul i32 %x{0}, %x{0}\n%x{1} = call i32 @llvm.fshr.i32(i32 %m{0}, i32 %x{0}, i32 7)") +
+          "%next = add i32 %x9000, 1");
   CHECK(count_instructions(check_kernels(ir, amdgcn("gfx900"), 1), "s_branch") > 2);
 }
 

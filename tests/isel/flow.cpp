@@ -23,7 +23,8 @@ void add_loop(ToyProgram& program, const Words& initial, auto body) {
 }
 
 unsigned moves_in(ToyProgram& program, BlockId block) {
-  return std::ranges::count(code_by_block(program.function)[block], MachineInstruction::Move, &MachineInstruction::role);
+  return std::ranges::count(code_by_block(program.function)[block], MachineInstruction::Move,
+                            &MachineInstruction::role);
 }
 
 } // namespace
