@@ -303,10 +303,11 @@ z3::expr Floats::apply(Primitive code, std::span<const Formula> operands) {
 }
 
 z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bits) {
-  const z3::expr negative = is_signed ? z3::slt(value, 0) : context_.bool_val(false);
-  // At one width for all, conversions of the same number are the same term.
-  const z3::expr size =
-      z3::zext(z3::ite(negative, -value, value), std::max(max_width, size_of(value)) - size_of(value));
+  // At one width for all, opaque conversions of the same number are the same term.
+  const unsigned extra = detail_ == Opaque ? std::max(max_width, size_of(value)) - size_of(value) : size_of(value) == 1;
+  const z3::expr wide = is_signed ? z3::sext(value, extra) : z3::zext(value, extra);
+  const z3::expr negative = is_signed ? z3::slt(wide, 0) : context_.bool_val(false);
+  const z3::expr size = z3::ite(negative, -wide, wide);
   const z3::expr never = context_.bool_val(false);
   if (detail_ != Opaque) return compose(never, negative, rounded(size, context_.bv_val(0, scale_bits), bits));
   const z3::expr any = unknown_size(UIToFP, size, bits), one = numeral(context_, FloatFormat(bits).one());
