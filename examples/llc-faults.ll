@@ -13,3 +13,10 @@ define amdgpu_kernel void @select_changes_nan(ptr addrspace(1) %out, half %a, ha
   store half %r, ptr addrspace(1) %out
   ret void
 }
+
+define amdgpu_kernel void @zero_changes_sign(ptr addrspace(1) %out, <2 x half> %a, <2 x half> %b) {
+  %negated = fsub <2 x half> zeroinitializer, %b
+  %r = fadd <2 x half> %a, %negated
+  store <2 x half> %r, ptr addrspace(1) %out
+  ret void
+}

@@ -30,7 +30,29 @@ std::uint64_t CodeWords::signature(llvm::ArrayRef<Bit> bits) const {
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(samples.data()), samples.size_in_bytes()});
 }
 
+/// The high limbs of a sum or product have a simple linear form only together with the low ones.
+std::optional<Word> CodeWords::equal_as_limbs(const Word& value) {
+  if (value.size() <= register_bits || value.size() > max_width || value.size() % register_bits != 0)
+    return std::nullopt;
+  Word limbs = value;
+  for (std::size_t at = 0; at < value.size(); at += register_bits) {
+    const std::size_t end = at + register_bits;
+    const Word own = WordDomain::slice(value, at, register_bits);
+    std::vector<Word> choices = by_signature_[signature(own)];
+    choices.push_back(own);
+    for (const Word& limb : choices) {
+      llvm::copy(limb, limbs.begin() + at);
+      if (LinearForm(circuit_, WordDomain::slice(limbs, 0, end), WordDomain::slice(value, 0, end)).trailing_zeros() ==
+          end)
+        break;
+      if (limb == own) return std::nullopt;
+    }
+  }
+  return limbs;
+}
+
 Word CodeWords::align(Word value, std::span<const Word> operands) {
+  value = equal_as_limbs(value).value_or(value);
   llvm::DenseSet<unsigned> given;
   for (const Word& operand : operands)
     for (const Bit bit : operand) given.insert(gate_of(bit));

@@ -17,6 +17,7 @@ public:
   Word align(Word value, std::span<const Word> operands);
 
 private:
+  std::optional<Word> equal_as_limbs(const Word& value);
   std::uint64_t signature(llvm::ArrayRef<Bit> bits) const;
 
   Circuit& circuit_;

@@ -9,7 +9,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned quick_share = 10, max_quick_failures = 4, few_questions = 24;
+constexpr unsigned quick_share = 10, max_quick_failures = 4, few_questions = 24, max_local_gates = 1200;
 
 /// Whether some bits can all be true, with the gates that they depend on numbered afresh.
 class Question {
@@ -217,6 +217,9 @@ bool Decider::quickly_equal(const Word& a, const Word& b) {
 
 bool Decider::locally_equal(const Word& a, const Word& b, llvm::function_ref<bool(unsigned)> is_free) {
   const Bit differs = differ(a, b);
+  if (circuit_.cone({differs}, [&](unsigned gate) { return is_free(gate) || is_cut_point(gate); }).size() >
+      max_local_gates)
+    return false;
   return differs == never ||
          quickly([&](unsigned budget) { return ask({differs}, Detail::CutPointsFree, budget, is_free); });
 }

@@ -19,18 +19,26 @@ public:
       : Settled{owner.words_, junk_bit}, owner_(owner), variables_(variables), aligns_(!variables.empty()) {}
 
   std::optional<Word> intercept(const Operator& op, std::span<const Word> operands) {
+    const bool has_one_result = owner_.library_.operations[op.code].results.count <= 1;
+    if (has_strayed)
+      return has_one_result ? std::optional(Word(result_bits(owner_.library_, op), never)) : std::nullopt;
     if (!owner_.is_hard(op, operands) && !(aligns_ && owner_.is_open(op))) {
-      if (!aligns_ || owner_.library_.operations[op.code].results.count > 1) return std::nullopt;
-      return owner_.code_.align(apply_operation<Settled>(owner_.library_, *this, op, operands)[0], operands);
+      if (!aligns_) return std::nullopt;
+      const Word value = apply_operation<Settled>(owner_.library_, *this, op, operands)[0];
+      has_strayed = owner_.fit(value, operands).missing > 0;
+      if (!has_one_result) return std::nullopt;
+      return has_strayed ? value : owner_.code_.align(value, operands);
     }
     Way way = owner_.implement(op, operands);
     assumed.merge(way.assumed);
+    has_strayed = aligns_ && owner_.fit(way.value.bits, operands).missing > 0;
     // What the inner operation leaves open is this one's junk too.
     return domain.binary(Xor, way.value.bits, junk_bit ? way.value.open : nothing_open(way.value.open));
   }
   Word known(ExprKind kind, unsigned variable) const { return known_bits(kind, variables_[variable]); }
 
   std::set<std::string_view> assumed;
+  bool has_strayed = false; // A replacement has a box that the code lacks. The rest of it is not computed.
 
 private:
   Implementations& owner_;
@@ -110,6 +118,7 @@ std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, c
   for (const ExprId guard : library_[rule.guards])
     if (const auto holds = words_.as_constant(evaluate(guard)); !holds || !holds->isAllOnes()) return std::nullopt;
   const Word value = evaluate(rule.replacement);
+  if (nested.has_strayed) return std::nullopt;
   if (rule.is_assumed) nested.assumed.insert(library_[rule.name]);
   return Way{{value, nothing_open(value)}, std::move(nested.assumed)};
 }
@@ -117,26 +126,20 @@ std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, c
 Implementations::Way Implementations::best_way(const Operator& op, std::span<const Word> operands) {
   Way best = by_meaning(op, operands);
   Fit best_fit = fit(best.value.bits, operands);
-  const bool is_complete = best_fit.missing == 0;
-  if (depth_ > max_depth || (is_complete && best.value.open == nothing_open(best.value.open))) return best;
-  bool is_plain = true;
+  const bool is_in_code = best_fit.missing == 0, is_settled = best.value.open == nothing_open(best.value.open);
   for (const Rule& rule : library_.rules) {
-    const Expr& pattern = library_.exprs[rule.pattern];
-    if (pattern.op != op.code || pattern.kind != ExprKind::Apply || rule.kind == RuleKind::Define) continue;
+    if (library_.exprs[rule.pattern].op != op.code || rule.kind == RuleKind::Define || depth_ > max_depth) continue;
+    // The meaning of an instruction in an assumed sequence may name the very result that the sequence is after.
+    if (is_in_code && is_settled && !rule.is_assumed) continue;
     const std::optional<Way> way = by_rule(rule, op, operands);
     if (!way) continue;
     const Fit way_fit = fit(way->value.bits, operands);
     if (way_fit.foreign == 0) return *way;
-    // What is left open serves any code, so only a perfect fit is worth giving that up for.
-    if (is_complete) continue;
-    // A long sequence is the code's if most of it is, though the operation itself would be only one box short.
-    if (way_fit.shared == 0 ? way_fit.missing > 0 || 2 * way_fit.foreign > way_fit.gates
-                            : way_fit.missing >= way_fit.shared)
-      continue;
-    if (way_fit.rank() < best_fit.rank() || (is_plain && best_fit.shared == 0)) {
+    if (way_fit.missing > 0 || (way_fit.shared == 0 && 2 * way_fit.foreign > way_fit.gates)) continue;
+    // What is left open serves any code, so it is given up only for more of the code's boxes.
+    if (is_in_code ? way_fit.shared > best_fit.shared : way_fit.rank() < best_fit.rank()) {
       best = *way;
       best_fit = way_fit;
-      is_plain = false;
     }
   }
   return best;
