@@ -82,17 +82,16 @@ TEST_CASE("malformed IR is reported with its place") {
 }
 
 TEST_CASE("what is unsupported is named") {
-  check_refused("define float @f(float %x) { %y = fadd float %x, %x ret float %y }",
-                "t.ll: in function 'f', at '%y = fadd float %x, %x': the instruction 'fadd' is not supported");
+  check_refused("define i8 @f(ptr %p) { %y = va_arg ptr %p, i8 ret i8 %y }",
+                "t.ll: in function 'f', at '%y = va_arg ptr %p, i8': the instruction 'va_arg' is not supported");
   check_refused("define void @f(ptr %p) { call void %p() ret void }", "indirect call");
-  check_refused("define float @f(float %x) { %y = call float @llvm.sqrt(float %x) ret float %y }", "'sqrt'");
+  check_refused("define float @f(float %x) { %y = call float @llvm.tan(float %x) ret float %y }", "'tan'");
   check_refused("define void @f(i129 %x) { ret void }", "limit of 128 bits");
   check_refused("define void @f(<65 x i8> %x) { ret void }", "limit of 64 lanes");
   check_refused("define void @f(bfloat %x) { ret void }", "'bfloat'");
   check_refused("define void @f(ptr byval(i8) %x) { ret void }", "'byval'");
   check_refused("define ghccc void @f() { ret void }", "calling convention");
   check_refused("define void @f() section \"s\" { ret void }", "section");
-  check_refused("define void @f(ptr %p) { store atomic i8 0, ptr %p seq_cst, align 1 ret void }", "atomic store");
   check_refused("@g = thread_local global i8 0 define ptr @f() { ret ptr @g }", "thread-local variable 'g'");
   check_refused("@g = global i8 0 @h = alias i8, ptr @g", "the global 'h'");
   check_refused("module asm \"nop\"", "module-level assembly");
