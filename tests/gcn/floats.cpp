@@ -65,6 +65,7 @@ TEST_CASE("a double's literal is its high word, unless that would read as an inl
     return arithmetic_of("tonga", "double",
                          "%x = fcmp olt double " + constant + ", %a\n%r = select i1 %x, double %a, double %b");
   };
+  CHECK(compared_with("2.0").starts_with("v_cmp_lt_f64_e32 vcc, 2.0, v;"));
   CHECK(compared_with("10.0").starts_with("v_cmp_lt_f64_e32 vcc, 0x40240000, v;"));
   CHECK(compared_with("0x0000000300000000").find(", 3,") == std::string::npos);
 }

@@ -88,6 +88,7 @@ std::optional<std::string_view> find_violation(const run::AsmInstruction<Operand
 } // namespace
 
 bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+  const StringRef start = text;
   const auto number =
       slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.width) : take_modifier(text, slot.style);
   if (!number || slot.form.immediates == 0 ||
@@ -95,7 +96,10 @@ bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Opera
     return false;
   operand.kind = Operand::Constant;
   operand.value = llvm::APInt(64, *number * (slot.style == "dwords" ? 4 : 1)).sextOrTrunc(slot.bits());
-  const auto kind = matcher_.immediate_kind(slot.form, operand.value);
+  OperandForm place = slot.form;
+  // A fraction is never a literal, whose bits a double would read as its high word.
+  if (start.drop_back(text.size()).contains('.')) place.immediates &= isa_.float_immediates;
+  const auto kind = matcher_.immediate_kind(place, operand.value);
   operand.uses_port = kind && isa_.library.immediates[*kind].uses_port;
   operand.is_encodable = kind.has_value();
   return true;
