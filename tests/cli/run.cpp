@@ -34,7 +34,8 @@ TEST_CASE("egc run gives one result as IR and as code") {
   CHECK(run_ir(scale, "-mtriple=amdgcn-- " + scale_arguments).output == expected);
   const std::string simulated = run_ir(scale, "-mtriple=amdgcn-- --simulate " + scale_arguments).output;
   CHECK(simulated.starts_with(expected));
-  CHECK(simulated.ends_with(" instructions executed\n"));
+  CHECK(simulated.find(" instructions executed\n") != std::string::npos);
+  CHECK(simulated.ends_with(" cycles\noccupancy 10\n"));
 
   const test::TempDirectory directory;
   const std::string path = directory.write("llc.s", test::compile_with_llc(scale, test::target("amdgcn--", "gfx900")));

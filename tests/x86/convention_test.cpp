@@ -30,8 +30,11 @@ void add_struct(Functions& functions, const std::vector<std::string>& fields) {
   for (unsigned i = 0; i < fields.size(); ++i) {
     const std::string next = i + 1 == fields.size() ? "%r" : fmt::format("%s{}", i);
     arguments += fmt::format("{}ptr %p{}", i ? ", " : "", i);
-    body += fmt::format("%v{0} = load {1}, ptr %p{0}\n{2} = insertvalue {3} {4}, {1} %v{0}, {0}\n", i, fields[i], next,
-                        type, so_far);
+    // The x87 stack would quiet a signalling NaN.
+    const bool is_float = fields[i] == "float" || fields[i] == "double";
+    body += is_float ? fmt::format("%n{0} = load i32, ptr %p{0}\n%v{0} = sitofp i32 %n{0} to {1}\n", i, fields[i])
+                     : fmt::format("%v{0} = load {1}, ptr %p{0}\n", i, fields[i]);
+    body += fmt::format("{2} = insertvalue {3} {4}, {1} %v{0}, {0}\n", i, fields[i], next, type, so_far);
     so_far = next;
   }
   functions.add("struct", type, arguments, body);

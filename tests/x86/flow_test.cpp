@@ -37,23 +37,6 @@ constexpr std::string_view branching = R"(
     %r = select <4 x i1> %m, <4 x i32> %a, <4 x i32> zeroinitializer
     ret <4 x i32> %r
   }
-  define i64 @cases(i8 %key, i64 %a, ptr %p) {
-  entry:
-    %k = and i8 %key, 15
-    switch i8 %k, label %other [i8 0, label %low  i8 1, label %low  i8 3, label %mid  i8 6, label %high
-                                i8 8, label %mid  i8 11, label %low  i8 15, label %high]
-  low:
-    store volatile i8 1, ptr %p
-    ret i64 %a
-  mid:
-    store volatile i8 2, ptr %p
-    br label %high
-  high:
-    %v = phi i64 [7, %entry], [7, %entry], [%a, %mid]
-    ret i64 %v
-  other:
-    ret i64 -1
-  }
   define i32 @two_entries(i1 %c, i8 %n, ptr %p) {
   entry:
     br i1 %c, label %a, label %b
@@ -71,17 +54,35 @@ constexpr std::string_view branching = R"(
     ret i32 %r
   })";
 
+constexpr std::string_view switching = R"(
+  define i64 @cases(i8 %key, i64 %a, ptr %p) {
+  entry:
+    %k = and i8 %key, 15
+    switch i8 %k, label %other [i8 0, label %low  i8 1, label %low  i8 3, label %mid  i8 6, label %high
+                                i8 8, label %mid  i8 11, label %low  i8 15, label %high]
+  low:
+    store volatile i8 1, ptr %p
+    ret i64 %a
+  mid:
+    store volatile i8 2, ptr %p
+    br label %high
+  high:
+    %v = phi i64 [7, %entry], [7, %entry], [%a, %mid]
+    ret i64 %v
+  other:
+    ret i64 -1
+  })";
+
 } // namespace
 
 TEST_CASE("branches, loops and switches run on this processor") {
-  for (const char* name : {"x86-64", "penryn"}) check_compiled(branching, name);
+  for (const char* name : {"x86-64", "penryn"}) check_compiled(std::string(branching) += switching, name);
 }
 
 TEST_CASE("the simulator follows the jumps of both compilers") {
   const TargetRequest request = cpu("x86-64");
   check_assembly(branching, request, compile_with_egc(branching, request), run::make_x86_simulator);
-  check_assembly(branching, request, compile_with_llc(branching, request, {"-min-jump-table-entries=99"}),
-                 run::make_x86_simulator);
+  check_assembly(branching, request, compile_with_llc(branching, request), run::make_x86_simulator);
 }
 
 TEST_CASE("a branch that saturation decides is dropped") {

@@ -115,8 +115,8 @@ public:
 
   std::string print(const MachineInstruction& instruction, unsigned number) const {
     std::string text;
-    print_function({.name = fmt::format("f{}", number)}, number, {.instructions = {instruction}}, library_, locations_,
-                   text);
+    const MachineFunction code{.instructions = {instruction, {.role = MachineInstruction::Exit}}, .blocks = {{}}};
+    print_function({.name = fmt::format("f{}", number)}, number, code, library_, locations_, text);
     return text;
   }
 
