@@ -84,7 +84,7 @@ void schedule(MachineFunction& function, const Target& target) {
   Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);
   for (auto [block, plan] : llvm::zip(blocks, plans)) {
-    hide_latency(block.code, plan.dependences, target, budget, plan.profile, plan.order);
+    hide_latency(block.code, plan.dependences, target, budget, plan.profile, block.is_in_loop, plan.order);
     rearrange(block.code.instructions, plan.order);
   }
   reunite_blocks(blocks, function);

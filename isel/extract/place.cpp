@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
@@ -47,7 +46,7 @@ void remove_unused_parameters(MachineFunction& code) {
 class Placer {
 public:
   Placer(MachineFunction& code, const Flow& flow, const RegisterFiles& files)
-      : code_(code), dominators_(flow.dominators), files_(files), above_uses_(code.words.size(), no_block),
+      : code_(code), dominators_(flow.dominators), files_(files), uses_(code.words.size()),
         placed_(code.blocks.size()) {}
 
   void run(std::span<const Freedom> freedoms) {
@@ -55,44 +54,87 @@ public:
     for (BlockId block = 0; block < code_.blocks.size(); ++block)
       for (MachineEdge& edge : code_.blocks[block].edges)
         for (Word& argument : edge.arguments)
-          if (argument != no_word) arguments_[argument].push_back({block, &argument});
-    for (std::size_t i = code_.instructions.size(); i-- > 0;) place(code_.instructions[i], freedoms[i]);
+          if (argument != no_word) uses_[argument].push_back({block, &argument, true});
+    for (std::size_t i = code_.instructions.size(); i-- > 0;) {
+      if (code_.blocks.size() > 1) repeat_for_other_arms(code_.instructions[i], freedoms[i]);
+      place(code_.instructions[i], freedoms[i]);
+    }
     code_.instructions.clear();
     for (auto& block : placed_) std::move(block.rbegin(), block.rend(), std::back_inserter(code_.instructions));
   }
 
 private:
-  struct Argument {
+  struct Use {
     BlockId block;
     Word* word;
+    bool is_argument = false;
   };
+  static_assert(std::is_nothrow_move_constructible_v<MachineInstruction>, "a use must survive its block's growth");
   bool is_flag(Word word) const { return files_[code_.words[word].file].kind == RegisterFile::Flags; }
   BlockId common(BlockId a, BlockId b) const {
     return a == no_block ? b : b == no_block ? a : dominators_.common(a, b);
+  }
+
+  void for_each_use(const MachineInstruction& instruction, auto visit) const {
+    for_each_word(instruction.results, [&](Word word) { llvm::for_each(uses_[word], visit); });
   }
 
   void place(MachineInstruction& instruction, const Freedom& freedom) {
     BlockId latest = no_block;
     const bool is_repeated =
         is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
-    for_each_word(instruction.results, [&](Word word) {
-      latest = common(latest, above_uses_[word]);
-      if (const auto found = arguments_.find(word); found != arguments_.end())
-        for (const Argument& argument : found->second) {
-          if (is_repeated)
-            repeat(instruction, argument);
-          else
-            latest = common(latest, argument.block);
-        }
+    for_each_use(instruction, [&](const Use& use) {
+      if (is_repeated && use.is_argument)
+        repeat(instruction, use);
+      else
+        latest = common(latest, use.block);
     });
     if (latest == no_block && is_removable(instruction)) return;
     const BlockId block = freedom.is_pinned ? freedom.earliest : choose(instruction, freedom, latest);
-    for_each_word(instruction.inputs, [&](Word word) { above_uses_[word] = common(above_uses_[word], block); });
-    placed_[block].push_back(std::move(instruction));
+    for (MachineOperand& input : placed_[block].emplace_back(std::move(instruction)).inputs)
+      for (Word& word : input.words)
+        if (word != no_word) uses_[word].push_back({block, &word});
+  }
+
+  /// Whether two blocks are the two arms of one branch, so that code which both need may as well precede it.
+  bool are_opposite(BlockId a, BlockId b) const {
+    const BlockId above = dominators_.parent(b);
+    return dominators_.parent(a) == (code_.blocks[above].exit == BlockExit::Else ? dominators_.parent(above) : above) &&
+           leads_to(dominators_.parent(a), a) && leads_to(above, b) && code_.blocks[above].exit != BlockExit::If;
+  }
+  bool leads_to(BlockId from, BlockId to) const {
+    return llvm::any_of(code_.blocks[from].edges, [&](const MachineEdge& edge) { return edge.target == to; });
+  }
+
+  /// Where the IR computed one value in separate arms, a place above them all would be on paths that need it in none.
+  void repeat_for_other_arms(const MachineInstruction& instruction, Freedom freedom) {
+    if (freedom.is_pinned || !is_removable(instruction) || is_constant(instruction)) return;
+    const BlockId home = freedom.written_in;
+    const auto is_elsewhere = [&](const Use& use) { return !dominators_.dominates(home, use.block); };
+    BlockId here = no_block, elsewhere = no_block;
+    for_each_use(instruction, [&](const Use& use) {
+      BlockId& above = is_elsewhere(use) ? elsewhere : here;
+      above = common(above, use.block);
+    });
+    if (here == no_block || elsewhere == no_block || dominators_.dominates(elsewhere, home) ||
+        are_opposite(home, elsewhere))
+      return;
+
+    MachineInstruction copy = instruction;
+    for (MachineOperand& result : copy.results)
+      for (Word& word : result.words) {
+        const Word original = std::exchange(word, code_.add_word(code_.words[word].file));
+        uses_.resize(code_.words.size());
+        llvm::copy_if(uses_[original], std::back_inserter(uses_[word]), is_elsewhere);
+        llvm::erase_if(uses_[original], is_elsewhere);
+        for (const Use& use : uses_[word]) *use.word = word;
+      }
+    freedom.written_in = elsewhere;
+    place(copy, freedom);
   }
 
   /// An argument gets a constant of its own, which costs no more than the copy that it would need.
-  void repeat(const MachineInstruction& constant, const Argument& argument) {
+  void repeat(const MachineInstruction& constant, const Use& argument) {
     *argument.word = code_.add_word(code_.words[*argument.word].file);
     placed_[argument.block].push_back(constant);
     placed_[argument.block].back().results[0].words[0] = *argument.word;
@@ -101,8 +143,7 @@ private:
   BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
     if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
     bool is_for_flag = false;
-    for_each_word(instruction.results,
-                  [&](Word word) { is_for_flag |= is_flag(word) && above_uses_[word] != no_block; });
+    for_each_use(instruction, [&](const Use& use) { is_for_flag |= !use.is_argument && is_flag(*use.word); });
     if (is_for_flag && code_.blocks[latest].exit != BlockExit::Else) return latest;
     // Sinking an instruction keeps its operands alive in place of its result.
     unsigned inputs = 0;
@@ -123,8 +164,7 @@ private:
   MachineFunction& code_;
   const Dominators& dominators_;
   const RegisterFiles& files_;
-  std::vector<BlockId> above_uses_; // The last block that dominates a word's uses, but for those as an argument.
-  llvm::DenseMap<Word, llvm::SmallVector<Argument, 2>> arguments_;
+  std::vector<llvm::SmallVector<Use, 2>> uses_;         // Of each word, by edges and by what has been placed.
   std::vector<std::vector<MachineInstruction>> placed_; // Last first.
 };
 

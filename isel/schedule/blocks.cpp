@@ -54,7 +54,7 @@ public:
   }
 
   LoneBlock isolate(BlockId id, std::span<MachineInstruction> code) {
-    LoneBlock block;
+    LoneBlock block{.is_in_loop = function_.blocks[id].loop_depth > 0};
     for (MachineInstruction& instruction : code)
       rename(
           instruction, [&](Word word) { return words_.number(word); },

@@ -14,6 +14,7 @@ struct Succession {
 struct LoneBlock {
   MachineFunction code;
   Pressure passing{}; // The live words that it does not touch.
+  bool is_in_loop = false;
   std::vector<Succession> successions;
   std::vector<Word> outer_words; // The function's numbers for its own.
   std::vector<StateId> outer_states;

@@ -7,7 +7,9 @@ namespace egc {
 std::vector<InstructionId> effects_after_consumers(const MachineFunction& function, const Dependences& dependences,
                                                    std::span<const InstructionId> order) {
   const auto& code = function.instructions;
-  const auto is_pure = [&](InstructionId id) { return code[id].writes_state == no_state && code[id].role == MachineInstruction::Real; };
+  const auto is_pure = [&](InstructionId id) {
+    return code[id].writes_state == no_state && code[id].role == MachineInstruction::Real;
+  };
   // An instruction's era is the number of effects that must precede it.
   std::vector<unsigned> era(code.size());
   std::vector<bool> has_loaded(code.size()); // In its own era.
@@ -27,7 +29,8 @@ std::vector<InstructionId> effects_after_consumers(const MachineFunction& functi
   std::vector<std::vector<InstructionId>> consumers(effects.size() + 1);
   for (const InstructionId id : order) {
     const auto goes_on = [&](InstructionId later) { return is_pure(later) && era[later] == era[id]; };
-    if (is_pure(id) && has_loaded[id] && llvm::none_of(dependences.successors(id), goes_on)) consumers[era[id]].push_back(id);
+    if (is_pure(id) && has_loaded[id] && llvm::none_of(dependences.successors(id), goes_on))
+      consumers[era[id]].push_back(id);
   }
   std::vector<InstructionId> goals;
   for (const InstructionId effect : effects) {
@@ -39,13 +42,17 @@ std::vector<InstructionId> effects_after_consumers(const MachineFunction& functi
 
 std::vector<InstructionId> shared_values_by_height(const MachineFunction& function, const Dependences& dependences,
                                                    std::span<const InstructionId> order) {
-  std::vector<unsigned> height(order.size());
+  std::vector<unsigned> height(order.size()), uses(function.words.size());
   std::vector<InstructionId> goals;
   for (const InstructionId id : llvm::reverse(order)) {
     for (const InstructionId later : dependences.successors(id)) height[id] = std::max(height[id], height[later] + 1);
     const MachineInstruction& instruction = function.instructions[id];
-    const bool is_shared = dependences.successors(id).size() > 1 && instruction.reads_state == no_state && !is_constant(instruction);
-    if (is_shared || instruction.writes_state != no_state) goals.push_back(id);
+    bool is_shared = false;
+    for_each_word(instruction.results, [&](Word word) { is_shared |= uses[word] > 1; });
+    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
+    if ((is_shared && instruction.reads_state == no_state && !is_constant(instruction)) ||
+        instruction.writes_state != no_state)
+      goals.push_back(id);
   }
   std::ranges::sort(goals, {}, [&](InstructionId id) { return std::pair(~height[id], id); });
   return goals;

@@ -9,8 +9,10 @@ namespace {
 
 /// Processors hide shorter latencies by themselves.
 constexpr float slow_latency = 20;
-/// Other work holds registers for little gain, so only this many steps of it are moved before one wait.
-constexpr unsigned most_fillers = 16;
+/// Other work holds registers, so no more of it is moved before a wait than would fill it, at this time for a step.
+constexpr float step_time = 4;
+/// It also leaves this many words of the budget to later loads, which gain more.
+constexpr unsigned words_for_loads = 4;
 /// In instructions. It keeps the time linear.
 constexpr unsigned longest_hoist = 1024;
 
@@ -37,7 +39,7 @@ public:
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
 
-  std::vector<InstructionId> run() {
+  std::vector<InstructionId> run(bool is_in_loop) {
     result_.reserve(order_.size());
     for (StepId id = 0; id < steps_.size(); ++id)
       if (steps_[id].waits_for == 0) offer(id);
@@ -45,11 +47,15 @@ public:
       if (steps_[id].issued || steps_[id].follows_user) continue;
       if (steps_[id].waits_for > 0) {
         present_ = id;
-        hoist(Filler);
-        finish_loads_of(id);
+        const float waited = longest_latency_before(id);
+        hoist(Filler, unsigned(waited / step_time));
+        finish_loads(waited);
         hoist(Load);
       }
       if (!steps_[id].issued) issue(id);
+      // Batches save waits, but a loop gains more from loads that start as soon as registers are free.
+      present_ = id + 1;
+      if (is_in_loop) hoist(Load);
     }
     return std::move(result_);
   }
@@ -152,18 +158,21 @@ private:
     ready_.emplace(step.latency > 0 ? Load : leads_to_load ? Address : Filler, id);
   }
 
-  void hoist(Urgency least) {
+  void hoist(Urgency least, unsigned most_fillers = 0) {
     for (unsigned fillers = 0; !ready_.empty();) {
       const auto [urgency, id] = ready_.top();
       const bool wanted = !steps_[id].issued;
-      if (wanted && (urgency > least || (urgency == Filler && ++fillers > most_fillers) || !make_room(id))) return;
+      const bool is_filler = urgency == Filler;
+      if (wanted && (urgency > least || (is_filler && ++fillers > most_fillers) ||
+                     !make_room(id, is_filler ? words_for_loads : 0)))
+        return;
       ready_.pop();
       if (wanted) issue(id);
     }
   }
 
   /// If a step can be issued now, counts its words as live from here to its place in the order.
-  bool make_room(StepId id) {
+  bool make_room(StepId id, unsigned spare) {
     std::array<int, max_locations> growth{};
     for (const InstructionId member : steps_[id].instructions) {
       const bool is_load = steps_[id].latency > 0;
@@ -178,7 +187,7 @@ private:
     // The profile gives the words after each instruction.
     const std::span passed(profile_.begin() + first - 1, profile_.begin() + end);
     for (LocationId file = 0; file < max_locations; ++file) {
-      const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] > budget_[file]; };
+      const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] + spare > budget_[file]; };
       if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows))
         return false;
     }
@@ -210,10 +219,14 @@ private:
     });
   }
 
-  /// Loads start nearly together, so the wait for one also serves those that are no slower.
-  void finish_loads_of(StepId id) {
+  float longest_latency_before(StepId id) const {
     float waited = 0;
     for_each_predecessor(id, [&](StepId earlier) { waited = std::max(waited, steps_[earlier].latency); });
+    return waited;
+  }
+
+  /// Loads start nearly together, so the wait for one also serves those that are no slower.
+  void finish_loads(float waited) {
     std::erase_if(in_flight_, [&](StepId load) {
       if (steps_[load].latency > waited) return false;
       release_successors(load, true);
@@ -240,9 +253,10 @@ private:
 } // namespace
 
 void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
-                  const Pressure& budget, std::span<Pressure> profile, std::vector<InstructionId>& order) {
+                  const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
+                  std::vector<InstructionId>& order) {
   if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
-    order = LatencyHider(function, dependences, target, budget, profile, order).run();
+    order = LatencyHider(function, dependences, target, budget, profile, order).run(is_in_loop);
 }
 
 } // namespace egc

@@ -10,6 +10,7 @@ class Target;
 /// It raises no entry of `profile`, the words live at each place in the order, past the `budget`,
 /// and moves nothing into or out of a flag's live range.
 void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
-                  const Pressure& budget, std::span<Pressure> profile, std::vector<InstructionId>& order);
+                  const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
+                  std::vector<InstructionId>& order);
 
 } // namespace egc
