@@ -151,6 +151,15 @@ TEST_CASE("the float mode can change within a kernel") {
         Bytes{0, 0, 0, 0});
 }
 
+TEST_CASE("a double's inline constant is not its literal") {
+  auto exceeds = [](std::string_view constant) {
+    return results("gfx900", fmt::format("v_mov_b32_e32 v3, 0x3fe00000|v_cmp_gt_f64_e32 vcc, {}, v[2:3]|v_cndmask_b32_e64 v4, 0, 1, vcc", constant))[0];
+  };
+  CHECK(exceeds("1.0") == 1);
+  CHECK(exceeds("0x3ff00000") == 1);
+  CHECK(exceeds("0x3f800000") == 0);
+}
+
 TEST_CASE("symbols are found from the program counter") {
   const char* table = "s_getpc_b64 s[8:9]|s_add_u32 s8, s8, table@rel32@lo+{}|s_addc_u32 s9, s9, table@rel32@hi+12|"
                       "global_load_ubyte v4, v0, s[8:9]|s_waitcnt vmcnt(0)|"

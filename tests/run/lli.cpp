@@ -91,11 +91,11 @@ struct Replayer : run::Simulator {
 };
 
 /// LLVM 22 crashes or never finishes on many uses of one intrinsic. With lanes of odd widths it miscompiles constants,
-/// and lets a stored poison lane spill into its neighbour.
+/// and lets a stored poison lane spill into its neighbour. It drops bits of the exponents of `ldexp` on vectors.
 bool suits_llvm(llvm::StringRef function) {
   for (unsigned width = 2; width < max_width; ++width)
     if ((width < 8 || !llvm::isPowerOf2_32(width)) && function.contains(fmt::format(" x i{}>", width))) return false;
-  return !function.contains("last.active");
+  return !function.contains("last.active") && !function.contains("ldexp(<");
 }
 
 } // namespace
