@@ -14,7 +14,7 @@ std::string layout(std::string_view) {
 }
 
 std::optional<Operator> resolve(std::string_view name, std::span<const ir::Type>, const ir::Type&) {
-  if (name == "sqrt") return std::nullopt;
+  if (name == "tan") return std::nullopt;
   return Operator(primitive_count);
 }
 
