@@ -70,8 +70,10 @@ void limit_registers(const ir::Function& kernel, const MachineFunction& code, un
   const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
   set_size(files[isa.lanes], std::min(scalars, holders * wave_lanes));
   set_size(files[isa.vgpr], vgprs - holders);
-  set_size(files[isa.scratch], std::min(vectors, most_scratch_words));
-  if (lay_out_stack(kernel).bytes + 4 * vectors > near_scratch_bytes) set_size(files[isa.sgpr], far_spill_sgpr(cpu));
+  // At a join, a word and the parameter that takes it may each have a place.
+  const unsigned places = std::min(2 * vectors, most_scratch_words);
+  set_size(files[isa.scratch], places);
+  if (lay_out_stack(kernel).bytes + 4 * places > near_scratch_bytes) set_size(files[isa.sgpr], far_spill_sgpr(cpu));
 }
 
 } // namespace egc::gcn
