@@ -3,6 +3,7 @@
 #include "isel/assembly.h"
 #include "rules/resolve.h"
 #include "tests/gcn/float_kernels.h"
+#include "tests/gcn/integer_kernels.h"
 #include "tests/support/process.h"
 
 #include <doctest/doctest.h>
@@ -98,7 +99,7 @@ void add_arithmetic(Kernels& kernels, const std::string& t, unsigned width) {
         "%x = trunc {0} %a to i1\n%r = select i1 %x, {0} %b, {0} %c", "%x = trunc {0} %a to i8\n%r = sext i8 %x to {0}",
         "%x = trunc {0} %a to i16\n%r = sext i16 %x to {0}"})
     add(body);
-  // llc miscompiles this at 64 bits; see docs/gcn.md.
+  // llc miscompiles this at 64 bits; see docs/gcn-simulator.md.
   if (width == 32)
     add("%x = and {0} %a, 16777215\n%y = and {0} %b, 16777215\n%p = mul {0} %x, %y\n%r = add {0} %p, %c");
 }
@@ -165,6 +166,7 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   add_arithmetic(kernels, "i32", 32);
   add_arithmetic(kernels, "i64", 64);
   add_narrow_operations(kernels);
+  add_integer_idioms(kernels);
   add_float_operations(kernels, "float");
   add_float_modifiers(kernels, "float");
   Names declared, seen;
@@ -182,7 +184,7 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
         add_declared(*target, form, {}, 0, declared);
   }
 
-  const std::string page = read_file(EGC_SOURCE_DIR "/docs/gcn.md");
+  const std::string page = read_file(EGC_SOURCE_DIR "/docs/gcn-simulator.md");
   const llvm::StringRef unconfirmed = llvm::StringRef(page).split("manuals only:").second.split("\n\n").first;
   for (const std::string& name : declared)
     CHECK_MESSAGE(seen.contains(name) != unconfirmed.contains("`" + name + "`"), name,
