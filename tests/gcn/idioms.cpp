@@ -71,9 +71,19 @@ TEST_CASE("shifts and masks become funnels, fields and permutations") {
       {"v_bfrev_b32", "i13", "%r = call i13 @llvm.bitreverse(i13 %a)"},
       {"s_flbit_i32_b64", "i64", "%r = call i64 @llvm.ctlz(i64 %a, i1 false)"},
       {"v_pk_lshrrev_b16", "<2 x i16>", "%n = and {0} %b, splat (i16 15)\n%r = lshr {0} %a, %n", "gfx900"},
-      {"s_movreld_b32", "<8 x i32>",
-       "%j = extractelement {0} %b, i32 0\n%i = and i32 %j, 7\n%r = insertelement {0} %a, i32 5, i32 %i"},
   });
+}
+
+TEST_CASE("a uniform index picks a register of a long vector") {
+  Kernels kernels;
+  for (const std::string t : {"<8 x i32>", "<16 x i32>", "<8 x i64>"}) {
+    const std::string element = t.substr(t.size() - 4, 3),
+                      vector = fmt::format("%v = add {} %a, %a\n%i = and i32 %b, 7\n", t);
+    kernels.add("read", {t, "i32"}, element, vector + fmt::format("%r = extractelement {} %v, i32 %i", t));
+    kernels.add("write", {t, "i32"}, t, vector + fmt::format("%r = insertelement {} %v, {} 5, i32 %i", t, element));
+  }
+  CHECK(count_instructions(check_kernels(kernels.ir(), amdgcn("tahiti")), "v_movrel") >= 6);
+  CHECK(count_instructions(check_kernels(kernels.ir(), amdgcn("gfx900")), "s_set_gpr_idx_on") >= 6);
 }
 
 TEST_CASE("division by a variable, near exact multiples") {

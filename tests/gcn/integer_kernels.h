@@ -40,6 +40,7 @@ inline void add_integer_idioms(Kernels& kernels) {
   add("i32", "%x = call i32 @llvm.umax(i32 %a, i32 %b)\n%y = call i32 @llvm.umin(i32 %a, i32 %b)\n"
              "%z = sub i32 %x, %y\n%r = add i32 %z, %c");
   add("i64", "%x = ashr i64 %a, 32\n%y = ashr i64 %b, 32\n%p = mul i64 %x, %y\n%r = add i64 %p, %c");
+  add("i32", "%x = or i32 %b, 1\n%r = udiv i32 %a, %x");
   kernels.add("sign bits", {"i64"}, "float", "%r = sitofp i64 %a to float");
 
   const std::string lanes = "<16 x i32>", index = "%i = and i32 %b, 15\n";

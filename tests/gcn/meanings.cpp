@@ -158,6 +158,59 @@ std::string accesses() {
   return ir;
 }
 
+/// A kernel in which each work-item has its own `%at` in `space`, a `%value` and an `%out`.
+std::string own_address_kernel(const std::string& before, unsigned space, std::string_view type,
+                               const std::string& body) {
+  return fmt::format(
+      "define amdgpu_kernel void @own{0}(ptr addrspace(1) %outs, ptr addrspace({1}) %all, {2} %value) {{\n"
+      "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+      "%at = getelementptr i64, ptr addrspace({1}) %all, i32 %id\n"
+      "%out = getelementptr i64, ptr addrspace(1) %outs, i32 %id\n{3}\nret void\n}}\n",
+      before.size(), space, type, fmt::format(fmt::runtime(body), fmt::format("ptr addrspace({})", space), type));
+}
+
+/// Atomics, and pairs of local accesses that lie far apart.
+std::string updates() {
+  std::string ir;
+  for (const unsigned space : {1, 3}) {
+    for (const char* type : {"i32", "i64"}) {
+      auto add = [&](const std::string& body) {
+        if (space == 3) ir += own_address_kernel(ir, space, type, body);
+        ir += own_address_kernel(ir, space, type, body + "\nstore {1} %old, ptr addrspace(1) %out");
+      };
+      for (const std::string name :
+           {"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
+        add("%old = atomicrmw " + name +
+            " {0} %at, {1} %value syncscope(\"agent\") acquire, "
+            "!amdgpu.no.fine.grained.memory !{{}}, !amdgpu.no.remote.memory !{{}}");
+      add("%pair = cmpxchg {0} %at, {1} 0, {1} %value syncscope(\"agent\") monotonic monotonic\n"
+          "%old = extractvalue {{{1}, i1}} %pair, 0");
+      if (space == 3)
+        add("%far = getelementptr {1}, {0} %at, i32 512\n%x = load {1}, {0} %at\n%y = load {1}, {0} %far\n"
+            "%old = add {1} %x, %y\nstore {1} %old, {0} %at\nstore {1} %value, {0} %far");
+    }
+  }
+  return ir;
+}
+
+/// Accesses to half a register, for GFX9.
+std::string half_accesses() {
+  std::string ir;
+  for (const unsigned space : {0, 1, 3}) {
+    for (const std::string load : {"%x = load i16, {0} %at", "%y = load i8, {0} %at\n%x = zext i8 %y to i16",
+                                   "%y = load i8, {0} %at\n%x = sext i8 %y to i16"})
+      for (const char* lane : {"0", "1"})
+        ir += own_address_kernel(ir, space, "<2 x i16>",
+                                 load + "\n%r = insertelement {1} %value, i16 %x, i32 " + lane +
+                                     "\nstore {1} %r, ptr addrspace(1) %out");
+    for (const std::string type : {"i8", "i16"})
+      ir += own_address_kernel(ir, space, "i32",
+                               "%x = add i32 %value, %id\n%y = lshr i32 %x, 16\n%z = trunc i32 %y to " + type +
+                                   "\nstore " + type + " %z, {0} %at");
+  }
+  return ir;
+}
+
 } // namespace
 
 TEST_CASE("each instruction is confirmed by llc's code, or the manual says that it is not") {
@@ -169,13 +222,16 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   add_integer_idioms(kernels);
   add_float_operations(kernels, "float");
   add_float_modifiers(kernels, "float");
+  for (const std::string t : {"float", "double"}) kernels.add("fdiv", {t, t}, t, fmt::format("%r = fdiv {} %a, %b", t));
+  kernels.add("sqrt", {"float"}, "float", "%r = call float @llvm.sqrt(float %a)");
   Names declared, seen;
   // For tahiti, llc's halves and its rounding of doubles are wrong; see docs/gcn-floats.md.
   for (const std::string& ir : {other_floats(), flushing_kernels().ir()})
     for (const char* cpu : {"tonga", "gfx900"}) add_confirmed(ir, amdgcn(cpu), seen);
+  add_confirmed(half_accesses(), amdgcn("gfx900"), seen);
   add_confirmed(accesses(), amdgcn("fiji", {"-flat-for-global"}), seen);
   for (const char* cpu : {"tahiti", "tonga", "gfx900"}) {
-    add_confirmed(kernels.ir() + accesses(), amdgcn(cpu), seen);
+    add_confirmed(kernels.ir() + accesses() + updates(), amdgcn(cpu), seen);
 
     const Backend& backend = backend_for("amdgcn--");
     const auto target = backend.make_target(backend.library(), amdgcn(cpu).options);
