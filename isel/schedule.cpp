@@ -40,21 +40,22 @@ void raise_to_peak(Pressure& peak, std::span<const Pressure> profile) {
     for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], live[file]);
 }
 
-unsigned excess(std::span<const Pressure> profile, const RegisterFiles& files) {
+/// By what share the most crowded file exceeds its comfortable size.
+float excess(std::span<const Pressure> profile, const RegisterFiles& files) {
   Pressure peak{};
   raise_to_peak(peak, profile);
-  unsigned words = 0;
+  float share = 0;
   for (LocationId file = 0; file < max_locations; ++file)
-    if (files[file].kind == RegisterFile::Ordinary) words += peak[file] - std::min(peak[file], files[file].comfortable);
-  return words;
+    if (files[file].comfortable > 1) share = std::max(share, float(peak[file]) / float(files[file].comfortable) - 1);
+return share;
 }
 
 Plan plan_least_pressure(const LoneBlock& block, const RegisterFiles& files) {
   Plan plan{Dependences(block.code, block.successions)};
   plan.order = low_pressure_order(block.code, plan.dependences, files);
   plan.profile = measure(block, plan.order);
-  for (const auto find_goals : {effects_after_consumers, shared_values_by_height}) {
-    const unsigned before = excess(plan.profile, files);
+  for (const auto find_goals : {effects_after_consumers, shared_values_by_height, relief_first}) {
+    const float before = excess(plan.profile, files);
     if (before == 0) break;
     auto order =
         low_pressure_order(block.code, plan.dependences, files, find_goals(block.code, plan.dependences, plan.order));
@@ -81,7 +82,8 @@ void schedule(MachineFunction& function, const Target& target) {
   Pressure least{};
   for (const LoneBlock& block : blocks)
     raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target.register_files())).profile);
-  Pressure budget;
+  
+Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);
   for (auto [block, plan] : llvm::zip(blocks, plans)) {
     hide_latency(block.code, plan.dependences, target, budget, plan.profile, block.is_in_loop, plan.order);

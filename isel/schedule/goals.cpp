@@ -58,4 +58,31 @@ std::vector<InstructionId> shared_values_by_height(const MachineFunction& functi
   return goals;
 }
 
+std::vector<InstructionId> relief_first(const MachineFunction& function, const Dependences& dependences,
+                                                   std::span<const InstructionId> order) {
+  const auto& code = function.instructions;
+  std::vector<unsigned> uses(function.words.size());
+  for (const MachineInstruction& instruction : code) for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
+  std::vector<bool> is_listed(code.size());
+  const auto relieves = [&](InstructionId id) {
+    if (code[id].role != MachineInstruction::Real || code[id].writes_state != no_state) return false;
+    int growth = 0;
+    for_each_word(code[id].results, [&](Word word) { growth += uses[word] > 0; });
+    for_each_word(code[id].inputs, [&](Word word) { growth -= uses[word] == 1; });
+    return growth < 0 && llvm::all_of(dependences.predecessors(id), [&](InstructionId earlier) { return is_listed[earlier]; });
+  };
+  std::vector<InstructionId> goals;
+  for (const InstructionId next : order)
+    for (llvm::SmallVector<InstructionId> work{next}; !work.empty();) {
+      const InstructionId id = work.pop_back_val();
+      if (is_listed[id] || (id != next && !relieves(id))) continue;
+      is_listed[id] = true;
+      // A constant is reached from its user.
+      if (!is_constant(code[id])) goals.push_back(id);
+      for_each_word(code[id].inputs, [&](Word word) { --uses[word]; });
+      llvm::append_range(work, dependences.successors(id));
+    }
+  return goals;
+}
+
 } // namespace egc

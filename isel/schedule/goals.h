@@ -17,4 +17,8 @@ std::vector<InstructionId> effects_after_consumers(const MachineFunction& functi
 std::vector<InstructionId> shared_values_by_height(const MachineFunction& function, const Dependences& dependences,
                                                    std::span<const InstructionId> order);
 
+/// Every instruction. One that ends more words than it defines moves up to just after its last operand.
+std::vector<InstructionId> relief_first(const MachineFunction& function, const Dependences& dependences,
+                                                   std::span<const InstructionId> order);
+
 } // namespace egc

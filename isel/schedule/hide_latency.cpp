@@ -11,8 +11,10 @@ namespace {
 constexpr float slow_latency = 20;
 /// Other work holds registers, so no more of it is moved before a wait than would fill it, at this time for a step.
 constexpr float step_time = 4;
-/// It also leaves this many words of the budget to later loads, which gain more.
-constexpr unsigned words_for_loads = 4;
+/// It leaves some words of the budget to later loads, which gain more. Constants, which live longest, leave more.
+constexpr unsigned words_after_filler = 4, words_after_constant = 8;
+/// Where tuples come and go one by one, the free registers are scattered.
+constexpr unsigned words_after_tuple = 2;
 /// In instructions. It keeps the time linear.
 constexpr unsigned longest_hoist = 1024;
 
@@ -32,14 +34,14 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 class LatencyHider {
 public:
   LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
-               const Pressure& budget, std::span<Pressure> profile, std::span<const InstructionId> order)
+               const Pressure& budget, std::span<Pressure> profile, bool is_in_loop, std::span<const InstructionId> order)
       : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget),
-        profile_(profile), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
+        profile_(profile), is_in_loop_(is_in_loop), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
 
-  std::vector<InstructionId> run(bool is_in_loop) {
+  std::vector<InstructionId> run() {
     result_.reserve(order_.size());
     for (StepId id = 0; id < steps_.size(); ++id)
       if (steps_[id].waits_for == 0) offer(id);
@@ -48,14 +50,14 @@ public:
       if (steps_[id].waits_for > 0) {
         present_ = id;
         const float waited = longest_latency_before(id);
-        hoist(Filler, unsigned(waited / step_time));
+        hoist(LoneConstant, unsigned(waited / step_time));
         finish_loads(waited);
         hoist(Load);
       }
       if (!steps_[id].issued) issue(id);
       // Batches save waits, but a loop gains more from loads that start as soon as registers are free.
       present_ = id + 1;
-      if (is_in_loop) hoist(Load);
+      if (is_in_loop_) hoist(Load);
     }
     return std::move(result_);
   }
@@ -63,7 +65,7 @@ public:
 private:
   using StepId = std::uint32_t;
   static constexpr StepId no_step = ~0U;
-  enum Urgency : std::uint8_t { Load, Address, Filler };
+  enum Urgency : std::uint8_t { Load, Address, Filler, LoneConstant };
 
   /// One instruction, or a run of them through which a flag is live.
   struct Step {
@@ -72,7 +74,7 @@ private:
     unsigned waits_for = 0;       // Edges from steps that have not finished.
     StepId loads_after = no_step; // If it is or leads to a load: the earliest effect that lets such a load start.
     bool pinned = false;          // It is an effect, or the function's start or end.
-    bool follows_user = false;    // A constant in a tuple: early, it would only keep its register from other words.
+    bool follows_user = false;    // A constant, which need not be issued before its first user is.
     bool issued = false;
   };
 
@@ -114,7 +116,7 @@ private:
       }
     }
     const InstructionId first = step.instructions[0];
-    step.follows_user = step.instructions.size() == 1 && is_constant(code(first)) && is_in_tuple(first);
+    step.follows_user = step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
     if (step.follows_user) return;
     for_each_successor(id, [&](StepId later, bool) {
       ++steps_[later].waits_for;
@@ -122,7 +124,8 @@ private:
     });
   }
 
-  bool is_in_tuple(InstructionId id) const {
+  /// Early, such a constant would keep its register from other words.
+bool is_in_tuple(InstructionId id) const {
     const auto is_own = [&](Word word) { return word != no_word && dependences_.definition(word) == id; };
     return std::ranges::any_of(dependences_.successors(id), [&](InstructionId user) {
       return std::ranges::any_of(code(user).inputs, [&](const MachineOperand& input) {
@@ -153,7 +156,8 @@ private:
 
   void offer(StepId id) {
     const Step& step = steps_[id];
-    if (step.pinned || step.follows_user) return;
+    if (step.follows_user && !is_in_tuple(step.instructions[0])) ready_.emplace(LoneConstant, id);
+if (step.pinned || step.follows_user) return;
     const bool leads_to_load = step.loads_after != no_step && steps_[step.loads_after].issued;
     ready_.emplace(step.latency > 0 ? Load : leads_to_load ? Address : Filler, id);
   }
@@ -162,17 +166,18 @@ private:
     for (unsigned fillers = 0; !ready_.empty();) {
       const auto [urgency, id] = ready_.top();
       const bool wanted = !steps_[id].issued;
-      const bool is_filler = urgency == Filler;
-      if (wanted && (urgency > least || (is_filler && ++fillers > most_fillers) ||
-                     !make_room(id, is_filler ? words_for_loads : 0)))
-        return;
+      if (wanted && (urgency > least || (urgency >= Filler && fillers == most_fillers))) return;
+      const bool fits = wanted && make_room(id, urgency);
+      if (wanted && !fits && urgency < Filler) return;
       ready_.pop();
-      if (wanted) issue(id);
+      if (!fits) continue;
+      fillers += urgency >= Filler;
+      urgency == LoneConstant ? append(id) : issue(id);
     }
   }
 
   /// If a step can be issued now, counts its words as live from here to its place in the order.
-  bool make_room(StepId id, unsigned spare) {
+  bool make_room(StepId id, Urgency urgency) {
     std::array<int, max_locations> growth{};
     for (const InstructionId member : steps_[id].instructions) {
       const bool is_load = steps_[id].latency > 0;
@@ -182,12 +187,13 @@ private:
       });
     }
     const std::size_t first = steps_[present_].instructions.data() - order_.data();
-    const std::size_t end = steps_[id].instructions.data() - order_.data();
+    const std::size_t end = std::max<std::size_t>(steps_[id].instructions.data() - order_.data(), first);
     if (end > first + longest_hoist) return false;
     // The profile gives the words after each instruction.
     const std::span passed(profile_.begin() + first - 1, profile_.begin() + end);
     for (LocationId file = 0; file < max_locations; ++file) {
-      const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] + spare > budget_[file]; };
+      const unsigned spare = urgency == LoneConstant ? words_after_constant : urgency == Filler ? words_after_filler : is_in_loop_ && growth[file] > 1 ? words_after_tuple : 0;
+const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] + spare > budget_[file]; };
       if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows))
         return false;
     }
@@ -240,6 +246,7 @@ private:
   const RegisterFiles& files_;
   const Pressure& budget_;
   std::span<Pressure> profile_;
+const bool is_in_loop_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;
@@ -256,7 +263,7 @@ void hide_latency(const MachineFunction& function, const Dependences& dependence
                   const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
                   std::vector<InstructionId>& order) {
   if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
-    order = LatencyHider(function, dependences, target, budget, profile, order).run(is_in_loop);
+    order = LatencyHider(function, dependences, target, budget, profile, is_in_loop, order).run();
 }
 
 } // namespace egc

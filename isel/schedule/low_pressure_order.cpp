@@ -31,7 +31,8 @@ public:
 
   std::vector<InstructionId> run(std::span<const InstructionId> first) {
     const InstructionId exit = code_.size() - 1;
-    emit(0);
+    if (!first.empty()) rank_by_need();
+emit(0);
 for (const InstructionId id : first) visit(id);
     if (const InstructionId last_effect = dependences_.writer(code_[exit].reads_state); last_effect != no_instruction)
       visit(last_effect);
@@ -68,7 +69,19 @@ private:
   static Error cyclic() { return Error("internal error: the selected instructions depend on each other in a cycle"); }
   bool emitted(InstructionId id) const { return nodes_[id].state == Node::Emitted; }
 
-  void visit(InstructionId root) {
+  /// Once goals have placed the shared values, trees are left. Sethi and Ullman's numbers order those best.
+void rank_by_need() {
+  for (InstructionId id = 1; id < code_.size(); ++id) {
+    llvm::SmallVector<unsigned, 4> needs;
+    for (const InstructionId operand : dependences_.predecessors(id))
+      if (operand != 0 && dependences_.successors(operand).size() == 1) needs.push_back(nodes_[operand].depth);
+    std::ranges::sort(needs, std::greater());
+    unsigned& need = nodes_[id].depth = !is_constant(code_[id]);
+    for (const auto [held, own] : llvm::enumerate(needs)) need = std::max<unsigned>(need, own + held);
+  }
+}
+
+void visit(InstructionId root) {
     if (!emitted(root)) open(root, no_frame);
     while (!stack_.empty()) {
       Frame& frame = stack_.back();
