@@ -32,8 +32,8 @@ public:
   std::vector<InstructionId> run(std::span<const InstructionId> first) {
     const InstructionId exit = code_.size() - 1;
     if (!first.empty()) rank_by_need();
-emit(0);
-for (const InstructionId id : first) visit(id);
+    emit(0);
+    for (const InstructionId id : first) visit(id);
     if (const InstructionId last_effect = dependences_.writer(code_[exit].reads_state); last_effect != no_instruction)
       visit(last_effect);
     for (InstructionId id = 1; id <= exit; ++id)
@@ -52,6 +52,7 @@ private:
     enum State : std::uint8_t { Waiting, Open, Emitted };
     State state = Waiting;
     bool writes_flags = false;
+    unsigned need = 0;  // If set, it counts before the depth.
     unsigned depth = 0; // Only constants have 0.
     InstructionId flag_producer = no_instruction;
   };
@@ -70,18 +71,23 @@ private:
   bool emitted(InstructionId id) const { return nodes_[id].state == Node::Emitted; }
 
   /// Once goals have placed the shared values, trees are left. Sethi and Ullman's numbers order those best.
-void rank_by_need() {
-  for (InstructionId id = 1; id < code_.size(); ++id) {
-    llvm::SmallVector<unsigned, 4> needs;
-    for (const InstructionId operand : dependences_.predecessors(id))
-      if (operand != 0 && dependences_.successors(operand).size() == 1) needs.push_back(nodes_[operand].depth);
-    std::ranges::sort(needs, std::greater());
-    unsigned& need = nodes_[id].depth = !is_constant(code_[id]);
-    for (const auto [held, own] : llvm::enumerate(needs)) need = std::max<unsigned>(need, own + held);
+  void rank_by_need() {
+    std::vector<unsigned> uses(code_.size());
+    for (const MachineInstruction& user : code_)
+      for_each_word(user.inputs, [&](Word word) { ++uses[dependences_.definition(word)]; });
+    for (InstructionId id = 1; id < code_.size(); ++id) {
+      llvm::SmallVector<unsigned, 4> needs;
+      for_each_word(code_[id].inputs, [&](Word word) {
+        if (const InstructionId operand = dependences_.definition(word); operand != 0 && uses[operand] == 1)
+          needs.push_back(nodes_[operand].need);
+      });
+      std::ranges::sort(needs, std::greater());
+      unsigned& need = nodes_[id].need = !is_constant(code_[id]);
+      for (const auto [held, own] : llvm::enumerate(needs)) need = std::max<unsigned>(need, own + held);
+    }
   }
-}
 
-void visit(InstructionId root) {
+  void visit(InstructionId root) {
     if (!emitted(root)) open(root, no_frame);
     while (!stack_.empty()) {
       Frame& frame = stack_.back();
@@ -121,8 +127,9 @@ void visit(InstructionId root) {
     for (const InstructionId earlier : dependences_.predecessors(id))
       if (!emitted(earlier)) agenda_.push_back(earlier);
     const auto urgency = [&](InstructionId earlier) {
-      if (code_[earlier].writes_state != no_state) return std::pair(~0U, ~earlier);
-      return std::pair(earlier == nodes_[id].flag_producer ? 0 : nodes_[earlier].depth + 1, ~earlier);
+      if (code_[earlier].writes_state != no_state) return std::tuple(~0U, 0U, ~earlier);
+      return std::tuple(earlier == nodes_[id].flag_producer ? 0 : nodes_[earlier].need + 1, nodes_[earlier].depth,
+                        ~earlier);
     };
     std::sort(agenda_.begin() + base, agenda_.end(), [&](auto a, auto b) { return urgency(a) < urgency(b); });
   }
