@@ -246,6 +246,19 @@ void GroupAllocator::note_lingering(const MachineInstruction& instruction) {
     for (unsigned i = 0; i < result.words.size() && arrival != ~0U; ++i)
       registers_[start_of(result) + i].quiet_at = arrival;
   }
+  for (const MachineOperand& result : instruction.results)
+    if (is_allocated(result)) note_passing_load(result);
+}
+
+/// A value on its way through an Else is in no register in the second arm, but a load may still be bringing it.
+void GroupAllocator::note_passing_load(const MachineOperand& result) {
+  for (const auto [i, word] : llvm::enumerate(result.words)) {
+    if (word == no_word || lives_[word].destination == no_word) continue;
+    const Life& between = lives_[lives_[word].destination];
+    const bool is_passed_on_at_once = between.destination != no_word && between.handover == between.start + 2;
+    if (is_passed_on_at_once && lives_.next_use(word, now_)->time == lives_[word].handover)
+      registers_[start_of(result) + i].quiet_at = lives_[between.destination].start;
+  }
 }
 
 } // namespace egc

@@ -40,6 +40,7 @@ private:
 
   Time end_of_next(unsigned count, const MachineInstruction& instruction) const;
   void note_lingering(const MachineInstruction& instruction);
+  void note_passing_load(const MachineOperand& result);
 
   MachineFunction& function_;
   const Library& library_;

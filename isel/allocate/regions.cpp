@@ -13,7 +13,14 @@ constexpr BlockId longest_look = 256;
 Regions::Regions(MachineFunction& function, const Library& library, const RegisterFiles& files,
                  const Liveness& liveness, Lifetimes& lives, Registers& registers, Placer& placer)
     : function_(function), library_(library), files_(files), liveness_(liveness), lives_(lives), registers_(registers),
-      placer_(placer), code_(code_by_block(function)), peaks_(liveness.peaks()) {}
+      placer_(placer), code_(code_by_block(function)), peaks_(liveness.peaks()) {
+  for (LocationId file = 0; file < max_locations; ++file) unusable_[file] = files[file].order.size() / 16;
+  for (const MachineInstruction& instruction : function.instructions)
+    for (const MachineOperand& result : instruction.results) {
+      unsigned& lost = unusable_[library.locations[result.location].file];
+      lost = std::max(lost, result.alignment - 1U);
+    }
+}
 
 void Regions::open(const MachineEdge& edge, Time now) {
   now_ = now;
@@ -28,8 +35,7 @@ void Regions::open(const MachineEdge& edge, Time now) {
 
   Pressure excess{};
   for (LocationId file = 0; file < max_locations; ++file) {
-    // Lists leave some registers unusable.
-    const unsigned capacity = files_[file].order.size() - files_[file].order.size() / 16;
+    const unsigned size = files_[file].order.size(), capacity = size - std::min(size, unusable_[file]);
     if (files_[file].kind == RegisterFile::Ordinary && files_[file].spill_file && peak_[file] > capacity)
       excess[file] = peak_[file] - capacity;
   }
@@ -40,20 +46,26 @@ void Regions::open(const MachineEdge& edge, Time now) {
   leaving_.clear();
   if (excess != Pressure{}) {
     const auto urgency = [&](Word word) {
-      const Use* next = lives_.next_use(word, now_);
-      return std::tuple(next && next->time <= lives_.exit_time(end_ - 1), !lives_[word].constant, is_in_own_file(word),
-                        -lives_.distance(word, now_), word);
+      return std::tuple(is_used(word), !lives_[word].constant, is_in_own_file(word), -lives_.distance(word, now_),
+                        word);
     };
     llvm::sort(staying_, [&](Word a, Word b) { return urgency(a) < urgency(b); });
     std::erase_if(staying_, [&](Word word) {
-      unsigned& left = excess[function_.words[word].file];
-      if (left == 0) return false;
+      const LocationId file = function_.words[word].file;
+      unsigned& left = excess[file];
+      // A gap is only a risk, which is not worth a reload inside.
+      if (left <= (is_used(word) ? unusable_[file] : 0)) return false;
       --left;
       leaving_.push_back(word);
       return true;
     });
   }
   llvm::copy_if(edge.arguments, std::back_inserter(staying_), [](Word word) { return word != no_word; });
+}
+
+bool Regions::is_used(Word word) const {
+  const Use* next = lives_.next_use(word, now_);
+  return next && next->time <= lives_.exit_time(end_ - 1);
 }
 
 bool Regions::is_in_own_file(Word word) const {
@@ -83,10 +95,7 @@ void Regions::reload() {
   if (!is_loop_) return;
   for (const Word word : llvm::reverse(staying_)) {
     const LocationId file = function_.words[word].file;
-    const Use* next = lives_.next_use(word, now_);
-    if (files_[file].kind != RegisterFile::Ordinary || !next || next->time > lives_.exit_time(end_ - 1) ||
-        is_in_own_file(word))
-      continue;
+    if (files_[file].kind != RegisterFile::Ordinary || !is_used(word) || is_in_own_file(word)) continue;
     const Slot slot = placer_.choose({Request::Rescue, file, 1, {&word, 1}}, now_).start;
     if (slot == no_slot || !is_vacant(slot)) continue;
     registers_.read(slot, word);

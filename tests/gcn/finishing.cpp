@@ -70,12 +70,12 @@ TEST_CASE("scalar values are spilled to lanes whichever are active") {
 }
 
 TEST_CASE("vector values are spilled beyond a large alloca, and beyond the reach of an offset") {
-  const std::string ir = loop_kernel("<80 x i32>", R"(
-      %slot = alloca [1000 x i32], addrspace(5)
+  const std::string ir = loop_kernel("<64 x i32>", R"(
+      %slot = alloca [1023 x i32], addrspace(5)
       %element = getelementptr i32, ptr addrspace(5) %slot, i32 %turns
       store volatile i32 %word, ptr addrspace(5) %element
-      %first = load <80 x i32>, ptr addrspace(1) %in, align 4)",
-                                     "%next = mul <80 x i32> %x, %x", R"(
+      %first = load <64 x i32>, ptr addrspace(1) %in, align 4)",
+                                     "%next = mul <64 x i32> %x, %x", R"(
       %kept = load volatile i32, ptr addrspace(5) %element
       store volatile i32 %kept, ptr addrspace(1) %out)");
   for (const char* cpu : {"tahiti", "gfx900"})
