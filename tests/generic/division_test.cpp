@@ -11,7 +11,7 @@ using namespace egc;
 namespace {
 
 /// Stores the result for a random dividend, and for the multiple of the divisor next to it and the number before that.
-std::string function(std::string_view operation, unsigned width, std::int64_t divisor, unsigned shift, bool is_kernel) {
+std::string function(std::string_view operation, unsigned width, auto divisor, unsigned shift, bool is_kernel) {
   return fmt::format(R"(
     define {kind} void @"{op} i{w} {d} {shift}"({ptr} %out, {ptr} %in) {{
       %loaded = load i{w}, {ptr} %in, align 16
@@ -45,6 +45,9 @@ TEST_CASE("division by constants") {
       for (const unsigned width : {16, 32, 64})
         for (const std::int64_t divisor : {1, 2, 3, 7, 14, 64, 641, 32767, -2, -7, -32768})
           for (const unsigned shift : {0U, width / 3}) ir += function(operation, width, divisor, shift, is_kernel);
+    for (const char* operation : {"udiv", "sdiv"})
+      for (const char* power : {"9223372036854775808", "-73786976294838206464"})
+        ir += function(operation, 128, power, 0, is_kernel);
     const TargetRequest request = test::target(cpu.triple, cpu.cpu);
     CHECK_NOTHROW(
         test::check_assembly(ir, request, test::compile_with_egc(ir, request), run::make_simulator, {.trials = 6}));
