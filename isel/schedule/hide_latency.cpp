@@ -34,9 +34,11 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 class LatencyHider {
 public:
   LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
-               const Pressure& budget, std::span<Pressure> profile, bool is_in_loop, std::span<const InstructionId> order)
+               const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
+               std::span<const InstructionId> order)
       : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget),
-        profile_(profile), is_in_loop_(is_in_loop), order_(order), step_of_(order.size()), uses_left_(function.words.size()) {
+        profile_(profile), is_in_loop_(is_in_loop), order_(order), step_of_(order.size()),
+        uses_left_(function.words.size()) {
     form_steps();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
   }
@@ -52,7 +54,7 @@ public:
         const float waited = longest_latency_before(id);
         hoist(LoneConstant, unsigned(waited / step_time));
         finish_loads(waited);
-        hoist(Load);
+        hoist(Address);
       }
       if (!steps_[id].issued) issue(id);
       // Batches save waits, but a loop gains more from loads that start as soon as registers are free.
@@ -116,7 +118,8 @@ private:
       }
     }
     const InstructionId first = step.instructions[0];
-    step.follows_user = step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
+    step.follows_user =
+        step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
     if (step.follows_user) return;
     for_each_successor(id, [&](StepId later, bool) {
       ++steps_[later].waits_for;
@@ -125,7 +128,7 @@ private:
   }
 
   /// Early, such a constant would keep its register from other words.
-bool is_in_tuple(InstructionId id) const {
+  bool is_in_tuple(InstructionId id) const {
     const auto is_own = [&](Word word) { return word != no_word && dependences_.definition(word) == id; };
     return std::ranges::any_of(dependences_.successors(id), [&](InstructionId user) {
       return std::ranges::any_of(code(user).inputs, [&](const MachineOperand& input) {
@@ -157,7 +160,7 @@ bool is_in_tuple(InstructionId id) const {
   void offer(StepId id) {
     const Step& step = steps_[id];
     if (step.follows_user && !is_in_tuple(step.instructions[0])) ready_.emplace(LoneConstant, id);
-if (step.pinned || step.follows_user) return;
+    if (step.pinned || step.follows_user) return;
     const bool leads_to_load = step.loads_after != no_step && steps_[step.loads_after].issued;
     ready_.emplace(step.latency > 0 ? Load : leads_to_load ? Address : Filler, id);
   }
@@ -192,8 +195,11 @@ if (step.pinned || step.follows_user) return;
     // The profile gives the words after each instruction.
     const std::span passed(profile_.begin() + first - 1, profile_.begin() + end);
     for (LocationId file = 0; file < max_locations; ++file) {
-      const unsigned spare = urgency == LoneConstant ? words_after_constant : urgency == Filler ? words_after_filler : is_in_loop_ && growth[file] > 1 ? words_after_tuple : 0;
-const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] + spare > budget_[file]; };
+      const unsigned spare = urgency == LoneConstant           ? words_after_constant
+                             : urgency == Filler               ? words_after_filler
+                             : is_in_loop_ && growth[file] > 1 ? words_after_tuple
+                                                               : 0;
+      const auto overflows = [&](const Pressure& live) { return live[file] + growth[file] + spare > budget_[file]; };
       if (growth[file] > 0 && files_[file].kind == RegisterFile::Ordinary && std::ranges::any_of(passed, overflows))
         return false;
     }
@@ -246,7 +252,7 @@ const auto overflows = [&](const Pressure& live) { return live[file] + growth[fi
   const RegisterFiles& files_;
   const Pressure& budget_;
   std::span<Pressure> profile_;
-const bool is_in_loop_;
+  const bool is_in_loop_;
   std::span<const InstructionId> order_;
   std::vector<Step> steps_;
   std::vector<StepId> step_of_, in_flight_;
