@@ -1,5 +1,6 @@
 #include "isel/saturate/saturator.h"
 
+#include "isel/bit_facts.h"
 #include "rules/evaluator.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -42,6 +43,19 @@ bool is_bare_modifier(const Library& library, ExprId id) {
   const Operation::Modifies modifies = library.operations[expr.op].modifies;
   if (modifies != Operation::AResult) return modifies == Operation::AnInput;
   return library.operations[library.exprs[library[expr.operands][0]].op].kind != Operation::Instruction;
+}
+
+/// The analyses pass over hidden nodes, but the words that a wide value is split into no longer show its range.
+void keep_bit_facts(ValueGraph& graph, const Operator& op, std::span<const ClassId> operands, ClassId result) {
+  llvm::SmallVector<BitFacts, 2> inputs;
+  for (const ClassId operand : operands) {
+    const Facts& facts = graph.facts(operand);
+    inputs.push_back({facts.known, facts.bits, facts.magnitude});
+  }
+  const BitFacts found = bit_facts(graph.library, op, inputs);
+  Facts& facts = graph.facts(result);
+  facts.known.zero |= found.known.zero;
+  facts.magnitude = std::min<unsigned>(facts.magnitude, found.magnitude);
 }
 
 } // namespace
@@ -115,6 +129,7 @@ ClassId Saturator::make(const Operator& op, std::span<const ClassId> operands, G
     known = graph_.lookup(key);
     if (known != no_id) return equate(goal, simpler);
     known = graph_.add_equal(key, graph_.founder(simpler), reason, Node::Hidden);
+    if (op.code == SExt || op.code == Mul) keep_bit_facts(graph_, op, operands, simpler);
   }
   if (goal.node != no_id && graph_.node(known).state == Node::Hidden &&
       graph_.class_of(known) == graph_.class_of(goal.node)) {
