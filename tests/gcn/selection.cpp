@@ -122,7 +122,8 @@ TEST_CASE("what is not supported is named") {
   check(copy_word, amdgcn("gfx1030"), "unknown CPU 'gfx1030'");
   check(copy_word, amdgcn("tonga", {"+sse2"}), "unknown feature '+sse2'");
   check(copy_word, target("amdgcn-amd-amdpal", "gfx900"), "amdpal");
-  check("define amdgpu_kernel void @f(ptr %p) { store i8 0, ptr %p\n ret void }", amdgcn("tahiti"), "flat");
+  check("define amdgpu_kernel void @f(i64 %n) { %p = inttoptr i64 %n to ptr\n store i8 0, ptr %p\n ret void }",
+        amdgcn("tahiti"), "flat");
 }
 
 } // namespace egc::test
