@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <map>
+
 namespace egc::cli {
 
 namespace {
@@ -31,15 +33,18 @@ struct VerifyCommand {
     const std::vector<validate::Verdict> verdicts =
         assembly_path.empty() ? validate_own_code(source)
                               : validate::validate_module(source, read_assembly(assembly_path), options);
+    std::map<Status, unsigned> counts;
     for (unsigned i = 0; i < verdicts.size(); ++i) {
+      if (!validate::has_own_code(source, i)) continue;
       const auto& [status, detail, assumed] = verdicts[i];
+      ++counts[status];
       llvm::outs() << source.module.name(i) << ": " << name_of(status) << (assumed.empty() ? "" : ", assuming ")
                    << llvm::join(assumed, ", ") << (detail.empty() ? "" : ": ") << detail << '\n';
     }
-    auto count = [&](Status status) { return std::ranges::count(verdicts, status, &validate::Verdict::status); };
-    llvm::outs() << fmt::format("{} proved, {} tested, {} refuted, {} unsupported\n", count(Status::Proved),
-                                count(Status::Tested), count(Status::Refuted), count(Status::Unsupported));
-    if (count(Status::Refuted) + count(Status::Unsupported) > 0) throw CLI::RuntimeError(1);
+
+    llvm::outs() << fmt::format("{} proved, {} tested, {} refuted, {} unsupported\n", counts[Status::Proved],
+                                counts[Status::Tested], counts[Status::Refuted], counts[Status::Unsupported]);
+    if (counts[Status::Refuted] + counts[Status::Unsupported] > 0) throw CLI::RuntimeError(1);
   }
 };
 

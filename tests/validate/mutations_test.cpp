@@ -46,7 +46,7 @@ private:
   // The second group of each is what changes.
   static constexpr const char* patterns[] = {
       "^([ \t]+)([A-Za-z][A-Za-z0-9_]*)[ \t]",
-      "([ \t(,])([sv][0-9]+|[sv]\\[[0-9:]+]|T[0-9]+\\.[XYZW]+|KC0\\[[0-9]+]\\.[XYZW]|PV\\.[XYZW]|%[a-z0-9]+)",
+      "([ \t(,])([sv][0-9]+|exec|vcc|[sv]\\[[0-9:]+]|T[0-9]+\\.[XYZW]+|KC0\\[[0-9]+]\\.[XYZW]|PV\\.[XYZW]|%[a-z0-9]+)",
       "([ \t$:])(0x[0-9a-f]+|[0-9]+)",
       "^([ \t]+)([A-Za-z].*)",
       "^([ \t]+)((s_waitcnt|s_nop|WAIT_ACK).*)",
@@ -90,9 +90,10 @@ private:
   fuzz::Choices choices_;
 };
 
-/// Validates mutants of random programs until `wanted` of them could be read, and counts those of each kind.
-void try_mutants(const TargetRequest& request, fuzz::Vocabulary::Kind kind, unsigned wanted,
-                 std::map<Mutation, unsigned>& tried) {
+/// Validates mutants of random programs whose code has the text `needed`, until `wanted` of them could be read. It
+/// counts those of each kind.
+void try_mutants(const TargetRequest& request, const fuzz::Vocabulary& vocabulary, unsigned wanted,
+                 std::map<Mutation, unsigned>& tried, StringRef needed = "") {
   constexpr unsigned longest_listing = 60, mutants_of_each = 15;
   // With no trials there is only one concrete run, so most of the work falls to the proof.
   const validate::Options by_proof{.budget = 1'000'000, .trials = 0};
@@ -101,10 +102,12 @@ void try_mutants(const TargetRequest& request, fuzz::Vocabulary::Kind kind, unsi
   for (std::uint64_t seed = 0; read < wanted; ++seed) {
     REQUIRE(seed < 1000);
     fuzz::Choices choices(seed);
-    const std::string ir = fuzz::generate_function("f", {kind}, choices);
+    const std::string ir = fuzz::generate_function("f", vocabulary, choices);
     const std::string assembly = test::compile_with_egc(ir, request);
     // Products would use up the solver's budget on every mutant.
-    if (StringRef(assembly).count('\n') > longest_listing || StringRef(ir).contains("mul")) continue;
+    if (StringRef(assembly).count('\n') > longest_listing || StringRef(ir).contains("mul") ||
+        !StringRef(assembly).contains(needed))
+      continue;
     const TargetedModule source = read_text_for(ir, request);
     const Library& library = source.backend.library();
     const ir::Function function = source.module.translate(0, operation_resolver(library));
@@ -145,9 +148,18 @@ TEST_CASE("no mutation of correct assembly that changes its behaviour is proved"
   constexpr unsigned for_each_cpu = 220;
   std::map<Mutation, unsigned> tried;
   for (const char* cpu : {"tahiti", "gfx900"})
-    try_mutants(test::target("amdgcn--", cpu), fuzz::Vocabulary::AmdgcnKernel, for_each_cpu, tried);
-  try_mutants(test::target("r600--", "cypress"), fuzz::Vocabulary::R600Kernel, for_each_cpu, tried);
+    try_mutants(test::target("amdgcn--", cpu), {fuzz::Vocabulary::AmdgcnKernel}, for_each_cpu, tried);
+  try_mutants(test::target("r600--", "cypress"), {fuzz::Vocabulary::R600Kernel}, for_each_cpu, tried);
   for (const char* cpu : {"x86-64", "penryn"})
-    try_mutants(test::target("x86_64-unknown-linux", cpu), fuzz::Vocabulary::Function, for_each_cpu, tried);
+    try_mutants(test::target("x86_64-unknown-linux", cpu), {fuzz::Vocabulary::Function}, for_each_cpu, tried);
   for (unsigned mutation = 0; mutation < mutation_count; ++mutation) CHECK(tried[Mutation(mutation)] >= 50);
+}
+
+TEST_CASE("nor is one of code with branches or floats") {
+  constexpr unsigned for_each_kind = 120;
+  std::map<Mutation, unsigned> tried;
+  for (const auto& [feature, needed] :
+       {std::pair(fuzz::Feature::Flow, "saveexec"), std::pair(fuzz::Feature::Floats, "v_add_f")})
+    try_mutants(test::target("amdgcn--", "tonga"), {fuzz::Vocabulary::AmdgcnKernel, fuzz::features({feature})},
+                for_each_kind, tried, needed);
 }

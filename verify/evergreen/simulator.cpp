@@ -125,7 +125,7 @@ public:
 
     WorkItem<run::SymbolicMachine> lane(target_->library, machine, inputs, launch.item, launch.group);
     for (const Step& step : steps_of(checked_kernel(launch.function->name, options.assume_end))) {
-      if (step.group && step.group->is_barrier) throw run::Unsupported("one lane alone cannot pass a barrier");
+      if (step.group && step.group->is_barrier) machine.barrier();
       lane.run(step);
     }
     return {};

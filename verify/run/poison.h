@@ -145,10 +145,12 @@ private:
       };
       const Operand out = lane_of(result, width);
       Value poison = out.open;
+      Value signals = zero(1);
       llvm::SmallVector<Operand, 3> operands;
       for (unsigned i = 0; i < in.size(); ++i) {
         operands.push_back(lane_of(in[i], widths[i]));
         poison = on(Or, poison, operands[i].open);
+        if (has_latitude && widths[i] >= 16) signals = on(Or, signals, is_signalling(operands[i].bits, widths[i]));
       }
       if (is_division(name)) check_division(name.starts_with('s'), operands[0], operands[1], width);
       for (unsigned promise = 1; promise <= instruction.promises && promise < ir::NoNaNs; promise *= 2)
@@ -159,8 +161,8 @@ private:
         for (unsigned i = 0; i < (name == "ldexp" || name == "math.powi" ? 1 : in.size()); ++i)
           poison = on(Or, poison, is_excluded(instruction.promises, operands[i].bits, widths[i]));
       }
-      masks.push_back(
-          domain_.select(poison, ones(width), has_latitude ? latitude(instruction, out.bits, width) : zero(width)));
+      masks.push_back(domain_.select(poison, ones(width),
+                                     has_latitude ? latitude(instruction, out.bits, width, signals) : zero(width)));
     }
     return join_lanes<D>(domain_, masks);
   }
@@ -208,12 +210,20 @@ private:
     return (promises & ir::NoInfinities) == 0 ? excluded : on(Or, excluded, on(Eq, infinity, magnitude(value, width)));
   }
 
-  /// The bits in which the allowed results of float arithmetic differ.
-  Value latitude(const ir::Instruction& instruction, const Value& result, unsigned width) {
+  Value is_signalling(const Value& value, unsigned width) {
+    const Value size = magnitude(value, width);
+    return on(And, on(Ult, domain_.constant(FloatFormat(width).infinity()), size),
+              on(Ult, size, domain_.constant(FloatFormat(width).quiet_nan())));
+  }
+
+  /// The bits in which the allowed results of float arithmetic differ. An operand that `signals` may pass unchanged.
+  Value latitude(const ir::Instruction& instruction, const Value& result, unsigned width, const Value& signals) {
     if (instruction.max_ulps > 0) return ones(width);
     const llvm::APInt nan = FloatFormat(width).quiet_nan();
     const Value size = magnitude(result, width);
-    const Value payload = domain_.select(on(Eq, size, domain_.constant(nan)), domain_.constant(~nan), zero(width));
+    const Value free =
+        domain_.select(signals, domain_.constant(~FloatFormat(width).infinity()), domain_.constant(~nan));
+    const Value payload = domain_.select(on(Eq, size, domain_.constant(nan)), free, zero(width));
     if ((instruction.promises & ir::NoSignedZeros) == 0) return payload;
     return domain_.select(on(Eq, size, zero(width)), lowest(width), payload);
   }

@@ -17,22 +17,22 @@ std::optional<Buffers::Reach> Buffers::reach(Buffer& buffer, const Word& address
   auto as_signed = [&](Bits128 value) { return llvm::SignExtend64(value, offset.bits); };
   auto clamped = [&](Bits128 value) { return std::clamp(as_signed(value), -max_spread, max_spread); };
   // An index from the buffer's address is meant to stay inside, so its high bits are left to be shown 0.
-  const bool is_relative = start.back() > always
-                               ? !offset.weights.contains(gate_of(start.back()))
-                               : start != Word(start.size(), never) && std::abs(clamped(offset.constant)) < max_spread;
+  const bool is_relative =
+      start.back() > always ? !offset.weights.contains(gate_of(start.back())) : start != Word(start.size(), never);
   bool drops_weights = false;
   Bits128 constant = offset.constant;
   std::int64_t below = 0, above = 0, step = 0;
   for (const auto& [gate, weight] : offset.weights) {
     if (is_relative && std::abs(clamped(weight)) > max_index_weight) {
       drops_weights = true;
-      if (as_signed(weight) < 0) constant += weight; // The gate is the negation of the bit.
+      if (as_signed(weight) < 0) constant += weight;
       continue;
     }
     (as_signed(weight) < 0 ? below : above) += std::abs(clamped(weight));
     step = std::gcd(step, clamped(weight));
   }
-  const std::int64_t middle = as_signed(constant);
+  // A gate of negative weight is the negation of a high bit, or else a sign.
+  const std::int64_t middle = as_signed(std::abs(clamped(constant)) < max_spread ? constant : offset.constant);
   if (below + above >= max_spread || middle < -above || middle >= buffer.size + below) return std::nullopt;
 
   Reach found{&buffer};

@@ -164,6 +164,18 @@ Word Decider::with_assumptions(Bit bit) {
   return {bits.begin(), bits.end()};
 }
 
+Bit Decider::as_sampled(Bit bit) {
+  const Samples& samples = circuit_.samples();
+  if (samples[bit] == 0) return never;
+  const Bits128 sample = samples[bit] & -samples[bit];
+  const llvm::DenseSet<unsigned> assumed(llvm::from_range, circuit_.cone(assumptions_));
+  Word others;
+  for (const unsigned gate : circuit_.cone({bit}))
+    if (circuit_.gate(gate).kind == Gate::Input && !assumed.contains(gate))
+      others.push_back(2 * gate + ((samples[2 * gate] & sample) != 0));
+  return negated(circuit_.any(others));
+}
+
 bool Decider::is_fresh() const {
   return questions_ <= few_questions && quick_failures_ == 0;
 }

@@ -46,6 +46,8 @@ public:
     Samples values; // If it is Possible.
   };
   Example find_example(Word bits);
+  /// The values, on a sample where a bit holds, of its inputs that no assumption is about. Never, if there is none.
+  Bit as_sampled(Bit bit);
 
 private:
   Answer can_hold(Bit bit, Detail most, unsigned budget);

@@ -1,5 +1,7 @@
 #include "verify/validate/implementations.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace egc::validate {
 
 namespace {
@@ -117,6 +119,7 @@ std::optional<Implementations::Way> Implementations::by_rule(const Rule& rule, c
   Evaluator<Nested> evaluate(nested, {library_, instance->statics, target_.settings()}, rule.scope, instance->values);
   for (const ExprId guard : library_[rule.guards])
     if (const auto holds = words_.as_constant(evaluate(guard)); !holds || !holds->isAllOnes()) return std::nullopt;
+  const llvm::SaveAndRestore inside(is_in_assumed_, is_in_assumed_ || rule.is_assumed);
   const Word value = evaluate(rule.replacement);
   if (nested.has_strayed) return std::nullopt;
   if (rule.is_assumed) nested.assumed.insert(library_[rule.name]);
@@ -130,7 +133,7 @@ Implementations::Way Implementations::best_way(const Operator& op, std::span<con
   for (const Rule& rule : library_.rules) {
     if (library_.exprs[rule.pattern].op != op.code || rule.kind == RuleKind::Define || depth_ > max_depth) continue;
     // The meaning of an instruction in an assumed sequence may name the very result that the sequence is after.
-    if (is_in_code && is_settled && !rule.is_assumed) continue;
+    if (is_in_code && is_settled && (!rule.is_assumed || is_in_assumed_)) continue;
     const std::optional<Way> way = by_rule(rule, op, operands);
     if (!way) continue;
     const Fit way_fit = fit(way->value.bits, operands);
@@ -173,7 +176,8 @@ Implementations::Way Implementations::implement(const Operator& op, std::span<co
     }
     return whole;
   }
-  const auto [entry, is_new] = ways_.try_emplace({op.code, op.parameters, {operands.begin(), operands.end()}});
+  const auto [entry, is_new] =
+      ways_.try_emplace({is_in_assumed_, op.code, op.parameters, {operands.begin(), operands.end()}});
   if (!is_new) return entry->second ? *entry->second : by_meaning(op, operands);
   ++depth_;
   entry->second = best_way(op, operands);

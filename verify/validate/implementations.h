@@ -50,8 +50,10 @@ private:
   const CutPoints& cut_points_;
   CodeWords code_;
   Origins origins_;
-  std::map<std::tuple<Opcode, Parameters, std::vector<Word>>, std::optional<Way>> ways_; // Empty while it is sought.
+  std::map<std::tuple<bool, Opcode, Parameters, std::vector<Word>>, std::optional<Way>>
+      ways_; // Empty while it is sought.
   unsigned depth_ = 0;
+  bool is_in_assumed_ = false;
 };
 
 } // namespace egc::validate

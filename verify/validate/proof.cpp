@@ -122,6 +122,12 @@ private:
 
   Proof settle(const Goals& goals) {
     for (const Goal& goal : goals) {
+      // Z3 is slow to find floats that a sample already has.
+      if (const Bit sampled = words_.hard_operations > 0 ? decider_->as_sampled(goal.fails) : never;
+          sampled != never && sampled != always)
+        if (const auto example = run_example(circuit_.both(goal.fails, sampled));
+            example && example->kind == Proof::Refuted)
+          return *example;
       const Answer answer = decider_->can_hold(goal.fails);
       if (answer == Answer::Impossible) continue;
       out_of_budget_ = answer == Answer::Unknown;

@@ -2,6 +2,7 @@
 
 #include "verify/run/trials.h"
 #include "verify/run/values.h"
+#include "verify/run/variables.h"
 
 namespace egc::validate {
 
@@ -43,7 +44,8 @@ private:
   void note_access(run::Trial& trial, const run::IrAccess& access) {
     const std::uint64_t reach = llvm::alignTo(access.bytes, access.alignment);
     const std::size_t known = pages_.size();
-    for (std::uint64_t i = 0; i < reach; ++i)
+    const run::Buffer* own = trial.after.find(access.space, access.address);
+    for (std::uint64_t i = 0; i < reach && !(own && (own->is_variable || own->is_system)); ++i)
       pages_.emplace(run::backing_space(access.space), llvm::alignDown(access.address + i, page_bytes));
     if (pages_.size() != known) throw NewPage();
     trial.note(access);
@@ -59,6 +61,7 @@ private:
 
   run::Memory memory() const {
     run::Memory memory;
+    run::Variables(*launch_.function).add_global(memory);
     for (auto page = pages_.begin(); page != pages_.end();) {
       run::Buffer buffer{"", page->first, page->second};
       for (; page != pages_.end() && *page == Location(buffer.space, buffer.address + buffer.bytes.size()); ++page)

@@ -58,7 +58,8 @@ void SourceMemory::assume_valid(const ir::Instruction& instruction, egc::Access 
   const auto& [address, open] = pointer.value;
   const Object& object = pointer.object;
   assume(negated(words_.circuit.any(open)), guard);
-  assume(negated(words_.circuit.any(WordDomain::slice(address, 0, llvm::Log2_32(instruction.alignment)))), guard);
+  const unsigned alignment = std::max<unsigned>(instruction.alignment, access.alignment);
+  assume(negated(words_.circuit.any(WordDomain::slice(address, 0, llvm::Log2_32(alignment)))), guard);
   assume_in_space(address, access.space, guard);
   if (object.kind == Object::Argument) assume_in_space(inputs_.arguments[object.start], access.space, everywhere);
   if (object.kind == Object::Unknown || object.kind == Object::Argument) return;

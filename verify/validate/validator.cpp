@@ -78,6 +78,10 @@ Verdict validate_function(const ir::Function& function, const Target& target, ru
   return or_unsupported([&] { return judge({function, target, simulator, check_options(options)}, cache, options); });
 }
 
+bool has_own_code(const TargetedModule& source, unsigned function) {
+  return !source.backend.has_only_kernels || source.module.is_kernel(function);
+}
+
 std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
                                      const Options& options) {
   const Library& library = source.backend.library();
@@ -87,6 +91,7 @@ std::vector<Verdict> validate_module(const TargetedModule& source, const std::st
   const ir::OperationResolver resolve = operation_resolver(library);
   for (unsigned i = 0; i < verdicts.size(); ++i)
     verdicts[i] = or_unsupported([&] {
+      if (!has_own_code(source, i)) return Verdict();
       functions[i] = source.module.translate(i, resolve);
       return Verdict();
     });

@@ -30,7 +30,10 @@ struct Options {
 Verdict validate_function(const ir::Function& function, const Target& target, run::Simulator& simulator,
                           const Options& options = {});
 
-/// A verdict for each function of the module, each on the CPU that its attributes name.
+/// On a GPU only kernels have. The others are validated as part of them.
+bool has_own_code(const TargetedModule& source, unsigned function);
+
+/// A verdict for each function of the module, each on the CPU that its attributes name. One with no code is proved.
 std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
                                      const Options& options = {});
 
