@@ -256,4 +256,32 @@ TEST_CASE("flow that a GPU cannot take is named") {
                 "irreducible");
 }
 
+TEST_CASE("what two separate arms compute stays behind their branches") {
+  const std::string code = check_kernels(R"(
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
+    entry:
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+      %is_rare = icmp eq i32 %id, 1
+      br i1 %is_rare, label %first, label %between
+    first:
+      %a = mul i32 %id, %n
+      store volatile i32 %a, ptr addrspace(1) %at
+      br label %between
+    between:
+      store volatile i32 %id, ptr addrspace(1) %at
+      %is_odd = icmp eq i32 %id, 2
+      br i1 %is_odd, label %second, label %end
+    second:
+      %b = mul i32 %id, %n
+      store volatile i32 %b, ptr addrspace(1) %at
+      br label %end
+    end:
+      ret void
+    })",
+                                         amdgcn("gfx900"));
+  CHECK(count_instructions(code, "v_mul") == 2);
+  CHECK(code.find("v_mul") > code.find("saveexec"));
+}
+
 } // namespace egc::test
