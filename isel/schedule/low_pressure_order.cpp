@@ -33,7 +33,8 @@ public:
     const InstructionId exit = code_.size() - 1;
     if (!first.empty()) rank_by_need();
     emit(0);
-    for (const InstructionId id : first) visit(id);
+    for (const InstructionId id : first)
+      if (id != exit) visit(id);
     if (const InstructionId last_effect = dependences_.writer(code_[exit].reads_state); last_effect != no_instruction)
       visit(last_effect);
     for (InstructionId id = 1; id <= exit; ++id)

@@ -66,12 +66,13 @@ void limit_registers(const ir::Function& kernel, const MachineFunction& code, un
     for (LocationId file = 0; file < max_locations; ++file) peak[file] = std::max(peak[file], of_block[file]);
   for (const LocationId file : {isa.sgpr, isa.vgpr})
     files[file].comfortable = register_budget(file, peak[file], cpu, isa);
-  const unsigned scalars = peak[isa.sgpr] + peak[isa.scc] + spares, vectors = peak[isa.vgpr] + spares;
+  // On an edge, a word and the parameter that takes it may each have a place.
+  const unsigned copies = code.blocks.size() > 1 ? 2 : 1;
+  const unsigned scalars = copies * (peak[isa.sgpr] + peak[isa.scc] + spares);
   const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
   set_size(files[isa.lanes], std::min(scalars, holders * wave_lanes));
   set_size(files[isa.vgpr], vgprs - holders);
-  // At a join, a word and the parameter that takes it may each have a place.
-  const unsigned places = std::min(2 * vectors, most_scratch_words);
+  const unsigned places = std::min(copies * (peak[isa.vgpr] + spares), most_scratch_words);
   set_size(files[isa.scratch], places);
   if (lay_out_stack(kernel).bytes + 4 * places > near_scratch_bytes) set_size(files[isa.sgpr], far_spill_sgpr(cpu));
 }
