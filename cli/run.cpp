@@ -42,6 +42,10 @@ struct RunCommand {
   bool simulate = false, trace = false;
 
   unsigned choose_function(const ir::Module& module) const {
+    std::vector<unsigned> kernels;
+    for (unsigned i = 0; i < module.size(); ++i)
+      if (module.is_kernel(i)) kernels.push_back(i);
+    if (function_name.empty() && kernels.size() == 1) return kernels[0];
     if (function_name.empty() && module.size() != 1)
       throw Error("{} defines {} functions; name one with --function", input, module.size());
     for (unsigned i = 0; i < module.size(); ++i)
@@ -98,7 +102,8 @@ struct RunCommand {
                    << '\n';
     }
     llvm::outs() << inputs.describe_buffers(runs_code ? nullptr : &result.open_memory);
-    if (result.depends_on_order) llvm::outs() << "Atomic or volatile accesses in another order may give other results\n";
+    if (result.depends_on_order)
+      llvm::outs() << "Atomic or volatile accesses in another order may give other results\n";
     if (runs_code) report_cost(result.outcome);
   }
 };
@@ -122,8 +127,9 @@ void add_run_command(CLI::App& app) {
   command.add_flag("--assume-end", state->options.assume_end,
                    "On Evergreen, take a trailing RETURN as the program's end");
   command.add_option("--seed", state->options.seed, "Chooses the junk that registers start with");
-  command.add_option("--max-steps", state->options.max_instructions, "Stop a run after this many instructions")->capture_default_str();
-command.add_flag("--trace", state->trace, "Print each instruction as it runs");
+  command.add_option("--max-steps", state->options.max_instructions, "Stop a run after this many instructions")
+      ->capture_default_str();
+  command.add_flag("--trace", state->trace, "Print each instruction as it runs");
   command.callback([state] { state->run(); });
 }
 

@@ -94,7 +94,7 @@ public:
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     const Inputs inputs = placed_inputs(code);
-    const unsigned spilled = spilled_words(code, isa_);
+    const Spills spills = count_spills(code, isa_);
     Listing listing = expand_moves(function, code, *this, cpu_, isa_);
     tidy_branches(listing, *this, cpu_, isa_);
     complete_accesses(listing, function, cpu_, isa_);
@@ -103,7 +103,7 @@ public:
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
     extend_branches(listing, *this);
-    const Frame frame = make_frame(function, inputs, listing, spilled, cpu_, isa_);
+    const Frame frame = make_frame(function, inputs, listing, spills, cpu_, isa_);
     print_kernel(function, number, listing, frame, cpu_, isa_, out);
     if (cpu_.is_hsa) code.summary = describe_kernel(function, frame, cpu_);
   }

@@ -17,8 +17,11 @@ void keep_exec_masks(MachineFunction& code, const Isa& isa);
 /// Where m0 has other uses, tells the allocator that LDS accesses overwrite it.
 void share_m0(MachineFunction& code, const Cpu& cpu, const Isa& isa);
 
-/// How many words of scratch memory each lane needs.
-unsigned spilled_words(const MachineFunction& code, const Isa& isa);
+/// In words: those of SGPRs lie in the lanes of VGPRs, and those of VGPRs in scratch memory.
+struct Spills {
+  unsigned scalar, vector;
+};
+Spills count_spills(const MachineFunction& code, const Isa& isa);
 /// Gives the real instructions: moves become copies, and copies of what a register already holds are dropped.
 Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,
                      const Isa& isa);

@@ -83,12 +83,12 @@ unsigned Frame::declared_sgprs(const Cpu& cpu) const {
   return cpu.fixed_sgpr_count ? std::max(needed, fixed_sgprs) : needed;
 }
 
-Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, unsigned spilled_words, const Cpu& cpu,
+Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, Spills spills, const Cpu& cpu,
                  const Isa& isa) {
   const std::uint64_t lds_bytes = lay_out_local(kernel).bytes, stack_bytes = lay_out_stack(kernel).bytes;
   if (lds_bytes > cpu.lds_bytes())
     throw Error("the local variables take {} bytes, and {} has {}", lds_bytes, cpu.name, cpu.lds_bytes());
-  if (stack_bytes + 4 * spilled_words > max_scratch_bytes)
+  if (stack_bytes + 4 * spills.vector > max_scratch_bytes)
     throw Error("the private variables take more than the limit of {} bytes", max_scratch_bytes);
   Frame frame{.expected = inputs,
               .received = inputs,
@@ -96,8 +96,8 @@ Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, un
               .vgprs = inputs.last_item + 1U,
               .has_flat_scratch = stack_bytes != 0 && llvm::is_contained(kernel.environment, "egc.aperture.private"),
               .lds_bytes = unsigned(lds_bytes),
-              .scratch_bytes = unsigned(stack_bytes + 4 * spilled_words),
-              .spilled_words = spilled_words};
+              .scratch_bytes = unsigned(stack_bytes + 4 * spills.vector),
+              .spills = spills};
 
   std::vector<MachineOperand*> descriptors;
   for_each_operand(listing, [&](MachineOperand& operand) {

@@ -12,7 +12,8 @@ struct Frame {
   unsigned sgprs, vgprs; // Of the numbered ones.
   bool uses_vcc = false, has_flat_scratch = false;
   unsigned scratch_descriptor = 0; // Its first register.
-  unsigned lds_bytes, scratch_bytes, spilled_words;
+  unsigned lds_bytes, scratch_bytes;
+  Spills spills;
 
   bool has_scratch() const { return received.has(Input::WaveOffset); }
   /// With the special registers, which take the top of the allocation.
@@ -20,7 +21,7 @@ struct Frame {
 };
 
 /// Also moves the scratch descriptor down to the first free SGPRs. Throws if the hardware cannot give what is needed.
-Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, unsigned spilled_words, const Cpu& cpu,
+Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, Spills spills, const Cpu& cpu,
                  const Isa& isa);
 /// Appends the instructions that turn the inputs received into those expected.
 void print_prologue(const Frame& frame, const Cpu& cpu, std::string& out);

@@ -137,8 +137,8 @@ std::string describe_kernel(const ir::Function& kernel, const Frame& frame, cons
   item.add("uses_dynamic_stack", false);
   item.add("sgpr_count", frame.declared_sgprs(cpu));
   item.add("vgpr_count", frame.vgprs);
-  item.add("sgpr_spill_count", 0);
-  item.add("vgpr_spill_count", frame.spilled_words);
+  item.add("sgpr_spill_count", frame.spills.scalar);
+  item.add("vgpr_spill_count", frame.spills.vector);
 
   item.add("args", source.arguments.empty() && !segment.has_implicit ? "[]" : "");
   for (const ir::KernelArgument& argument : source.arguments) describe_argument(argument, out);

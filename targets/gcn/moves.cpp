@@ -159,8 +159,8 @@ private:
 
 } // namespace
 
-unsigned spilled_words(const MachineFunction& code, const Isa& isa) {
-  return registers_used(code, isa.scratch);
+Spills count_spills(const MachineFunction& code, const Isa& isa) {
+  return {registers_used(code, isa.lanes), registers_used(code, isa.scratch)};
 }
 
 Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,

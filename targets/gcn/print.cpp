@@ -15,7 +15,8 @@ constexpr unsigned log2_code_alignment = 8;
 /// As the hardware encodes it: 3 keeps denormals, and 0 flushes them.
 struct DenormalModes {
   unsigned of_float, of_others;
-  explicit DenormalModes(const ir::Function& kernel) : of_float(kernel.float_mode.flushes_float ? 0 : 3), of_others(kernel.float_mode.flushes_others ? 0 : 3) {}
+  explicit DenormalModes(const ir::Function& kernel)
+      : of_float(kernel.float_mode.flushes_float ? 0 : 3), of_others(kernel.float_mode.flushes_others ? 0 : 3) {}
 };
 
 /// The register and value pairs from which a driver sets up the dispatch.
@@ -32,8 +33,8 @@ void print_config(const ir::Function& kernel, const Frame& frame, const Cpu& cpu
       {resource2,
        frame.has_scratch() | inputs.user_sgprs() << 1 | group_ids << 7 | inputs.last_item << 11 | lds_blocks << 15},
       {scratch_size, llvm::divideCeil(frame.scratch_bytes, 16) << 12}, // In KiB for a wave.
-      {sgpr_spills, 0},
-      {vgpr_spills, frame.spilled_words}};
+      {sgpr_spills, frame.spills.scalar},
+      {vgpr_spills, frame.spills.vector}};
   out += "\t.section\t.AMDGPU.config,\"\",@progbits\n";
   for (const auto& [key, value] : entries) out += fmt::format("\t.long\t{}\n\t.long\t{}\n", key, value);
 }
