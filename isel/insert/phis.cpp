@@ -2,6 +2,15 @@
 
 namespace egc {
 
+namespace {
+
+/// A last piece of one bit is widened, since rules make a condition only of a bit that they slice from a word.
+unsigned held_bits(const PhiPlace& place, unsigned offset, unsigned size) {
+  return size == 1 && offset > 0 ? place.bits : size;
+}
+
+} // namespace
+
 void Phis::send(ir::ValueId phi, ClassId value) {
   const ir::Type& type = function_.body[phi].type;
   const PhiPlace place = place_of(phi);
@@ -11,9 +20,11 @@ void Phis::send(ir::ValueId phi, ClassId value) {
     value = saturator_.make(Operator(type.lanes == 1 ? ZExt : SExt, type.lanes, type.width, place.lane_width), {value});
   Pieces& pieces = sent_[{phi, graph_.block}];
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
-    const unsigned size = std::min(place.bits, bits - offset);
-    pieces.push_back(is_undefined ? saturator_.make(Operator(Undef, size), {})
+    const unsigned size = std::min(place.bits, bits - offset), held = held_bits(place, offset, size);
+    pieces.push_back(is_undefined ? saturator_.make(Operator(Undef, held), {})
                                   : saturator_.extract(value, offset, size));
+    if (!is_undefined && held != size)
+      pieces.back() = saturator_.make(Operator(AnyExt, 1, size, held), {pieces.back()});
     saturator_.need(pieces.back());
     saturator_.saturate(pieces.back());
   }
@@ -25,11 +36,12 @@ ClassId Phis::receive(ir::ValueId phi, ClassId state) {
   const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
   Pieces pieces;
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
+    const unsigned size = std::min(place.bits, bits - offset);
     const Facts facts{.epoch = graph_.facts(state).epoch,
                       .block = graph_.block,
-                      .bits = std::uint16_t(std::min(place.bits, bits - offset)),
+                      .bits = std::uint16_t(held_bits(place, offset, size)),
                       .uniform = !graph_.flow->divergent[phi]};
-    pieces.push_back(receive_piece(phi, pieces.size(), facts, place.location));
+    pieces.push_back(saturator_.extract(receive_piece(phi, pieces.size(), facts, place.location), 0, size));
   }
   const ClassId whole = saturator_.join(pieces);
   return bits == type.bits() ? whole

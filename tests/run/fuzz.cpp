@@ -35,6 +35,35 @@ TEST_CASE("shrinking leaves little but what fails") {
   }
 }
 
+TEST_CASE("values whose simplifications lead in a circle are covered") {
+  const char* kernels[] = {
+      R"((ptr addrspace(1) %p) { %v = load <2 x i49>, ptr addrspace(1) %p, align 16
+         %r = extractelement <2 x i49> %v, i32 1
+         store i49 %r, ptr addrspace(1) %p, align 8)",
+      R"((ptr addrspace(1) %p, <2 x i16> %x, <2 x i16> %y) { %n = and <2 x i16> %y, splat (i16 15)
+         %r = shl <2 x i16> %x, %n
+         store <2 x i16> %r, ptr addrspace(1) %p)",
+      R"((ptr addrspace(1) %p, i1 %c) { %wide = zext i1 %c to i32
+         %a = icmp eq i32 %wide, 0
+         store volatile i1 %a, ptr addrspace(1) %p
+         %b = icmp ne i1 %c, true
+         store volatile i1 %b, ptr addrspace(1) %p)",
+      R"((ptr addrspace(1) %p, i65 %x) { entry: br label %loop
+         loop: %i = phi i32 [0, %entry], [%next, %loop]
+         %v = phi i65 [%x, %entry], [%w, %loop]
+         %odd = trunc i32 %i to i1
+         %w = select i1 %odd, i65 0, i65 %v
+         store volatile i65 %w, ptr addrspace(1) %p
+         %next = add i32 %i, 1
+         %more = icmp ult i32 %next, 3
+         br i1 %more, label %loop, label %end
+         end:)"};
+  for (const char* kernel : kernels)
+    for (const char* cpu : {"tahiti", "gfx900"})
+      CHECK(fuzz::try_program(std::string("define amdgpu_kernel void @f") + kernel + " ret void }", {"amdgcn--", cpu},
+                              4) == "");
+}
+
 TEST_CASE("an open vector is used both whole and lane by lane") {
   const char* ir = R"(define <4 x i32> @f(<4 x half> %x) {
     %open = fptosi <4 x half> %x to <4 x i32>

@@ -12,6 +12,7 @@
 
 #include <cstring>
 #include <map>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,7 +47,8 @@ cl::bits<Feature> left_out(
                clEnumValN(Feature::Atomics, "atomics", "Atomics"),
                clEnumValN(Feature::Barriers, "barriers", "Barriers and local variables"),
                clEnumValN(Feature::Flat, "flat", "Flat pointers")));
-cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The time limit of one program"), cl::cat(category));
+cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The processor time that one program may take"),
+                             cl::cat(category));
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
 std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
@@ -54,7 +56,8 @@ std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
   const pid_t child = pipe(ends) == 0 ? fork() : -1;
   if (child < 0) throw Error("cannot start a process: {}", std::strerror(errno));
   if (child == 0) {
-    alarm(time_limit);
+    const rlimit limit{time_limit, time_limit + 1};
+    setrlimit(RLIMIT_CPU, &limit);
     llvm::raw_fd_ostream(ends[1], true) << fuzz::try_program(ir, cpu, trials, with_validator);
     _exit(0);
   }
