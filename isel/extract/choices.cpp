@@ -280,7 +280,7 @@ void Choices::add_modified_results(NodeId modifier) {
 }
 
 void Choices::add_forms(NodeId instruction) {
-  const Node& node = graph_.node(instruction);
+  const Node node = graph_.node(instruction); // A modifier's new constant may move the nodes.
   const Operation& operation = library_.operations[node.op];
   for (FormId id = operation.forms.first; id < operation.forms.first + operation.forms.count; ++id) {
     const float cost = costs_.form_cost(id, operator_of(node).parameters);

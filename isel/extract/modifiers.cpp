@@ -78,7 +78,8 @@ void ModifierSearch::absorb(const ModifiedInstruction& base, unsigned operand, c
 void ModifierSearch::modify_result(const ModifiedInstruction& base, std::span<const NodeId> remaining) {
   if (remaining.empty()) return modify_inputs(base, 0);
   const egraph::Node& node = graph_.node(remaining.back());
-  absorb(base, Modifier::on_result, operator_of(node), graph_.children(node),
+  const llvm::SmallVector<ClassId, 4> operands(graph_.children(node).begin(), graph_.children(node).end());
+  absorb(base, Modifier::on_result, operator_of(node), operands,
          [&](const ModifiedInstruction& next) { modify_result(next, remaining.first(remaining.size() - 1)); });
 }
 
@@ -114,8 +115,8 @@ void ModifierSearch::modify_inputs(const ModifiedInstruction& base, unsigned inp
   }
 }
 
-/// Constants have no nodes but themselves. So this proposes operands, and keeps those that a modifier's meaning accepts:
-/// the constant's low bits, its high bits, and what the modifier itself makes of it.
+/// Constants have no nodes but themselves. So this proposes operands, and keeps those that a modifier's meaning
+/// accepts: the constant's low bits, its high bits, and what the modifier itself makes of it.
 std::span<const ModifierSearch::ConstantSource> ModifierSearch::sources_of(ConstantId constant) {
   const auto [entry, is_new] = constant_sources_.try_emplace(constant);
   if (!is_new) return entry->second;
@@ -130,7 +131,8 @@ std::span<const ModifierSearch::ConstantSource> ModifierSearch::sources_of(Const
       return apply_operation<ConcreteDomain>(library_, domain, modifier, {&operand, 1})[0];
     };
     const llvm::APInt low = value.trunc(bits);
-    for (const llvm::APInt& operand : {low, value.extractBits(bits, value.getBitWidth() - bits), modified(low).trunc(bits)}) {
+    for (const llvm::APInt& operand :
+         {low, value.extractBits(bits, value.getBitWidth() - bits), modified(low).trunc(bits)}) {
       if (modified(operand) != value) continue;
       entry->second.push_back({modifier, graph_.constants.intern(operand)});
       break;
