@@ -95,14 +95,15 @@ private:
 void try_mutants(const TargetRequest& request, const fuzz::Vocabulary& vocabulary, unsigned wanted,
                  std::map<Mutation, unsigned>& tried, StringRef needed = "") {
   constexpr unsigned longest_listing = 60, mutants_of_each = 15;
-  // With no trials there is only one concrete run, so most of the work falls to the proof.
-  const validate::Options by_proof{.budget = 1'000'000, .trials = 0};
+  // There is only one concrete run, so most of the work falls to the proof.
+  const validate::Options by_proof{.budget = 1'000'000, .trials = 1};
   std::map<Status, unsigned> verdicts;
   unsigned read = 0;
   for (std::uint64_t seed = 0; read < wanted; ++seed) {
     REQUIRE(seed < 1000);
     fuzz::Choices choices(seed);
     const std::string ir = fuzz::generate_function("f", vocabulary, choices);
+    INFO(ir);
     const std::string assembly = test::compile_with_egc(ir, request);
     // Products would use up the solver's budget on every mutant.
     if (StringRef(assembly).count('\n') > longest_listing || StringRef(ir).contains("mul") ||

@@ -96,8 +96,13 @@ void WaitCheck::step(const Instruction& instruction, std::span<const run::Access
     throw Error("s_waitcnt lgkmcnt is missing: other waves may overtake an LDS access");
 
   // The results of one ordered queue arrive in order, so a later load may share registers with an earlier one.
+  // So too where it fills half of a register, which is its last input.
+  const bool fills_half =
+      !instruction.inputs.empty() && !instruction.is_store() && llvm::StringRef(instruction.text).contains("_d16");
   auto needs = [&](const Queue& queue, bool is_own_ordered_queue) {
-    return queue.holds(instruction.inputs) || (!is_own_ordered_queue && queue.holds(instruction.results)) ||
+    return queue.holds(
+               std::span(instruction.inputs).first(instruction.inputs.size() - (fills_half && is_own_ordered_queue))) ||
+           (!is_own_ordered_queue && queue.holds(instruction.results)) ||
            (instruction.saved_exec && queue.holds({{Operand{Operand::Words, 64, *instruction.saved_exec}}}));
   };
   if (needs(vector_, instruction.unit == Instruction::VectorMemory))
