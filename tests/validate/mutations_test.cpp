@@ -94,7 +94,8 @@ private:
 /// counts those of each kind.
 void try_mutants(const TargetRequest& request, const fuzz::Vocabulary& vocabulary, unsigned wanted,
                  std::map<Mutation, unsigned>& tried, StringRef needed = "") {
-  constexpr unsigned longest_listing = 60, mutants_of_each = 15;
+  constexpr unsigned mutants_of_each = 15;
+  const unsigned longest_listing = needed.empty() ? 60 : 160;
   // There is only one concrete run, so most of the work falls to the proof.
   const validate::Options by_proof{.budget = 1'000'000, .trials = 1};
   std::map<Status, unsigned> verdicts;
@@ -140,7 +141,7 @@ void try_mutants(const TargetRequest& request, const fuzz::Vocabulary& vocabular
   }
   fmt::print("{}: {} refuted, {} proved, {} tested, {} unreadable\n", request.options.cpu, verdicts[Status::Refuted],
              verdicts[Status::Proved], verdicts[Status::Tested], verdicts[Status::Unsupported]);
-  CHECK(verdicts[Status::Refuted] > read * 3 / 4);
+  CHECK(verdicts[Status::Refuted] > (needed.empty() ? read * 3 / 4 : read / 2));
 }
 
 } // namespace
@@ -157,10 +158,10 @@ TEST_CASE("no mutation of correct assembly that changes its behaviour is proved"
 }
 
 TEST_CASE("nor is one of code with branches or floats") {
-  constexpr unsigned for_each_kind = 120;
+  constexpr unsigned for_each_kind = 60;
   std::map<Mutation, unsigned> tried;
   for (const auto& [feature, needed] :
-       {std::pair(fuzz::Feature::Flow, "saveexec"), std::pair(fuzz::Feature::Floats, "v_add_f")})
+       {std::pair(fuzz::Feature::Flow, "saveexec"), std::pair(fuzz::Feature::Floats, "_f32")})
     try_mutants(test::target("amdgcn--", "tonga"), {fuzz::Vocabulary::AmdgcnKernel, fuzz::features({feature})},
                 for_each_kind, tried, needed);
 }

@@ -1,9 +1,12 @@
 #include "verify/gcn/symbolic.h"
 
+#include "verify/gcn/checks.h"
 #include "verify/gcn/lane.h"
 #include "verify/run/kernel_arguments.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+
+#include <deque>
 
 namespace egc::gcn::simulator {
 
@@ -234,10 +237,34 @@ private:
   Activity activity_;
 };
 
+/// Concrete runs may miss an arm, so the checkers also follow each way of each branch, after a few different pasts.
+void check_every_branch(const Cpu& cpu, const Kernel& kernel) {
+  constexpr unsigned max_visits = 16;
+  struct Walk {
+    unsigned next;
+    WaitCheck waits;
+    HazardCheck hazards;
+  };
+  std::vector<unsigned> visits(kernel.code.size());
+  for (std::deque<Walk> walks{{0, WaitCheck(cpu), HazardCheck(cpu)}}; !walks.empty(); walks.pop_front())
+    for (Walk& walk = walks.front(); walk.next < visits.size() && ++visits[walk.next] <= max_visits;) {
+      const Instruction& instruction = kernel.code[walk.next++];
+      instruction.naming_faults([&] {
+        walk.hazards.step(instruction);
+        walk.waits.step(instruction, {});
+      });
+      if (instruction.kind == Instruction::End) break;
+      if (instruction.kind != Instruction::Branch) continue;
+      walks.push_back({instruction.target, walk.waits, walk.hazards});
+      if (instruction.condition == Instruction::Always) break;
+    }
+}
+
 } // namespace
 
 void execute_lane(const Library& library, const Cpu& cpu, const Kernel& kernel, const run::SymbolicLaunch& launch,
                   run::SymbolicMachine& machine) {
+  check_every_branch(cpu, kernel);
   SymbolicLane lane(library, cpu, kernel, machine);
   lane.start(launch);
   lane.run();
