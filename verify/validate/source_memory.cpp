@@ -71,9 +71,14 @@ Place SourceMemory::locate(const ir::Instruction& instruction, egc::Access acces
                            bool is_store, Guard guard) {
   if (pointer.object.kind == Object::Slot) return addresses_.locate(run::private_space, pointer.value.bits);
   const Place start = addresses_.locate(run::backing_space(access.space), pointer.value.bits);
+  // No work-item may write what a kernel reads through a `noalias readonly` argument.
+  const ir::Parameter* argument =
+      pointer.object.kind == Object::Argument ? &function_.arguments[pointer.object.start] : nullptr;
+  const bool is_unwritten =
+      argument && argument->no_alias && argument->read_only && !is_store && !instruction.is_volatile;
   accesses.push_back({{start, access.bits / 8, is_store, guard},
                       instruction.alignment,
-                      run::is_constant_space(access.space),
+                      run::is_constant_space(access.space) || is_unwritten,
                       instruction.is_volatile,
                       pointer.object});
   return start;
@@ -85,7 +90,7 @@ SourceMemory::Operand SourceMemory::load(const ir::Instruction& instruction, egc
   if (pointer.object.kind == Object::Table)
     return {look_up(pointer, access.bits / 8, instruction.alignment), Word(access.bits, never)};
   const Place start = locate(instruction, access, pointer, false, guard);
-  const bool is_constant = run::is_constant_space(access.space) && guard == everywhere;
+  const bool is_constant = pointer.object.kind != Object::Slot && accesses.back().is_constant && guard == everywhere;
   Operand value;
   for (unsigned i = 0; i < access.bits / 8; ++i) {
     const Place place = addresses_.plus(start, i);
