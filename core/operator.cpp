@@ -70,7 +70,6 @@ const PrimitiveInfo& describe(Primitive primitive) {
       {"order", Shape::Internal, 1},
       {"other result", Shape::Internal, 0},
       {"implemented by", Shape::Internal, 1},
-      {"pin", Shape::Internal, 1},
       {"phi", Shape::Internal, 0},
       {"call", Shape::Internal, 0},
       {"call result", Shape::Internal, 1},

@@ -90,7 +90,6 @@ enum Primitive : Opcode {
   Order,         // (state[, value]): the same memory as a new state, once the value exists.
   OtherResult,   // A result, after the first, of an instruction node.
   ImplementedBy, // (value): the one-way edge of a refinement rule.
-  Pin,           // (value): the same value, which nothing may use before a given block.
   Phi,           // <Bits>. It has an operand for each predecessor of its block in the IR, and none in the e-graph.
 
   // These are only in the IR.

@@ -57,7 +57,7 @@ enum class FlowModel : std::uint8_t {
 struct PhiPlace {
   LocationId location;
   unsigned bits;
-  unsigned lane_width = 0; // If set, each lane is first extended to this width, with copies of its sign.
+  unsigned lane_width = 0; // If set, lanes are first extended to this width: a lone one with zeros, others by sign.
 };
 
 struct FinishedFunction {

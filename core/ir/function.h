@@ -47,7 +47,6 @@ enum Promise : std::uint16_t {
   Disjoint = 8,
   NonNegative = 16,
   SameSign = 32,
-  NonZero = 64, // Of the operand of Ctlz or Cttz.
   NoNaNs = 128,
   NoInfinities = 256,
   // The other fast-math flags give no poison, but allow other results.
