@@ -2,6 +2,7 @@
 
 #include "isel/flow.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace egc {
