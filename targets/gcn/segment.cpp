@@ -24,10 +24,9 @@ bool reads_implicit(const ir::Function& kernel, const Cpu& cpu) {
   });
 }
 
-/// As with llc, they are there unless an attribute declines them.
-unsigned size_of_implicit(const ir::Function& kernel, const Cpu& cpu) {
+/// As with llc, a code object asks for them unless an attribute declines them.
+unsigned declared_implicit_bytes(const ir::Function& kernel, const Cpu& cpu) {
   if (kernel.attribute("amdgpu-no-implicitarg-ptr") != nullptr && !reads_implicit(kernel, cpu)) return 0;
-  if (!cpu.is_hsa) return plain_implicit_bytes;
   const std::string* stated = kernel.attribute("amdgpu-implicitarg-num-bytes");
   std::uint16_t bytes = 0;
   return stated == nullptr || llvm::StringRef(*stated).getAsInteger(0, bytes) ? hsa_implicit_bytes : bytes;
@@ -37,7 +36,9 @@ unsigned size_of_implicit(const ir::Function& kernel, const Cpu& cpu) {
 
 SegmentLayout::SegmentLayout(const ir::Function& kernel, const Cpu& cpu) : arguments(cpu.is_hsa ? 0 : header_bytes) {
   const unsigned explicit_bytes = kernel.kernel->argument_bytes;
-  const unsigned implicit_bytes = size_of_implicit(kernel, cpu);
+  const unsigned implicit_bytes = cpu.is_hsa                    ? declared_implicit_bytes(kernel, cpu)
+                                  : reads_implicit(kernel, cpu) ? plain_implicit_bytes
+                                                                : 0;
   implicit = arguments + llvm::alignTo(explicit_bytes, cpu.is_hsa ? 8 : 4);
   has_implicit = implicit_bytes != 0;
   bytes = llvm::alignTo(has_implicit ? implicit + implicit_bytes : arguments + explicit_bytes, 4);
