@@ -10,7 +10,8 @@ CostModel::CostModel(const Target& target, ValueGraph& graph)
       latency_weight_(target.setting("latency_weight")), bytes_weight_(target.setting("bytes_weight")),
       form_costs_(library.forms.size(), -1) {
   for (Opcode op = primitive_count; op < library.operations.size(); ++op)
-    if (library.operations[op].is_copy) for (const Operator& copy : instances_of(library, op)) add_copies(copy);
+    if (library.operations[op].is_copy)
+      for (const Operator& copy : instances_of(library, op)) add_copies(copy);
 }
 
 void CostModel::add_copies(const Operator& copy) {

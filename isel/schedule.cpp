@@ -47,7 +47,7 @@ float excess(std::span<const Pressure> profile, const RegisterFiles& files) {
   float share = 0;
   for (LocationId file = 0; file < max_locations; ++file)
     if (files[file].comfortable > 1) share = std::max(share, float(peak[file]) / float(files[file].comfortable) - 1);
-return share;
+  return share;
 }
 
 Plan plan_least_pressure(const LoneBlock& block, const RegisterFiles& files) {
@@ -82,8 +82,8 @@ void schedule(MachineFunction& function, const Target& target) {
   Pressure least{};
   for (const LoneBlock& block : blocks)
     raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target.register_files())).profile);
-  
-Pressure budget;
+
+  Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);
   for (auto [block, plan] : llvm::zip(blocks, plans)) {
     hide_latency(block.code, plan.dependences, target, budget, plan.profile, block.is_in_loop, plan.order);

@@ -108,7 +108,9 @@ ValueId Translator::divide(const llvm::Operator& source, Primitive extension) {
   const Type type = type_of(&source);
   Type wide = type;
   wide.width = std::max<unsigned>(8, llvm::bit_ceil(type.width));
-  auto operand = [&](unsigned index) { return resize(value(source.getOperand(index)), type.lanes, wide.width, extension); };
+  auto operand = [&](unsigned index) {
+    return resize(value(source.getOperand(index)), type.lanes, wide.width, extension);
+  };
   const std::string name = std::string(Llvm::getOpcodeName(source.getOpcode())) + ".any";
   const ValueId result = emit_operation(name, {operand(0), operand(1)}, {wide, wide}, wide, promises_of(source));
   return resize(result, type.lanes, type.width, extension);

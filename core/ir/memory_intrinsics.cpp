@@ -23,7 +23,8 @@ bool Translator::memory_intrinsic(const llvm::CallInst& source) {
                              : Operator(FillMemory, 0, 0, 0, range->getDestAddressSpace());
     const ValueId target = value(range->getRawDest());
     const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(range->getLength());
-    const ValueId length = fixed ? constant(fixed->getValue().zextOrTrunc(bits(target))) : resize(value(range->getLength()), 1, bits(target), ZExt);
+    const ValueId length = fixed ? constant(fixed->getValue().zextOrTrunc(bits(target)))
+                                 : resize(value(range->getLength()), 1, bits(target), ZExt);
     const ValueId id = emit(op, {target, value(source.getOperand(1)), length});
     Instruction& instruction = function_.body[id];
     instruction.effect = Effect::Writes;

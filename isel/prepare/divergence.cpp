@@ -19,8 +19,9 @@ Divergence::Divergence(const ir::Function& function, const Loops& loops, const T
       for (const ir::ValueId value : block.instructions) {
         const ir::Instruction& instruction = function.body[value];
         if (values[value]) continue;
-        values[value] = llvm::any_of(instruction.operands, [&](ir::ValueId operand) { return differs_at(operand, id); }) ||
-                        (instruction.op.code == Phi && joins_lanes(id, instruction));
+        values[value] =
+            llvm::any_of(instruction.operands, [&](ir::ValueId operand) { return differs_at(operand, id); }) ||
+            (instruction.op.code == Phi && joins_lanes(id, instruction));
         changed |= values[value];
       }
       if (block.exit != ir::Block::Branch || branches[id] || !differs_at(block.condition, id)) continue;
@@ -40,7 +41,8 @@ bool Divergence::is_source(const ir::Instruction& instruction) const {
 
 bool Divergence::differs_at(ir::ValueId value, BlockId user) const {
   if (values[value]) return true;
-  for (BlockId loop = loops_.loop_of(block_of[value]); loop != no_block && !loops_.contains(loop, user); loop = loops_.outer(loop))
+  for (BlockId loop = loops_.loop_of(block_of[value]); loop != no_block && !loops_.contains(loop, user);
+       loop = loops_.outer(loop))
     if (left_apart_[loop]) return true;
   return false;
 }

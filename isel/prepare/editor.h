@@ -22,9 +22,9 @@ public:
   const llvm::APInt* constant_of(ValueId id) const;
 
   /// What a phi of a value should take it for. The IR keeps no types, so this goes by the operator.
-ir::Type type_of(ValueId id) const;
+  ir::Type type_of(ValueId id) const;
 
-/// An instruction that no block lists yet. The size is needed only for an operation of the rule files.
+  /// An instruction that no block lists yet. The size is needed only for an operation of the rule files.
   ValueId make(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned bits = 0);
   ValueId append(BlockId where, const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned bits = 0);
   ValueId constant(llvm::APInt value);
@@ -36,15 +36,15 @@ ir::Type type_of(ValueId id) const;
   /// Makes all users of a value use another, and drops it.
   void replace(ValueId old, ValueId with);
   ValueId resolve(ValueId id) const;
-/// Sets each operand to what a function of it and of the using block gives. A phi uses it in a predecessor.
-void rewrite_uses(llvm::function_ref<ValueId(ValueId, BlockId)> rewrite);
+  /// Sets each operand to what a function of it and of the using block gives. A phi uses it in a predecessor.
+  void rewrite_uses(llvm::function_ref<ValueId(ValueId, BlockId)> rewrite);
 
   BlockId add_block();
   /// Moves the instructions from `position` on, and the exit, to a new block. The old one is left with no exit.
   BlockId split(BlockId id, std::size_t position);
   /// Puts a new block on an edge.
-BlockId split_edge(BlockId from, BlockId to);
-/// These give a block its exit, and add it to the end of each target's predecessors.
+  BlockId split_edge(BlockId from, BlockId to);
+  /// These give a block its exit, and add it to the end of each target's predecessors.
   void jump(BlockId from, BlockId to);
   void branch(BlockId from, ValueId condition, BlockId taken, BlockId other);
   /// A block's place among another's predecessors.
@@ -59,8 +59,8 @@ BlockId split_edge(BlockId from, BlockId to);
   void tidy();
   /// The part of `tidy` that keeps all reachable blocks and phis.
   void settle();
-/// The part of `settle` that moves the constants to the first block, so that they are available everywhere.
-void list_constants();
+  /// The part of `settle` that moves the constants to the first block, so that they are available everywhere.
+  void list_constants();
 
   ir::Function& function;
   std::uint32_t origin = 0; // For what is added.

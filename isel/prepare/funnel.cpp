@@ -40,11 +40,13 @@ llvm::SmallVector<BlockId, 2> funnel(Editor& editor, std::span<const Edge> edges
   for (const auto [target, values] : llvm::zip(targets, passed)) {
     for (const ValueId phi : editor.phis(target)) {
       const ir::Type type = editor[phi].type;
-      values.push_back(editor.phi(mouth, type, llvm::SmallVector<ValueId, 4>(sources.size(), editor.undefined(type.bits()))));
+      values.push_back(
+          editor.phi(mouth, type, llvm::SmallVector<ValueId, 4>(sources.size(), editor.undefined(type.bits()))));
     }
     for (const auto [index, from] : llvm::enumerate(sources))
       if (is_led.contains({from, target}))
-        for (const auto [phi, operand] : llvm::zip(values, editor.detach(from, target))) editor[phi].operands[index] = operand;
+        for (const auto [phi, operand] : llvm::zip(values, editor.detach(from, target)))
+          editor[phi].operands[index] = operand;
   }
 
   if (targets.size() == 1) editor.jump(mouth, targets[0]);

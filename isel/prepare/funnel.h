@@ -9,8 +9,8 @@ struct Edge {
 };
 
 /// Leads edges to one new block, from which branches lead on to their targets in the order in which the edges first
-/// name them. Gives that block, then the others that it adds. Only phis are kept right: a value that reached a target by
-/// dominating it must dominate all the edges.
+/// name them. Gives that block, then the others that it adds. Only phis are kept right: a value that reached a target
+/// by dominating it must dominate all the edges.
 llvm::SmallVector<BlockId, 2> funnel(Editor& editor, std::span<const Edge> edges);
 
 } // namespace egc

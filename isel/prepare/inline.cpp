@@ -49,8 +49,8 @@ private:
 
   /// Continues the current block with a function's body, and makes current the block that follows its return.
   Values copy(const ir::Function& source, std::span<const ValueId> arguments) {
-    Frame frame{source, arguments, std::uint32_t(function_.constants.size()), std::uint32_t(function_.stack_slots.size()),
-                std::vector<ValueId>(source.body.size())};
+    Frame frame{source, arguments, std::uint32_t(function_.constants.size()),
+                std::uint32_t(function_.stack_slots.size()), std::vector<ValueId>(source.body.size())};
     llvm::append_range(function_.constants, source.constants);
     llvm::append_range(function_.stack_slots, source.stack_slots);
     std::vector<BlockId> firsts{current_}, lasts;
@@ -71,7 +71,8 @@ private:
       ir::Block& last = editor_.block(lasts[id]);
       last.origin = calls_.empty() ? block.origin : editor_.origin;
       last.exit = block.exit;
-      if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch) last.condition = frame.values[block.condition];
+      if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch)
+        last.condition = frame.values[block.condition];
       for (const BlockId to : block.successors) last.successors.push_back(firsts[to]);
       for (const std::uint32_t constant : block.cases) last.cases.push_back(frame.first_constant + constant);
       if (block.exit == ir::Block::Return) editor_.jump(lasts[id], current_);

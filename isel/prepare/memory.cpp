@@ -32,7 +32,7 @@ void lower_memory(Editor& editor, const Target& target) {
 void improve_accesses(Editor& editor, const Target& target) {
   expose_offsets(editor, target);
   merge_accesses(editor, target);
- trim_loads(editor, target);
+  trim_loads(editor, target);
 }
 
 } // namespace egc

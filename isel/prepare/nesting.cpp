@@ -1,4 +1,5 @@
-// After Bahmann, Reissmann, Jahre and Meyer, "Perfect reconstructability of control flow from demand dependence graphs".
+// After Bahmann, Reissmann, Jahre and Meyer, "Perfect reconstructability of control flow from demand dependence
+// graphs".
 
 #include "isel/prepare/nesting.h"
 
@@ -26,7 +27,8 @@ public:
     std::iota(beside_.begin(), beside_.end(), 0);
     for (BlockId from = 0; from < count_; ++from)
       for (const BlockId to : editor.block(from).successors)
-        for (BlockId loop = loops_.loop_of(from); loop != no_block && (loop == to || !loops_.contains(loop, to)); loop = loops_.outer(loop))
+        for (BlockId loop = loops_.loop_of(from); loop != no_block && (loop == to || !loops_.contains(loop, to));
+             loop = loops_.outer(loop))
           loop_edges_[loop].push_back({from, to});
   }
 
@@ -79,13 +81,14 @@ private:
 
   /// Takes one step, if any is needed and possible. New branches go on the work list.
   bool reshape(BlockId head, std::vector<BlockId>& work) {
-    const std::array arms{arm_exits({head, editor_.block(head).successors[0]}), arm_exits({head, editor_.block(head).successors[1]})};
+    const std::array arms{arm_exits({head, editor_.block(head).successors[0]}),
+                          arm_exits({head, editor_.block(head).successors[1]})};
     if (arms[0].empty() || arms[1].empty()) {
       is_open_[loops_.loop_of(beside_[head])] = true;
       return false;
     }
     Edges all = arms[0];
-all.append(arms[1]);
+    all.append(arms[1]);
     llvm::SmallDenseMap<BlockId, unsigned, 4> arrivals;
     for (const Edge& edge : all) ++arrivals[edge.to];
     // Only a target that nothing else leads to can become the arm of a later branch.

@@ -18,7 +18,8 @@ struct Range {
 
 class SwitchLowering {
 public:
-  SwitchLowering(Editor& editor, BlockId id) : editor_(editor), value_(editor.block(id).condition), width_(editor[value_].bits) {
+  SwitchLowering(Editor& editor, BlockId id)
+      : editor_(editor), value_(editor.block(id).condition), width_(editor[value_].bits) {
     ir::Block& block = editor.block(id);
     editor.origin = block.origin;
     default_ = block.successors[0];
@@ -26,7 +27,8 @@ public:
       if (!phi_operands_.contains(target)) phi_operands_[target] = editor.detach(id, target);
     std::vector<Range> cases;
     for (const auto [constant, target] : llvm::zip(block.cases, llvm::drop_begin(block.successors)))
-      if (target != default_) cases.push_back({editor.function.constants[constant], editor.function.constants[constant], target});
+      if (target != default_)
+        cases.push_back({editor.function.constants[constant], editor.function.constants[constant], target});
     block.cases.clear();
     std::ranges::sort(cases, [](const Range& a, const Range& b) { return a.low.ult(b.low); });
     for (const Range& next : cases) {

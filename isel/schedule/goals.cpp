@@ -59,17 +59,19 @@ std::vector<InstructionId> shared_values_by_height(const MachineFunction& functi
 }
 
 std::vector<InstructionId> relief_first(const MachineFunction& function, const Dependences& dependences,
-                                                   std::span<const InstructionId> order) {
+                                        std::span<const InstructionId> order) {
   const auto& code = function.instructions;
   std::vector<unsigned> uses(function.words.size());
-  for (const MachineInstruction& instruction : code) for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
+  for (const MachineInstruction& instruction : code)
+    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
   std::vector<bool> is_listed(code.size());
   const auto relieves = [&](InstructionId id) {
     if (code[id].role != MachineInstruction::Real || code[id].writes_state != no_state) return false;
     int growth = 0;
     for_each_word(code[id].results, [&](Word word) { growth += uses[word] > 0; });
     for_each_word(code[id].inputs, [&](Word word) { growth -= uses[word] == 1; });
-    return growth < 0 && llvm::all_of(dependences.predecessors(id), [&](InstructionId earlier) { return is_listed[earlier]; });
+    return growth < 0 &&
+           llvm::all_of(dependences.predecessors(id), [&](InstructionId earlier) { return is_listed[earlier]; });
   };
   std::vector<InstructionId> goals;
   for (const InstructionId next : order)

@@ -19,6 +19,6 @@ std::vector<InstructionId> shared_values_by_height(const MachineFunction& functi
 
 /// Every instruction. One that ends more words than it defines moves up to just after its last operand.
 std::vector<InstructionId> relief_first(const MachineFunction& function, const Dependences& dependences,
-                                                   std::span<const InstructionId> order);
+                                        std::span<const InstructionId> order);
 
 } // namespace egc

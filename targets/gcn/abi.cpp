@@ -51,7 +51,8 @@ Value value_of(const SegmentRead& read, const ir::Function& kernel, const Segmen
   return assumed(reader.read(read.offset, read.bits, builder), at_most(largest, read.bits), builder);
 }
 
-void supply_reads(const ir::Function& kernel, std::span<const SegmentRead> reads, const SegmentReader& reader, AbiBuilder& builder) {
+void supply_reads(const ir::Function& kernel, std::span<const SegmentRead> reads, const SegmentReader& reader,
+                  AbiBuilder& builder) {
   Value value = 0;
   unsigned done = 0;
   for (const SegmentRead& read : reads) {

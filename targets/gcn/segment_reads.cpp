@@ -91,7 +91,8 @@ private:
       if (bytes == 0 || at < field.start || at >= field.end) continue;
       const unsigned skipped = at - field.start, taken = std::min<unsigned>(bytes, field.end - at);
       const bool has_whole_size = skipped == 0 && taken >= 2;
-      reads_.push_back({id, field.in_header + skipped, 8 * taken, has_whole_size ? field.group_size_axis : std::nullopt});
+      reads_.push_back(
+          {id, field.in_header + skipped, 8 * taken, has_whole_size ? field.group_size_axis : std::nullopt});
       at += taken;
       bytes -= taken;
     }

@@ -121,16 +121,19 @@ private:
         for (unsigned reg = range.first; reg < range.end; ++reg) loaded.set(reg);
       }
     // Vector accesses finish in order, so a wait for one of the loop's own serves all that came before the loop.
-Scoreboard own;
-bool is_served = false;
-for (const Statement& statement : loop) {
-  Needs of_own = no_needs;
-  if (!is_served) add_needs(statement.instruction, own, of_own);
-  is_served |= of_own[VmCount] != finished;
-  const Age earlier = needs[VmCount];
-  add_needs(statement.instruction, board, needs, &loaded);
-  if (is_served) needs[VmCount] = earlier; else issue(statement.instruction, own);
-}
+    Scoreboard own;
+    bool is_served = false;
+    for (const Statement& statement : loop) {
+      Needs of_own = no_needs;
+      if (!is_served) add_needs(statement.instruction, own, of_own);
+      is_served |= of_own[VmCount] != finished;
+      const Age earlier = needs[VmCount];
+      add_needs(statement.instruction, board, needs, &loaded);
+      if (is_served)
+        needs[VmCount] = earlier;
+      else
+        issue(statement.instruction, own);
+    }
     return needs;
   }
 

@@ -16,10 +16,12 @@ std::string random_accesses(unsigned seed) {
   std::string body;
   unsigned sum = 0;
   for (unsigned i = 1; i <= 14; ++i) {
-    const unsigned bytes = 1U << std::min<unsigned>(smallest + random() % 2, 3), offset = random() % (24 / bytes) * bytes;
+    const unsigned bytes = 1U << std::min<unsigned>(smallest + random() % 2, 3),
+                   offset = random() % (24 / bytes) * bytes;
     const unsigned alignment = random() % 2 == 0 ? bytes : 1U << std::countr_zero(offset | 16);
     const bool is_other = random() % 6 == 0;
-    body += fmt::format("%at{} = getelementptr i8, ptr addrspace({}) %{}, i32 {}\n", i, space, is_other ? 'q' : 'p', base + offset);
+    body += fmt::format("%at{} = getelementptr i8, ptr addrspace({}) %{}, i32 {}\n", i, space, is_other ? 'q' : 'p',
+                        base + offset);
     const std::string place = fmt::format("ptr addrspace({}) %at{}, align {}", space, i, alignment);
     if (random() % 2 == 0)
       body += fmt::format("%v{0} = load i{1}, {2}\n%w{0} = {3} i{1} %v{0} to i72\n%t{0} = trunc i72 %w{0} to i64\n"
@@ -27,14 +29,16 @@ std::string random_accesses(unsigned seed) {
                           i, 8 * bytes, place, random() % 2 == 0 ? "zext" : "sext", std::exchange(sum, i));
     else
       body += fmt::format("%u{0} = add i64 %s{3}, {0}\n%w{0} = zext i64 %u{0} to i72\n%v{0} = trunc i72 %w{0} to i{1}\n"
-                          "store i{1} %v{0}, {2}\n", i, 8 * bytes, place, sum);
+                          "store i{1} %v{0}, {2}\n",
+                          i, 8 * bytes, place, sum);
   }
-  return fmt::format("define amdgpu_kernel void @random{0}(ptr addrspace(1) %out, ptr addrspace({1}) %memory, i64 %s0, i1 %far) {{\n"
-                     "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
-                     "%p = getelementptr [64 x i8], ptr addrspace({1}) %memory, i32 %id\n"
-                     "%distance = select i1 %far, i32 16, i32 0\n%q = getelementptr i8, ptr addrspace({1}) %p, i32 %distance\n{2}"
-                     "%to = getelementptr i64, ptr addrspace(1) %out, i32 %id\nstore i64 %s{3}, ptr addrspace(1) %to\nret void\n}}\n",
-                     seed, space, body, sum);
+  return fmt::format(
+      "define amdgpu_kernel void @random{0}(ptr addrspace(1) %out, ptr addrspace({1}) %memory, i64 %s0, i1 %far) {{\n"
+      "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+      "%p = getelementptr [64 x i8], ptr addrspace({1}) %memory, i32 %id\n"
+      "%distance = select i1 %far, i32 16, i32 0\n%q = getelementptr i8, ptr addrspace({1}) %p, i32 %distance\n{2}"
+      "%to = getelementptr i64, ptr addrspace(1) %out, i32 %id\nstore i64 %s{3}, ptr addrspace(1) %to\nret void\n}}\n",
+      seed, space, body, sum);
 }
 
 /// Copies the elements at the given indices, which count from one that `%index` computes.
@@ -46,8 +50,10 @@ std::string copy_elements(std::string_view type, unsigned from, unsigned to, std
                         "%q{0} = getelementptr {1}, ptr addrspace({3}) %out, i32 %i{0}\n"
                         "%v{0} = load {1}, ptr addrspace({2}) %p{0}\nstore {1} %v{0}, ptr addrspace({3}) %q{0}\n",
                         i++, type, from, to, offset, index);
-  return fmt::format("define amdgpu_kernel void @copy(ptr addrspace({}) noalias %out, ptr addrspace({}) %in, i8 %byte) {{\n"
-                     "%id = call i32 @llvm.amdgcn.workitem.id.x()\n%n = zext i8 %byte to i32\n{}ret void\n}}\n", to, from, body);
+  return fmt::format(
+      "define amdgpu_kernel void @copy(ptr addrspace({}) noalias %out, ptr addrspace({}) %in, i8 %byte) {{\n"
+      "%id = call i32 @llvm.amdgcn.workitem.id.x()\n%n = zext i8 %byte to i32\n{}ret void\n}}\n",
+      to, from, body);
 }
 
 unsigned count_in(std::string_view ir, const char* cpu, std::string_view prefix) {
@@ -114,10 +120,12 @@ TEST_CASE("a uniform load is scalar until something may have written its memory"
         br i1 %again, label %loop, label %done
       done:
         ret void
-      }})", attribute, before);
+      }})",
+                                       attribute, before);
     return count_in(ir, "gfx900", "global_load") == 0;
   };
-  constexpr std::string_view global = "store i32 %value, ptr addrspace(1) %to", local = "store i32 %value, ptr addrspace(3) %kept";
+  constexpr std::string_view global = "store i32 %value, ptr addrspace(1) %to",
+                             local = "store i32 %value, ptr addrspace(3) %kept";
   CHECK(!scalar_loads("", global));
   CHECK(scalar_loads("noalias", global));
   CHECK(scalar_loads("", local));

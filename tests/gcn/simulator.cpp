@@ -153,7 +153,10 @@ TEST_CASE("the float mode can change within a kernel") {
 
 TEST_CASE("a double's inline constant is not its literal") {
   auto exceeds = [](std::string_view constant) {
-    return results("gfx900", fmt::format("v_mov_b32_e32 v3, 0x3fe00000|v_cmp_gt_f64_e32 vcc, {}, v[2:3]|v_cndmask_b32_e64 v4, 0, 1, vcc", constant))[0];
+    return results(
+        "gfx900",
+        fmt::format("v_mov_b32_e32 v3, 0x3fe00000|v_cmp_gt_f64_e32 vcc, {}, v[2:3]|v_cndmask_b32_e64 v4, 0, 1, vcc",
+                    constant))[0];
   };
   CHECK(exceeds("1.0") == 1);
   CHECK(exceeds("0x3ff00000") == 1);

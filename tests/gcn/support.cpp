@@ -11,8 +11,9 @@ std::string check_kernels(std::string_view ir, const TargetRequest& request, uns
   const std::string cpu = request.options.cpu.empty() ? "tahiti" : request.options.cpu;
   INFO("on ", cpu);
   std::string assembly = compile_with_egc(ir, request);
-  const ProcessResult assembled =
-      run_process({llvm_tool("llvm-mc"), "-triple=" + request.options.triple, "-mcpu=" + cpu, "-filetype=obj", "-o", "-"}, assembly);
+  const ProcessResult assembled = run_process(
+      {llvm_tool("llvm-mc"), "-triple=" + request.options.triple, "-mcpu=" + cpu, "-filetype=obj", "-o", "-"},
+      assembly);
   CHECK_MESSAGE(assembled.status == 0, assembled.errors);
   check_assembly(ir, request, assembly, run::make_gcn_simulator, {.trials = trials});
   return assembly;

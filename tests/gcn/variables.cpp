@@ -25,12 +25,14 @@ std::string indexed_array(std::string_view type, unsigned count) {
       %to = getelementptr {0}, ptr addrspace(1) %out, i32 %id
       store {0} %value, ptr addrspace(1) %to
       ret void
-    }})", type, count, count - 1);
+    }})",
+                     type, count, count - 1);
 }
 
 std::string range(std::string_view call, unsigned to, unsigned from, unsigned alignment, std::string_view bytes) {
   const bool fills = call == "memset";
-  return fmt::format(R"(
+  return fmt::format(
+      R"(
     define amdgpu_kernel void @"{0} {1} {2} {3} {4}"(ptr addrspace({1}) %out, ptr addrspace({2}) %in, i8 %n, i1 %up) {{
       %id = call i32 @llvm.amdgcn.workitem.id.x()
       %length = zext i8 %n to i32
@@ -39,8 +41,10 @@ std::string range(std::string_view call, unsigned to, unsigned from, unsigned al
       %near = getelementptr i8, ptr addrspace({1}) %own, i32 %distance
       call void @llvm.{0}(ptr addrspace({1}) align {3} %own, {5}, i32 {4}, i1 false)
       ret void
-    }})", call, to, from, alignment, bytes,
-                     fills ? "i8 %n" : fmt::format("ptr addrspace({}) align {} {}", from, alignment, call == "memmove" ? "%near" : "%in"));
+    }})",
+      call, to, from, alignment, bytes,
+      fills ? "i8 %n"
+            : fmt::format("ptr addrspace({}) align {} {}", from, alignment, call == "memmove" ? "%near" : "%in"));
 }
 
 std::string error_of(std::string_view ir, const char* cpu) {
@@ -174,18 +178,23 @@ TEST_CASE("copies and fills of fixed and variable length") {
   std::string ir;
   for (const char* bytes : {"0", "7", "64", "299", "%length"})
     for (const unsigned alignment : {1, 8})
-      ir += range("memcpy", 1, 4, alignment, bytes) + range("memmove", 1, 1, alignment, bytes) + range("memset", 1, 1, alignment, bytes);
+      ir += range("memcpy", 1, 4, alignment, bytes) + range("memmove", 1, 1, alignment, bytes) +
+            range("memset", 1, 1, alignment, bytes);
   ir += range("memcpy", 3, 1, 4, "40") + range("memcpy", 1, 3, 2, "%length");
   for (const char* cpu : {"tahiti", "gfx900"}) check_kernels(ir, amdgcn(cpu), 3);
 }
 
 TEST_CASE("memory that egc cannot give is refused by name") {
   const auto refusal = [](std::string_view globals, std::string_view body) {
-    return error_of(fmt::format("{}\ndefine amdgpu_kernel void @k(i32 %n, ptr addrspace(1) %p) {{\n{}\nret void\n}}", globals, body), "gfx900");
+    return error_of(fmt::format("{}\ndefine amdgpu_kernel void @k(i32 %n, ptr addrspace(1) %p) {{\n{}\nret void\n}}",
+                                globals, body),
+                    "gfx900");
   };
   CHECK(refusal("", "%a = alloca i32, i32 %n, addrspace(5)").find("an alloca of variable size") != std::string::npos);
-  CHECK(refusal("@v = addrspace(3) global i32 1", "store i32 0, ptr addrspace(3) @v").find("initial value") != std::string::npos);
-  CHECK(refusal("", "store atomic i32 0, ptr addrspace(1) %p monotonic, align 2").find("must be aligned") != std::string::npos);
+  CHECK(refusal("@v = addrspace(3) global i32 1", "store i32 0, ptr addrspace(3) @v").find("initial value") !=
+        std::string::npos);
+  CHECK(refusal("", "store atomic i32 0, ptr addrspace(1) %p monotonic, align 2").find("must be aligned") !=
+        std::string::npos);
   CHECK(refusal("", "store i32 0, ptr addrspace(2) null").find("address space 2") != std::string::npos);
 }
 

@@ -81,7 +81,8 @@ TEST_CASE("a code object has the interface of llc's") {
     check_interface(odd_kernels, request);
   check_interface(std::string(odd_kernels) + R"(
     !llvm.module.flags = !{!2}
-    !2 = !{i32 1, !"amdhsa_code_object_version", i32 500})", target(hsa_triple, "fiji"));
+    !2 = !{i32 1, !"amdhsa_code_object_version", i32 500})",
+                  target(hsa_triple, "fiji"));
 }
 
 TEST_CASE("the code objects of OpenCL kernels have the interface of llc's") {
@@ -89,8 +90,10 @@ TEST_CASE("the code objects of OpenCL kernels have the interface of llc's") {
   for (const char* name : {"stencil", "scan", "histogram", "matmul", "convolve"}) {
     INFO(name);
     // llc would keep the function that clang writes beside each kernel.
-    check_interface(run_tool("opt", {"-S", "-passes=internalize,globaldce", std::string("-internalize-public-api-list=") + name},
-                             compile_with_clang(example_source(name), request)), request);
+    check_interface(
+        run_tool("opt", {"-S", "-passes=internalize,globaldce", std::string("-internalize-public-api-list=") + name},
+                 compile_with_clang(example_source(name), request)),
+        request);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "tests/opencl/workload.h"
 #include "verify/run/random.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/SHA256.h>
 
@@ -211,11 +212,20 @@ Workload nearest() {
 } // namespace
 
 std::span<const Example> examples() {
-  static constexpr Example all[] = {
-      {"bitonic", bitonic}, {"blackscholes", blackscholes},
-      {"convolve", convolve}, {"histogram", histogram}, {"mandelbrot", mandelbrot}, {"matmul", matmul},
-      {"nbody", nbody}, {"nearest", nearest}, {"reduce", reduce}, {"saxpy", saxpy}, {"scan", scan},
-      {"sha256", sha256}, {"spmv", spmv}, {"stencil", stencil}};
+  static constexpr Example all[] = {{"bitonic", bitonic},
+                                    {"blackscholes", blackscholes},
+                                    {"convolve", convolve},
+                                    {"histogram", histogram},
+                                    {"mandelbrot", mandelbrot},
+                                    {"matmul", matmul},
+                                    {"nbody", nbody},
+                                    {"nearest", nearest},
+                                    {"reduce", reduce},
+                                    {"saxpy", saxpy},
+                                    {"scan", scan},
+                                    {"sha256", sha256},
+                                    {"spmv", spmv},
+                                    {"stencil", stencil}};
   return all;
 }
 

@@ -54,7 +54,8 @@ private:
     const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
     return {first, first + values.size() * sizeof(T)};
   }
-  static std::string difference(const std::vector<double>& found, const std::vector<double>& expected, double tolerance);
+  static std::string difference(const std::vector<double>& found, const std::vector<double>& expected,
+                                double tolerance);
 
   std::vector<Argument> arguments_;
 };

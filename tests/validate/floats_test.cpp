@@ -4,6 +4,8 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 using namespace egc;
 using namespace egc::test;
 using namespace egc::validate;

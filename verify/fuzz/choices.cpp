@@ -91,7 +91,7 @@ unsigned Choices::below(unsigned limit) {
 
 void Choices::list(unsigned limit, unsigned chance, llvm::function_ref<void()> make) {
   unsigned next_chance = 90;
-auto item = [&] {
+  auto item = [&] {
     if (!percent(std::exchange(next_chance, chance))) return false;
     make();
     return true;

@@ -46,9 +46,9 @@ public:
   }
 
   /// Calls `make` up to `limit` times, each as a part: mostly once, and then again with the given chance.
-void list(unsigned limit, unsigned chance, llvm::function_ref<void()> make);
+  void list(unsigned limit, unsigned chance, llvm::function_ref<void()> make);
 
-Tape tape;
+  Tape tape;
 
 private:
   std::optional<run::Random> random_;

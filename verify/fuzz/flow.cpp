@@ -14,13 +14,14 @@ constexpr unsigned max_statements = 6, max_blocks = 40, max_loop_depth = 3, max_
 
 void Generator::declare_variables() {
   choose_.part([&] {
-  if (!has(Feature::Pressure)) return false;
+    if (!has(Feature::Pressure)) return false;
     const Type type = choose_.pick({i32, i32.times(4), i32.integers(64), i32.times(2)});
     const unsigned words = choose_.pick({4U, 40U, 70U, 110U, 140U, 270U});
     for (const Value& loaded : load_many(type, words * 32 / type.bits())) scope_.variables.push_back({loaded});
     ballast_ = scope_.variables.size();
     if (choose_.percent(50)) assign_all();
-return true; });
+    return true;
+  });
   auto declare = [&] {
     const Value first = operand(choose_.percent(50) ? any_type() : choose_.pick({usual_, usual_, i32, i1}), 0);
     scope_.variables.push_back({first});
@@ -50,12 +51,14 @@ void Generator::assign_all() {
 
 /// A condition that often goes both ways.
 Value Generator::test() {
-return choose_.part([&] {
-  const unsigned kind = choose_.below(4);
-  if (kind == 3) return value(i1, depth_);
-  if (kind == 2) return condition(i1, std::min(depth_, 1U));
-  const Value bits = binary("and", value(i32, kind), splat(i32, choose_.pick({1, 2, 3, 5})));
-  return compare(choose_.pick({"ne", "eq"}), bits, splat(i32, 0)); }); }
+  return choose_.part([&] {
+    const unsigned kind = choose_.below(4);
+    if (kind == 3) return value(i1, depth_);
+    if (kind == 2) return condition(i1, std::min(depth_, 1U));
+    const Value bits = binary("and", value(i32, kind), splat(i32, choose_.pick({1, 2, 3, 5})));
+    return compare(choose_.pick({"ne", "eq"}), bits, splat(i32, 0));
+  });
+}
 
 std::string Generator::edge_to(Label& label) {
   label.edges.emplace_back(out_.block(), scope_);
@@ -213,7 +216,8 @@ void Generator::statement(unsigned depth) {
     ballast_ > 0 && choose_.percent(20) ? assign_all() : assign();
   }
   // Work-items that jump past a barrier would leave the others waiting.
-  if (!exits_.empty() && !exits_[0]->edges.empty()) is_converged_ = false; }
+  if (!exits_.empty() && !exits_[0]->edges.empty()) is_converged_ = false;
+}
 
 void Generator::statements(unsigned depth) {
   choose_.list(max_statements, 45 + 8 * depth, [&] { statement(depth); });

@@ -15,7 +15,8 @@ constexpr unsigned max_outputs = 12, max_helpers = 3, max_argument_bits = 512, m
 
 std::string Generator::main_function() {
   divergent_ = is_kernel() && choose_.percent(has(Feature::Flow) || has(Feature::Barriers) ? 80 : 50);
-  usual_ = choose_.part([&] { return any_type(); }); depth_ = has(Feature::Flow) ? choose_.pick({1U, 2U, 2U, 3U}) : choose_.pick({2U, 4U, 4U, 6U});
+  usual_ = choose_.part([&] { return any_type(); });
+  depth_ = has(Feature::Flow) ? choose_.pick({1U, 2U, 2U, 3U}) : choose_.pick({2U, 4U, 4U, 6U});
   const bool flushes = choose_.percent(20) && has(Feature::Floats) && is_kernel();
   may_be_open_ = !has(Feature::Flow);
   declare_variables();
@@ -33,7 +34,8 @@ std::string Generator::main_function() {
 
   may_be_open_ = true;
   choose_.list(max_outputs, has(Feature::Flow) ? 10 : choose_.pick({10U, 10U, 50U, 85U}), [&] {
- if (!special_access()) store_output(); });
+    if (!special_access()) store_output();
+  });
   const Value last = output();
   if (!is_kernel()) {
     out_.statement("ret {}", last.typed());
@@ -113,8 +115,8 @@ Value Generator::output() {
 }
 
 void Generator::store_output() {
-const llvm::SaveAndRestore open(may_be_open_, true);
-store(output());
+  const llvm::SaveAndRestore open(may_be_open_, true);
+  store(output());
 }
 
 Value Generator::argument(const Type& type) {

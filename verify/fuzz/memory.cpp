@@ -36,7 +36,7 @@ std::string Generator::buffer(unsigned space) {
 Value Generator::work_item() {
   const char* name = module_.vocabulary.kind == Vocabulary::R600Kernel ? "r600.read.tidig" : "amdgcn.workitem.id";
   if (work_item_.empty()) work_item_ = out_.entry_instruction(fmt::format("call i32 @llvm.{}.x()", name));
-return {i32, work_item_};
+  return {i32, work_item_};
 }
 
 std::string Generator::element(unsigned space, const std::string& base, unsigned stride, const Value& index) {
@@ -232,7 +232,7 @@ bool Generator::special_access() {
     out_.statement("store {}, {}", stored.typed(), array_element(array, stack));
     const std::string where = array_element(array, stack);
     store({array.element, out_.instruction("load {}, {}", array.element.text(), where)});
-return true;
+    return true;
   }
   if (has(Feature::Barriers) && is_converged_ && divergent_ && choose_.percent(70))
     exchange();

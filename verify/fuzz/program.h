@@ -70,7 +70,7 @@ private:
   unsigned float_width();
   Type any_type();
   Value output();
-void store_output();
+  void store_output();
   Value argument(const Type& type);
   Value leaf(const Type& type, unsigned kind);
   Value value(const Type& type, unsigned depth);
@@ -155,7 +155,7 @@ void store_output();
   std::size_t ballast_ = 0;     // How many of the variables, from the first, are only there to need registers.
   std::map<unsigned, std::string> scratch_; // By address space.
   std::deque<Array> arrays_;
-std::string work_item_;
+  std::string work_item_;
 };
 
 } // namespace egc::fuzz

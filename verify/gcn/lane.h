@@ -19,7 +19,9 @@ public:
   Values operator()(const Instruction& instruction, std::span<Value> inputs, const Value& m0) {
     // An access's first input is the memory state, and its second the descriptor or base.
     constexpr unsigned base = 1;
-    if (instruction.is_buffer_access()) make_plain(inputs[base], inputs[instruction.buffer_start()], instruction.text.find(" addr64") != std::string::npos);
+    if (instruction.is_buffer_access())
+      make_plain(inputs[base], inputs[instruction.buffer_start()],
+                 instruction.text.find(" addr64") != std::string::npos);
     const std::size_t logged = domain_.log().size();
     const bool fetches = instruction.is_store() && instruction.results.size() > 1;
     Values results = fetches ? fetch_and_update(instruction.op, inputs)
@@ -49,8 +51,10 @@ private:
     constexpr unsigned address_bits = 48, add_lane_bit = 96 + 23;
     constexpr std::uint64_t plain_size_and_format = 0xf000ffffffff;
     // With 64-bit addresses the stride is unused, and llc puts a small negative offset in the base.
-const Value stride = domain_.slice(descriptor, address_bits, 16), is_clear = domain_.binary(Eq, stride, number(16, 0));
-domain_.require(may_be_negative ? domain_.binary(Or, is_clear, domain_.binary(Eq, stride, number(16, 0xffff))) : is_clear,
+    const Value stride = domain_.slice(descriptor, address_bits, 16),
+                is_clear = domain_.binary(Eq, stride, number(16, 0));
+    domain_.require(may_be_negative ? domain_.binary(Or, is_clear, domain_.binary(Eq, stride, number(16, 0xffff)))
+                                    : is_clear,
                     "the descriptor's base address runs into its stride");
     const Value adds_lane = domain_.slice(descriptor, add_lane_bit, 1);
     if (const auto known = domain_.as_constant(adds_lane); known && known->isZero()) return;

@@ -106,7 +106,7 @@ Sections::Sections(std::string_view assembly) {
       else if (code)
         code->labels[line.drop_back()] = code->lines.size();
     } else if (line.ends_with(":") && !line.ends_with("$local:")) { // That is llc's second name for a variable.
-object = &objects[line.drop_back()];
+      object = &objects[line.drop_back()];
       object->is_read_only = section.starts_with(".rodata") || section.starts_with(".data.rel.ro");
     } else if (object) {
       add_data(first, rest, *object);

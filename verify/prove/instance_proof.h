@@ -3,6 +3,8 @@
 #include "verify/prove/instances.h"
 #include "verify/prove/verdict.h"
 
+#include <llvm/ADT/APInt.h>
+
 #include <z3++.h>
 
 namespace egc::prove {

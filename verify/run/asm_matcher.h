@@ -52,7 +52,9 @@ public:
         found.results[result] = found.inputs[input];
     };
     auto try_reading = [&](const Reading& reading) {
-      found = {reading.form, reading.op, std::vector<Operand>(reading.inputs.size()),
+      found = {reading.form,
+               reading.op,
+               std::vector<Operand>(reading.inputs.size()),
                std::vector<Operand>(reading.results.size()),
                {reading.variant.modifiers.begin(), reading.variant.modifiers.end()}};
       return fits(reading, line, read_slot, tie) && accept(found);

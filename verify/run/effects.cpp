@@ -45,8 +45,8 @@ public:
                               instruction_.op.code == Store);
     const APInt padding = APInt::getHighBitsSet(access.bits, instruction_.padding);
     // The reader makes atomic loads and stores volatile.
-const IrMemory::Sharing sharing{.is_atomic = instruction_.is_volatile};
-if (where.is_store) {
+    const IrMemory::Sharing sharing{.is_atomic = instruction_.is_volatile};
+    if (where.is_store) {
       memory_.store(where, sharing, {bytes_of(in[1].bits), bytes_of(in[1].open | padding)});
       return {in[1].bits, in[1].open & ~padding};
     }
@@ -67,7 +67,8 @@ if (where.is_store) {
       bits.assign(size, in[1].bits.getZExtValue());
       open.assign(size, in[1].open.getZExtValue());
     } else {
-      const std::uint64_t source = defined(in[1], "address"), distance = std::max(source, target) - std::min(source, target);
+      const std::uint64_t source = defined(in[1], "address"),
+                          distance = std::max(source, target) - std::min(source, target);
       if (instruction_.index == 0 && backing_space(op[2]) == backing_space(op[3]) && distance != 0 && distance < size)
         throw Error("the source and target of a copy overlap");
       const IrMemory::Bytes copied = memory_.load(at(op[2], source, size, op[1], false), {});
@@ -90,7 +91,8 @@ if (where.is_store) {
   }
 
   APInt load(Access access, const APInt&, const APInt& address) {
-    const auto [bits, open] = memory_.load(at(access, address, false), {true, instruction_.effect == ir::Effect::Reads});
+    const auto [bits, open] =
+        memory_.load(at(access, address, false), {true, instruction_.effect == ir::Effect::Reads});
     is_open_ |= !value_of(open).isZero();
     return value_of(bits);
   }

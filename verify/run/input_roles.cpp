@@ -49,10 +49,10 @@ void mark_operands(const Library& library, const ir::Function& function, ir::Val
     // The reader puts the base of an address first.
     if (op.code == Add && index == 0 && roles[id].pointer) operand.pointer = roles[id].pointer;
     if (is_moved || op[0] * op[1] != bits) continue;
-operand.lane_width = op[1];
-// Operations on a float's sign, and its class, read it as bits.
-const bool passes_float = op.code >= primitive_count && roles[id].is_float && bits == instruction.bits;
-operand.is_float |= reads_floats(op.code) || passes_float || may_give_nan(library, op.code);
+    operand.lane_width = op[1];
+    // Operations on a float's sign, and its class, read it as bits.
+    const bool passes_float = op.code >= primitive_count && roles[id].is_float && bits == instruction.bits;
+    operand.is_float |= reads_floats(op.code) || passes_float || may_give_nan(library, op.code);
   }
 }
 

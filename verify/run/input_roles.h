@@ -35,7 +35,7 @@ private:
   const std::vector<Role>& analyse(const ir::Function& function);
 
   const Library& library_;
-std::map<const ir::Function*, std::vector<Role>> roles_;
+  std::map<const ir::Function*, std::vector<Role>> roles_;
 };
 
 } // namespace egc::run

@@ -2,6 +2,7 @@
 
 #include "core/float_format.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace egc::run {

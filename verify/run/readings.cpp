@@ -42,7 +42,8 @@ bool Readings::could_show(const Reading& modifier, FormId form, unsigned operand
   const auto pieces = library_[library_.forms[form].text];
   std::size_t absent_end = 0;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (pieces[i].kind == AsmPiece::Optional && pieces[i + 1].kind == AsmPiece::Verbatim && !occurs(library_[pieces[i + 1].text]))
+    if (pieces[i].kind == AsmPiece::Optional && pieces[i + 1].kind == AsmPiece::Verbatim &&
+        !occurs(library_[pieces[i + 1].text]))
       absent_end = i + 1 + pieces[i].index;
     if (const auto shown = shown_in(library_, pieces[i], modifier.form, operand))
       if (i < absent_end || !occurs(*shown)) return false;
@@ -56,7 +57,8 @@ bool Readings::any_modifier(const Reading& base, unsigned operand, StringRef lin
   return std::ranges::any_of(modifiers_, [&](const Reading& modifier) {
     const Reading::Type wire = on_result ? modifier.inputs[0] : modifier.results[0];
     if (wire.lanes * wire.width != type.lanes * type.width ||
-        !base.variant.admits(library_, library_.forms[modifier.form], operand) || !could_show(modifier, base.form, operand, line))
+        !base.variant.admits(library_, library_.forms[modifier.form], operand) ||
+        !could_show(modifier, base.form, operand, line))
       return false;
     Reading next = base;
     next.variant.absorb(library_, modifier.form, modifier.op.parameters, operand);
@@ -76,7 +78,8 @@ bool Readings::any_from_input(const Reading& base, unsigned input, StringRef lin
 
 bool Readings::any_result(const Reading& base, StringRef line, Test test) const {
   return (base.variant.result.modifiers != 0 &&
-          any_modifier(base, Modifier::on_result, line, [&](const Reading& next) { return any_result(next, line, test); })) ||
+          any_modifier(base, Modifier::on_result, line,
+                       [&](const Reading& next) { return any_result(next, line, test); })) ||
          (base.variant.needs == 0 && test(base));
 }
 

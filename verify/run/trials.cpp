@@ -5,6 +5,8 @@
 #include "verify/run/values.h"
 #include "verify/run/variables.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace egc::run {
 
 using llvm::APInt;

@@ -62,11 +62,12 @@ UserInputs::UserInputs(const ir::Function& function, std::span<const std::string
              {},
              extent_of(groups, max_groups, "work-groups"),
              extent_of(group_size, max_group_size, "work-items in a group")} {
-  if (function.kernel && function.kernel->has_required_size() && group_size.empty()) launch.group_size = function.kernel->required_group_size;
-if (!function.is_kernel && !(groups.empty() && group_size.empty()))
+  if (function.kernel && function.kernel->has_required_size() && group_size.empty())
+    launch.group_size = function.kernel->required_group_size;
+  if (!function.is_kernel && !(groups.empty() && group_size.empty()))
     throw Error("'{}' is not a kernel, so it has no grid", function.name);
   check_launch(launch);
-if (arguments.size() != function.arguments.size())
+  if (arguments.size() != function.arguments.size())
     throw Error("'{}' takes {} arguments, not {}", function.name, function.arguments.size(), arguments.size());
   const std::vector<Region> regions = place_arguments(function.arguments);
   for (unsigned i = 0; i < arguments.size(); ++i) {

@@ -2,6 +2,8 @@
 
 #include "core/concrete.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <functional>
 #include <optional>
 #include <vector>

@@ -14,7 +14,8 @@ public:
       : editor_(editor), function_(editor.function), target_(target), builder_(editor) {}
 
   bool run() {
-    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); })) return false;
+    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); }))
+      return false;
     // Whether an `atomic.old` stays depends on the operation after it.
     std::optional<ValueId> old;
     builder_.rewrite([&](ValueId id) {
@@ -27,10 +28,10 @@ public:
       const bool expands = needs_expansion(instruction);
       const ValueId fetched = expands ? expand(instruction) : old ? builder_.add(function_.body[*old]) : 0;
       if (old) editor_.replace(*std::exchange(old, {}), fetched);
-      
+
       return expands;
     });
- return true;
+    return true;
   }
 
 private:
@@ -54,9 +55,8 @@ private:
   ValueId updated(const ir::Instruction& atomic, ValueId old) {
     const unsigned bits = builder_.bits(old);
     auto operands = atomic.operands;
- operands[0] = old;
-    return builder_.add(Operator(code_of(std::string(name_of(atomic)) + ".value"), bits), operands,
-                        bits);
+    operands[0] = old;
+    return builder_.add(Operator(code_of(std::string(name_of(atomic)) + ".value"), bits), operands, bits);
   }
 
   /// Gives the old value.
@@ -106,8 +106,8 @@ private:
 
 } // namespace
 
-bool expand_atomics(Editor& editor, const Target& target) { return
-  AtomicExpander(editor, target).run();
+bool expand_atomics(Editor& editor, const Target& target) {
+  return AtomicExpander(editor, target).run();
 }
 
 } // namespace egc

@@ -85,7 +85,9 @@ void sink_stores(Editor& editor, const std::vector<Run>& runs) {
   ir::Function& function = editor.function;
   llvm::DenseMap<ValueId, llvm::SmallVector<ValueId>> followers; // The stores to put after a load.
   llvm::DenseSet<ValueId> moved;
-  const auto bytes_of = [&](const PlainAccess& access) { return Access(function.body[access.id].op).bits / 8 << access.is_pair; };
+  const auto bytes_of = [&](const PlainAccess& access) {
+    return Access(function.body[access.id].op).bits / 8 << access.is_pair;
+  };
   for (const Run& run : runs) {
     for (std::size_t first = 0; first < run.size(); ++first) {
       if (!run[first].is_store) continue;

@@ -16,7 +16,7 @@ constexpr std::uint64_t max_piece_bytes = 8;
 /// A slot is kept as pieces, cut wherever an access starts or ends.
 struct Slot {
   bool escapes = false;
- std::uint64_t indexed_bytes = 0; // Of the largest access at a variable offset.
+  std::uint64_t indexed_bytes = 0;               // Of the largest access at a variable offset.
   std::uint64_t element_bytes = max_piece_bytes; // Divides the size and offset of every access.
   std::vector<std::uint64_t> cuts;
   std::size_t first_piece = 0;
@@ -89,7 +89,8 @@ private:
   void cut(Slot& slot, std::uint64_t bytes) {
     const bool is_indexed = slot.indexed_bytes != 0;
     const std::uint64_t elements = bytes / slot.element_bytes;
-    slot.escapes |= is_indexed && (elements > max_indexed_elements || elements * (slot.indexed_bytes / slot.element_bytes) > max_selections);
+    slot.escapes |= is_indexed && (elements > max_indexed_elements ||
+                                   elements * (slot.indexed_bytes / slot.element_bytes) > max_selections);
     if (slot.escapes || (slot.cuts.empty() && !is_indexed)) return;
     for (std::uint64_t offset = 0; is_indexed && offset <= bytes; offset += slot.element_bytes)
       slot.cuts.push_back(offset);

@@ -12,7 +12,8 @@ namespace egc::test {
 namespace {
 
 /// llc refuses libclc's get_global_size on amdgcn--, so both compilers get this one.
-constexpr std::string_view global_size = "#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))\n";
+constexpr std::string_view global_size =
+    "#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))\n";
 
 struct Comparison {
   run::Outcome egc, llc;
@@ -60,7 +61,10 @@ int main(int count, char** arguments) {
   for (const Example& example : examples()) known.emplace_back(example.name);
   CLI::App app("Runs the OpenCL examples on the simulator, as egc and llc compile them.", "egc-opencl");
   app.add_option("kernels", names, "All by default")->check(CLI::IsMember(known));
-  app.add_option("--cpu", cpus, "CPUs, with commas between")->delimiter(',')->allow_extra_args(false)->capture_default_str();
+  app.add_option("--cpu", cpus, "CPUs, with commas between")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->capture_default_str();
   app.add_option("--triple", triple)->check(CLI::IsMember({plain_triple, hsa_triple}))->capture_default_str();
   CLI11_PARSE(app, count, arguments);
   bool all_ran = true;
