@@ -224,6 +224,8 @@ TEST_CASE("each instruction is confirmed by llc's code, or the manual says that 
   add_float_modifiers(kernels, "float");
   for (const std::string t : {"float", "double"}) kernels.add("fdiv", {t, t}, t, fmt::format("%r = fdiv {} %a, %b", t));
   kernels.add("sqrt", {"float"}, "float", "%r = call float @llvm.sqrt(float %a)");
+  for (const std::string shift : {"shl", "lshr", "ashr"})
+    kernels.add(shift, {"i32"}, "i32", "%n = and i32 %a, 31\n%r = " + shift + " i32 -1234, %n");
   Names declared, seen;
   // For tahiti, llc's halves and its rounding of doubles are wrong; see docs/gcn-floats.md.
   for (const std::string& ir : {other_floats(), flushing_kernels().ir()})
