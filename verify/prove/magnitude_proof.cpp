@@ -9,8 +9,6 @@
 
 namespace egc::prove {
 
-using solver::Formula;
-
 namespace {
 
 constexpr unsigned width = max_magnitude_bits;
