@@ -33,14 +33,6 @@ constexpr std::string_view odd_kernels = R"(
   !0 = !{i32 8, i32 4, i32 1}
   !1 = !{<4 x i16> poison, i32 0})";
 
-std::string object_from_egc(std::string_view ir, const TargetRequest& request) {
-  const TargetedModule source = read_text_for(ir, request);
-  CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
-                                           {.target = source.options, .object = true});
-  if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
-  return std::move(compiled.object);
-}
-
 std::string lines_where(std::string_view text, auto keep) {
   std::string kept;
   for (const llvm::StringRef line : llvm::split(text, '\n'))

@@ -5,12 +5,24 @@
 
 namespace egc::test {
 
-std::string compile_with_egc(std::string_view ir, const TargetRequest& request) {
+namespace {
+
+CompiledModule compile(std::string_view ir, const TargetRequest& request, CompileOptions options) {
   const TargetedModule source = read_text_for(ir, request);
-  CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
-                                           {.target = source.options, .check = true});
+  options.target = source.options;
+  CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
   if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
-  return std::move(compiled.assembly);
+  return compiled;
+}
+
+} // namespace
+
+std::string compile_with_egc(std::string_view ir, const TargetRequest& request) {
+  return compile(ir, request, {.check = true}).assembly;
+}
+
+std::string object_from_egc(std::string_view ir, const TargetRequest& request) {
+  return compile(ir, request, {.object = true}).object;
 }
 
 } // namespace egc::test
