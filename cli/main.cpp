@@ -10,6 +10,7 @@ void add_target_options(CLI::App& command, TargetRequest& request) {
   command.add_option("--mtriple", request.options.triple, "Target triple; by default the module's, or else x86-64");
   command.add_option("--march", request.architecture, "Architecture: amdgcn, r600 or x86-64");
   command.add_option("--mcpu", request.options.cpu, "CPU, such as gfx900, cypress or penryn");
+  command.add_option("--mtune", request.options.tune, "CPU whose costs to use on x86-64, such as skylake or znver3");
   command.add_option("--mattr", request.options.features, "Features, such as +sse4.1,-flat-for-global")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -84,6 +84,7 @@ private:
 TargetOptions options_for(const ir::Function& function, TargetOptions options) {
   // As in llc, the command line's CPU is only a default, while its features come last.
   if (const std::string* cpu = function.attribute("target-cpu"); cpu != nullptr && !cpu->empty()) options.cpu = *cpu;
+  if (const std::string* tune = function.attribute("tune-cpu")) options.tune = *tune;
   if (const std::string* features = function.attribute("target-features")) {
     llvm::SmallVector<llvm::StringRef> parts;
     llvm::SplitString(*features, parts, ",");
@@ -94,11 +95,10 @@ TargetOptions options_for(const ir::Function& function, TargetOptions options) {
 
 CompiledModule compile_module(const ir::Module& module, const Backend& backend, const Library& library,
                               const CompileOptions& options) {
-  std::map<std::pair<std::string, std::vector<std::string>>, Pipeline> pipelines;
+  std::map<TargetOptions, Pipeline> pipelines;
   const auto pipeline_for = [&](const TargetOptions& target) -> Pipeline& {
-    const auto key = std::pair(target.cpu, target.features);
-    if (!pipelines.contains(key)) pipelines.try_emplace(key, backend.make_target(library, target), options);
-    return pipelines.at(key);
+    if (!pipelines.contains(target)) pipelines.try_emplace(target, backend.make_target(library, target), options);
+    return pipelines.at(target);
   };
   const Target& default_target = *pipeline_for(options.target).target;
   const ir::OperationResolver resolve = operation_resolver(library);

@@ -217,7 +217,8 @@ struct Result {
 
 /// Indexed by Opcode. A primitive's entry has only its name, kind and commutativity.
 struct Operation {
-  enum Kind : std::uint8_t { Builtin, Defined, Instruction };
+  /// A proposal has no meaning: the target's C++ computes it from constants, and proofs hold for any value.
+  enum Kind : std::uint8_t { Builtin, Defined, Instruction, Proposal };
   /// A modifier is an instruction that runs only as part of another, on one of its inputs or on its first result.
   enum Modifies : std::uint8_t { Nothing, AnInput, AResult };
   Text name;
