@@ -20,6 +20,8 @@ void Variant::absorb(const Library& library, FormId modifier, const Parameters& 
   const OperandForm &wire = on_result ? own_inputs[0] : own_result, &far_side = on_result ? own_result : own_inputs[0];
 
   OperandForm& place = on_result ? result : inputs[operand];
+  // A load puts its address in the operand's place.
+  if (std::ranges::count(own_inputs, OperandForm{}) != 0) place = far_side;
   place.locations &= far_side.locations;
   place.immediates &= far_side.immediates;
   place.modifiers &= far_side.modifiers & ~wire.modifiers;

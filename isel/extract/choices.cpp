@@ -304,7 +304,10 @@ void Choices::add_variants(Placement& placement, float cost) {
   const std::size_t first = modified.size();
   modifiers_.find(placement.way.index, {placement.inputs.data(), form.inputs.count}, on_result_, modified);
   for (std::size_t i = first; i < modified.size(); ++i) {
-    if (!graph_.are_available(modified[i].inputs, block_)) continue;
+    const auto& inputs = modified[i].inputs;
+    const auto states = std::ranges::count_if(inputs, [&](ClassId input) { return graph_.facts(input).bits == 0; });
+    if (!graph_.are_available(inputs, block_) || states > 1 || (states == 1 && graph_.reads_past_state(inputs)))
+      continue;
     Placement variant{.way = placement.way, .form = form, .allowed = modified[i].variant.inputs};
     variant.way.modified = i;
     std::ranges::copy(modified[i].inputs, variant.inputs.begin());

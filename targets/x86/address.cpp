@@ -65,7 +65,9 @@ void fold_addresses(MachineFunction& code, const Library& library, const Locatio
     operand->words.clear();
     operand->value = address.displacement;
     instruction.annotation = std::bit_cast<std::uint32_t>(address.mode);
-    instruction.inputs.insert(instruction.inputs.end(), address.registers.begin(), address.registers.end());
+    instruction.modifiers.clear();
+    instruction.inputs.insert(instruction.inputs.begin() + library.forms[instruction.form].inputs.count,
+                              address.registers.begin(), address.registers.end());
   }
   std::erase_if(code.instructions, makes_address);
 }

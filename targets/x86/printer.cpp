@@ -97,17 +97,16 @@ private:
       out_ += '$' + std::to_string(operand.value.getZExtValue());
     else if (locations_.is_memory_operand(operand.location))
       print_address(instruction, operand);
+    else if (operand.kind == MachineOperand::Immediate &&
+             library_[library_.immediates[operand.immediate].name] == "pool")
+      print_pool_entry(operand.value.zext(128));
     else if (operand.kind == MachineOperand::Immediate)
-      print_immediate(operand.value);
+      out_ += '$' + std::to_string(operand.value.getSExtValue());
     else
       out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : type.count * type.width);
   }
 
-  void print_immediate(const llvm::APInt& value) {
-    if (value.getBitWidth() <= 64) {
-      out_ += '$' + std::to_string(value.getSExtValue());
-      return;
-    }
+  void print_pool_entry(const llvm::APInt& value) {
     const std::size_t index = std::ranges::find(pool_, value) - pool_.begin();
     if (index == pool_.size()) pool_.push_back(value);
     out_ += fmt::format(".LCPI{}_{}(%rip)", number_, index);

@@ -94,7 +94,8 @@ public:
     const auto is_in = [](unsigned allowed) {
       return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
     };
-    return !form.late && std::ranges::all_of(library_[form.results], is_in(places)) &&
+    return !form.late && library_.operations[form.instruction].modifies == Operation::Nothing &&
+           std::ranges::all_of(library_[form.results], is_in(places)) &&
            std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
   }
 
@@ -198,7 +199,7 @@ private:
         const Immediate& immediate = library_.immediates[kind];
         if ((place.immediates >> kind & 1) &&
             Evaluator(domain, {library_, {&width, 1}}, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
-          return {.kind = MachineOperand::Immediate, .value = value};
+          return {.kind = MachineOperand::Immediate, .immediate = std::uint8_t(kind), .value = value};
       }
     }
   }

@@ -123,6 +123,7 @@ bool OperandReader::operator()(const run::OperandSlot& slot, StringRef& text, Op
   if (allows(locations.address)) operand.kind = Operand::Pointer;
   if (allows(locations.address) || allows(locations.lane)) return true;
   if (memory_for_gpr && allows(locations.gpr)) return slot.form.fixed < 0;
+  if (slot.form.modifiers != 0 && bits < vector_bits) return true;
   // Frame slots and pool constants are aligned vectors, for which any other will do.
   operand.alignment = vector_bits / 8;
   return bits == vector_bits && (allows(locations.stack) || slot.form.immediates != 0);
