@@ -10,10 +10,28 @@ namespace {
 /// Answers what guards and `when` clauses ask about the matched classes.
 struct MatchedClasses final : ConcreteDomain, MatchFacts {
   const ValueGraph& graph;
+  const Target& target;
   const Match& match;
+  bool is_declined = false; // The target had nothing to propose.
 
-  MatchedClasses(const ValueGraph& graph, const Match& match)
-      : ConcreteDomain{.float_mode = graph.float_mode}, graph(graph), match(match) {}
+  MatchedClasses(const ValueGraph& graph, const Target& target, const Match& match)
+      : ConcreteDomain{.float_mode = graph.float_mode}, graph(graph), target(target), match(match) {}
+
+  llvm::SmallVector<llvm::APInt, max_rule_variables> constants() const {
+    const auto variables = target.library[target.library.rules[match.rule].scope.values];
+    llvm::SmallVector<llvm::APInt, max_rule_variables> values(variables.size());
+    for (unsigned i = 0; i < variables.size(); ++i)
+      if (variables[i].is_constant) values[i] = *graph.value_of(match.values[i]);
+    return values;
+  }
+
+  std::optional<llvm::APInt> intercept(const Operator& op, std::span<const llvm::APInt> operands) {
+    if (target.library.operations[op.code].kind != Operation::Proposal) return std::nullopt;
+    if (!is_declined)
+      if (auto proposed = target.propose(op, operands)) return proposed;
+    is_declined = true;
+    return llvm::APInt::getZero(result_bits(target.library, op));
+  }
 
   llvm::APInt known(ExprKind kind, unsigned variable) const {
     const Facts& facts = graph.facts(match.values[variable]);
@@ -28,10 +46,14 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
   }
 };
 
+bool is_proposal(const Library& library, const Expr& expr) {
+  return expr.kind == ExprKind::Apply && library.operations[expr.op].kind == Operation::Proposal;
+}
+
 } // namespace
 
 RuleMatcher::RuleMatcher(const ValueGraph& graph, const Target& target)
-    : graph_(graph), library_(target.library), settings_(target.settings()),
+    : graph_(graph), target_(target), library_(target.library), settings_(target.settings()),
       roots_(library_[library_.directory.match_roots]), status_(library_.rules.size()) {}
 
 void RuleMatcher::find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches) {
@@ -58,12 +80,24 @@ llvm::APInt RuleMatcher::evaluate(const Match& match, ExprId constant) const {
   const StaticContext context = statics(match);
   if (expr.kind == ExprKind::Literal)
     return splat_literal(context(expr.index), context(expr.type.lanes), context(expr.type.width));
-  const Scope& scope = library_.rules[match.rule].scope;
-  llvm::SmallVector<llvm::APInt, max_rule_variables> variables(scope.values.count);
-  for (unsigned i = 0; i < scope.values.count; ++i)
-    if (library_[scope.values][i].is_constant) variables[i] = *graph_.value_of(match.values[i]);
-  MatchedClasses domain(graph_, match);
-  return Evaluator(domain, context, scope, variables)(constant);
+  MatchedClasses domain(graph_, target_, match);
+  const auto variables = domain.constants();
+  return Evaluator(domain, context, library_.rules[match.rule].scope, variables)(constant);
+}
+
+/// Also false if the target declines a proposal. Those after a false guard are not asked for.
+bool RuleMatcher::passes_guards(const Match& match) const {
+  const Rule& rule = library_.rules[match.rule];
+  const bool has_proposals = status_[match.rule] == Status::HasProposals;
+  if (rule.guards.count == 0 && !has_proposals) return true;
+  MatchedClasses domain(graph_, target_, match);
+  const auto variables = domain.constants();
+  Evaluator value(domain, statics(match), rule.scope, variables);
+  for (const ExprId guard : library_[rule.guards])
+    if (!value(guard).isAllOnes() || domain.is_declined) return false;
+  for (unsigned i = 0; has_proposals && i < rule.scope.exprs.count; ++i)
+    if (const ExprId id = rule.scope.exprs.first + i; is_proposal(library_, library_.exprs[id])) value(id);
+  return !domain.is_declined;
 }
 
 bool RuleMatcher::depends_on_match(StaticId id) const {
@@ -89,9 +123,11 @@ bool RuleMatcher::is_enabled(std::uint32_t id) {
                                  [&](const Form& form) { return !form.late && can_hold(form.when); });
     };
     const bool enabled = can_hold(rule.when) && std::ranges::all_of(library_[rule.scope.exprs], is_available);
-    status_[id] = enabled ? Status::Enabled : Status::Disabled;
+    const bool has_proposals =
+        std::ranges::any_of(library_[rule.scope.exprs], [&](const Expr& expr) { return is_proposal(library_, expr); });
+    status_[id] = !enabled ? Status::Disabled : has_proposals ? Status::HasProposals : Status::Enabled;
   }
-  return status_[id] == Status::Enabled;
+  return status_[id] != Status::Disabled;
 }
 
 bool RuleMatcher::bind(std::uint32_t id, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match) {
@@ -101,10 +137,10 @@ bool RuleMatcher::bind(std::uint32_t id, const egraph::Key& node, const egraph::
     if (!run(step, found, match)) return false;
 
   const Rule& rule = library_.rules[id];
-  const MatchedClasses classes(graph_, match);
+  const MatchedClasses classes(graph_, target_, match);
   const StaticContext context{library_, match.statics, settings_, &classes};
   return context.holds(rule.when) && context.holds(rule.requirement) && !disturbs_volatile(node, match) &&
-         std::ranges::all_of(library_[rule.guards], [&](ExprId guard) { return evaluate(match, guard).isAllOnes(); });
+         passes_guards(match);
 }
 
 bool RuleMatcher::run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const {

@@ -31,7 +31,7 @@ public:
   llvm::APInt evaluate(const Match& match, ExprId constant) const;
 
 private:
-  enum class Status : std::uint8_t { Unknown, Enabled, Disabled };
+  enum class Status : std::uint8_t { Unknown, Enabled, HasProposals, Disabled };
 
   std::uint32_t first_step(RuleKind kind, Opcode op) const {
     return roots_[unsigned(kind) * library_.operations.size() + op];
@@ -43,9 +43,11 @@ private:
   bool run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const;
   bool bind_static(unsigned variable, std::int64_t value, Match& match) const;
   bool bind_splat(const Binding& step, const llvm::APInt& constant, Match& match) const;
+  bool passes_guards(const Match& match) const;
   bool disturbs_volatile(const egraph::Key& node, const Match& match) const;
 
   const ValueGraph& graph_;
+  const Target& target_;
   const Library& library_;
   std::span<const std::int64_t> settings_;
   std::span<const std::uint32_t> roots_;

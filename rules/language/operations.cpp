@@ -50,9 +50,26 @@ std::vector<NodeId> elaborate_meanings(Graph& graph, Elaborator& elaborator, con
   return meanings;
 }
 
-void refuse_known_bits(const ScopeWriter& writer, ExprId root) {
-  const ExprId known = writer.find(root, [](const Expr& expr) { return expr.kind > ExprKind::Apply; });
-  if (known != no_expr) fail(writer.site(known), "known bits can be used only in guards and replacements");
+/// A meaning cannot depend on what only a compile knows.
+void refuse_compile_facts(const ScopeWriter& writer, const LibraryDraft& draft, ExprId root) {
+  const ExprId found = writer.find(root, [&](const Expr& expr) {
+    return expr.kind > ExprKind::Apply || draft.operations[expr.op].kind == Operation::Proposal;
+  });
+  if (found == no_expr) return;
+  fail(writer.site(found), "{} can be used only in guards and replacements",
+       writer[found].kind == ExprKind::Apply ? "a proposal" : "known bits");
+}
+
+void finish_proposal(Graph& graph, const Declaration& declaration, const Signature& signature, Operation& operation) {
+  for (const Graph::Variable& variable : graph.variables)
+    if (!variable.is_constant()) fail(graph.nodes[variable.node].site, "a proposal takes only '#' constants");
+  const std::vector<Term> equal_sizes = graph.inference.finish(graph.terms.literal(1));
+  ScopeWriter writer(graph);
+  const Result result{graph.program.text(signature.results[0].name),
+                      writer.write(signature.results[0].type, declaration.name.site)};
+  operation.kind = Operation::Proposal;
+  operation.results = graph.program.draft.append<Result>({&result, 1});
+  operation.scope = writer.finish(equal_sizes);
 }
 
 bool is_manual(const Declaration& declaration, std::string_view result) {
@@ -90,6 +107,7 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
   Graph graph(program);
   Elaborator elaborator(graph);
   declare_signature(graph, elaborator, declaration, signature);
+  if (declaration.is_proposal) return finish_proposal(graph, declaration, signature, operation);
   if (declaration.manual)
     for (const Word& name : *declaration.manual)
       if (std::ranges::count(signature.results, name.text, &Signature::Result::name) == 0)
@@ -110,14 +128,15 @@ void compile_operation(Program& program, const Declaration& declaration, Opcode 
   std::vector<Result> results;
   for (const auto [result, meaning] : llvm::zip(signature.results, meanings)) {
     const ExprId expr = writer.write(meaning);
-    refuse_known_bits(writer, expr);
+    refuse_compile_facts(writer, program.draft, expr);
     result.unspecified = writer.is_unspecified(expr) || (!is_instruction && !preconditions.empty());
     results.push_back(
         {program.text(result.name), writer.write(result.type, declaration.name.site), expr, result.unspecified});
   }
   operation.results = program.draft.append<Result>(results);
   operation.preconditions = writer.write(preconditions);
-  for (const ExprId condition : program.draft[operation.preconditions]) refuse_known_bits(writer, condition);
+  for (const ExprId condition : program.draft[operation.preconditions])
+    refuse_compile_facts(writer, program.draft, condition);
   operation.requirement = writer.write_condition(parts.guards.requirement, parts.guards.site);
   const bool takes_state =
       !graph.variables.empty() && graph.nodes[graph.variables[0].node].type.width == program.terms.state().width;
@@ -156,7 +175,7 @@ Immediate compile_immediate(Program& program, const Declaration& declaration) {
   ScopeWriter writer(graph);
   Immediate immediate{
       .name = program.text(name), .accepts = writer.write(accepts.node), .uses_port = declaration.uses_port};
-  refuse_known_bits(writer, immediate.accepts);
+  refuse_compile_facts(writer, program.draft, immediate.accepts);
   if (!writer[immediate.accepts].is_constant) fail(accepts.site, "this must be an expression of constants");
   if (when != no_term) immediate.when = writer.write_condition(when, declaration.when[0]->site, Terms::Settings);
   if (declaration.cost.bytes) immediate.bytes = program.number(*declaration.cost.bytes, 0, UINT8_MAX);

@@ -17,6 +17,7 @@ constexpr Opener openers[] = {{"simplify", Declaration::Rule, RuleKind::Simplify
                               {"lower", Declaration::Rule, RuleKind::Lower},
                               {"fallback", Declaration::Rule, RuleKind::Fallback},
                               {"op", Declaration::Op},
+                              {"proposal", Declaration::Op},
                               {"inst", Declaration::Inst},
                               {"def", Declaration::Def},
                               {"const", Declaration::Def},
@@ -63,6 +64,7 @@ void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, D
                                            tokens.subspan(i + 1, 0),
                                            std::uint32_t(out.size())});
       open->is_assumed = is_assumed;
+      open->is_proposal = opener->word == "proposal";
     } else if (open) {
       open->tokens = {open->tokens.data(), open->tokens.size() + 1};
     } else if (i == 0) {
@@ -217,6 +219,7 @@ void Parser::definition() {
   if (accept("->")) declaration_.results.push_back({.name = {"%result", site}, .type = type()});
   if (declaration_.kind == Declaration::Op) {
     if (declaration_.results.empty()) expected("'->' and the result's type");
+    if (declaration_.is_proposal) return;
     declaration_.commutative = accept("commutative");
   }
   expect("=");

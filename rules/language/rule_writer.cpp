@@ -18,11 +18,13 @@ std::optional<Fault> pattern_fault(const ScopeWriter& writer, const LibraryDraft
     return Fault{site, "a pattern must be an operation on a value that is not constant"};
   if (writer.parts(pattern) > max_pattern_parts) return Fault{site, "this pattern is too large to match"};
   const ExprId wrong = writer.find(pattern, [&](const Expr& expr) {
-    return expr.kind > ExprKind::Apply || draft.operations[expr.op].kind == Operation::Instruction;
+    const Operation::Kind kind = draft.operations[expr.op].kind;
+    return expr.kind > ExprKind::Apply || kind == Operation::Instruction || kind == Operation::Proposal;
   });
   if (wrong == no_expr) return writer.find_unbound(pattern);
-  return Fault{writer.site(wrong), writer[wrong].kind == ExprKind::Apply ? "a pattern cannot name an instruction"
-                                                                         : "known bits cannot stand in a pattern"};
+  if (writer[wrong].kind != ExprKind::Apply) return Fault{writer.site(wrong), "known bits cannot stand in a pattern"};
+  return Fault{writer.site(wrong), writer[wrong].is_constant ? "a proposal cannot stand in a pattern"
+                                                             : "a pattern cannot name an instruction"};
 }
 
 void check_open_bits(const ScopeWriter& writer, const LibraryDraft& draft, const Rule& rule, Site site) {

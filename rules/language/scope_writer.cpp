@@ -84,6 +84,8 @@ ExprId ScopeWriter::write_application(const Node& node, bool keep) {
   for (const auto [i, parameter] : llvm::enumerate(parameters)) expr.parameters[i] = write(parameter, node.site);
   expr.is_constant = draft_.operations[node.op].kind != Operation::Instruction && !leaves_open(expr, node.site) &&
                      std::ranges::all_of(operands, [&](ExprId id) { return draft_.exprs[id].is_constant; });
+  if (!expr.is_constant && draft_.operations[node.op].kind == Operation::Proposal)
+    fail(node.site, "the operands of a proposal must be constants");
   return intern(expr, operands, node.site);
 }
 

@@ -111,6 +111,7 @@ struct Declaration {
   std::vector<Assignment> assignments;
   SyntaxList guards, when, preconditions;
   bool refines = false, is_assumed = false, commutative = false, uses_port = false;
+  bool is_proposal = false; // An op with no body.
 
   std::optional<std::vector<Word>> manual; // Empty for all results.
   std::vector<FormSyntax> forms;

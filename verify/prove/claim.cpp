@@ -37,11 +37,8 @@ public:
       outer_.statics.push_back(make_.variable(claim_.variables.size()));
       claim_.variables.push_back({std::string(library[variable.name]), {values.begin(), values.end()}});
     }
-    for (const ValueVariable& variable : library[scope.values]) {
-      outer_.values.push_back(claim_.terms.size());
-      claim_.terms.push_back(
-          {.kind = Term::Input, .bits = bits(outer_, variable.type), .name = std::string(library[variable.name])});
-    }
+    for (const ValueVariable& variable : library[scope.values])
+      outer_.values.push_back(add_input(library[variable.name], bits(outer_, variable.type)));
   }
 
   Claim of_rule(const Rule& rule) {
@@ -220,6 +217,11 @@ private:
     return times(first, third);
   }
 
+  TermId add_input(std::string_view name, StaticId size) {
+    claim_.terms.push_back({.kind = Term::Input, .bits = size, .name = std::string(name)});
+    return claim_.terms.size() - 1;
+  }
+
   /// Equal terms are one, unless they leave bits open: no two of those need agree.
   TermId add(Term term) {
     const bool is_open = term.is(Undef) || term.is(AnyExt);
@@ -303,6 +305,8 @@ private:
     for (unsigned i = 0; const ValueVariable& variable : library_[operation.scope.values])
       check_operand(is_matched, operands[i++], bits(inner, variable.type), name);
     check_equal_sizes(inner, operation.scope);
+    if (operation.kind == Operation::Proposal)
+      return {add_input(name, bits(inner, library_[operation.results][0].type))};
 
     for (const ExprId condition : library_[operation.preconditions]) {
       const TermId holds = term(inner, condition);

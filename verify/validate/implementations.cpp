@@ -21,6 +21,7 @@ public:
       : Settled{owner.words_, junk_bit}, owner_(owner), variables_(variables), aligns_(!variables.empty()) {}
 
   std::optional<Word> intercept(const Operator& op, std::span<const Word> operands) {
+    if (owner_.library_.operations[op.code].kind == Operation::Proposal) return proposed(op, operands);
     const bool has_one_result = owner_.library_.operations[op.code].results.count <= 1;
     if (has_strayed)
       return has_one_result ? std::optional(Word(result_bits(owner_.library_, op), never)) : std::nullopt;
@@ -43,6 +44,15 @@ public:
   bool has_strayed = false; // A replacement has a box that the code lacks. The rest of it is not computed.
 
 private:
+  Word proposed(const Operator& op, std::span<const Word> operands) {
+    llvm::SmallVector<llvm::APInt, 4> constants;
+    for (const Word& operand : operands)
+      if (const auto constant = domain.as_constant(operand)) constants.push_back(*constant);
+    const auto value = constants.size() == operands.size() ? owner_.target_.propose(op, constants) : std::nullopt;
+    has_strayed |= !value;
+    return domain.constant(value.value_or(llvm::APInt::getZero(result_bits(owner_.library_, op))));
+  }
+
   Implementations& owner_;
   std::span<const Word> variables_;
   bool aligns_; // Only a rule's replacement is likely to be in the code, step by step.
