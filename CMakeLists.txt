@@ -33,6 +33,8 @@ add_executable(egc-tables rules/tools/tables.cpp)
 target_link_libraries(egc-tables PRIVATE egc_rules)
 add_executable(egc-fuzz verify/tools/fuzz.cpp)
 target_link_libraries(egc-fuzz PRIVATE egc_verify)
+add_executable(egc-native verify/tools/native.cpp)
+target_link_libraries(egc-native PRIVATE egc_verify)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(egc ${cli_sources})

@@ -16,6 +16,15 @@ std::string failure_of(std::string_view ir, const std::string& code) {
   return run::check_function(source.module.translate(0, operation_resolver(library)), library, runner).failure;
 }
 
+bool assembles_for(std::string_view assembly, const std::string& cpu_name) {
+  try {
+    const run::SharedObject object(assembly, "", {cpu_name});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool mentions(const std::string& text, std::string_view words) {
   return text.find(words) != std::string::npos;
 }
@@ -29,6 +38,12 @@ TEST_CASE("the native runner passes right code and catches each kind of wrong co
   CHECK(mentions(failure_of(widen, "movl %edi, %eax; movl %edi, %ebx"), "%rbx"));
   CHECK(mentions(failure_of(widen, "movl %edi, %eax; retq $8"), "stack pointer"));
   CHECK(mentions(failure_of(widen, "ud2"), "crashed"));
+  CHECK(mentions(failure_of(widen, "1: jmp 1b"), "does not end"));
+
+  const std::string remainder = "define float @f(float %a, float %b) { %r = frem float %a, %b\n ret float %r }";
+  CHECK(failure_of(remainder, "jmp fmodf@PLT") == "");
+  const std::string extend = "define float @f(half %a) { %r = fpext half %a to float\n ret float %r }";
+  CHECK(failure_of(extend, "jmp __extendhfsf2@PLT") == "");
 
   const std::string mask = "define <4 x i32> @f(<4 x i1> %a) { %r = zext <4 x i1> %a to <4 x i32>\n ret <4 x i32> %r }";
   CHECK(failure_of(mask, "pslld $31, %xmm0; psrld $31, %xmm0") == "");

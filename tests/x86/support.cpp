@@ -2,7 +2,6 @@
 
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
-#include "tests/support/process.h"
 #include "verify/x86/native.h"
 
 #include <doctest/doctest.h>
@@ -26,7 +25,7 @@ void run_functions(const TargetedModule& source, const std::string& assembly) {
       functions.push_back(source.module.translate(i, resolve));
   REQUIRE(!functions.empty());
 
-  run::NativeRunner runner(assembly);
+  run::NativeRunner runner(assembly, {source.options.cpu});
   runner.prepare(functions);
   for (const ir::Function& function : functions) {
     const run::Verdict verdict = run::check_function(function, library, runner, {.trials = 24});
@@ -38,7 +37,7 @@ void run_functions(const TargetedModule& source, const std::string& assembly) {
 } // namespace
 
 void check_natively(std::string_view ir, std::string assembly) {
-  run_functions(read_text_for(ir, cpu("x86-64")), assembly);
+  run_functions(read_text_for(ir, cpu("nehalem")), assembly);
 }
 
 void check_compiled(std::string_view ir, const std::string& cpu_name) {
@@ -46,16 +45,7 @@ void check_compiled(std::string_view ir, const std::string& cpu_name) {
   const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
                                                  {.target = source.options, .keep_going = true, .check = true});
   for (const std::string& error : compiled.errors) FAIL_CHECK(cpu_name, ": ", error);
-  CHECK(assembles_for(compiled.assembly, cpu_name));
   run_functions(source, compiled.assembly);
-}
-
-bool assembles_for(std::string_view assembly, const std::string& cpu_name) {
-  const std::map<std::string, std::string> extensions = {
-      {"x86-64", ""}, {"core2", "+ssse3"}, {"penryn", "+sse4.1"}, {"nehalem", "+sse4.2"}};
-  const TempDirectory directory;
-  return run_process({"as", "-march=generic64" + extensions.at(cpu_name), "-o", directory.path("code.o")}, assembly)
-             .status == 0;
 }
 
 std::vector<std::string> mnemonics(std::string_view assembly) {

@@ -14,9 +14,6 @@ void check_natively(std::string_view ir, std::string assembly);
 /// Compiles for a CPU, checks that the code has no instruction beyond it, and runs it.
 void check_compiled(std::string_view ir, const std::string& cpu_name);
 
-/// Whether the GNU assembler, which knows what each CPU has, takes the text for that CPU.
-bool assembles_for(std::string_view assembly, const std::string& cpu_name);
-
 /// The mnemonics of the instructions, in order.
 std::vector<std::string> mnemonics(std::string_view assembly);
 

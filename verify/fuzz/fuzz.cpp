@@ -40,7 +40,7 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
     if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
     if (cpu.triple.starts_with("x86")) {
       stage = "running natively";
-      run::NativeRunner runner(compiled.assembly);
+      run::NativeRunner runner(compiled.assembly, {cpu.cpu, /*caches=*/false});
       const run::Verdict native = run::check_function(function, library, runner, {.trials = trials});
       if (!native.failure.empty()) throw Error("{}", native.failure);
     }

@@ -2,19 +2,14 @@
 
 #include "verify/fuzz/fuzz.h"
 
-#include "core/error.h"
+#include "verify/run/apart.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstring>
 #include <map>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace {
 
@@ -52,23 +47,7 @@ cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The processor ti
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
 std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
-  int ends[2];
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0) throw Error("cannot start a process: {}", std::strerror(errno));
-  if (child == 0) {
-    const rlimit limit{time_limit, time_limit + 1};
-    setrlimit(RLIMIT_CPU, &limit);
-    llvm::raw_fd_ostream(ends[1], true) << fuzz::try_program(ir, cpu, trials, with_validator);
-    _exit(0);
-  }
-  close(ends[1]);
-  llvm::SmallString<256> failure;
-  llvm::cantFail(llvm::sys::fs::readNativeFileToEOF(ends[0], failure));
-  close(ends[0]);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (status == 0) return failure.str().str();
-  return fmt::format("{}: the process ended", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit");
+  return run::apart(time_limit, [&] { return fuzz::try_program(ir, cpu, trials, with_validator); });
 }
 
 std::string generate(const TargetOptions& cpu, fuzz::Choices& choices) {

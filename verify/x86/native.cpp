@@ -9,7 +9,9 @@
 
 #include <llvm/Support/CrashRecoveryContext.h>
 
+#include <csignal>
 #include <cstring>
+#include <sys/time.h>
 
 namespace egc::run {
 
@@ -79,6 +81,27 @@ Outcome unpack_results(const ir::Function& function, const std::uint8_t* bytes) 
   return outcome;
 }
 
+/// Throws if the code crashes, or takes a second of processor time.
+void run_guarded(llvm::function_ref<void()> code) {
+  constexpr int signal_status = 128; // As in a shell, the signal's number is added to it.
+  struct sigaction on_timer{};
+  on_timer.sa_handler = [](int signal) {
+    llvm::CrashRecoveryContext::GetCurrent()->HandleExit(signal_status + signal);
+  };
+  on_timer.sa_flags = SA_NODEFER;
+  sigaction(SIGVTALRM, &on_timer, nullptr);
+  const itimerval limit{.it_value = {.tv_sec = 1}}, none{};
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext recovery;
+  setitimer(ITIMER_VIRTUAL, &limit, nullptr);
+  const bool returned = recovery.RunSafely(code);
+  setitimer(ITIMER_VIRTUAL, &none, nullptr);
+  llvm::CrashRecoveryContext::Disable();
+  if (returned) return;
+  if (recovery.RetCode == signal_status + SIGVTALRM) throw Error("the code does not end");
+  throw Error("the code crashed: {}", strsignal(recovery.RetCode - signal_status));
+}
+
 } // namespace
 
 void NativeRunner::prepare(std::span<const ir::Function> functions) {
@@ -94,7 +117,7 @@ void NativeRunner::prepare(std::span<const ir::Function> functions) {
     if (is_new) callers += fmt::format("define void @{}(ptr %in, ptr %out) {{\n{}}}\n", caller->second, caller->first);
     caller_names.push_back(caller->second);
   }
-  const SharedObject object(assembly, callers);
+  const SharedObject object(assembly, callers, options_);
   for (unsigned i = 0; i < functions.size(); ++i)
     entries_.insert_or_assign(functions[i].name, Entry{object, caller_names[i], fmt::format("egc.callee.{}", i)});
 }
@@ -114,12 +137,7 @@ Outcome NativeRunner::run(const Launch& launch, Memory& memory, const RunOptions
   for (const ir::Parameter& result : function.results) results.resize(results.size() + Carrier(result.type).bytes());
 
   MappedMemory mapped(memory);
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext recovery;
-  const bool returned = recovery.RunSafely([&] { caller(arguments.data(), results.data()); });
-  llvm::CrashRecoveryContext::Disable();
-  // The status is a shell's: 128 and the signal.
-  if (!returned) throw Error("the code crashed: {}", strsignal(recovery.RetCode - 128));
+  run_guarded([&] { caller(arguments.data(), results.data()); });
   mapped.read_back();
 
   if (state.after[x86::Rsp] != state.before[x86::Rsp]) throw Error("the code changed the stack pointer");

@@ -7,11 +7,12 @@
 
 namespace egc::run {
 
-/// Runs x86-64 assembly on this processor, called from code that llc compiles. Besides faults, it reports a changed
-/// callee-saved register or stack pointer, and a result that is not extended as promised.
+/// Runs x86-64 assembly on this processor, called from code that llc compiles. Besides faults and endless loops, it
+/// reports a changed callee-saved register or stack pointer, and a result that is not extended as promised.
 class NativeRunner final : public Simulator {
 public:
-  explicit NativeRunner(std::string assembly) : assembly_(std::move(assembly)) {}
+  explicit NativeRunner(std::string assembly, BuildOptions options = {})
+      : assembly_(std::move(assembly)), options_(std::move(options)) {}
 
   /// Builds the callers of many functions at once, which is much faster than leaving each to `run`.
   void prepare(std::span<const ir::Function> functions);
@@ -25,6 +26,7 @@ private:
     std::string caller, callee;
   };
   std::string assembly_;
+  BuildOptions options_;
   std::map<std::string, Entry> entries_; // By function name.
 };
 

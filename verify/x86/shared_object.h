@@ -5,11 +5,17 @@
 
 namespace egc::run {
 
-/// Code that LLVM's tools have built, loaded into this process. Each failure is an Error with the tool's message.
+struct BuildOptions {
+  std::string cpu = "nehalem"; // The assembler refuses instructions beyond it.
+  bool caches = true;          // Keep what llc makes, in the user's cache folder.
+};
+
+/// Code that has been built and loaded into this process, whose C and compiler libraries it may call. Each failure is
+/// an Error with the tool's message.
 class SharedObject {
 public:
-  /// Links what llvm-mc makes of `assembly` with what llc makes of `ir`.
-  SharedObject(std::string_view assembly, std::string_view ir);
+  /// Links what the GNU assembler makes of `assembly` with what llc makes of `ir`.
+  SharedObject(std::string_view assembly, std::string_view ir, const BuildOptions& options = {});
 
   template <class T>
   T* find(const std::string& symbol) const {
