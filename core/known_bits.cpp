@@ -1,5 +1,6 @@
 #include "core/known_bits.h"
 
+#include "core/magnitude.h"
 #include "core/transfer.h"
 
 namespace egc {
@@ -19,12 +20,72 @@ struct MachineWords {
   }
 };
 
+using Operands = std::array<KnownBits, 3>;
+
+Bits128 ones(unsigned count) {
+  return ~MachineWords::shl(~Bits128(0), count);
+}
+
+KnownBits lane_of(const KnownBits& whole, unsigned lane, unsigned width) {
+  const unsigned offset = lane * width;
+  if (offset >= max_width) return {};
+  const Bits128 all = ones(width);
+  return {whole.zero >> offset & all, whole.one >> offset & all, whole.repeats >> offset & all >> 1};
+}
+
+/// For a value of at most 128 bits.
+unsigned magnitude(const KnownBits& known, unsigned width) {
+  const Bits128 changes = ~Transfer(MachineWords()).all_repeats(known) & ones(width - 1);
+  const auto high = std::uint64_t(changes >> 64);
+  return high != 0 ? 64 + std::bit_width(high) : std::bit_width(std::uint64_t(changes));
+}
+
+Bits128 repeats_of_arithmetic(Primitive code, unsigned width, const KnownBits& a, const KnownBits& b) {
+  const auto amount = [](Bits128 bound) { return unsigned(std::min<Bits128>(bound, max_magnitude_bits)); };
+  return ones(width - 1) & ~ones(magnitude_of<unsigned>(code, {magnitude(a, width), magnitude(b, width), amount(b.one),
+                                                               amount(~b.zero & ones(width))}));
+}
+
+KnownBits of_scalar(const Operator& op, std::span<const KnownBits> in) {
+  const auto code = Primitive(op.code);
+  const std::array<Bits128, 4> sizes{op[0], op[1], op[2], op[3]};
+  KnownBits result = has_transfer(op) ? Transfer(MachineWords())(code, sizes, in) : KnownBits();
+  if (op[1] <= max_magnitude_bits && std::ranges::count(magnitude_primitives, code) != 0)
+    result.repeats = repeats_of_arithmetic(code, op[1], in[0], in[1]);
+  return result;
+}
+
+KnownBits of_lanes(const Operator& op, std::span<const KnownBits> operands) {
+  const Operator scalar(op.code, 1, op[1], op[2], op[3]);
+  if (!has_transfer(scalar)) return {};
+  const unsigned width = result_bits(scalar);
+  KnownBits whole, found;
+  Operands previous;
+  for (unsigned lane = 0, offset = 0; lane < op[0] && offset < max_width; ++lane, offset += width) {
+    Operands in;
+    for (unsigned i = 0; i < operands.size(); ++i)
+      in[i] = lane_of(operands[i], lane, op.code == Select && i == 0 ? 1 : op[1]);
+    if (lane == 0 || in != previous) found = of_scalar(scalar, in);
+    previous = in;
+    whole.learn({found.zero << offset, found.one << offset, found.repeats << offset & ones(max_width - 1)});
+  }
+  return whole;
+}
+
 } // namespace
 
 KnownBits known_bits(const Operator& primitive, std::span<const KnownBits> operands) {
-  if (!has_transfer(primitive)) return {};
-  const std::array<Bits128, 4> sizes{primitive[0], primitive[1], primitive[2], primitive[3]};
-  return Transfer(MachineWords())(Primitive(primitive.code), sizes, operands);
+  if (primitive.code < Add || primitive.code > AnyExt) return {};
+  const Shape shape = describe(Primitive(primitive.code)).shape;
+  const bool has_lanes = shape != Shape::Bitwise && shape != Shape::Concat && primitive[0] != 1;
+  return has_lanes ? of_lanes(primitive, operands) : of_scalar(primitive, operands);
+}
+
+Bits128 known_signs(const KnownBits& known, unsigned lanes, unsigned width) {
+  Bits128 signs = 0;
+  for (unsigned lane = 0; lane < lanes && (lane + 1) * width <= max_width; ++lane)
+    signs |= (ones(width) & ~ones(magnitude(lane_of(known, lane, width), width))) << lane * width;
+  return signs;
 }
 
 } // namespace egc

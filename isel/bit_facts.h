@@ -7,18 +7,8 @@
 
 namespace egc {
 
-/// What the known-bits and sign-bits analyses say of a value.
-struct BitFacts {
-  KnownBits known;
-  unsigned bits = 0;
-  unsigned magnitude = ~0U; // See core/magnitude.h.
-};
-
-BitFacts bit_facts(const llvm::APInt& constant);
+KnownBits bit_facts(const llvm::APInt& constant);
 /// For any operator. An `op` is followed through its meaning, if that is short.
-BitFacts bit_facts(const Library& library, const Operator& op, std::span<const BitFacts> operands);
-
-/// The bits known to equal the top one.
-llvm::APInt known_signs(const BitFacts& facts);
+KnownBits bit_facts(const Library& library, const Operator& op, std::span<const KnownBits> operands);
 
 } // namespace egc

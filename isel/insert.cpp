@@ -55,8 +55,7 @@ public:
   void store(const Operator& op, Value address, Value value) override { memory_.store(op, address, value); }
 
   void assume(Value value, const KnownBits& known) override {
-    graph_.facts(value).known.zero |= known.zero;
-    graph_.facts(value).known.one |= known.one;
+    graph_.facts(value).known.learn(known);
   }
 
   void supply(ir::ValueId instruction, Value value) override { supplied_[instruction] = value; }

@@ -118,20 +118,16 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
   Facts& mine = facts_[id];
   if (op.code == Constant) mine.constant = added.payload;
   bool uniform = true;
-  std::array<BitFacts, egraph::max_arity> operands;
+  std::array<KnownBits, egraph::max_arity> operands;
   for (unsigned i = 0; i < added.arity; ++i) {
     const Facts& operand = facts(children(added)[i]);
-    operands[i] = {operand.known, operand.bits, operand.magnitude};
+    operands[i] = operand.known;
     uniform &= operand.uniform;
   }
-  const auto [known, bits, magnitude] = op.code == Constant ? bit_facts(constants[mine.constant])
+  const KnownBits known = op.code == Constant ? bit_facts(constants[mine.constant])
                                                             : bit_facts(library, op, {operands.data(), added.arity});
 
-  const bool grew = (known.zero & ~mine.known.zero) != 0 || (known.one & ~mine.known.one) != 0 ||
-                    magnitude < mine.magnitude || uniform > mine.uniform;
-  mine.magnitude = std::min<unsigned>(mine.magnitude, magnitude);
-  mine.known.zero |= known.zero;
-  mine.known.one |= known.one;
+  const bool grew = mine.known.learn(known) || uniform > mine.uniform;
   mine.uniform |= uniform;
   return make_available_with(id, children(added)) || grew;
 }
@@ -140,8 +136,7 @@ bool ValueGraph::join(ClassId into, ClassId from) {
   joined.push_back(into);
   Facts& mine = facts_[into];
   const Facts& other = facts_[from];
-  const KnownBits known{mine.known.zero | other.known.zero, mine.known.one | other.known.one};
-  bool grew = known != mine.known || other.magnitude < mine.magnitude || other.uniform > mine.uniform;
+  bool grew = mine.known.learn(other.known) || other.uniform > mine.uniform;
   if (mine.block != other.block) {
     // Only congruence joins classes of unrelated blocks, and their common node is available above both.
     const auto [first, second] = std::minmax(mine.block, other.block);
@@ -150,8 +145,6 @@ bool ValueGraph::join(ClassId into, ClassId from) {
     with_late_nodes_.push_back(into);
   }
   mine.written_in = std::min(mine.written_in, other.written_in);
-  mine.known = known;
-  mine.magnitude = std::min(mine.magnitude, other.magnitude);
   mine.constant = std::min(mine.constant, other.constant);
   mine.origin = std::min(mine.origin, other.origin);
   mine.epoch = std::min(mine.epoch, other.epoch);

@@ -23,7 +23,6 @@ struct Facts {
   BlockId block = 0;        // The earliest where it is known to be available. All its listed nodes are available there.
   BlockId written_in = 0;   // The block being inserted when the class was made.
   std::uint16_t bits = 0;
-  std::uint8_t magnitude = 255; // The bits from this one up are copies of the sign.
   bool uniform = false;
   bool is_needed = false; // An instruction or an output may read it from a register.
   bool has_edges = false; // It has ImplementedBy nodes, so extraction settles its open bits.

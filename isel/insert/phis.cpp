@@ -61,6 +61,7 @@ ClassId Phis::receive_piece(ir::ValueId phi, unsigned piece, Facts facts, Locati
     for (const BlockId from : predecessors) {
       facts.known.zero &= graph_.facts(argument(from)).known.zero;
       facts.known.one &= graph_.facts(argument(from)).known.one;
+      facts.known.repeats &= graph_.facts(argument(from)).known.repeats;
     }
   }
   parameters_.push_back({phi, piece, std::uint32_t(graph_.inputs.size())});

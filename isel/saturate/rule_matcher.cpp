@@ -1,6 +1,5 @@
 #include "isel/saturate/rule_matcher.h"
 
-#include "isel/bit_facts.h"
 #include "rules/evaluator.h"
 
 namespace egc {
@@ -35,7 +34,12 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
 
   llvm::APInt known(ExprKind kind, unsigned variable) const {
     const Facts& facts = graph.facts(match.values[variable]);
-    if (kind == ExprKind::KnownSigns) return known_signs({facts.known, facts.bits, facts.magnitude});
+    if (kind == ExprKind::KnownSigns) {
+      const Library& library = graph.library;
+      const TypeExpr type = library[library.rules[match.rule].scope.values][variable].type;
+      const StaticContext statics{library, match.statics};
+      return to_apint(known_signs(facts.known, statics(type.lanes), statics(type.width)), facts.bits);
+    }
     return to_apint(kind == ExprKind::KnownZero ? facts.known.zero : facts.known.one, facts.bits);
   }
 

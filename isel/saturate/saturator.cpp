@@ -1,6 +1,5 @@
 #include "isel/saturate/saturator.h"
 
-#include "isel/bit_facts.h"
 #include "rules/evaluator.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -47,15 +46,10 @@ bool is_bare_modifier(const Library& library, ExprId id) {
 
 /// The analyses pass over hidden nodes, but the words that a wide value is split into no longer show its range.
 void keep_bit_facts(ValueGraph& graph, const Operator& op, std::span<const ClassId> operands, ClassId result) {
-  llvm::SmallVector<BitFacts, 2> inputs;
-  for (const ClassId operand : operands) {
-    const Facts& facts = graph.facts(operand);
-    inputs.push_back({facts.known, facts.bits, facts.magnitude});
-  }
-  const BitFacts found = bit_facts(graph.library, op, inputs);
-  Facts& facts = graph.facts(result);
-  facts.known.zero |= found.known.zero;
-  facts.magnitude = std::min<unsigned>(facts.magnitude, found.magnitude);
+  llvm::SmallVector<KnownBits, 2> inputs;
+  for (const ClassId operand : operands) inputs.push_back(graph.facts(operand).known);
+  const KnownBits found = known_bits(op, inputs);
+  graph.facts(result).known.learn({.zero = found.zero, .repeats = found.repeats});
 }
 
 } // namespace

@@ -108,14 +108,18 @@ TEST_CASE("known bits agree with the concrete result") {
     const APInt low = value.zextOrTrunc(128);
     return Bits128(low.extractBitsAsZExtValue(64, 64)) << 64 | low.extractBitsAsZExtValue(64, 0);
   };
-  for_random_cases(200, SExt, [&](const Case& one) {
+  auto repeats = [&](const APInt& value) {
+    return low_bits(~(value ^ value.lshr(1)) & APInt::getSignedMaxValue(value.getBitWidth()));
+  };
+  for_random_cases(400, SExt, [&](const Case& one) {
     std::vector<KnownBits> operands;
     for (const APInt& value : one.operands) {
       const APInt known = ~random.edge(value.getBitWidth());
-      operands.push_back({low_bits(known & ~value), low_bits(known & value)});
+      operands.push_back({low_bits(known & ~value), low_bits(known & value), repeats(value)});
     }
     const KnownBits known = known_bits(one.op, operands);
     CHECK(bool((known.zero & ~low_bits(~one.result())) == 0 && (known.one & ~low_bits(one.result())) == 0));
+    CHECK(bool((known.repeats & ~repeats(one.result())) == 0));
   });
 }
 
@@ -127,6 +131,10 @@ TEST_CASE("known bits find what the rules rely on") {
   CHECK(zeros(Operator(Mul, 1, 16), {{0xfff1}, {0xffe3}}) == 0xfe07);
   CHECK(zeros(Operator(Shl, 1, 8), {{0x80}, {0xfd, 0x02}}) == 0x03);
   CHECK(zeros(Operator(LShr, 1, 8), {{0x81}, {}}) == 0x80);
+  CHECK(zeros(Operator(LShr, 2, 8), {{}, {0xfdfe, 0x0201}}) == 0xc080);
+  const KnownBits extended = known_bits(Operator(SExt, 2, 4, 16), std::vector<KnownBits>(1));
+  CHECK(std::uint64_t(known_signs(extended, 2, 16)) == 0xfff8fff8);
+  CHECK(std::uint64_t(known_signs(extended, 4, 8)) == 0xfff8fff8);
   CHECK(zeros(Operator(Ult, 1, 8), {{0x00, 0x10}, {0xf0}}) == 1);
   CHECK(zeros(Operator(Ctpop, 1, 32), {{}}) == 0xffffffc0);
   CHECK(zeros(Operator(Freeze, 8), {{0xff}}) == 0);

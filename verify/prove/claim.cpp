@@ -146,11 +146,11 @@ private:
     check(is_matched && !binds, same(bits(operand), expected), "has an operand of the wrong size", name);
   }
 
-  /// The bits of a value that differ from its top one.
-  TermId unlike_sign(TermId value) {
+  /// The bits of a value that differ from the top one of their lane.
+  TermId unlike_sign(TermId value, StaticId lanes, StaticId width) {
     const StaticId size = bits(value), one = make_.number(1);
-    const TermId top = add({Term::Literal, Constant, size, {one, size, make_(StaticKind::Sub, size, one), 0}});
-    const TermId signs = add({Term::Apply, AShr, size, {one, size, 0, 0}, {value, top}});
+    const TermId top = add({Term::Literal, Constant, size, {lanes, width, make_(StaticKind::Sub, width, one), 0}});
+    const TermId signs = add({Term::Apply, AShr, size, {lanes, width, 0, 0}, {value, top}});
     return add({.code = Primitive::Xor,
                 .bits = size,
                 .parameters = {size},
@@ -250,7 +250,7 @@ private:
     }
     if (expr.kind != ExprKind::Apply) {
       TermId input = frame.values[expr.index];
-      if (expr.kind == ExprKind::KnownSigns) input = unlike_sign(input);
+      if (expr.kind == ExprKind::KnownSigns) input = unlike_sign(input, size(frame, expr.type.lanes), size(frame, expr.type.width));
       return add(
           {expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero, Constant, bits(input), {}, {input}});
     }

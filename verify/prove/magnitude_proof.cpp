@@ -1,5 +1,5 @@
-// Each value is sign-extended to the widest size. A narrower result is then the wide one cut and extended again, and
-// the proof for `sext` shows that this keeps its magnitude.
+// Each value is sign-extended to the widest size. A narrower result is then the wide one cut and extended again, which
+// changes nothing if its magnitude is small enough to say anything.
 
 #include "verify/prove/magnitude_proof.h"
 
@@ -24,7 +24,7 @@ Verdict prove_product() {
   for (unsigned a = 0; a < width; ++a) {
     for (unsigned b = 0; b < width; ++b) {
       const auto product = solver::IntegerDomain::bare_product(factors[0][a], factors[1][b]).number;
-      const solver::Integer limit = solver::power_of_two(magnitude_of<unsigned>(Mul, {a, b, 0, 0, 0}));
+      const solver::Integer limit = solver::power_of_two(magnitude_of<unsigned>(Mul, {a, b, 0, 0}));
       if (product.low < -limit || product.high >= limit)
         return {Status::Failed, fmt::format("it is wrong for the magnitudes {} and {}", a, b)};
     }
@@ -43,22 +43,14 @@ Verdict prove_magnitude(Primitive code, unsigned budget) {
   z3::context context;
   solver::BitVectorDomain domain(context);
   auto count = [&] { return z3::zext(domain.junk(8), width - 8); };
-  const z3::expr a = domain.junk(width), b = domain.junk(width), dropped = count();
-  const MagnitudeInputs<z3::expr> in{count(), count(), count(), count(), count()};
+  const z3::expr a = domain.junk(width), b = domain.junk(width);
+  const MagnitudeInputs<z3::expr> in{count(), count(), count(), count()};
   const bool is_shift = code == Shl || code == AShr;
   const z3::expr amount = count();
   const z3::expr given =
       has_magnitude(a, in.first) && has_magnitude(b, in.second) && in.least_shift <= amount && amount <= in.most_shift;
 
-  const z3::expr result = [&]() -> z3::expr {
-    switch (code) {
-    case SExt: return z3::ashr(z3::shl(a, dropped), dropped);
-    case Select: return domain.select(domain.junk(1), a, b);
-    case Slice: return z3::ashr(a, in.position);
-    case Concat: return z3::shl(b, in.position) | (a & ~z3::shl(context.bv_val(-1, width), in.position));
-    default: return domain.binary(code, a, is_shift ? amount : b);
-    }
-  }();
+  const z3::expr result = domain.binary(code, a, is_shift ? amount : b);
   const solver::Answer answer =
       solver::solve(given && !has_magnitude(result, magnitude_of(code, in)), solver::Theory::Bits, budget);
   if (answer.impossible()) return {};

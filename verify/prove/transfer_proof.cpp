@@ -15,7 +15,7 @@ namespace {
 struct SolverWords {
   using Word = Formula;
   struct Known {
-    Formula zero, one;
+    Formula zero, one, repeats;
   };
 
   z3::context& context;
@@ -43,7 +43,7 @@ public:
     for (unsigned i = 0; i < describe(code_).arity; ++i) {
       operands.push_back(domain_.junk(width));
       auto some_of = [&](const z3::expr& bits) { return widen(bits & domain_.junk(width)); };
-      inputs_.push_back({some_of(~operands[i]), some_of(operands[i])});
+      inputs_.push_back({some_of(~operands[i]), some_of(operands[i]), words_.number(0)});
     }
     const Operator op(code_, 1, width);
     const std::array sizes{words_.number(1), words_.number(width), words_.number(0), words_.number(0)};
@@ -123,16 +123,21 @@ private:
   z3::expr ones() const { return ~words_.number(0); }
   z3::expr ones(const z3::expr& count) const { return ~z3::shl(ones(), count); }
 
+  z3::expr repeats_in(const z3::expr& value, const z3::expr& bits) const {
+    return ~(value ^ z3::lshr(value, 1)) & z3::lshr(ones(bits), 1);
+  }
+
   Formula input(const Formula& bits) {
     const Formula value = domain_.junk(max_width) & ones(bits);
-    inputs_.push_back({~value & ones(bits) & domain_.junk(max_width), value & domain_.junk(max_width)});
+    auto some_of = [&](const z3::expr& mask) { return mask & domain_.junk(max_width); };
+    inputs_.push_back({some_of(~value & ones(bits)), some_of(value), some_of(repeats_in(value, bits))});
     return value;
   }
 
   Verdict check(const std::array<Formula, 4>& sizes, const z3::expr& result, const z3::expr& bits,
                 const z3::expr& given) {
-    const auto [zero, one] = Transfer(words_)(code_, sizes, inputs_);
-    const z3::expr wrong = (zero & (result | ~ones(bits))) | (one & ~result);
+    const auto [zero, one, repeats] = Transfer(words_)(code_, sizes, inputs_);
+    const z3::expr wrong = (zero & (result | ~ones(bits))) | (one & ~result) | (repeats & ~repeats_in(result, bits));
     const solver::Answer answer = solver::solve(given && wrong != 0, solver::Theory::Bits, budget_);
     if (answer.impossible()) return {};
     if (!answer.model) return {Status::Failed, "Z3 ran out of budget"};
@@ -142,7 +147,7 @@ private:
     std::string reason = fmt::format("the bits {} are wrong\n  at sizes {}, {}, {}, {}", show(wrong), show(sizes[0]),
                                      show(sizes[1]), show(sizes[2]), show(sizes[3]));
     for (const auto& known : inputs_)
-      reason += fmt::format("\n  operand: zero {}, one {}", show(known.zero), show(known.one));
+      reason += fmt::format("\n  operand: zero {}, one {}, repeats {}", show(known.zero), show(known.one), show(known.repeats));
     return {Status::Failed, reason};
   }
 
