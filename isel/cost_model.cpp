@@ -6,9 +6,9 @@
 namespace egc {
 
 CostModel::CostModel(const Target& target, ValueGraph& graph)
-    : target(target), library(target.library), graph_(graph), throughput_weight_(target.setting("throughput_weight")),
-      latency_weight_(target.setting("latency_weight")), bytes_weight_(target.setting("bytes_weight")),
-      form_costs_(library.forms.size(), -1) {
+    : target(target), library(target.library), graph_(graph), issue_weight_(target.setting("issue_weight")),
+      throughput_weight_(target.setting("throughput_weight")), latency_weight_(target.setting("latency_weight")),
+      bytes_weight_(target.setting("bytes_weight")), form_costs_(library.forms.size(), -1) {
   for (Opcode op = primitive_count; op < library.operations.size(); ++op)
     if (library.operations[op].is_copy)
       for (const Operator& copy : instances_of(library, op)) add_copies(copy);
@@ -24,13 +24,17 @@ void CostModel::add_copies(const Operator& copy) {
   }
 }
 
+/// A throughput under a quarter of a cycle is that of an instruction that is not always issued.
+float CostModel::weigh(const Cost& cost, bool is_issued) const {
+  return (is_issued ? std::min(4 * cost.throughput, 1.F) * issue_weight_ : 0) + cost.throughput * throughput_weight_ +
+         cost.latency * latency_weight_ + cost.bytes * bytes_weight_;
+}
+
 float CostModel::compute_form_cost(FormId id, const Parameters& parameters) {
   const Form& form = library.forms[id];
   float total = infinite_cost;
-  if (!form.late && target.has(form, parameters)) {
-    const Cost& cost = target.cost(form, parameters);
-    total = cost.throughput * throughput_weight_ + cost.latency * latency_weight_ + cost.bytes * bytes_weight_;
-  }
+  if (!form.late && target.has(form, parameters))
+    total = weigh(target.cost(form, parameters), library.operations[form.instruction].modifies == Operation::Nothing);
   if (library.operations[form.instruction].scope.statics.count == 0) form_costs_[id] = total;
   return total;
 }

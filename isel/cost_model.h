@@ -39,6 +39,11 @@ public:
   /// That of one plain instruction.
   float unit_cost() const { return throughput_weight_; }
 
+  /// That of a move between registers, if two-address instructions make them common, and otherwise 0.
+  float copy_cost() const {
+    return target.setting("two_address") != 0 ? weigh({.latency = 0, .throughput = 0.25, .bytes = 3}, true) : 0;
+  }
+
   const Target& target;
   const Library& library;
 
@@ -47,12 +52,13 @@ private:
     std::uint64_t tested = 0, accepted = 0;
   };
 
+  float weigh(const Cost& cost, bool is_issued) const;
   float compute_form_cost(FormId form, const Parameters& parameters);
   bool accepts(const Immediate& immediate, const llvm::APInt& value) const;
   void add_copies(const Operator& copy);
 
   ValueGraph& graph_;
-  float throughput_weight_, latency_weight_, bytes_weight_;
+  float issue_weight_, throughput_weight_, latency_weight_, bytes_weight_;
   std::vector<float> form_costs_; // Negative until known, and for generic instructions.
   std::vector<Acceptance> acceptance_;
   std::array<std::vector<Copy>, max_locations> copies_;

@@ -3,6 +3,7 @@
 #include "isel/schedule/flags.h"
 #include "isel/schedule/goals.h"
 #include "isel/schedule/hide_latency.h"
+#include "isel/schedule/ties.h"
 #include "isel/target.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -50,9 +51,13 @@ float excess(std::span<const Pressure> profile, const RegisterFiles& files) {
   return share;
 }
 
-Plan plan_least_pressure(const LoneBlock& block, const RegisterFiles& files) {
+Plan plan_least_pressure(LoneBlock& block, const Target& target) {
+  const RegisterFiles& files = target.register_files();
   Plan plan{Dependences(block.code, block.successions)};
   plan.order = low_pressure_order(block.code, plan.dependences, files);
+  if (target.setting("two_address") != 0 &&
+      spare_copies(block.code, target.library, files, plan.dependences, plan.order))
+    plan.order = low_pressure_order(block.code, plan.dependences, files);
   plan.profile = measure(block, plan.order);
   for (const auto find_goals : {effects_after_consumers, shared_values_by_height, relief_first}) {
     const float before = excess(plan.profile, files);
@@ -80,8 +85,7 @@ void schedule(MachineFunction& function, const Target& target) {
   std::vector<LoneBlock> blocks = isolate_blocks(function);
   std::vector<Plan> plans;
   Pressure least{};
-  for (const LoneBlock& block : blocks)
-    raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target.register_files())).profile);
+  for (LoneBlock& block : blocks) raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target)).profile);
 
   Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);

@@ -165,15 +165,12 @@ void Lifetimes::shape_parameters(const MachineOperand& list, std::vector<std::si
 void Lifetimes::find_heirs(const MachineInstruction& instruction, const Library& library, Time time) {
   for (const MachineOperand& result : instruction.results) {
     if (result.tied < 0 || result.fixed >= 0) continue;
-    // Of two inputs that would do, the one that is still free to start where the result is wanted.
-    const auto merit = [&](const MachineOperand& input) {
-      if (input.words.empty() || input.words[0] == no_word || lives_[input.words[0]].last != time) return 0;
-      return lives_[lives_[input.words[0]].founder].starts_fixed ? 1 : 2;
+    const auto dies = [&](const MachineOperand& input) {
+      return !input.words.empty() && input.words[0] != no_word && lives_[input.words[0]].last == time;
     };
     const MachineOperand* input = &instruction.inputs[result.tied];
-    if (result.tied < 2 && can_swap_inputs(instruction, library))
-      if (const MachineOperand& other = instruction.inputs[1 - result.tied]; merit(other) > merit(*input))
-        input = &other;
+    if (result.tied < 2 && !dies(*input) && can_swap_inputs(instruction, library))
+      input = &instruction.inputs[1 - result.tied];
     for (const auto [word, heir] : llvm::zip(input->words, result.words)) {
       if (word == no_word || heir == no_word || lives_[word].last != time || lives_[word].heir != no_word) continue;
       lives_[word].heir = heir;

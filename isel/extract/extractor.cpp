@@ -10,7 +10,7 @@
 namespace egc {
 
 namespace {
-constexpr int max_lowering_rounds = 64;
+constexpr int max_lowering_rounds = 64, max_copy_counts = 100;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
 void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
@@ -37,17 +37,29 @@ Cover Extractor::extract() {
     if (round == max_lowering_rounds || !(lower_uncovered(false) || lower_uncovered(true))) report_uncovered();
   }
   // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
-  const double first_cost = improver_.run(choices_, estimate_);
+  const double first_cost = improve();
   Estimate first = estimate_;
   share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
   estimate();
-  double cost = improver_.run(choices_, estimate_);
+  double cost = improve();
   if (cost > first_cost) {
     estimate_ = std::move(first);
-    cost = improver_.run(choices_, estimate_);
+    cost = improve();
   }
-  while (forbid_second_runs()) cost = improver_.run(choices_, estimate_);
+  while (forbid_second_runs()) cost = improve();
   return {choices_, estimate_.choice, cost};
+}
+
+/// Gives the cost of the cover, with that of the copies that it will need.
+double Extractor::improve() {
+  const double cost = improver_.run(choices_, estimate_);
+  if (copy_cost_ == 0 || !count_copies_(estimate_.choice)) return cost;
+  int counts_left = max_copy_counts;
+  const auto penalty = [&]() -> double {
+    const auto copies = counts_left-- > 0 ? count_copies_(estimate_.choice) : std::nullopt;
+    return copies ? *copies * copy_cost_ : infinite_cost;
+  };
+  return cost + improver_.refine(penalty, 2 * copy_cost_);
 }
 
 /// True if the roots have a cover.

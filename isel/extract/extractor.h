@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isel/extract/choices.h"
+#include "isel/extract/copies.h"
 #include "isel/extract/improve.h"
 #include "isel/saturate/saturator.h"
 
@@ -17,7 +17,8 @@ struct Cover {
 class Extractor {
 public:
   Extractor(ValueGraph& graph, CostModel& costs, Saturator& saturator)
-      : graph_(graph), saturator_(saturator), choices_(graph, costs) {}
+      : graph_(graph), saturator_(saturator), choices_(graph, costs), count_copies_(choices_, graph, costs.target),
+        copy_cost_(costs.copy_cost()) {}
 
   /// Where there is none, sets the graph's origin to the instruction at fault and throws.
   Cover extract();
@@ -26,6 +27,7 @@ private:
   using Sources = llvm::SmallVector<SlotId, max_locations>;
 
   bool estimate();
+  double improve();
   bool lower_uncovered(bool in_any_location);
   Sources conflicting_sources(ClassId value) const;
   void leave_only_copies(const Sources& sources, SlotId home);
@@ -35,6 +37,8 @@ private:
   ValueGraph& graph_;
   Saturator& saturator_;
   Choices choices_;
+  CopyCounter count_copies_;
+  double copy_cost_;
   Estimator estimator_;
   Improver improver_;
   Estimate estimate_;

@@ -20,11 +20,27 @@ double Improver::run(const ChoiceGraph& graph, Estimate& estimate) {
   acquiring_.assign(graph.slots.size(), 0);
   sole_.assign(graph.slots.size(), marking_ = 0);
   seen_.assign(graph.slots.size(), search_ = 0);
-  double total = count_references();
+  penalty_of_ = nullptr;
+  penalty_ = 0;
+  const double total = count_references();
+  return total + improve_all();
+}
+
+double Improver::refine(llvm::function_ref<double()> penalty, double reach) {
+  penalty_of_ = penalty;
+  penalty_ = penalty();
+  reach_ = reach;
+  const double change = penalty_ == 0 ? 0 : improve_all();
+  return change + penalty_;
+}
+
+/// Gives the change in the options' cost.
+double Improver::improve_all() {
+  double total = 0;
   bool improved = true;
   for (int round = 0; improved && round < max_rounds; ++round) {
     improved = false;
-    for (auto slot = estimate.order.rbegin(); slot != estimate.order.rend(); ++slot) {
+    for (auto slot = estimate_->order.rbegin(); slot != estimate_->order.rend(); ++slot) {
       while (references_[*slot] != 0 && improve(*slot)) {
         total += change_;
         improved = true;
@@ -55,7 +71,8 @@ bool Improver::improve(SlotId slot) {
   for (const SlotId operand : operands) frees_some |= references_[operand] <= operands.size();
   mark_sole_uses(current);
   for (OptionId option = graph_->slots[slot].first_option; option < graph_->slots[slot].end_option; ++option) {
-    if (option == current || (!frees_some && graph_->options[option].cost >= graph_->options[current].cost)) continue;
+    if (option == current || (!frees_some && graph_->options[option].cost >= graph_->options[current].cost + slack()))
+      continue;
     if (added_cost(option) == impossible) continue;
     leans_on_sole_ = false;
     if (try_option(slot, option)) return true;
@@ -92,13 +109,20 @@ bool Improver::try_option(SlotId slot, OptionId option) {
   bool fits = true;
   for (const SlotId operand : graph_->operands_of(option)) fits = fits && acquire(operand);
   acquiring_[slot] = 0;
-  if (fits && release(old) && !reaches_itself(slot)) return true;
+  if (fits && release(old) && !reaches_itself(slot) && pays_off()) return true;
 
   for (auto undo = undo_.rbegin(); undo != undo_.rend(); ++undo) {
     estimate_->choice[undo->slot] = undo->choice;
     references_[undo->slot] = undo->references;
   }
   return false;
+}
+
+bool Improver::pays_off() {
+  const double penalty = penalty_of_ ? penalty_of_() : 0;
+  if (change_ + penalty - penalty_ > -least_gain) return false;
+  penalty_ = penalty;
+  return true;
 }
 
 /// A guess at what an option would add to the present cover.
@@ -137,7 +161,7 @@ bool Improver::acquire(SlotId slot) {
   return fits;
 }
 
-/// Drops an option's references, and those of all that this frees. True if the trial has then gained.
+/// Drops an option's references, and those of all that this frees. True if the trial may then have gained.
 bool Improver::release(OptionId option) {
   work_.assign(graph_->operands_of(option).begin(), graph_->operands_of(option).end());
   budget_ = trial_budget;
@@ -147,10 +171,10 @@ bool Improver::release(OptionId option) {
     remember(slot);
     if (--references_[slot] != 0) continue;
     change_ -= graph_->options[estimate_->choice[slot]].cost;
-    if (--budget_ < 0 && change_ > -least_gain) return false;
+    if (--budget_ < 0 && change_ > slack() - least_gain) return false;
     for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) work_.push_back(operand);
   }
-  return change_ < -least_gain;
+  return change_ < slack() - least_gain;
 }
 
 bool Improver::reaches_itself(SlotId start) {

@@ -2,6 +2,10 @@
 
 #include "isel/extract/estimate.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <algorithm>
+
 namespace egc {
 
 /// Lowers the true cost of a cover, in which a slot is paid for once however many use it. It tries each other option of
@@ -10,6 +14,9 @@ class Improver {
 public:
   /// Changes the estimate's choices, which must fill the roots. Gives the cost of the cover.
   double run(const ChoiceGraph& graph, Estimate& estimate);
+  /// Goes on from `run`, with a penalty that depends on the whole cover, and that one change lowers by at most `reach`.
+  /// Gives what that adds to the cost.
+  double refine(llvm::function_ref<double()> penalty, double reach);
   /// How many times the cover uses a slot.
   unsigned references(SlotId slot) const { return references_[slot]; }
 
@@ -21,10 +28,14 @@ private:
   };
 
   double count_references();
+  double improve_all();
   bool improve(SlotId slot);
   void mark_sole_uses(OptionId option);
   bool is_sole(SlotId slot) const { return sole_[slot] == marking_; }
   bool try_option(SlotId slot, OptionId option);
+  /// How much dearer than the present options a trial may be, and still gain.
+  double slack() const { return std::min(penalty_, reach_); }
+  bool pays_off();
   bool acquire(SlotId slot);
   bool release(OptionId option);
   double added_cost(OptionId option) const;
@@ -38,6 +49,8 @@ private:
   std::vector<Undo> undo_;
   std::vector<SlotId> work_;
   double change_ = 0;
+  llvm::function_ref<double()> penalty_of_;
+  double penalty_ = 0, reach_ = 0;
   std::uint32_t search_ = 0, marking_ = 0;
   bool charges_for_sole_ = false, leans_on_sole_ = false;
   int budget_ = 0;

@@ -42,6 +42,12 @@ Dependences::Dependences(const MachineFunction& function, std::span<const Succes
   index(code.size(), std::move(edges));
 }
 
+void Dependences::add(std::size_t instructions, Edges edges) {
+  for (InstructionId id = 0; id < instructions; ++id)
+    for (const InstructionId earlier : predecessors(id)) edges.push_back({id, earlier});
+  index(instructions, std::move(edges));
+}
+
 void Dependences::index(std::size_t instructions, Edges edges) {
   predecessors_ = {instructions, edges};
   for (auto& edge : edges) std::swap(edge.key, edge.value);

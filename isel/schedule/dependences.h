@@ -21,8 +21,11 @@ public:
   /// There is no instruction for no_state, nor for the state on entry unless Entry writes it.
   InstructionId writer(StateId state) const { return state == no_state ? no_instruction : writers_[state]; }
 
-private:
   using Edges = std::vector<Lists<InstructionId>::Entry>; // From each key to a predecessor.
+  /// They must be new, and close no cycle.
+  void add(std::size_t instructions, Edges edges);
+
+private:
   void index(std::size_t instructions, Edges edges);
   void order_successions(const MachineFunction& function, std::span<const Succession> successions, Edges& edges) const;
 

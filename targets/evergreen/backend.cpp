@@ -34,8 +34,8 @@ public:
 
   std::int64_t setting(std::string_view name) const override {
     static constexpr std::pair<std::string_view, std::int64_t> values[] = {
-        {"word_bits", 32},        {"narrow_bits", 32},   {"vector_bits", 0},  {"access_bits", 128},
-        {"throughput_weight", 4}, {"latency_weight", 0}, {"bytes_weight", 0},
+        {"word_bits", 32},     {"narrow_bits", 32}, {"vector_bits", 0}, {"access_bits", 128}, {"throughput_weight", 4},
+        {"latency_weight", 0}, {"issue_weight", 0}, {"two_address", 0}, {"bytes_weight", 0},
     };
     for (const auto& [key, value] : values)
       if (key == name) return value;

@@ -25,6 +25,8 @@ public:
         {"access_bits", 128},
         {"throughput_weight", 64},
         {"latency_weight", 1},
+        {"issue_weight", 0},
+        {"two_address", 0},
         {"bytes_weight", 1},
         {"generation", cpu_.generation},
         {"has_trap_handler", cpu_.is_hsa && cpu_.generation >= 9},

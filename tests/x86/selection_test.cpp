@@ -33,7 +33,7 @@ const std::string product = "define <4 x i32> @f(<4 x i32> %a, <4 x i32> %b) #0 
 TEST_CASE("a function gets another cover when only a cost changes") {
   const std::string ir = "define i32 @f(i32 %a) { %r = mul i32 %a, 9\n ret i32 %r }";
   CHECK(selected(ir) == Mnemonics{"leal"});
-  CHECK(selected(ir, "cost AT_SCALED latency 9, throughput 9, bytes 1") == Mnemonics{"shll", "leal"});
+  CHECK(selected(ir, "cost AT_SCALED latency 9, throughput 9, bytes 1") == Mnemonics{"imull"});
 }
 
 TEST_CASE("two chained target-independent rules bring an index's constant into the address") {

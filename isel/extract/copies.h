@@ -1,0 +1,40 @@
+#pragma once
+
+#include "isel/extract/choices.h"
+#include "isel/ties.h"
+
+namespace egc {
+
+/// Foresees the copies that a cover's tied and fixed operands will need, which no option can know by itself.
+class CopyCounter {
+public:
+  CopyCounter(const Choices& choices, const ValueGraph& graph, const Target& target)
+      : choices_(choices), graph_(graph), library_(graph.library), target_(target) {}
+
+  /// Nothing for a cover that is too large.
+  std::optional<unsigned> operator()(std::span<const OptionId> chosen);
+
+private:
+  using Id = TiePlanner::Id;
+  struct Made {
+    std::uint32_t round = 0;
+    Id step = TiePlanner::none, value = TiePlanner::none;
+  };
+
+  bool visit(SlotId slot, unsigned depth);
+  void add_instruction(SlotId slot, const Way& way, std::span<const SlotId> operands);
+  Id define(SlotId slot, Id step, const OperandForm& place);
+  bool is_flags(LocationId location) const { return target_.register_files()[location].kind == RegisterFile::Flags; }
+  void read(Id step, SlotId slot, int reg = -1);
+
+  const Choices& choices_;
+  const ValueGraph& graph_;
+  const Library& library_;
+  const Target& target_;
+  TiePlanner planner_;
+  std::span<const OptionId> chosen_;
+  std::vector<Made> made_; // By slot.
+  std::uint32_t round_ = 0;
+};
+
+} // namespace egc

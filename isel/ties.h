@@ -1,0 +1,82 @@
+#pragma once
+
+#include "rules/model.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <bitset>
+#include <vector>
+
+namespace egc {
+
+/// Decides which operand each two-address instruction of some straight-line code overwrites, and what must run first,
+/// so that few copies are needed. It takes registers to be plentiful. Extraction asks how many copies a cover would
+/// need, and the scheduler follows the plan.
+class TiePlanner {
+public:
+  using Id = std::uint16_t;
+  static constexpr Id none = 0xffff;
+  static constexpr unsigned max_steps = 192;
+
+  struct Step {
+    std::array<Id, 2> tied{none, none}; // The values that it could overwrite: two if it is commutative.
+    bool writes_flags = false;
+    bool swaps = false; // The plan has it overwrite the second.
+  };
+
+  void clear();
+  /// Steps are added after those that they follow. The last one follows all.
+  Id add_step();
+  void follow(Id step, Id earlier) { before_[step] |= before_[earlier], before_[step].set(earlier); }
+  /// A value that no step defines is there on entry. `reg` is negative unless its register is fixed.
+  Id define(Id step, LocationId file, int reg, bool is_tied = false, bool is_flag = false);
+  void read(Id step, Id value, int reg = -1);
+
+  /// Gives the number of copies.
+  unsigned plan();
+
+  std::vector<Step> steps;
+  std::vector<std::pair<Id, Id>> orders; // The plan needs each first step to run before the second.
+
+private:
+  using Steps = std::bitset<max_steps>;
+  struct Register {
+    LocationId file;
+    int number;
+    bool operator==(const Register&) const = default;
+  };
+  struct Value {
+    Id step;
+    Register start;
+    bool is_tied, is_flag;
+    bool is_overwritten = false; // Its last reader does that, and needs no copy.
+    bool is_placed = false;      // Its own register is planned.
+    Steps readers{};
+  };
+  struct Wish {
+    Id value;
+    Register reg;
+  };
+  /// How a value gets into a register: the extra copies, and for a tied one, its operand and whether that comes too.
+  struct Route {
+    unsigned copies;
+    bool swaps = false, continues = false;
+  };
+
+  Steps rivals(Id step, Id value) const;
+  bool can_be_last(Id step, Id value) const;
+  Steps occupation(Register reg) const;
+  Route route(Id value, Register reg, const Steps& occupied) const;
+  void grant(const Wish& wish);
+  void overwrite(Id step, bool swaps);
+  void run_before(Steps earlier, Id step);
+
+  std::vector<Steps> before_;
+  std::vector<Value> values_;
+  std::vector<Wish> wishes_;
+  std::vector<Id> flags_; // Among the values.
+  Steps settled_;
+  unsigned copies_ = 0;
+};
+
+} // namespace egc
