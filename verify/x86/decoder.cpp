@@ -2,83 +2,14 @@
 
 #include "targets/x86/backend.h"
 #include "verify/run/simulator.h"
+#include "verify/x86/libraries.h"
 #include "verify/x86/listing.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace egc::x86::simulator {
 
 using llvm::StringRef;
 
 namespace {
-
-constexpr StringRef size_letters = "bwlq";
-
-struct Line {
-  explicit Line(StringRef text)
-      : mnemonic(text.take_until(llvm::isSpace)), operands(text.drop_front(mnemonic.size()).trim()) {}
-
-  /// The size that the mnemonic adds to one of the stems, or 0.
-  unsigned size_after(std::initializer_list<StringRef> stems) const {
-    const std::size_t letter = size_letters.find(mnemonic.back());
-    return letter != StringRef::npos && llvm::is_contained(stems, mnemonic.drop_back()) ? 8 << letter : 0;
-  }
-
-  /// Nothing if one cannot be read.
-  std::optional<std::vector<Operand>> read_operands() const {
-    std::vector<Operand> found;
-    for (StringRef rest = operands; !rest.empty(); rest = rest.ltrim()) {
-      if (!found.empty() && !rest.consume_front(",")) return std::nullopt;
-      rest = rest.ltrim();
-      const auto operand = take_operand(rest);
-      if (!operand) return std::nullopt;
-      found.push_back(*operand);
-    }
-    return found;
-  }
-
-  StringRef mnemonic, operands;
-};
-
-/// The declared instruction that has the same effect on all bits, the carry of inc and dec apart.
-std::string respell(const Line& line) {
-  static const llvm::StringMap<StringRef> synonyms = {{"movapd", "movaps"},
-                                                      {"movdqa", "movaps"},
-                                                      {"movupd", "movups"},
-                                                      {"movdqu", "movups"},
-                                                      {"andps", "pand"},
-                                                      {"andpd", "pand"},
-                                                      {"andnps", "pandn"},
-                                                      {"andnpd", "pandn"},
-                                                      {"orps", "por"},
-                                                      {"orpd", "por"},
-                                                      {"xorps", "pxor"},
-                                                      {"xorpd", "pxor"},
-                                                      {"unpcklps", "punpckldq"},
-                                                      {"unpckhps", "punpckhdq"},
-                                                      {"unpcklpd", "punpcklqdq"},
-                                                      {"unpckhpd", "punpckhqdq"},
-                                                      {"cwtl", "movswl %ax, %eax"},
-                                                      {"cltq", "movslq %eax, %rax"}};
-  const auto synonym = synonyms.find(line.mnemonic);
-  std::string mnemonic = (synonym == synonyms.end() ? line.mnemonic : synonym->second).str();
-  const bool has_memory = line.operands.contains('(');
-  if (mnemonic == "movss" && has_memory) mnemonic = "movd";
-  if ((mnemonic == "movsd" && has_memory) || (mnemonic == "movlps" && line.operands.ends_with(")"))) mnemonic = "movq";
-  if (mnemonic == "movlhps" && !has_memory) mnemonic = "punpcklqdq";
-
-  const bool steps = line.size_after({"inc", "dec"}) != 0;
-  if (steps) mnemonic.replace(0, 3, mnemonic[0] == 'i' ? "add" : "sub");
-  const bool shifts_once = line.size_after({"shl", "shr", "sar", "rol", "ror"}) && !line.operands.contains(',');
-  return mnemonic + (steps || shifts_once ? " $1, " : " ") + line.operands.str();
-}
-
-/// Whether any one operand may be in memory, even in a form that egc has no use for.
-bool takes_memory_anywhere(const Line& line) {
-  const bool is_sized =
-      line.size_after({"adc", "sbb", "cmp", "test", "not", "neg", "mul", "shl", "shr", "sar", "rol", "ror"}) != 0;
-  return (is_sized || line.mnemonic.starts_with("set")) && line.operands.count('(') == 1;
-}
 
 /// Gives an operand its size, if it is an integer one that can have it.
 bool take_size(Operand& operand, unsigned bits) {
@@ -96,6 +27,8 @@ std::optional<Instruction> decode_move(const Line& line, Operand from, Operand t
     if (line.mnemonic != "movaps" && line.mnemonic != "movups" && line.mnemonic != "movq") return std::nullopt;
     from.bits = to.bits = line.mnemonic == "movq" ? 64 : 128;
   } else {
+    if (const unsigned bits = line.size_after({"xchg"}); bits != 0 && take_size(from, bits) && take_size(to, bits))
+      return Instruction{.kind = Instruction::Move, .inputs = {from, to}, .results = {to, from}};
     const unsigned bits = line.size_after({"mov"});
     const bool to_register = to.kind == Operand::Gpr || to.kind == Operand::HighByte;
     if (bits == 0 || !to_register || !take_size(from, bits) || !take_size(to, bits)) return std::nullopt;
@@ -134,14 +67,14 @@ Decoder::Decoder(const Library& library, const TargetOptions& options)
       with_all_features_(backend().make_target(library, {options.triple, "x86-64-v2"})), matcher_(*with_all_features_) {
 }
 
-std::optional<Instruction> Decoder::decode_declared(StringRef line) const {
+std::optional<Instruction> Decoder::decode_declared(StringRef text, const Conventions& conventions) const {
   const Library& library = target_->library;
-  const OperandReader read{matcher_, Locations(library), takes_memory_anywhere(Line(line))};
-  auto found = matcher_.match<Operand>(line, read, [&](const run::AsmInstruction<Operand>& reading) {
+  const OperandReader read{matcher_, Locations(library), conventions};
+  auto found = matcher_.match<Operand>(text, read, [&](const run::AsmInstruction<Operand>& reading) {
     return target_->has(library.forms[reading.form], reading.op.parameters);
   });
   if (!found) {
-    if (matcher_.match<Operand>(line, read)) throw Error("the CPU does not have this instruction");
+    if (matcher_.match<Operand>(text, read)) throw Error("the CPU does not have this instruction");
     return std::nullopt;
   }
   Instruction instruction{Instruction::Declared, found->op, std::move(found->inputs), std::move(found->results)};
@@ -155,25 +88,53 @@ std::optional<Instruction> Decoder::decode_declared(StringRef line) const {
   return instruction;
 }
 
-Instruction Decoder::decode(StringRef statement) const {
-  const Line written(statement);
-  if (StringRef rest = written.operands;
-      written.mnemonic.starts_with('j') && !take_symbol(rest).empty() && rest.empty()) {
-    auto jump = written.mnemonic == "jmp" ? Instruction()
-                                          : decode_declared(("set" + written.mnemonic.drop_front() + " %al").str());
-    if (!jump) throw run::Unsupported("the instruction '{}' is not known", written.mnemonic.str());
-    jump->kind = Instruction::Jump;
-    jump->label = written.operands;
-    return *jump;
+/// A jump or a call.
+std::optional<Instruction> Decoder::decode_transfer(const Line& line) const {
+  const bool calls = line.mnemonic.starts_with("call"), is_conditional = !calls && !line.mnemonic.starts_with("jmp");
+  StringRef rest = line.operands;
+  if (rest.consume_front("*")) {
+    auto address = take_operand(rest);
+    if (calls || is_conditional || !address || !take_size(*address, 64)) return std::nullopt;
+    return Instruction{.kind = Instruction::IndirectJump, .inputs = {*address}};
   }
-  const std::string text = respell(written);
-  const Line line(text);
-  auto instruction = decode_undeclared(line);
-  if (!instruction) instruction = decode_declared(text);
+  const StringRef label = take_symbol(rest);
+  const bool is_external = rest.consume_front("@PLT");
+  if (label.empty() || !rest.empty()) return std::nullopt;
+  if (calls || is_external) {
+    auto call = is_conditional ? std::nullopt : library_call(target_->library, label);
+    if (!call) throw run::Unsupported("the function '{}' is not known", label.str());
+    call->is_tail_call = !calls;
+    return call;
+  }
+  auto jump = is_conditional ? decode_declared(("set" + line.mnemonic.drop_front() + " %al").str()) : Instruction();
+  if (!jump) return std::nullopt;
+  jump->kind = Instruction::Jump;
+  jump->destinations = {{label.str()}};
+  return jump;
+}
+
+std::optional<Instruction> Decoder::decode_operation(const Line& line) const {
+  if (line.mnemonic == "rep") {
+    auto scan = line.operands.starts_with("bsf") ? decode_operation(Line(line.operands)) : std::nullopt;
+    if (scan) scan->may_count_zeros = scan->flags_unmodelled = true;
+    return scan;
+  }
+  const std::string text = line.respelled();
+  const Conventions conventions = line.conventions();
+  auto instruction = decode_undeclared(Line(text));
+  if (!instruction) instruction = decode_declared(text, conventions);
+  if (!instruction) return std::nullopt;
+  instruction->keeps_carry = line.size_after({"inc", "dec"}) != 0;
+  instruction->clears_vector = conventions.rest_of_vector == Conventions::Cleared;
+  return instruction;
+}
+
+Instruction Decoder::decode(StringRef statement) const {
+  const Line line(statement);
+  const bool transfers = line.mnemonic.starts_with('j') || line.mnemonic.starts_with("call");
+  const auto instruction = transfers ? decode_transfer(line) : decode_operation(line);
   if (!instruction)
-    throw run::Unsupported("the instruction '{}' is not known with these operands", written.mnemonic.str());
-  instruction->keeps_carry = written.size_after({"inc", "dec"}) != 0;
-  instruction->clears_vector = line.mnemonic == "movd" || line.mnemonic == "movq";
+    throw run::Unsupported("the instruction '{}' is not known with these operands", line.mnemonic.str());
   return *instruction;
 }
 

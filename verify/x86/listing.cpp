@@ -59,7 +59,17 @@ std::optional<std::int64_t> take_number(StringRef& text) {
   return is_negative ? -magnitude : magnitude;
 }
 
+bool Listing::Section::add_entry(StringRef directive, StringRef operands) {
+  const StringRef label = take_symbol(operands);
+  const bool is_relative = directive == ".long" && operands.consume_front("-") && operands == last_label;
+  if (!label.starts_with(".L") || !(is_relative || (directive == ".quad" && operands.empty()))) return false;
+  entries.push_back({bytes.size(), is_relative ? 4U : 8U, label});
+  bytes.resize(bytes.size() + entries.back().bytes);
+  return true;
+}
+
 bool Listing::Section::add_data(StringRef directive, StringRef operands) {
+  if (add_entry(directive, operands)) return true;
   llvm::SmallVector<std::int64_t, 2> values;
   for (StringRef field : llvm::split(operands, ',')) {
     field = field.trim();
@@ -109,6 +119,7 @@ void Listing::add(StringRef statement) {
     const Label label{current_, current_->statements.size(), current_->bytes.size()};
     if (!labels_.try_emplace(first.trim('"'), label).second) obstacle_ = statement;
     current_->label_offsets.push_back(label.offset);
+    current_->last_label = first;
     return add(rest.ltrim());
   }
   if (changes_reading(first) || (emits_nothing(first) && !rest.contains('"') && rest.contains(';')))
@@ -136,8 +147,12 @@ Constant Listing::constant(StringRef label) const {
   if (!section->statements.empty()) throw run::Unsupported("cannot read '{}'", section->statements[0].str());
   const auto next = llvm::upper_bound(section->label_offsets, offset);
   const std::size_t end = next == section->label_offsets.end() ? section->bytes.size() : *next;
-  return {llvm::ArrayRef(section->bytes).slice(offset, end - offset),
-          unsigned(llvm::MinAlign(section->alignment, offset))};
+  Constant constant{llvm::ArrayRef(section->bytes).slice(offset, end - offset),
+                    unsigned(llvm::MinAlign(section->alignment, offset))};
+  for (const TableEntry& entry : section->entries)
+    if (entry.offset >= offset && entry.offset < end)
+      constant.entries.push_back({entry.offset - offset, entry.bytes, entry.label});
+  return constant;
 }
 
 } // namespace egc::x86::simulator

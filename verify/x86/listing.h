@@ -8,10 +8,18 @@
 
 namespace egc::x86::simulator {
 
+/// An entry of a jump table: the address of a label or, in 4 bytes, its distance from the table.
+struct TableEntry {
+  std::size_t offset;
+  unsigned bytes;
+  llvm::StringRef label;
+};
+
 /// Read-only data, from its label to the next.
 struct Constant {
   llvm::ArrayRef<std::uint8_t> bytes;
   unsigned alignment = 1;
+  std::vector<TableEntry> entries;
 };
 
 /// The statements and constants of AT&T assembly text, by label. The text must outlive it.
@@ -22,6 +30,8 @@ public:
   /// From the label to the end of its section, without comments, labels, and directives that emit nothing.
   llvm::ArrayRef<llvm::StringRef> code(llvm::StringRef label) const;
   Constant constant(llvm::StringRef label) const;
+  /// The simulator takes a label of code to lie this far from each table that lists it.
+  std::int64_t distance_from_table(llvm::StringRef label) const { return (1 << 28) + code(label).size(); }
 
 private:
   struct Section {
@@ -29,9 +39,12 @@ private:
     std::vector<llvm::StringRef> statements; // In a constant section, those that could not be read as data.
     std::vector<std::uint8_t> bytes;
     std::vector<std::size_t> label_offsets;
+    llvm::StringRef last_label;
+    std::vector<TableEntry> entries;
     unsigned alignment = 1;
 
     bool add_data(llvm::StringRef directive, llvm::StringRef operands);
+    bool add_entry(llvm::StringRef directive, llvm::StringRef operands);
   };
   struct Label {
     const Section* section;

@@ -99,6 +99,10 @@ bool OperandReader::operator()(const run::OperandSlot& slot, StringRef& text, Op
 
   const auto allows = [&](LocationId location) { return (slot.form.locations >> location & 1) != 0; };
   const unsigned bits = slot.bits();
+  // A meaning that covers less than the register that is written is only part of what the instruction does.
+  if (slot.is_result && allows(locations.xmm) && bits < vector_bits &&
+      conventions.rest_of_vector == Conventions::Unknown)
+    return false;
   if (slot.implicit) {
     const auto kind = allows(locations.eflags) ? Operand::Flags : allows(locations.xmm) ? Operand::Xmm : Operand::Gpr;
     operand = {kind, bits, unsigned(slot.form.fixed)};
@@ -112,7 +116,6 @@ bool OperandReader::operator()(const run::OperandSlot& slot, StringRef& text, Op
   const bool is_right_register = slot.form.fixed < 0 || unsigned(slot.form.fixed) == operand.reg;
   const unsigned shown_bits = slot.style == "8" ? 8 : slot.style == "32" ? 32 : bits;
   switch (operand.kind) {
-  // A meaning that covers less than the register that is written is only part of what the instruction does.
   case Operand::Gpr:
     return allows(locations.gpr) && is_right_register && found->bits == shown_bits && bits >= shown_bits;
   case Operand::HighByte: return allows(locations.gpr) && slot.form.fixed < 0 && bits == 8 && shown_bits == 8;
@@ -120,13 +123,15 @@ bool OperandReader::operator()(const run::OperandSlot& slot, StringRef& text, Op
   case Operand::Immediate: return narrow_immediate(operand, bits) && matcher.immediate_kind(slot.form, operand.value);
   default: break;
   }
-  if (allows(locations.address)) operand.kind = Operand::Pointer;
-  if (allows(locations.address) || allows(locations.lane)) return true;
-  if (memory_for_gpr && allows(locations.gpr)) return slot.form.fixed < 0;
-  if (slot.form.modifiers != 0 && bits < vector_bits) return true;
-  // Frame slots and pool constants are aligned vectors, for which any other will do.
-  operand.alignment = vector_bits / 8;
-  return bits == vector_bits && (allows(locations.stack) || slot.form.immediates != 0);
+  if (allows(locations.address)) {
+    operand.kind = Operand::Pointer;
+    return true;
+  }
+  const bool is_vector = allows(locations.xmm) || allows(locations.stack) || bits == vector_bits;
+  const bool is_integer = (allows(locations.gpr) || allows(locations.lane)) && bits >= shown_bits;
+  operand.memory_bits = conventions.memory_bits ? conventions.memory_bits : is_vector ? vector_bits : shown_bits;
+  if (operand.memory_bits == vector_bits && !conventions.may_be_unaligned) operand.alignment = vector_bits / 8;
+  return conventions.takes_memory && slot.form.fixed < 0 && (is_vector || is_integer);
 }
 
 } // namespace egc::x86::simulator

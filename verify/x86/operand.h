@@ -17,6 +17,7 @@ struct Operand {
     State,
     Gpr,
     HighByte, // %ah, %ch, %dh or %bh
+    GprPair,
     Xmm,
     Flags,
     Immediate,
@@ -24,9 +25,21 @@ struct Operand {
     Contents // What is at the address.
   };
   Kind kind = State;
-  unsigned bits = 0, reg = 0, alignment = 1;
+  unsigned bits = 0, reg = 0, high_reg = 0, alignment = 1;
+  unsigned memory_bits = 0; // The size of the access, if not `bits`: the value is cut, or filled with zeros.
   llvm::APInt value = llvm::APInt();
   Address address;
+
+  unsigned accessed_bits() const { return memory_bits != 0 ? memory_bits : bits; }
+};
+
+/// What an instruction's name says beyond its declaration.
+struct Conventions {
+  enum Rest : std::uint8_t { Unknown, Kept, Cleared };
+  Rest rest_of_vector = Unknown; // Of an XMM register, where the meaning covers only a part.
+  bool takes_memory = false;     // In place of a register, even in a form that egc has no use for.
+  unsigned memory_bits = 0;      // If 0, the size of that register.
+  bool may_be_unaligned = false;
 };
 
 /// Takes an operand off the front of the text. Only a general register has its size yet, and memory is `Contents`.
@@ -41,7 +54,7 @@ struct OperandReader {
 
   const run::AsmMatcher& matcher;
   Locations locations;
-  bool memory_for_gpr = false; // Memory may stand where the form has a general register.
+  Conventions conventions;
 };
 
 } // namespace egc::x86::simulator

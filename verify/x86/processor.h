@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/evaluator.h"
-#include "verify/x86/decoder.h"
+#include "verify/x86/instruction.h"
 #include "verify/x86/listing.h"
 #include "verify/x86/stack.h"
 
@@ -39,7 +39,10 @@ public:
     for (const Operand& input : instruction.inputs) inputs.push_back(read(input));
     switch (instruction.kind) {
     case Instruction::Declared: return execute_declared(instruction, inputs);
-    case Instruction::Move: return write(instruction, instruction.results[0], inputs[0]);
+    case Instruction::Move:
+      for (const auto [result, value] : llvm::zip(instruction.results, inputs)) write(instruction, result, value);
+      return;
+    case Instruction::Call: return call(instruction, inputs);
     case Instruction::Push:
       set_stack_pointer(words_.plus(gprs[Rsp], -8));
       stack_.check_access(gprs[Rsp], 8, true, gprs[Rsp], true);
@@ -52,12 +55,17 @@ public:
     case Instruction::LoadX87: x87.insert(x87.begin(), {inputs[0], instruction.inputs[0].bits}); return;
     case Instruction::Trap: return domain_.require(words_.number(0, 1), "the function does not return");
     case Instruction::Jump:
+    case Instruction::IndirectJump:
     case Instruction::Return: return;
     }
   }
 
-  /// One bit: whether a jump is taken.
-  Value takes(const Instruction& jump) {
+  /// One bit: whether a jump goes there.
+  Value takes(const Instruction& jump, const Destination& destination) {
+    if (jump.kind == Instruction::IndirectJump)
+      return domain_.binary(
+          Eq, read(jump.inputs[0]),
+          words_.plus(symbol_address(destination.table), listing_.distance_from_table(destination.label)));
     if (jump.inputs.empty()) return words_.number(1, 1);
     check_flags_modelled(jump);
     const std::array inputs{read(jump.inputs[0]), read(jump.inputs[1])};
@@ -86,7 +94,10 @@ private:
   void execute_declared(const Instruction& instruction, std::span<const Value> inputs) {
     check_flags_modelled(instruction);
     const std::size_t accesses_before = domain_.log().size();
-    const auto results = apply_operation<D>(library_, domain_, instruction.op, inputs);
+    auto results = apply_operation<D>(library_, domain_, instruction.op, inputs);
+    if (const unsigned bits = instruction.results[0].bits; instruction.may_count_zeros)
+      results[0] = domain_.select(domain_.binary(And, domain_.slice(results[1], zero_flag, 1), domain_.junk(1)),
+                                  words_.number(bits, bits), results[0]);
     const auto pointer = llvm::find_if(instruction.inputs, is(Operand::Pointer));
     for (std::size_t i = accesses_before; i < domain_.log().size(); ++i)
       check_access(pointer->address, inputs[pointer - instruction.inputs.begin()], domain_.log()[i].bytes,
@@ -95,9 +106,24 @@ private:
     for (unsigned i = results.size(); i-- > 0;) write(instruction, instruction.results[i], results[i]);
   }
 
+  void call(const Instruction& instruction, std::span<const Value> inputs) {
+    if (!instruction.is_tail_call) stack_.call(gprs[Rsp]);
+    if (instruction.op.code >= UDiv && instruction.op.code <= SRem)
+      domain_.require(domain_.binary(Ne, inputs[1], domain_.constant(llvm::APInt(128, 0))), "it divides by zero");
+    if (!x87.empty()) throw Error("the x87 stack is not empty at a call");
+    for (unsigned reg = 0; reg < register_count; ++reg) {
+      xmms[reg] = domain_.junk(128);
+      if (reg == Rsp || llvm::is_contained(callee_saved, Gpr(reg))) continue;
+      gprs[reg] = domain_.junk(64);
+      from_stack[reg] = false;
+    }
+    flags = domain_.junk(flag_count);
+    write(instruction, instruction.results[0], apply_operation<D>(library_, domain_, instruction.op, inputs)[0]);
+  }
+
   bool is_from_stack(const Address& address) const { return address.base && from_stack[*address.base]; }
 
-  void check_access(const Address& address, const Value& value, unsigned bytes, bool is_write) const {
+  void check_access(const Address& address, const Value& value, unsigned bytes, bool is_write) {
     stack_.check_access(value, bytes, is_write, gprs[Rsp], is_from_stack(address));
   }
 
@@ -106,7 +132,14 @@ private:
     const Constant constant = listing_.constant(symbol);
     std::vector<Value> bytes;
     for (const std::uint8_t byte : constant.bytes) bytes.push_back(words_.number(byte, 8));
-    return symbols_[symbol] = words_.allocate(symbol, bytes.size(), constant.alignment, bytes);
+    const Value address = words_.reserve(bytes.size(), constant.alignment);
+    for (const TableEntry& entry : constant.entries) {
+      const Value value =
+          words_.plus(entry.bytes == 8 ? address : words_.number(0), listing_.distance_from_table(entry.label));
+      for (unsigned i = 0; i < entry.bytes; ++i) bytes[entry.offset + i] = domain_.slice(value, 8 * i, 8);
+    }
+    domain_.add_buffer(symbol, run::global_space, address, bytes.size(), bytes, true);
+    return symbols_[symbol] = address;
   }
 
   Value locate(const Address& address, unsigned bits = 64) {
@@ -132,6 +165,7 @@ private:
     case Operand::State: return D::state();
     case Operand::Gpr: return domain_.slice(gprs[operand.reg], 0, operand.bits);
     case Operand::HighByte: return domain_.slice(gprs[operand.reg], 8, 8);
+    case Operand::GprPair: return domain_.concat(gprs[operand.reg], gprs[operand.high_reg]);
     case Operand::Xmm: return domain_.slice(xmms[operand.reg], 0, operand.bits);
     case Operand::Flags: return operand.bits == flag_count ? flags : rflags();
     case Operand::Immediate: return domain_.constant(operand.value);
@@ -139,13 +173,17 @@ private:
     case Operand::Contents: break;
     }
     const Value address = locate(operand.address);
-    check_access(operand.address, address, operand.bits / 8, false);
-    return words_.load(address, operand.bits, operand.alignment);
+    const unsigned bits = operand.accessed_bits();
+    check_access(operand.address, address, bits / 8, false);
+    return words_.resize(words_.load(address, bits, operand.alignment), bits, operand.bits);
   }
 
   void write(const Instruction& instruction, const Operand& operand, const Value& value) {
     if (operand.kind == Operand::Gpr || operand.kind == Operand::HighByte) {
       write_gpr(instruction, operand, value);
+    } else if (operand.kind == Operand::GprPair) {
+      gprs[operand.reg] = domain_.slice(value, 0, 64);
+      gprs[operand.high_reg] = domain_.slice(value, 64, 64);
     } else if (operand.kind == Operand::Xmm) {
       const Value rest = instruction.clears_vector ? domain_.constant(llvm::APInt(128, 0)) : xmms[operand.reg];
       xmms[operand.reg] = words_.insert(rest, 128, value, 0, operand.bits);
@@ -153,8 +191,9 @@ private:
       write_flags(instruction, operand, value);
     } else if (operand.kind == Operand::Contents) {
       const Value address = locate(operand.address);
-      check_access(operand.address, address, operand.bits / 8, true);
-      words_.store(address, value, operand.bits, operand.alignment);
+      const unsigned bits = operand.accessed_bits();
+      check_access(operand.address, address, bits / 8, true);
+      words_.store(address, words_.resize(value, operand.bits, bits), bits, operand.alignment);
     }
   }
 

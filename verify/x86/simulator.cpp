@@ -1,17 +1,19 @@
 #include "isel/assembly.h"
 #include "verify/run/domain.h"
 #include "verify/x86/call.h"
+#include "verify/x86/decoder.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
 #include <map>
+#include <set>
 
 namespace egc::x86::simulator {
 
 namespace {
 
-constexpr std::uint64_t max_steps = 100'000'000;
+constexpr std::string_view stray_jump = "it jumps to no label of its table";
 
 /// Concrete values behind the interface of SymbolicMachine.
 struct ConcreteMachine : run::MachineDomain {
@@ -60,14 +62,19 @@ public:
     run::Outcome outcome;
     for (unsigned next = 0; next != code.size();) {
       const Instruction& instruction = *code[next++];
-      if (++outcome.instructions > max_steps)
-        throw Error("the function does not return within {} instructions", max_steps);
+      if (++outcome.instructions > options.max_instructions)
+        throw Error("the function does not return within {} instructions", options.max_instructions);
       if (options.trace) *options.trace << instruction.text << '\n';
       naming_faults(instruction.text, [&] {
         call.processor().execute(instruction);
-        if (instruction.kind == Instruction::Jump && call.processor().takes(instruction).isOne())
-          next = instruction.target;
-        if (instruction.kind != Instruction::Return) return;
+        const auto taken = llvm::find_if(instruction.destinations, [&](const Destination& destination) {
+          return call.processor().takes(instruction, destination).isOne();
+        });
+        if (taken != instruction.destinations.end())
+          next = taken->index;
+        else if (instruction.kind == Instruction::IndirectJump)
+          throw Error("{}", stray_jump);
+        if (!instruction.returns()) return;
         outcome.results = call.finish();
         next = code.size();
       });
@@ -100,11 +107,14 @@ public:
       machine.at(instruction.text);
       naming_faults(instruction.text, [&] {
         call.processor().execute(instruction);
-        const bool jumps = instruction.kind == Instruction::Jump;
-        const run::Guard taken = jumps ? machine.guard(call.processor().takes(instruction)) : run::nowhere;
-        go(instruction.target, machine.guards().both(step->guard, taken));
-        if (instruction.kind != Instruction::Trap)
-          go(graph[step->node].back(), machine.guards().both(step->guard, !taken));
+        run::Guard rest = step->guard;
+        for (const Destination& destination : instruction.destinations) {
+          const run::Guard taken = machine.guard(call.processor().takes(instruction, destination));
+          go(destination.index, machine.guards().both(rest, taken));
+          rest = machine.guards().both(rest, !taken);
+        }
+        if (instruction.kind == Instruction::IndirectJump) machine.require(machine.bit(!rest), stray_jump);
+        if (instruction.may_go_on() || instruction.returns()) go(graph[step->node].back(), rest);
       });
     }
     return results;
@@ -116,11 +126,11 @@ private:
 
   static llvm::SmallVector<unsigned, 2> successors(const Code& code, unsigned index) {
     const Instruction& instruction = *code[index];
-    if (instruction.kind == Instruction::Return) return {unsigned(code.size())};
-    if (instruction.kind == Instruction::Trap) return {};
-    if (instruction.kind != Instruction::Jump) return {index + 1};
-    if (instruction.inputs.empty()) return {instruction.target};
-    return {instruction.target, index + 1};
+    if (instruction.returns()) return {unsigned(code.size())};
+    llvm::SmallVector<unsigned, 2> all;
+    for (const Destination& destination : instruction.destinations) all.push_back(destination.index);
+    if (instruction.may_go_on()) all.push_back(index + 1);
+    return all;
   }
 
   /// Gives `into` the values of `from` wherever a guard holds.
@@ -141,10 +151,22 @@ private:
     for (const auto [value, other] : llvm::zip(from.x87, into.x87)) choose(value.first, other.first);
   }
 
+  std::vector<Destination> listed_in(const std::set<std::string>& tables) const {
+    std::vector<Destination> all;
+    for (const std::string& table : tables) {
+      std::set<llvm::StringRef> seen;
+      for (const TableEntry& entry : listing_.constant(table).entries)
+        if (seen.insert(entry.label).second) all.push_back({entry.label.str(), table});
+    }
+    if (all.empty()) throw run::Unsupported("it jumps through no table");
+    return all;
+  }
+
   const Code& code_of(const ir::Function& function) {
     if (const auto found = decoded_.find(function.name); found != decoded_.end()) return found->second;
     const auto statements = listing_.code(symbol_name(function.name));
     Code code;
+    std::set<std::string> symbols; // Those named so far, among which an indirect jump's table must be.
     for (std::vector<unsigned> work{0}; !work.empty();) {
       const unsigned index = work.back();
       work.pop_back();
@@ -154,14 +176,18 @@ private:
       llvm::replace(text, '\t', ' ');
       naming_faults(text, [&] {
         Instruction& instruction = code[index].emplace(decoder_.decode(text));
-        if (instruction.kind != Instruction::Jump) return;
-        const auto rest = listing_.code(instruction.label);
-        if (rest.end() != statements.end() || rest.size() > statements.size())
-          throw run::Unsupported("it leaves the function");
-        instruction.target = statements.size() - rest.size();
+        for (const Operand& input : instruction.inputs)
+          if (!input.address.symbol.empty()) symbols.insert(input.address.symbol);
+        if (instruction.kind == Instruction::IndirectJump) instruction.destinations = listed_in(symbols);
+        for (Destination& destination : instruction.destinations) {
+          const auto rest = listing_.code(destination.label);
+          if (rest.end() != statements.end() || rest.size() > statements.size())
+            throw run::Unsupported("it leaves the function");
+          destination.index = statements.size() - rest.size();
+        }
       });
       code[index]->text = std::move(text);
-      if (code[index]->kind != Instruction::Return) llvm::append_range(work, successors(code, index));
+      if (!code[index]->returns()) llvm::append_range(work, successors(code, index));
     }
     return decoded_[function.name] = std::move(code);
   }

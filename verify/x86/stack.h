@@ -15,6 +15,10 @@ struct Words {
   }
   Value plus(const Value& a, std::int64_t b) const { return b == 0 ? a : domain.binary(Add, a, number(b)); }
 
+  Value resize(const Value& value, unsigned from, unsigned to) const {
+    return to > from ? domain.convert(ZExt, value, to) : domain.slice(value, 0, to);
+  }
+
   /// `whole`, which has `size` bits, with `bits` of them replaced.
   Value insert(const Value& whole, unsigned size, const Value& part, unsigned offset, unsigned bits) const {
     const unsigned end = offset + bits;
@@ -30,16 +34,18 @@ struct Words {
                                domain.constant(llvm::APInt::getAllOnes(bits)));
   }
 
-  /// The address of a new buffer, which is no more aligned than is asked.
-  Value allocate(std::string name, unsigned size, unsigned alignment, std::span<const Value> constant_bytes = {}) {
+  /// An address for a new buffer, which is no more aligned than is asked.
+  Value reserve(unsigned size, unsigned alignment) {
     constexpr std::uint64_t spacing = 1 << 16;
-    Value address = number(next_address + alignment);
-    next_address += llvm::alignTo(size + 2 * alignment, spacing);
     if constexpr (std::is_same_v<Value, run::Term>) {
       const unsigned zeros = llvm::Log2_32(alignment);
-      address = zeros == 0 ? domain.junk(64) : domain.concat(number(0, zeros), domain.junk(64 - zeros));
+      return zeros == 0 ? domain.junk(64) : domain.concat(number(0, zeros), domain.junk(64 - zeros));
     }
-    domain.add_buffer(std::move(name), run::global_space, address, size, constant_bytes, !constant_bytes.empty());
+    return number(std::exchange(next_address, next_address + llvm::alignTo(size + 2 * alignment, spacing)) + alignment);
+  }
+  Value allocate(std::string name, unsigned size, unsigned alignment) {
+    const Value address = reserve(size, alignment);
+    domain.add_buffer(std::move(name), run::global_space, address, size, {}, false);
     return address;
   }
 
@@ -61,7 +67,7 @@ public:
   Value argument(unsigned position) const { return words_.plus(base_, arguments_offset + position); }
 
   /// `derived` says that the address was computed from the stack pointer, which decides where its value does not.
-  void check_access(const Value& address, unsigned bytes, bool is_write, const Value& pointer, bool derived) const {
+  void check_access(const Value& address, unsigned bytes, bool is_write, const Value& pointer, bool derived) {
     const Value start = offset_of(address);
     const auto known = domain_.as_constant(start);
     if (known ? known->uge(size_ + callers_bytes) : !derived) return;
@@ -69,6 +75,7 @@ public:
     domain_.require(at_most(words_.plus(offset_of(pointer), -red_zone_), start),
                     red_zone_ ? "the access is below the red zone" : "the access is below the stack pointer");
     if (!is_write) return;
+    lowest_written_ = std::min(lowest_written_, known ? known->getSExtValue() : current_ - red_zone_);
     const Value end = words_.plus(start, bytes);
     const Value in_arguments =
         domain_.binary(And, at_most(words_.number(arguments_offset), start), at_most(end, words_.number(size_)));
@@ -83,13 +90,16 @@ public:
     const std::int64_t now = known->getSExtValue();
     if (now > entry_offset) throw Error("the stack pointer rises into the caller's frame");
     if (now < red_zone_) throw run::Unsupported("the frame has more than {} bytes", entry_offset - red_zone_);
-    if (const std::int64_t from = std::max(now, lowest_); from < current_) {
-      const unsigned bits = 8 * (current_ - from);
-      for (unsigned done = 0; done < bits; done += 8)
-        words_.store(words_.plus(base_, from - red_zone_ + done / 8), domain_.junk(8), 8);
-    }
+    spoil(now - red_zone_, current_ - red_zone_);
     current_ = now;
-    lowest_ = std::min(lowest_, now);
+  }
+
+  /// The callee needs an aligned stack, and uses what lies below.
+  void call(const Value& pointer) {
+    const auto known = domain_.as_constant(offset_of(pointer));
+    if (!known) throw run::Unsupported("the stack pointer is not known at a call");
+    domain_.require(words_.number(known->countr_zero() >= 4, 1), "the stack is not aligned to 16 at a call");
+    spoil(current_ - red_zone_, current_);
   }
 
   void resume(const Value& pointer) {
@@ -101,9 +111,14 @@ private:
 
   Value offset_of(const Value& address) const { return domain_.binary(Sub, address, base_); }
 
+  void spoil(std::int64_t from, std::int64_t end) {
+    for (std::int64_t at = std::max(from, lowest_written_); at < end; ++at)
+      words_.store(words_.plus(base_, at), domain_.junk(8), 8);
+  }
+
   Words<D>& words_;
   D& domain_;
-  std::int64_t size_, red_zone_, current_ = entry_offset, lowest_ = entry_offset;
+  std::int64_t size_, red_zone_, current_ = entry_offset, lowest_written_ = entry_offset;
   Value base_;
 };
 
