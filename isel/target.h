@@ -9,6 +9,7 @@ namespace egc {
 namespace ir {
 class Module;
 }
+class Editor;
 
 /// How a calling convention puts values into the e-graph and takes them out.
 class AbiBuilder {
@@ -78,6 +79,8 @@ public:
   virtual MemoryKind memory_kind(unsigned address_space) const = 0;
   /// Whether an atomic operation of the rule files has an instruction. The others become loops of `atomic.cmpxchg`.
   virtual bool has_atomic(std::string_view, const Access&) const { return true; }
+  /// Rewrites the loads and stores that the rules could not cover as they stand.
+  virtual void adapt_accesses(Editor&) const {}
   virtual const RegisterFiles& register_files() const = 0;
 
   /// A value for each argument that `used` marks; the other entries are ignored.
