@@ -43,8 +43,11 @@ struct MemoryKind {
   bool is_generic = false;   // Its addresses reach the other spaces too.
   unsigned pointer_bits = 0; // If set, addresses are first zero-extended to this size.
   unsigned merged_bits = 0;  // Neighbouring accesses become one, of up to this size.
+  
   /// Whether two accesses of some bytes each, a distance apart, are too: as `load.pair` or `store.pair`.
   bool (*can_pair)(unsigned bytes, std::uint64_t distance) = nullptr;
+  /// Accesses need no alignment, and cost so little that only those that make up one value are merged.
+  bool is_cheap = false;
 };
 
 /// Which branches a target can take.
