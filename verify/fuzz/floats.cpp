@@ -16,7 +16,7 @@ Value Generator::float_condition(const Type& type, unsigned depth) {
   if (choose_.percent(10)) return intrinsic(type, "is.fpclass", {a, splat(i32, choose_.below(1024))});
   const char* predicate =
       choose_.pick({"olt", "ole", "ogt", "oge", "oeq", "one", "ord", "ult", "ule", "ugt", "uge", "ueq", "une", "uno"});
-  return {type, out_.instruction("fcmp {} {}, {}", predicate, a.typed(), operand(compared, depth).name)};
+  return compare(predicate, a, operand(compared, depth));
 }
 
 Value Generator::real(const Type& type, unsigned depth) {

@@ -17,7 +17,9 @@ std::span<const TargetOptions> all_cpus() {
                                        {"r600--", "cypress"},
                                        {"r600--", "redwood"},
                                        {"x86_64-unknown-linux", "x86-64"},
-                                       {"x86_64-unknown-linux", "penryn"}};
+                                       {"x86_64-unknown-linux", "core2"},
+                                       {"x86_64-unknown-linux", "penryn"},
+                                       {"x86_64-unknown-linux", "nehalem"}};
   return cpus;
 }
 
@@ -25,7 +27,8 @@ Vocabulary vocabulary_for(const TargetOptions& cpu) {
   if (cpu.triple.starts_with("amdgcn"))
     return {Vocabulary::AmdgcnKernel, all_features & ~(cpu.cpu == "tahiti" ? features({Feature::Flat}) : 0)};
   if (cpu.triple.starts_with("r600")) return {Vocabulary::R600Kernel};
-  return {Vocabulary::Function, features({Feature::Flow, Feature::Pressure})};
+  return {Vocabulary::Function, features({Feature::Division, Feature::Conversions, Feature::Intrinsics, Feature::Floats,
+                                          Feature::Flow, Feature::Pressure, Feature::Idioms})};
 }
 
 std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate) {

@@ -16,7 +16,7 @@ constexpr unsigned max_outputs = 12, max_helpers = 3, max_argument_bits = 512, m
 std::string Generator::main_function() {
   divergent_ = is_kernel() && choose_.percent(has(Feature::Flow) || has(Feature::Barriers) ? 80 : 50);
   usual_ = choose_.part([&] { return any_type(); });
-  depth_ = has(Feature::Flow) ? choose_.pick({1U, 2U, 2U, 3U}) : choose_.pick({2U, 4U, 4U, 6U});
+  depth_ = has(Feature::Flow) || has(Feature::Idioms) ? choose_.pick({1U, 2U, 2U, 3U}) : choose_.pick({2U, 4U, 4U, 6U});
   const bool flushes = choose_.percent(20) && has(Feature::Floats) && is_kernel();
   may_be_open_ = !has(Feature::Flow);
   declare_variables();
@@ -33,9 +33,11 @@ std::string Generator::main_function() {
   for (const Value& variable : std::span(variables).subspan(ballast_)) store(variable);
 
   may_be_open_ = true;
-  choose_.list(max_outputs, has(Feature::Flow) ? 10 : choose_.pick({10U, 10U, 50U, 85U}), [&] {
-    if (!special_access()) store_output();
-  });
+  // Other uses of a value keep many rules from firing.
+  if (!has(Feature::Idioms) || choose_.percent(50))
+    choose_.list(max_outputs, has(Feature::Flow) ? 10 : choose_.pick({10U, 10U, 50U, 85U}), [&] {
+      if (!special_access()) store_output();
+    });
   const Value last = output();
   if (!is_kernel()) {
     out_.statement("ret {}", last.typed());
@@ -105,6 +107,11 @@ unsigned Generator::float_width() {
 }
 
 Type Generator::any_type() {
+  if (has(Feature::Idioms) && choose_.percent(70)) {
+    const Type lane = has(Feature::Floats) && choose_.percent(50) ? i32.floats(float_width())
+                                                                  : i32.integers(choose_.pick({32U, 16U, 8U, 64U}));
+    return choose_.percent(60) ? register_of(lane) : lane;
+  }
   const Type type =
       choose_.percent(has(Feature::Floats) ? 50 : 10) ? i32.floats(float_width()) : i32.integers(any_width(1));
   return choose_.percent(has(Feature::Flow) ? 25 : 45) ? type.times(any_lanes(type.width)) : type;
@@ -148,10 +155,12 @@ Value Generator::leaf(const Type& type, unsigned kind) {
 Value Generator::value(const Type& type, unsigned depth) {
   constexpr unsigned leaf_kinds = 4;
   const Value made = choose_.part([&] {
-    const unsigned kind = choose_.below(leaf_kinds + depth * 5);
+    const unsigned kind = choose_.below(leaf_kinds + depth * (has(Feature::Idioms) ? 10 : 5));
     if (kind < leaf_kinds || module_.work > max_work) return leaf(type, kind % leaf_kinds);
     module_.work += type.lanes * std::max(type.width, 32U);
     if (has(Feature::Calls) && choose_.percent(10)) return call_helper(type, depth - 1);
+    if (has(Feature::Idioms) && choose_.percent(45))
+      if (const auto shaped = idiom(type, depth - 1)) return *shaped;
     if (choose_.percent(type.is_float || has(Feature::Flow) ? 20 : 30)) return moved(type, depth - 1);
     if (type.is_float)
       return has(Feature::Floats) && !choose_.percent(20) ? real(type, depth - 1) : converted_to_float(type, depth - 1);
@@ -168,10 +177,11 @@ Value Generator::operand(const Type& type, unsigned depth) {
 
 std::string generate_function(const std::string& name, const Vocabulary& vocabulary, Choices& choices) {
   // Programs with few features each find more than those with all.
-  Generator::Module module{name, {vocabulary.kind}};
-  for (unsigned index = 0; index < unsigned(Feature::count); ++index) {
+  const Features idioms = vocabulary.features & features({Feature::Idioms});
+  Generator::Module module{name, {vocabulary.kind, idioms}};
+  for (unsigned index = 0; index < unsigned(Feature::Idioms); ++index) {
     const auto feature = Feature(index);
-    const unsigned chance = feature == Feature::Flow          ? 75
+    const unsigned chance = feature == Feature::Flow          ? (idioms ? 25 : 75)
                             : feature == Feature::Pressure    ? 15
                             : feature == Feature::Conversions ? 80
                                                               : 35;

@@ -21,7 +21,7 @@ enum class Feature : std::uint8_t {
   Atomics,
   Barriers, // With local variables.
   Flat,
-  count
+  Idioms // The types and patterns of SIMD code. A program has them whenever its vocabulary does.
 };
 
 using Features = unsigned;
@@ -31,7 +31,8 @@ constexpr Features features(std::initializer_list<Feature> list) {
   for (const Feature feature : list) set |= 1U << unsigned(feature);
   return set;
 }
-constexpr Features all_features = features({Feature::count}) - 1;
+/// But for the idioms.
+constexpr Features all_features = features({Feature::Idioms}) - 1;
 
 struct Vocabulary {
   enum Kind : std::uint8_t { Function, AmdgcnKernel, R600Kernel };

@@ -18,21 +18,24 @@ Type reshaped(const Type& type, Choices& choices) {
 
 } // namespace
 
-Value Generator::splat(const Type& type, std::uint64_t number) {
-  const std::string lane = llvm::toString(llvm::APInt(64, number).zextOrTrunc(type.width), 10, false);
+Value Generator::splat(const Type& type, const llvm::APInt& number) {
+  const std::string lane = llvm::toString(number.zextOrTrunc(type.width), 10, false);
   return {type, type.is_vector ? fmt::format("splat (i{} {})", type.width, lane) : lane};
 }
 
-/// With a `limit`, each lane is below it.
-Value Generator::constant(const Type& type, unsigned limit) {
+/// With a `limit`, each lane is below it. One that `divides` has no lane of 0 or -1.
+Value Generator::constant(const Type& type, unsigned limit, bool divides) {
   if (type.is_float) return float_constant(type);
   const bool differs = choose_.percent(40);
   run::Random random(choose_.below(1000));
   std::vector<std::string> lanes;
   for (unsigned i = 0; i < type.lanes; ++i) {
-    const llvm::APInt lane = limit > 0            ? llvm::APInt(type.width, random.below(limit))
-                             : random.percent(80) ? random.edge(type.width)
-                                                  : random.bits(type.width);
+    llvm::APInt lane = limit > 0            ? llvm::APInt(type.width, random.below(limit))
+                       : random.percent(80) ? random.edge(type.width)
+                                            : random.bits(type.width);
+    if (has(Feature::Idioms) && limit == 0 && random.percent(divides ? 60 : 25))
+      lane = llvm::APInt(64, random.below(130)).zextOrTrunc(type.width);
+    if (divides && (lane + 1).ule(1)) lane = llvm::APInt(type.width, 3);
     lanes.push_back(i == 0 || differs ? llvm::toString(lane, 10, type.width > 1) : lanes[0]);
   }
   if (!type.is_vector) return {type, lanes[0]};
@@ -48,7 +51,8 @@ Value Generator::cast(std::string_view name, const Value& from, const Type& to) 
 }
 
 Value Generator::compare(std::string_view predicate, const Value& a, const Value& b) {
-  return {a.type.integers(1), out_.instruction("icmp {} {}, {}", predicate, a.typed(), b.name)};
+  return {a.type.integers(1),
+          out_.instruction("{}cmp {} {}, {}", a.type.is_float ? 'f' : 'i', predicate, a.typed(), b.name)};
 }
 
 Value Generator::select(const Value& condition, const Value& a, const Value& b) {
@@ -74,6 +78,8 @@ Value Generator::below(const Type& type, unsigned limit, unsigned depth) {
 
 /// Operations that do not look at the bits they move.
 Value Generator::moved(const Type& type, unsigned depth) {
+  if (has(Feature::Idioms) && type.is_vector && choose_.percent(50))
+    return choose_.percent(25) ? built(type, depth) : regular_shuffle(type, depth);
   const Type index = i32.integers(choose_.pick({32U, 32U, 64U, 8U}));
   const unsigned kind = choose_.below(8);
   if (kind < 2) {
@@ -101,13 +107,12 @@ Value Generator::shuffle(const Type& type, unsigned depth) {
   const Value a = value(from, depth), b = value(from, depth);
   run::Random random(choose_.below(1000));
   const unsigned jumps = random.pick({0, 30, 100}), step = random.pick({1, 1, 0, 2});
-  std::vector<std::string> mask;
+  std::vector<int> mask;
   for (unsigned lane = random.below(2 * from.lanes); mask.size() < type.lanes;) {
-    mask.push_back(random.percent(4) && may_be_open_ ? "i32 poison" : fmt::format("i32 {}", lane));
+    mask.push_back(random.percent(4) && may_be_open_ ? poison_lane : int(lane));
     lane = (random.percent(jumps) ? random.below(2 * from.lanes) : lane + step) % (2 * from.lanes);
   }
-  return {type, out_.instruction("shufflevector {}, {}, {} <{}>", a.typed(), b.typed(), type.integers(32).text(),
-                                 llvm::join(mask, ", "))};
+  return shuffled(a, b, mask);
 }
 
 /// One field of an intrinsic with overflow; the other may be stored.

@@ -172,6 +172,18 @@ void Generator::copy_block() {
   out_.statement("call void @llvm.{}({}, {}, {}, i1 false)", kind, target, source, length.typed());
 }
 
+/// It reads and writes the same place.
+void Generator::update() {
+  const Type type = choose_.percent(60) ? i32.integers(any_width(1)) : usual_.integers(usual_.width);
+  const std::string where = choose_.part([&] { return access(type, true); });
+  const Value old{type, out_.instruction("load {}, {}", type.text(), where)};
+  const std::string name = choose_.pick({"add", "sub", "and", "or", "xor", "shl", "lshr", "ashr"});
+  const Value changed =
+      binary(name, old, name.find("sh") == std::string::npos ? operand(type, 1) : below(type, type.width, 1));
+  out_.statement("store {}, {}", changed.typed(), where);
+  if (choose_.percent(30)) store(compare(choose_.pick({"eq", "slt"}), changed, splat(type, 0)));
+}
+
 /// Either all work-items update one place in a way that commutes, or each has its own and uses the old value.
 void Generator::atomic() {
   const Type type = choose_.percent(25) ? i32.integers(64) : i32;
@@ -240,6 +252,8 @@ bool Generator::special_access() {
     atomic();
   else if (has(Feature::Copies) && choose_.percent(30))
     copy_block();
+  else if (has(Feature::Idioms) && choose_.percent(20))
+    update();
   else
     return false;
   return true;

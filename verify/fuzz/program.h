@@ -12,6 +12,7 @@ namespace egc::fuzz {
 constexpr Type i32, i1{1, 1};
 /// No value is read or made that would overfill a GPU's registers, kernel arguments or local memory.
 constexpr unsigned max_bits = 2048;
+constexpr int poison_lane = -1;
 
 /// One function while it is generated. Expressions grow from their results down. In each choice, 0 is the simplest
 /// option.
@@ -63,6 +64,8 @@ private:
   bool has(Feature feature) const { return (module_.vocabulary.features & features({feature})) != 0; }
   std::string new_symbol() { return fmt::format("@{}.{}", module_.name, module_.symbols++); }
 
+  class Idiom;
+
   // generator.cpp
   const char* extension(const Type& type);
   unsigned any_width(unsigned lanes);
@@ -97,8 +100,10 @@ private:
   Value turn_limit(bool is_uniform);
 
   // integers.cpp
-  static Value splat(const Type& type, std::uint64_t number);
-  Value constant(const Type& type, unsigned limit = 0);
+  static Value splat(const Type& type, const llvm::APInt& number);
+  static Value splat(const Type& type, std::uint64_t number) { return splat(type, llvm::APInt(64, number)); }
+
+  Value constant(const Type& type, unsigned limit = 0, bool divides = false);
   Value binary(std::string_view name, const Value& a, const Value& b);
   Value cast(std::string_view name, const Value& from, const Type& to);
   Value compare(std::string_view predicate, const Value& a, const Value& b);
@@ -113,6 +118,17 @@ private:
   Value integer(const Type& type, unsigned depth);
   Value rare_intrinsic(const Value& a, unsigned depth);
   Value quotient(const Value& dividend, unsigned depth);
+
+  // idioms.cpp
+  std::optional<Value> idiom(const Type& type, unsigned depth);
+
+  // vectors.cpp
+  Type register_of(const Type& lane);
+  Value shuffled(const Value& a, const Value& b, std::span<const int> mask);
+  Value regular_shuffle(const Type& type, unsigned depth);
+  Value built(const Type& type, unsigned depth);
+  Value reduced(const Value& vector);
+  Value any_or_all(const Value& mask);
 
   // floats.cpp
   Value float_constant(const Type& type);
@@ -136,6 +152,7 @@ private:
   Array& stack_array(const Type& type);
   Value look_up(const Type& type);
   void copy_block();
+  void update();
   void atomic();
   void exchange();
   bool special_access();

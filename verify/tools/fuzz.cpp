@@ -41,7 +41,8 @@ cl::bits<Feature> left_out(
                clEnumValN(Feature::Copies, "copies", "memcpy, memmove and memset"),
                clEnumValN(Feature::Atomics, "atomics", "Atomics"),
                clEnumValN(Feature::Barriers, "barriers", "Barriers and local variables"),
-               clEnumValN(Feature::Flat, "flat", "Flat pointers")));
+               clEnumValN(Feature::Flat, "flat", "Flat pointers"),
+               clEnumValN(Feature::Idioms, "idioms", "The types and patterns of SIMD code")));
 cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The processor time that one program may take"),
                              cl::cat(category));
 
