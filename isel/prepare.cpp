@@ -28,6 +28,7 @@ Flow prepare(ir::Function& function, const Target& target) {
   lower_memory(editor, target);
   if (!is_straight(function)) flatten_branches(editor, target);
   improve_accesses(editor, target);
+  if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   if (is_straight(function)) return straight_flow();
   add_preheaders(editor);
   if (target.flow_model() != FlowModel::Free) reduce_strength(editor, target);

@@ -21,6 +21,8 @@ void lower_memory(Editor& editor, const Target& target);
 void flatten_branches(Editor& editor, const Target& target);
 /// Forwards, merges and reorders the loads and stores of each block.
 void improve_accesses(Editor& editor, const Target& target);
+/// Takes a word that is put together from neighbouring bytes of another as a slice of it, or of its `bswap`.
+void gather_bytes(Editor& editor, const Target& target);
 /// Gives each loop one edge into it, from a block that ends in a jump.
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.

@@ -167,7 +167,11 @@ private:
     std::ranges::for_each(syntax.costs, add);
     if (list.empty() && modifies_ != Operation::Nothing) list.push_back({.latency = 0, .throughput = 0});
     if (list.empty()) fail(instruction_.name.site, "'{}' has no 'cost'", instruction_.name.text);
-    for (const Declaration* override : program_.cost_overrides(instruction_.name.text)) add(override->cost);
+    for (const Declaration* override : program_.cost_overrides(instruction_.name.text)) {
+      const Syntax* form = override->cost.form;
+      const auto& forms = instruction_.forms;
+      if (!form || &forms[program_.number(*form, 1, forms.size()) - 1] == &syntax) add(override->cost);
+    }
     return draft_.append<Cost>(list);
   }
 

@@ -132,10 +132,13 @@ void Parser::parse() {
     expect("=");
     declaration_.places = places();
     break;
-  case Declaration::Cost:
+  case Declaration::Cost: {
+    const Syntax* form = accept("form") ? expression() : nullptr;
     declaration_.cost = cost();
+    declaration_.cost.form = form;
     if (accept("when")) declaration_.cost.when = expression();
     break;
+  }
   }
   if (peek().kind != Token::End) expected("a clause or the next declaration");
   declaration_.parsed = true;

@@ -66,6 +66,7 @@ struct Assignment {
 };
 
 struct CostSyntax {
+  const Syntax* form = nullptr; // In a declaration of its own: the one form that it is for, from 1.
   const Syntax *latency = nullptr, *throughput = nullptr, *bytes = nullptr, *when = nullptr;
 };
 

@@ -21,6 +21,18 @@ bool is_known_feature(llvm::StringRef name) {
          llvm::any_of(tunings, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }
 
+/// Intel's large cores since Haswell have much the same ports as Skylake.
+Tuning find_tuning(const std::string& name) {
+  if (name == "generic") return Tuning::Generic;
+  if (name == "znver") return Tuning::Znver;
+  if (llvm::X86::parseArchX86(name) == llvm::X86::CK_None)
+    throw Error("unknown CPU '{}' to tune for; try generic, skylake or znver3", name);
+  if (name.starts_with("znver")) return Tuning::Znver;
+  const auto is_in_name = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+  static constexpr std::string_view families[] = {"well", "lake", "skx", "rapids"};
+  return llvm::any_of(families, is_in_name) ? Tuning::Skylake : Tuning::Generic;
+}
+
 } // namespace
 
 Cpu find_cpu(const TargetOptions& options) {
@@ -50,6 +62,7 @@ Cpu find_cpu(const TargetOptions& options) {
           .sse41 = features.lookup("sse4.1"),
           .sse42 = features.lookup("sse4.2"),
           .popcnt = features.lookup("popcnt"),
+          .tuning = find_tuning(options.tune.empty() ? name : options.tune),
           .abi_vector_bits = features.lookup("avx512f") ? 512U
                              : features.lookup("avx")   ? 256U
                                                         : 128U};

@@ -1,6 +1,5 @@
 #include "core/error.h"
 #include "isel/pipeline.h"
-#include "rules/compile.h"
 #include "tests/x86/support.h"
 
 #include <doctest/doctest.h>
@@ -8,22 +7,6 @@
 namespace egc::test::x86 {
 
 namespace {
-
-using Mnemonics = std::vector<std::string>;
-
-/// Compiles and runs with one more rule file, and gives the instructions other than moves and the return.
-Mnemonics selected(std::string_view ir, const std::string& rules = "", const TargetRequest& request = cpu("x86-64")) {
-  const TargetedModule source = read_text_for(ir, request);
-  const Library library =
-      rules.empty() ? source.backend.library() : extend_library(source.backend.library(), {{{"test.egr", rules}}});
-  const CompiledModule compiled =
-      compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
-  REQUIRE(compiled.errors.empty());
-  check_natively(ir, compiled.assembly);
-  Mnemonics code = mnemonics(compiled.assembly);
-  std::erase_if(code, [](const std::string& name) { return name == "movq" || name == "movaps" || name == "retq"; });
-  return code;
-}
 
 const std::string product = "define <4 x i32> @f(<4 x i32> %a, <4 x i32> %b) #0 {\n"
                             "%r = mul <4 x i32> %a, %b\nret <4 x i32> %r }\n";

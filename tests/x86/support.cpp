@@ -1,6 +1,9 @@
 #include "tests/x86/support.h"
 
 #include "isel/pipeline.h"
+#include "rules/compile.h"
+
+#include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/x86/native.h"
 
@@ -53,6 +56,19 @@ std::vector<std::string> mnemonics(std::string_view assembly) {
   for (const llvm::StringRef line : llvm::split(assembly, '\n'))
     if (line.starts_with("\t") && !line.starts_with("\t.")) found.emplace_back(line.ltrim().split('\t').first);
   return found;
+}
+
+Mnemonics selected(std::string_view ir, const std::string& rules, const TargetRequest& request) {
+  const TargetedModule source = read_text_for(ir, request);
+  const Library library =
+      rules.empty() ? source.backend.library() : extend_library(source.backend.library(), {{{"test.egr", rules}}});
+  const CompiledModule compiled =
+      compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
+  REQUIRE(compiled.errors.empty());
+  check_natively(ir, compiled.assembly);
+  Mnemonics code = mnemonics(compiled.assembly);
+  std::erase_if(code, [](const std::string& name) { return name == "movq" || name == "movaps" || name == "retq"; });
+  return code;
 }
 
 void Functions::add(std::string_view title, std::string_view result, std::string_view arguments,

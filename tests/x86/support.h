@@ -14,8 +14,13 @@ void check_natively(std::string_view ir, std::string assembly);
 /// Compiles for a CPU, checks that the code has no instruction beyond it, and runs it.
 void check_compiled(std::string_view ir, const std::string& cpu_name);
 
-/// The mnemonics of the instructions, in order.
-std::vector<std::string> mnemonics(std::string_view assembly);
+using Mnemonics = std::vector<std::string>;
+
+/// Those of the instructions, in order.
+Mnemonics mnemonics(std::string_view assembly);
+
+/// Compiles and runs with one more rule file, and gives the instructions other than moves and the return.
+Mnemonics selected(std::string_view ir, const std::string& rules = "", const TargetRequest& request = cpu("x86-64"));
 
 /// An integer type, or with lanes a vector of them.
 struct Shape {

@@ -118,14 +118,14 @@ public:
 
     const Formula before = value_(claim_.pattern), after = value_(claim_.replacement);
     if (!domain_.same_origin(before, after)) return failure("the two sides start from different memory states");
-    z3::expr_vector same_bits(context_), same_contents(context_);
+    z3::expr_vector no_others(context_), same_contents(context_);
     for (const Formula& state : {before, after}) {
       for (const solver::Address& address : domain_.written_bytes(state)) {
-        same_bits.push_back(domain_.written_bits(before, address) == domain_.written_bits(after, address));
+        no_others.push_back((domain_.written_bits(after, address) & ~domain_.written_bits(before, address)) == 0);
         same_contents.push_back(domain_.read_byte(before, address) == domain_.read_byte(after, address));
       }
     }
-    if (auto failure = check(z3::mk_and(same_bits), "the two sides do not write the same bytes")) return *failure;
+    if (auto failure = check(z3::mk_and(no_others), "the replacement writes other bytes")) return *failure;
     return prove_equal(z3::mk_and(same_contents), "the two sides store different contents");
   }
 

@@ -1,5 +1,5 @@
 #include "isel/prepare/builder.h"
-#include "isel/prepare/memory/runs.h"
+#include "isel/prepare/memory/kinship.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/MathExtras.h>
@@ -30,6 +30,8 @@ public:
       : editor_(editor), function_(editor.function), target_(target), builder_(editor), stores_(stores) {}
 
   bool run(const std::vector<Run>& runs) {
+    if (llvm::any_of(runs, [&](const Run& run) { return kind_of(run[0]).is_cheap; }))
+      are_kin_.emplace(editor_, target_.library, runs);
     for (const Run& run : runs)
       for (std::size_t i = 0; i < run.size(); ++i) plan(movable_to(run, stores_ ? run.size() - 1 - i : i));
     if (planned_.empty()) return false;
@@ -61,6 +63,7 @@ private:
     for (std::size_t i = anchor, steps = 0; i < run.size() && steps < max_reach; stores_ ? --i : ++i, ++steps) {
       const PlainAccess& access = run[i];
       if (is_free(access) && access.shares_base(first) && access.region == first.region &&
+          (!are_kin_ || (*are_kin_)(first, access)) &&
           function_.body[access.id].is_streaming == function_.body[first.id].is_streaming &&
           llvm::none_of(passed, [&](const PlainAccess* other) { return conflict(function_, access, *other); }))
         members.push_back(&access);
@@ -82,7 +85,9 @@ private:
 
   /// How many bytes from its start a load may read, whether or not they are asked for.
   std::int64_t reach_of(const PlainAccess& access) const {
-    return access.is_store ? 0 : std::min(Access(function_.body[access.id].op).alignment, widest_bytes);
+    return access.is_store || kind_of(access).is_cheap
+               ? 0
+               : std::min(Access(function_.body[access.id].op).alignment, widest_bytes);
   }
 
   /// The longest chunk from a member on that needs no more alignment than it has.
@@ -97,7 +102,9 @@ private:
       const std::int64_t bytes = end - chunk.start;
       if (end > chunk.end) {
         if (bytes > limit) break;
-        if (bytes == 2 ? chunk.alignment >= 2 : bytes % word_bytes == 0 && chunk.alignment >= word_bytes)
+        if (kind_of(leader).is_cheap ? llvm::isPowerOf2_64(bytes)
+            : bytes == 2             ? chunk.alignment >= 2
+                                     : bytes % word_bytes == 0 && chunk.alignment >= word_bytes)
           chunk.end = end;
         else if (end <= readable)
           chunk.end = chunk.start + llvm::alignTo(bytes, word_bytes);
@@ -188,6 +195,7 @@ private:
   const Target& target_;
   Builder builder_;
   bool stores_;
+  std::optional<Kinship> are_kin_;
   llvm::DenseSet<ValueId> taken_;
   llvm::DenseMap<ValueId, std::pair<const PlainAccess*, Joined>> planned_; // By the access in whose place each goes.
 };

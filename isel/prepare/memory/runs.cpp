@@ -122,6 +122,7 @@ void merge_accesses(Editor& editor, const Target& target) {
   if (forward_stores(editor, runs)) runs = find_runs(editor, target);
   for (const bool stores : {false, true})
     if (join_neighbours(editor, target, runs, stores)) runs = find_runs(editor, target);
+  std::erase_if(runs, [&](const Run& run) { return target.memory_kind(Access(editor[run[0].id].op).space).is_cheap; });
   sink_stores(editor, runs);
 }
 

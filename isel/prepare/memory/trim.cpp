@@ -22,7 +22,9 @@ llvm::DenseMap<ValueId, Used> find_used_words(Editor& editor, const Target& targ
   const auto use = [&](ValueId value, unsigned start, unsigned end) {
     const ir::Instruction& load = editor[value];
     if (load.op.code != Load || load.bits <= word_bits || load.bits % word_bits != 0 || load.is_volatile ||
-        load.padding != 0 || target.memory_kind(Access(load.op).space).merged_bits == 0)
+        load.padding != 0)
+      return;
+    if (const MemoryKind kind = target.memory_kind(Access(load.op).space); kind.merged_bits == 0 || kind.is_cheap)
       return;
     Used& words = used[value];
     words = {std::min(words.start, start / word_bits), std::max(words.end, llvm::divideCeil(end, word_bits))};
