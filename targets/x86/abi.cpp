@@ -35,9 +35,7 @@ public:
     const ir::Type& type = result.type;
     Value value = slice(whole, type.bits(), part.offset, part.bits);
     if (part.spread_width) {
-      // Comparisons leave a lane mask, so that is the cheapest thing to put above an i1.
-      value =
-          builder_.make(Operator(type.width == 1 ? SExt : AnyExt, type.lanes, type.width, part.spread_width), {value});
+      value = builder_.make(Operator(AnyExt, type.lanes, type.width, part.spread_width), {value});
     } else if (result.zero_extend || result.sign_extend) {
       // LLVM extends i1 only to a byte, and i8 and i16 not at all.
       const bool is_short = type.width == 1 || type.width == 8 || type.width == 16;
