@@ -31,7 +31,10 @@ Flow prepare(ir::Function& function, const Target& target) {
   if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   if (is_straight(function)) return straight_flow();
   add_preheaders(editor);
-  if (target.flow_model() != FlowModel::Free) reduce_strength(editor, target);
+  if (target.flow_model() == FlowModel::Free)
+    count_down(editor);
+  else
+    reduce_strength(editor, target);
   return structure(editor, target);
 }
 

@@ -346,7 +346,8 @@ void Choices::place_operands(Placement& placement, unsigned input, float cost, u
     const Immediate& kind = library_.immediates[*immediate];
     // Its bytes are paid for once, however often it runs.
     place(-1, kind.uses_port, costs_.immediate_cost(*immediate) / frequency(graph_.flow->blocks[block_]));
-    if (!kind.uses_port && kind.bytes <= 1) return;
+    // Where registers are few, only a constant from memory can be worth one.
+    if (!kind.uses_port && kind.bytes <= longest_kept_immediate_) return;
   }
   for (unsigned rest = allowed.locations; rest != 0; rest &= rest - 1)
     if (const LocationId location = std::countr_zero(rest); fits(value, location))

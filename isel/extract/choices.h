@@ -44,7 +44,8 @@ ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, Class
 class Choices : public ChoiceGraph {
 public:
   Choices(ValueGraph& graph, CostModel& costs)
-      : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs) {}
+      : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs),
+        longest_kept_immediate_(costs.target.flow_model() == FlowModel::Free ? 4 : 0) {}
 
   void build();
   /// Whether two runs of an option could give different values, or be told apart.
@@ -85,6 +86,7 @@ private:
   const Library& library_;
   BlockId block_ = 0; // Where the slot being filled is available.
   ModifierSearch modifiers_;
+  unsigned longest_kept_immediate_;
   llvm::SmallVector<NodeId, 4> on_result_; // The modifiers that `add_forms` must absorb, outermost first.
   std::vector<NodeId> first_producer_, next_producer_;
   std::vector<SlotId> slot_of_, run_of_;

@@ -27,6 +27,8 @@ void gather_bytes(Editor& editor, const Target& target);
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.
 void reduce_strength(Editor& editor, const Target& target);
+/// Has a counter that serves only to end its loop run to zero, which the flags of its step then show.
+void count_down(Editor& editor);
 /// Leaves lanes to part only as BlockExit describes.
 Flow structure(Editor& editor, const Target& target);
 

@@ -101,4 +101,22 @@ TEST_CASE("a branch that saturation decides is dropped") {
   CHECK(mnemonics(code) == std::vector<std::string>{"retq"});
 }
 
+TEST_CASE("a counter that only ends its loop needs no comparison") {
+  const Mnemonics code = selected(R"(
+    define i32 @f(i32 %x, i8 %n) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i8 [5, %entry], [%next, %loop]
+      %y = phi i32 [%x, %entry], [%z, %loop]
+      %z = mul i32 %y, %y
+      %next = add i8 %i, 3
+      %again = icmp ne i8 %next, %n
+      br i1 %again, label %loop, label %end
+    end:
+      ret i32 %z
+    })");
+  CHECK(std::ranges::none_of(code, [](const std::string& name) { return name.starts_with("cmp"); }));
+}
+
 } // namespace egc::test::x86
