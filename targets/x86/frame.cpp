@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "targets/x86/abi.h"
+#include "targets/x86/calls.h"
 #include "targets/x86/convention.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,7 +10,7 @@
 
 namespace egc::x86 {
 
-Frame::Frame(const ir::Function& function, const MachineFunction& code, const Locations& locations)
+Frame::Frame(const ir::Function& function, const MachineFunction& code, const Library& library, const Locations& locations)
     : locations_(locations) {
   for (const Parts& parts : place_results(function).value_or(std::vector<Parts>()))
     for (const Part& part : parts)
@@ -35,9 +36,13 @@ Frame::Frame(const ir::Function& function, const MachineFunction& code, const Lo
   for (const Gpr reg : callee_saved)
     if (written[reg]) saved_.push_back(reg);
 
-  const unsigned red_zone = function.attribute("noredzone") ? 0 : red_zone_bytes;
+  const std::string* no_jumps = function.attribute("disable-tail-calls");
+ const Calls calls(code, library, x87_result_bits_.empty() && (no_jumps == nullptr || *no_jumps != "true"));
+ tail_call_ = calls.tail;
+ const unsigned red_zone = calls.any_returns || function.attribute("noredzone") ? 0 : red_zone_bytes;
   const unsigned slot_bytes = vector_depth() + 8 * word_slots_ - pushed_bytes();
   adjustment_ = slot_bytes > red_zone ? slot_bytes - red_zone : 0;
+ if (calls.any_returns) adjustment_ = llvm::alignTo(arguments(), 16) - pushed_bytes();
 }
 
 /// From the stack arguments, which are 16-byte aligned, down to the first 16-byte slot.
@@ -60,7 +65,7 @@ void Frame::print_prologue(std::string& out) const {
   if (adjustment_) out += fmt::format("\tsubq\t${}, %rsp\n\t.cfi_def_cfa_offset {}\n", adjustment_, arguments());
 }
 
-void Frame::print_epilogue(bool code_follows, std::string& out) const {
+void Frame::print_epilogue(std::string_view leave, bool code_follows, std::string& out) const {
   const bool restores_rules = code_follows && !is_empty();
   if (restores_rules) out += "\t.cfi_remember_state\n";
   for (unsigned reg = x87_result_bits_.size(); reg-- > 0;)
@@ -72,7 +77,7 @@ void Frame::print_epilogue(bool code_follows, std::string& out) const {
     depth -= 8;
     out += fmt::format("\tpopq\t{}\n\t.cfi_def_cfa_offset {}\n", gpr_name(reg, 64), depth);
   }
-  out += "\tretq\n";
+  out += leave;
   if (restores_rules) out += "\t.cfi_restore_state\n";
 }
 

@@ -7,6 +7,8 @@
 #include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <bit>
 
 namespace egc::x86 {
@@ -16,6 +18,9 @@ namespace {
 constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                            "s", "ns", "p", "np", "l", "ge", "le", "g"};
 
+// The last is TEST_FLOATS_EQUAL of float_conditions.egr, which the encoding lacks.
+constexpr unsigned if_parity = 10, if_floats_equal = 16;
+
 class Printer {
 public:
   Printer(unsigned number, const Frame& frame, const Library& library, const Locations& locations, std::string& out)
@@ -24,23 +29,33 @@ public:
   void print(const MachineFunction& code) {
     const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
     BlockId block = 0;
-    for (const MachineInstruction& instruction : code.instructions) {
+ std::string leave = "\tretq\n";
+ for (const MachineInstruction& instruction : code.instructions) {
       const Ending& ending = endings[block];
       if (instruction.role == MachineInstruction::Entry && ending.has_label)
         out_ += fmt::format("{}{}:\n", ending.is_loop_header ? "\t.p2align\t4\n" : "", label(block));
+      const std::size_t start = out_.size();
       print(instruction);
+      if (&instruction == frame_.tail_call()) {
+        leave = "\tjmp" + out_.substr(out_.find('\t', start + 1));
+        out_.resize(start);
+      }
       if (instruction.role != MachineInstruction::Exit) continue;
-      if (ending.branch)
-        out_ += fmt::format("\tj{}\t{}\n", conditions[ending.branch->first], label(ending.branch->second));
+      if (ending.branch) print_jump_if(ending.branch->first, label(ending.branch->second));
       if (ending.jump) out_ += fmt::format("\tjmp\t{}\n", label(*ending.jump));
       if (code.blocks[block++].exit == BlockExit::Unreachable) out_ += "\tud2\n";
-      if (ending.returns) frame_.print_epilogue(block != endings.size(), out_);
+      if (ending.returns) frame_.print_epilogue(leave, block != endings.size(), out_);
     }
   }
 
   void print(const MachineInstruction& instruction) {
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
     if (instruction.role != MachineInstruction::Real) return;
+    if ((library_.forms[instruction.form].tags & conditional_) == 0) return print_text(instruction);
+    print_unless(instruction.inputs[0].value.getZExtValue() ^ 1, [&] { print_text(instruction); });
+  }
+
+  void print_text(const MachineInstruction& instruction) {
     out_ += '\t';
     const std::size_t start = out_.size();
     print_instruction(
@@ -66,7 +81,35 @@ private:
     unsigned count, width;
   };
 
+  struct Skip {
+    std::string label;
+    unsigned code = 0;
+    std::size_t label_start = 0, end = 0; // In the text.
+  };
+
   std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+
+  void print_jump_if(unsigned code, const std::string& target) {
+    const auto jump = [&](std::string_view condition) { out_ += fmt::format("\tj{}\t{}\n", condition, target); };
+    if (code == if_floats_equal) return print_unless(if_parity, [&] { jump("e"); });
+    jump(code == (if_floats_equal ^ 1) ? "ne" : conditions[code]);
+    if (code == (if_floats_equal ^ 1)) jump("p");
+  }
+
+  /// Puts a jump around some lines. One on the same flags that ends here is only made longer.
+  void print_unless(unsigned code, llvm::function_ref<void()> print_lines) {
+    if (code == skip_.code && out_.size() == skip_.end) {
+      out_.resize(skip_.label_start);
+    } else {
+      skip_.label = fmt::format(".Lskip{}_{}", number_, skip_count_++);
+      print_jump_if(code, skip_.label);
+    }
+    print_lines();
+    skip_.code = code;
+    skip_.label_start = out_.size();
+    out_ += skip_.label + ":\n";
+    skip_.end = out_.size();
+  }
 
   Lanes declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const {
     const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
@@ -174,14 +217,17 @@ private:
   const Library& library_;
   const Locations& locations_;
   std::string& out_;
-  std::vector<llvm::APInt> pool_;
+  const std::uint64_t conditional_ = library_.tag("conditional");
+ std::vector<llvm::APInt> pool_;
+ Skip skip_;
+ unsigned skip_count_ = 0;
 };
 
 } // namespace
 
 void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, const Library& library,
                     const Locations& locations, std::string& out) {
-  const Frame frame(function, code, locations);
+  const Frame frame(function, code, library, locations);
   Printer printer(number, frame, library, locations, out);
   out += "\t.text\n";
   begin_symbol(function, 4, out);

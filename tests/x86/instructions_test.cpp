@@ -1,5 +1,7 @@
 // Checks each instruction's `sem` from outside, by running it on this processor.
 
+#include "core/float_format.h"
+#include "rules/arithmetic.h"
 #include "rules/evaluator.h"
 #include "targets/x86/address.h"
 #include "targets/x86/backend.h"
@@ -70,6 +72,15 @@ struct FixedJunkDomain : run::MachineDomain {
   bool ones;
 };
 
+/// The bits that are open in the NaNs of arithmetic.
+APInt nan_payloads(const APInt& value) {
+  APInt open(value.getBitWidth(), 0);
+  for (const unsigned width : {32, 64})
+    for (unsigned at = 0; at + width <= value.getBitWidth(); at += width)
+      if (const APInt nan = FloatFormat(width).quiet_nan(); value.extractBits(width, at) == nan) open.insertBits(~nan, at);
+  return open;
+}
+
 std::vector<Parameters> all_parameters(const Library& library, const Operation& operation) {
   std::vector<Operator> found(1);
   for (unsigned i = 0; i < operation.scope.statics.count; ++i)
@@ -94,7 +105,7 @@ public:
     const auto is_in = [](unsigned allowed) {
       return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
     };
-    return !form.late && library_.operations[form.instruction].modifies == Operation::Nothing &&
+    return !form.late && (form.tags & library_.tag("call")) == 0 && library_.operations[form.instruction].modifies == Operation::Nothing &&
            std::ranges::all_of(library_[form.results], is_in(places)) &&
            std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
   }
@@ -148,7 +159,8 @@ public:
       const MachineOperand& result = instruction.results[i];
       if (result.kind == MachineOperand::Memory) continue;
       const APInt whole = after.read(result, locations_), actual = whole.trunc(low[i].getBitWidth());
-      if (!((actual ^ low[i]) & ~(low[i] ^ high[i])).isZero())
+      const APInt open = may_give_nan(library_, op.code) ? nan_payloads(low[i]) : low[i] ^ high[i];
+ if (!((actual ^ low[i]) & ~open).isZero())
         return fmt::format("result {} is {}, not {}", i, llvm::toString(actual, 16, false),
                            llvm::toString(low[i], 16, false));
       const bool may_keep_high = library_.forms[instruction.form].tags & library_.tag("may_keep_high");
