@@ -24,11 +24,10 @@ public:
 
   std::int64_t setting(std::string_view name) const override {
     const std::pair<std::string_view, std::int64_t> values[] = {
-        {"word_bits", 64},     {"narrow_bits", 32},      {"vector_bits", 128},
-        {"access_bits", 128},  {"sse3", cpu_.sse3}, {"ssse3", cpu_.ssse3},    {"sse41", cpu_.sse41},
-        {"sse42", cpu_.sse42}, {"popcnt", cpu_.popcnt},  {"tuning", int(cpu_.tuning)},
-        {"two_address", 1},    {"issue_weight", 16},     {"bytes_weight", 1},
-        {"latency_weight", 2}, {"throughput_weight", 16}};
+        {"word_bits", 64},       {"narrow_bits", 32},          {"vector_bits", 128},     {"access_bits", 128},
+        {"sse3", cpu_.sse3},     {"ssse3", cpu_.ssse3},        {"sse41", cpu_.sse41},    {"sse42", cpu_.sse42},
+        {"popcnt", cpu_.popcnt}, {"tuning", int(cpu_.tuning)}, {"two_address", 1},       {"issue_weight", 16},
+        {"bytes_weight", 1},     {"latency_weight", 2},        {"throughput_weight", 16}};
     for (const auto& [known, value] : values)
       if (known == name) return value;
     throw Error("x86-64 has no setting '{}'", name);
@@ -69,8 +68,8 @@ public:
     fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
     clobber_flags_at_calls(code, library, locations_);
- Target::schedule(code);
- clobber_registers_at_calls(code, library, locations_);
+    Target::schedule(code);
+    clobber_registers_at_calls(code, library, locations_);
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {

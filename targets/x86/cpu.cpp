@@ -58,7 +58,8 @@ Cpu find_cpu(const TargetOptions& options) {
   }
   if (!features.lookup("sse2")) throw Error("x86-64 without SSE2 is not supported");
 
-  return {.sse3 = features.lookup("sse3"), .ssse3 = features.lookup("ssse3"),
+  return {.sse3 = features.lookup("sse3"),
+          .ssse3 = features.lookup("ssse3"),
           .sse41 = features.lookup("sse4.1"),
           .sse42 = features.lookup("sse4.2"),
           .popcnt = features.lookup("popcnt"),

@@ -10,7 +10,8 @@
 
 namespace egc::x86 {
 
-Frame::Frame(const ir::Function& function, const MachineFunction& code, const Library& library, const Locations& locations)
+Frame::Frame(const ir::Function& function, const MachineFunction& code, const Library& library,
+             const Locations& locations)
     : locations_(locations) {
   for (const Parts& parts : place_results(function).value_or(std::vector<Parts>()))
     for (const Part& part : parts)
@@ -37,12 +38,12 @@ Frame::Frame(const ir::Function& function, const MachineFunction& code, const Li
     if (written[reg]) saved_.push_back(reg);
 
   const std::string* no_jumps = function.attribute("disable-tail-calls");
- const Calls calls(code, library, x87_result_bits_.empty() && (no_jumps == nullptr || *no_jumps != "true"));
- tail_call_ = calls.tail;
- const unsigned red_zone = calls.any_returns || function.attribute("noredzone") ? 0 : red_zone_bytes;
+  const Calls calls(code, library, x87_result_bits_.empty() && (no_jumps == nullptr || *no_jumps != "true"));
+  tail_call_ = calls.tail;
+  const unsigned red_zone = calls.any_returns || function.attribute("noredzone") ? 0 : red_zone_bytes;
   const unsigned slot_bytes = vector_depth() + 8 * word_slots_ - pushed_bytes();
   adjustment_ = slot_bytes > red_zone ? slot_bytes - red_zone : 0;
- if (calls.any_returns) adjustment_ = llvm::alignTo(arguments(), 16) - pushed_bytes();
+  if (calls.any_returns) adjustment_ = llvm::alignTo(arguments(), 16) - pushed_bytes();
 }
 
 /// From the stack arguments, which are 16-byte aligned, down to the first 16-byte slot.

@@ -23,18 +23,18 @@ public:
   bool is_empty() const { return saved_.empty() && adjustment_ == 0 && x87_result_bits_.empty(); }
 
   /// The call that is a jump after the epilogue, if any.
- const MachineInstruction* tail_call() const { return tail_call_; }
+  const MachineInstruction* tail_call() const { return tail_call_; }
 
- void print_prologue(std::string& out) const;
+  void print_prologue(std::string& out) const;
   /// `leave` is the line of the return or jump.
- void print_epilogue(std::string_view leave, bool code_follows, std::string& out) const;
+  void print_epilogue(std::string_view leave, bool code_follows, std::string& out) const;
 
 private:
   unsigned pushed_bytes() const { return 8 * (saved_.size() + 1); }
   unsigned vector_depth() const;
 
   const Locations& locations_;
- const MachineInstruction* tail_call_ = nullptr;
+  const MachineInstruction* tail_call_ = nullptr;
   llvm::SmallVector<Gpr, callee_saved.size()> saved_;
   llvm::SmallVector<unsigned, 2> x87_result_bits_;
   unsigned vector_slots_ = 0, word_slots_ = 0, adjustment_ = 0;

@@ -29,8 +29,8 @@ public:
   void print(const MachineFunction& code) {
     const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
     BlockId block = 0;
- std::string leave = "\tretq\n";
- for (const MachineInstruction& instruction : code.instructions) {
+    std::string leave = "\tretq\n";
+    for (const MachineInstruction& instruction : code.instructions) {
       const Ending& ending = endings[block];
       if (instruction.role == MachineInstruction::Entry && ending.has_label)
         out_ += fmt::format("{}{}:\n", ending.is_loop_header ? "\t.p2align\t4\n" : "", label(block));
@@ -218,9 +218,9 @@ private:
   const Locations& locations_;
   std::string& out_;
   const std::uint64_t conditional_ = library_.tag("conditional");
- std::vector<llvm::APInt> pool_;
- Skip skip_;
- unsigned skip_count_ = 0;
+  std::vector<llvm::APInt> pool_;
+  Skip skip_;
+  unsigned skip_count_ = 0;
 };
 
 } // namespace

@@ -77,7 +77,8 @@ APInt nan_payloads(const APInt& value) {
   APInt open(value.getBitWidth(), 0);
   for (const unsigned width : {32, 64})
     for (unsigned at = 0; at + width <= value.getBitWidth(); at += width)
-      if (const APInt nan = FloatFormat(width).quiet_nan(); value.extractBits(width, at) == nan) open.insertBits(~nan, at);
+      if (const APInt nan = FloatFormat(width).quiet_nan(); value.extractBits(width, at) == nan)
+        open.insertBits(~nan, at);
   return open;
 }
 
@@ -105,7 +106,8 @@ public:
     const auto is_in = [](unsigned allowed) {
       return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
     };
-    return !form.late && (form.tags & library_.tag("call")) == 0 && library_.operations[form.instruction].modifies == Operation::Nothing &&
+    return !form.late && (form.tags & library_.tag("call")) == 0 &&
+           library_.operations[form.instruction].modifies == Operation::Nothing &&
            std::ranges::all_of(library_[form.results], is_in(places)) &&
            std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
   }
@@ -160,7 +162,7 @@ public:
       if (result.kind == MachineOperand::Memory) continue;
       const APInt whole = after.read(result, locations_), actual = whole.trunc(low[i].getBitWidth());
       const APInt open = may_give_nan(library_, op.code) ? nan_payloads(low[i]) : low[i] ^ high[i];
- if (!((actual ^ low[i]) & ~open).isZero())
+      if (!((actual ^ low[i]) & ~open).isZero())
         return fmt::format("result {} is {}, not {}", i, llvm::toString(actual, 16, false),
                            llvm::toString(low[i], 16, false));
       const bool may_keep_high = library_.forms[instruction.form].tags & library_.tag("may_keep_high");
