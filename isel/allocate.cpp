@@ -46,7 +46,8 @@ public:
   Allocator(MachineFunction& function, const Library& library, const RegisterFiles& files, const Liveness& liveness)
       : function_(function), lives_(function, library, liveness), registers_(files, function.words.size() + 1),
         placer_(function, library, files, lives_, registers_),
-        groups_(function, library, files, lives_, registers_, placer_) {
+        groups_(function, library, files, lives_, registers_, placer_),
+        has_channels_(llvm::any_of(files, [](const RegisterFile& file) { return file.channels > 1; })) {
     if (function.blocks.size() == 1) return;
     boundaries_.emplace(function, liveness, lives_, registers_, placer_);
     regions_.emplace(function, library, files, liveness, lives_, registers_, placer_);
@@ -119,6 +120,7 @@ private:
   bool moves_before_exit(const MachineBlock& block, const MachineEdge& edge, Time time) {
     if (boundaries_->conforms(edge)) return false;
     if (block.edges.size() == 1) return true;
+    if (has_channels_) return false; // The branch's test is in a group, and must end its clause.
     return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);
   }
 
@@ -146,6 +148,7 @@ private:
   Registers registers_;
   Placer placer_;
   GroupAllocator groups_;
+  const bool has_channels_;
   std::optional<Boundaries> boundaries_; // A single block needs neither of these.
   std::optional<Regions> regions_;
   std::vector<MachineInstruction> added_;

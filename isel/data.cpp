@@ -36,9 +36,9 @@ void print_numbers(const ir::Data& data, std::uint64_t at, std::uint64_t end, st
   if (at < end) out += fmt::format("\t.zero\t{}\n", end - at);
 }
 
-void print_variable(const ir::Symbol& variable, const ir::Data& data, std::string& out) {
+void print_variable(const ir::Symbol& variable, const ir::Data& data, std::string_view section, std::string& out) {
   const std::string name = symbol_name(variable.name);
-  out += fmt::format("\t.section\t{}\n", section_for(variable, data));
+  out += fmt::format("\t.section\t{}\n", section.empty() ? section_for(variable, data) : section);
   declare_symbol(name, variable.linkage, variable.visibility, out);
   out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@object\n{1}:\n", llvm::Log2_64(variable.alignment), name);
   std::uint64_t at = 0;
@@ -55,10 +55,11 @@ void print_variable(const ir::Symbol& variable, const ir::Data& data, std::strin
 
 } // namespace
 
-void print_variables(const ir::Module& module, llvm::function_ref<bool(ir::Symbol&)> keep, std::string& out) {
+void print_variables(const ir::Module& module, llvm::function_ref<bool(ir::Symbol&)> keep, std::string& out,
+                     std::string_view section) {
   for (ir::Symbol& variable : module.variables()) {
     try {
-      if (keep(variable)) print_variable(variable, module.data(variable), out);
+      if (keep(variable)) print_variable(variable, module.data(variable), section, out);
     } catch (const Error& error) {
       throw Error("{}: in the global '{}': {}", module.path(), variable.name, error.what());
     }

@@ -13,7 +13,14 @@ namespace {
 constexpr std::uint64_t max_stated_alignment = max_lanes * max_width / 8;
 
 /// AMD's address spaces that casts treat specially.
-constexpr unsigned flat_space = 0, local_space = 3, private_space = 5, short_constant_space = 6;
+constexpr unsigned flat_space = 0, local_space = 3, private_space = 5, constant_space = 4, short_constant_space = 6;
+
+/// Evergreen numbers their space apart, but it is constant memory like any other.
+bool is_into_implicit_arguments(const llvm::Value* pointer) {
+  while (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) pointer = step->getPointerOperand();
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(pointer);
+  return call != nullptr && call->getCalledOperand()->getName() == "llvm.r600.implicitarg.ptr";
+}
 
 } // namespace
 
@@ -107,6 +114,7 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
   if (const std::string* high = function_.attribute("amdgpu-32bit-address-high-bits");
       high != nullptr && *high != "0" && pointer_type.address_space == short_constant_space)
     throw Error("the attribute 'amdgpu-32bit-address-high-bits' is not supported");
+  const unsigned space = is_into_implicit_arguments(pointer) ? constant_space : pointer_type.address_space;
   const Fields stored = is_store ? fields(source.getOperand(0)) : Fields();
   Fields loaded;
   unsigned next = 0;
@@ -121,9 +129,9 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
       operands[0] = emit(Operator(Add, 1, pointer_type.width),
                          {operands[0], constant({pointer_type.width, field.offset})}, KeepsObject);
     if (is_store) operands.push_back(resize(stored[next++], 1, padded, ZExt));
-    const ValueId id = emit(Operator(is_store ? Store : Load, padded, pointer_type.width,
-                                     std::min(alignment, max_alignment), pointer_type.address_space),
-                            operands);
+    const ValueId id =
+        emit(Operator(is_store ? Store : Load, padded, pointer_type.width, std::min(alignment, max_alignment), space),
+             operands);
     Instruction& access = function_.body[id];
     access.alignment = std::min(alignment, max_stated_alignment);
     access.padding = padded - size;

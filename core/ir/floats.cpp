@@ -3,6 +3,7 @@
 #include "core/ir/translator.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace egc::ir {
@@ -14,6 +15,7 @@ namespace intrinsic = llvm::Intrinsic;
 namespace {
 
 constexpr float any_error = std::numeric_limits<float>::infinity();
+constexpr float estimate_error = 2.5;
 constexpr float library_error = 4; // The IR sets no bound on `exp` and its like.
 
 unsigned flags_of(const Llvm& source) {
@@ -25,13 +27,19 @@ unsigned flags_of(const Llvm& source) {
          (flags.allowReassoc() ? AllowReassociation : 0);
 }
 
+/// Evergreen flushes every denormal `float` and no `half`, and only estimates quotients and roots, whatever the IR
+/// says.
+bool is_for_evergreen(const llvm::Function& source) {
+  return source.getParent()->getTargetTriple().getArch() == llvm::Triple::r600;
+}
+
 /// How far from the exact result the source lets an operation be.
 float allowed_error(std::string_view name, const Llvm& source) {
   const bool is_library = name.starts_with("math.");
   if (!is_library && name != "fdiv" && name != "sqrt" && name != "rsqrt") return 0;
   if (source.hasApproxFunc()) return any_error;
   const float stated = llvm::cast<llvm::FPMathOperator>(source).getFPAccuracy();
-  return is_library ? std::max(stated, library_error) : stated;
+  return std::max(stated, is_library ? library_error : is_for_evergreen(*source.getFunction()) ? estimate_error : 0);
 }
 
 /// The endings of the names that the operation may have in the rule files, loosest first.
@@ -85,9 +93,7 @@ struct Term {
   }
 };
 
-} // namespace
-
-FloatMode float_mode_of(const llvm::Function& source) {
+FloatMode stated_mode(const llvm::Function& source) {
   auto flushes = [&](const llvm::fltSemantics& format) {
     using Mode = llvm::DenormalMode;
     const Mode mode = source.getDenormalMode(format);
@@ -97,6 +103,12 @@ FloatMode float_mode_of(const llvm::Function& source) {
     return mode.inputsAreZero();
   };
   return {flushes(llvm::APFloat::IEEEsingle()), flushes(llvm::APFloat::IEEEdouble())};
+}
+
+} // namespace
+
+FloatMode float_mode_of(const llvm::Function& source) {
+  return is_for_evergreen(source) ? FloatMode{.flushes_float = true} : stated_mode(source);
 }
 
 /// Translates one instruction.
@@ -220,7 +232,7 @@ private:
     const bool is_neutral = negates || is(m_c_FAdd(m_Value(kept), m_NegZeroFP())) ||
                             is(m_FSub(m_Value(kept), m_PosZeroFP())) || is(m_c_FMul(m_Value(kept), m_FPOne())) ||
                             is(m_FDiv(m_Value(kept), m_FPOne()));
-    if (is_neutral && !t_.function_.float_mode.flushes(type.width))
+    if (is_neutral && !stated_mode(*source_.getFunction()).flushes(type.width))
       return apply("canonicalize.any", negated_if(negates, typed(kept)), type, flags_).id;
     if (const llvm::Value* square = nullptr;
         is(m_FDiv(m_FPOne(), m_Sqrt(m_Value(square)))) && may_estimate_inverse_root())

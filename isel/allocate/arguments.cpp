@@ -118,7 +118,7 @@ void remove_dead_parameters(MachineFunction& function) {
 void repeat_constant_arguments(MachineFunction& function) {
   std::vector<const MachineInstruction*> constants(function.words.size());
   for (const MachineInstruction& instruction : function.instructions)
-    if (is_repeatable(instruction)) constants[instruction.results[0].words[0]] = &instruction;
+    if (is_repeatable(instruction, function)) constants[instruction.results[0].words[0]] = &instruction;
 
   std::vector<std::pair<BlockId, MachineInstruction>> repeats;
   std::vector<bool> is_unread(function.words.size());
@@ -150,7 +150,7 @@ void repeat_constant_arguments(MachineFunction& function) {
       for (; repeat != repeats.end() && repeat->first == id; ++repeat) code.push_back(std::move(repeat->second));
       ++id;
     }
-    if (!is_repeatable(instruction) || !is_unread[instruction.results[0].words[0]])
+    if (!is_repeatable(instruction, function) || !is_unread[instruction.results[0].words[0]])
       code.push_back(std::move(instruction));
   }
   function.instructions = std::move(code);

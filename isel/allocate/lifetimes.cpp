@@ -21,10 +21,10 @@ bool can_swap_inputs(const MachineInstruction& instruction, const Library& libra
          library.operations[library.forms[instruction.form].instruction].commutative;
 }
 
-bool is_repeatable(const MachineInstruction& instruction) {
+bool is_repeatable(const MachineInstruction& instruction, const MachineFunction& function) {
   const auto& results = instruction.results;
   return results.size() == 1 && results[0].words.size() == 1 && results[0].words[0] != no_word &&
-         results[0].fixed < 0 && is_constant(instruction);
+         results[0].fixed < 0 && function.words[results[0].words[0]].channel < 0 && is_constant(instruction);
 }
 
 void Lifetimes::for_each_word_heirs_first(auto visit) const {
@@ -88,7 +88,7 @@ void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Uses& 
       MachineOperand& input = instruction.inputs[result.tied];
       input.fixed = result.fixed = std::max(input.fixed, result.fixed);
     }
-    const bool repeatable = is_repeatable(instruction);
+    const bool repeatable = is_repeatable(instruction, function_);
     for (const Word word : result.words)
       if (word != no_word)
         lives_[word] = {.start = time + !result.early,

@@ -22,7 +22,7 @@ void for_each_group(std::span<MachineInstruction> code, auto visit) {
 bool can_swap_inputs(const MachineInstruction& instruction, const Library& library);
 
 /// Whether it makes one word from nothing, in any register and with no other result.
-bool is_repeatable(const MachineInstruction& instruction);
+bool is_repeatable(const MachineInstruction& instruction, const MachineFunction& function);
 
 struct Use {
   Time time;

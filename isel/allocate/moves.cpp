@@ -70,7 +70,7 @@ public:
       if (ready.empty()) {
         Move& move = pending_[0];
         const LocationId file = registers_[move.from].file;
-        Slot spare = find_spare(file);
+        Slot spare = find_spare(file, false, no_slot, registers_.number(move.from));
         if (spare == no_slot && files_[file].spill_file) spare = find_spare(*files_[file].spill_file);
         if (spare == no_slot) return false;
         ready.push_back({spare, std::exchange(move.from, spare), move.word});
@@ -105,9 +105,11 @@ private:
   }
 
   /// A register whose contents nothing needs. One that is `brief`ly used may be waiting for a move of its own.
-  Slot find_spare(LocationId file, bool brief = false, Slot other_than = no_slot) {
+  /// It is in the channel of register `like`.
+  Slot find_spare(LocationId file, bool brief = false, Slot other_than = no_slot, int like = 0) {
     const Slot base = registers_.base(file);
     for (const std::int16_t number : registers_.order(file)) {
+      if ((number - like) % int(files_[file].channels) != 0) continue;
       const Slot slot = base + number;
       const Register& reg = registers_[slot];
       const auto goes_there = [&](const Move& move) { return move.to == slot; };

@@ -13,6 +13,8 @@ constexpr float rival_cost = 0.9F;     // Keeping another word from starting whe
 constexpr float later_copy_cost = 0.95F;
 constexpr float present_copy_cost = 1;
 constexpr float eviction_cost = 1.2F;
+/// Where registers have channels, a move would come between groups that forward their results.
+constexpr float regrouping_cost = 100;
 
 constexpr unsigned most_goals = 8, most_holders = 16, most_joins = 8;
 
@@ -150,6 +152,7 @@ float Placer::displacement_cost(Slot slot, Word word, Time time) {
   const Register& reg = registers_[slot];
   const float return_cost = reg.expected == word && now_ <= reg.expected_until ? later_copy_cost : 0;
   if (has_duplicate(slot, word)) return duplicate_cost + return_cost;
+  if (files_[reg.file].channels > 1) return regrouping_cost;
   const auto is_spill = [&](Slot other) { return registers_[other].file != reg.file; };
   const bool is_saved = life.constant || registers_.find_holder(word, is_spill) != no_slot;
   return eviction_cost + return_cost + (is_saved ? 2 : 4) / (lives_.distance(word, now_) + 8);

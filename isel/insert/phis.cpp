@@ -4,9 +4,9 @@ namespace egc {
 
 namespace {
 
-/// A last piece of one bit is widened, since rules make a condition only of a bit that they slice from a word.
-unsigned held_bits(const PhiPlace& place, unsigned offset, unsigned size) {
-  return size == 1 && offset > 0 ? place.bits : size;
+/// A piece of one bit in a word is widened, since rules make a condition only of a bit that they slice from a word.
+unsigned held_bits(const PhiPlace& place, unsigned size) {
+  return size == 1 ? place.bits : size;
 }
 
 } // namespace
@@ -20,7 +20,7 @@ void Phis::send(ir::ValueId phi, ClassId value) {
     value = saturator_.make(Operator(type.lanes == 1 ? ZExt : SExt, type.lanes, type.width, place.lane_width), {value});
   Pieces& pieces = sent_[{phi, graph_.block}];
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
-    const unsigned size = std::min(place.bits, bits - offset), held = held_bits(place, offset, size);
+    const unsigned size = std::min(place.bits, bits - offset), held = held_bits(place, size);
     pieces.push_back(is_undefined ? saturator_.make(Operator(Undef, held), {})
                                   : saturator_.extract(value, offset, size));
     if (!is_undefined && held != size)
@@ -39,7 +39,7 @@ ClassId Phis::receive(ir::ValueId phi, ClassId state) {
     const unsigned size = std::min(place.bits, bits - offset);
     const Facts facts{.epoch = graph_.facts(state).epoch,
                       .block = graph_.block,
-                      .bits = std::uint16_t(held_bits(place, offset, size)),
+                      .bits = std::uint16_t(held_bits(place, size)),
                       .uniform = !graph_.flow->divergent[phi]};
     pieces.push_back(saturator_.extract(receive_piece(phi, pieces.size(), facts, place.location), 0, size));
   }

@@ -8,6 +8,8 @@ namespace {
 
 // In operations on a register. Lanes that part run both arms anyway, and pay for the masks as well.
 constexpr unsigned lane_limit = 8, thread_limit = 2;
+// Where every branch is structured, it also ends a clause, and a group runs several operations at once.
+constexpr unsigned clause_limit = 32;
 
 /// Whether an operation cannot trap, and takes no long sequence on any target.
 bool is_quick(Opcode code, const Library& library) {
@@ -20,8 +22,9 @@ bool is_quick(Opcode code, const Library& library) {
 class Flattener {
 public:
   Flattener(Editor& editor, const Target& target)
-      : editor_(editor), library_(target.library),
-        limit_(target.flow_model() == FlowModel::Free ? thread_limit : lane_limit),
+      : editor_(editor), library_(target.library), limit_(target.flow_model() == FlowModel::Free     ? thread_limit
+                                                          : target.flow_model() == FlowModel::Masked ? lane_limit
+                                                                                                     : clause_limit),
         register_bits_(std::max(target.setting("word_bits"), target.setting("vector_bits"))) {}
 
   /// Moves one successor's instructions before a branch, and leads the branch where that successor led.

@@ -45,7 +45,8 @@ void join_ends(Editor& editor) {
 class Shaper {
 public:
   Shaper(Editor& editor, const Target& target)
-      : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target) {}
+      : editor_(editor), loops_(editor.function), divergence_(editor.function, loops_, target),
+        has_masks_(target.flow_model() == FlowModel::Masked) {}
 
   void run() {
     const BlockId count = editor_.function.blocks.size();
@@ -108,7 +109,7 @@ private:
     for (const ValueId phi : phis) {
       const ir::Type type = editor_[phi].type;
       const ValueId chosen = editor_[phi].operands[first], other = editor_[phi].operands[1 - first];
-      if (type.bits() == 1) {
+      if (type.bits() == 1 && has_masks_) {
         // A mask is one register for all lanes, so each arm's is kept apart.
         const auto kept = [&](ValueId value, BlockId where, unsigned edge) {
           const BlockId home = divergence_.block_of[value];
@@ -137,6 +138,7 @@ private:
   Editor& editor_;
   const Loops loops_;
   const Divergence divergence_;
+  const bool has_masks_;
   std::vector<std::pair<BlockId, BlockId>> joins_; // Each after its branch.
 };
 

@@ -3,9 +3,14 @@
 #include "core/error.h"
 #include "core/ir/kernel.h"
 #include "isel/data.h"
+#include "isel/insert.h"
+#include "isel/layout.h"
+#include "rules/arithmetic.h"
+#include "targets/evergreen/accesses.h"
 #include "targets/evergreen/print.h"
 #include "targets/evergreen/schedule.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -17,25 +22,55 @@ namespace {
 
 using Value = AbiBuilder::Value;
 
-constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
-/// Constant buffer 0 holds the group counts, global sizes and local sizes, and then the arguments.
-constexpr unsigned header_bytes = 36, constant_buffer_bytes = 65536;
+constexpr unsigned constant_buffer_bytes = 65536;
+
+/// Whether it computes with a `double`, and does not just move its bits or change its sign.
+bool needs_double(const ir::Instruction& instruction, const Library& library) {
+  const Operator& op = instruction.op;
+  if (op.code >= UIToFP && op.code <= FPTrunc) return op[reads_floats(op.code) && op.code != FPExt ? 1 : 2] == 64;
+  if (op.code < primitive_count) return is_float(op.code) && op[1] == 64;
+  const auto variables = library[library.operations[op.code].scope.statics];
+  const auto width = llvm::find_if(variables, [&](const StaticVariable& one) { return library[one.name] == "F"; });
+  return width != variables.end() && op[width - variables.begin()] == 64 && may_give_nan(library, op.code);
+}
+
+void refuse_doubles(const ir::Function& function, const Library& library) {
+  if (llvm::none_of(function.body, [&](const auto& instruction) { return needs_double(instruction, library); })) return;
+  for (const auto [id, is_live] : llvm::enumerate(find_live(function)))
+    if (is_live && needs_double(function.body[id], library))
+      throw Error("'{}' on double is not supported on Evergreen",
+                  library[library.operations[function.body[id].op.code].name]);
+}
+
+/// Where a load reads the inputs, if the constant cache can serve it.
+std::optional<unsigned> input_offset(const ir::Function& function, const ir::Instruction& load) {
+  if (load.op.code != Load || Access(load.op).space != input_space || load.is_volatile) return {};
+  const ir::Instruction& address = function.body[load.operands[0]];
+  if (address.op.code != Constant) return {};
+  const std::uint64_t offset = function.constants[address.index].getZExtValue();
+  return offset + load.bits / 8 <= constant_buffer_bytes ? std::optional<unsigned>(offset) : std::nullopt;
+}
 
 class Evergreen final : public Target {
 public:
-  explicit Evergreen(const Library& library) : Target(library), isa_(library) {
+  Evergreen(const Library& library, bool is_cypress) : Target(library), isa_(library), is_cypress_(is_cypress) {
     RegisterFile& file = files_[isa_.gpr];
     file.kind = RegisterFile::Ordinary;
     file.count = register_rows * channels;
     file.order.resize(file.count);
     std::iota(file.order.begin(), file.order.end(), 0);
     file.channels = channels;
+    files_[isa_.predicate] = {.kind = RegisterFile::Flags, .order = {0}, .count = 1};
   }
 
   std::int64_t setting(std::string_view name) const override {
-    static constexpr std::pair<std::string_view, std::int64_t> values[] = {
-        {"word_bits", 32},     {"narrow_bits", 32}, {"vector_bits", 0}, {"access_bits", 128}, {"throughput_weight", 4},
-        {"latency_weight", 0}, {"issue_weight", 0}, {"two_address", 0}, {"bytes_weight", 0},
+    const std::pair<std::string_view, std::int64_t> values[] = {
+        {"has_fma", is_cypress_},  {"has_push_erratum", !is_cypress_},
+        {"word_bits", 32},         {"narrow_bits", 32},
+        {"vector_bits", 0},        {"access_bits", 128},
+        {"throughput_weight", 64}, {"latency_weight", 0},
+        {"issue_weight", 0},       {"two_address", 0},
+        {"bytes_weight", 1},
     };
     for (const auto& [key, value] : values)
       if (key == name) return value;
@@ -43,17 +78,41 @@ public:
   }
 
   MemoryKind memory_kind(unsigned space) const override {
-    if (space == global_space || space == local_space) return {space};
-    if (space == constant_space) return {global_space, true};
-    throw Error("address space {} is not supported on Evergreen, which has global (1), local (3) and constant (4)",
-                space);
+    switch (space) {
+    case global_space: return {.space = space, .merged_bits = 128};
+    case local_space: return {.space = space, .merged_bits = 64};
+    case constant_space: return {.space = global_space, .is_constant = true, .merged_bits = 128};
+    case table_space: return {.space = space, .is_constant = true, .merged_bits = 128};
+    case input_space: return {.space = space, .is_constant = true};
+    case private_space: return {.space = space, .is_per_lane = true};
+    default: refuse_space(space);
+    }
+  }
+
+  bool has_atomic(std::string_view operation, const Access& access) const override {
+    constexpr std::string_view integer[] = {"xchg", "add", "sub",  "and",  "or",     "xor",
+                                            "max",  "min", "umax", "umin", "cmpxchg"};
+    const llvm::StringRef kind = llvm::StringRef(operation).split('.').second;
+    const bool is_native = access.bits == 32 && llvm::is_contained(integer, std::string_view(kind));
+    if (access.bits > 32) throw Error("64-bit atomics are not supported on Evergreen");
+    // Its third parameter says whether the result is used.
+    if (access.space != local_space && (!is_native || kind == "cmpxchg" || access.alignment != 0))
+      throw Error(
+          "in global memory, Evergreen has only simple 32-bit atomics whose result is unused; this '{}' is not one",
+          std::string_view(kind));
+    return is_native;
+  }
+
+  void adapt_accesses(Editor& editor) const override {
+    separate_buffers(editor);
+    widen_private_accesses(editor);
   }
 
   const RegisterFiles& register_files() const override { return files_; }
 
   std::vector<Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                        AbiBuilder& builder) const override {
-    if (!function.is_kernel) throw Error("Evergreen has no calls, so only kernels are supported");
+    refuse_doubles(function, library);
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
     if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)
@@ -61,9 +120,14 @@ public:
     for (unsigned i = 0; i < values.size(); ++i) {
       const ir::Parameter& argument = function.arguments[i];
       if (!used[i]) continue;
-      if (argument.by_reference_bytes) throw Error("the attribute 'byref' is not supported on Evergreen");
+      if (argument.type.kind == ir::Type::Pointer && argument.type.address_space == private_space)
+        throw Error("the argument '{}' points to private memory, which no caller can reach", argument.name);
       values[i] = reader.read(8 * (header_bytes + argument.offset), argument.type.bits());
     }
+    for (const ir::Block& block : function.blocks)
+      for (const ir::ValueId id : block.instructions)
+        if (const auto offset = input_offset(function, function.body[id]))
+          builder.supply(id, reader.read(8 * *offset, function.body[id].bits));
     return values;
   }
 
@@ -82,14 +146,46 @@ public:
     return Target::environment(function, name, builder);
   }
 
+  Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
+    const auto number = [&](std::uint64_t value) { return builder.constant(llvm::APInt(32, value)); };
+    if (instruction.op.code == StackAddress) {
+      if (function.stack_slots[instruction.index].address_space != private_space)
+        throw Error("an alloca must be in the private address space (5) on Evergreen");
+      return number(lay_out_stack(function).offsets[instruction.index]);
+    }
+    const ir::Symbol& symbol = function.symbols[instruction.index];
+    if (symbol.address_space == local_space) return number(lay_out_local(function).offsets[instruction.index]);
+    if (symbol.address_space != constant_space || !symbol.is_defined ||
+        !function.definitions->data(symbol).relocations.empty())
+      throw Error("the global '{}' is not supported on Evergreen, which has local variables, and defined constants "
+                  "that hold no pointers",
+                  symbol.name);
+    const Value address =
+        builder.make(Operator(Load, 32, 32, 1, symbol_space), {builder.constant_memory(), number(instruction.index)});
+    builder.assume(address, {.zero = symbol.alignment - 1});
+    return address;
+  }
+
+  FlowModel flow_model() const override { return FlowModel::Structured; }
+  LocationId condition_location(BlockExit) const override { return isa_.predicate; }
+  PhiPlace phi_place(const ir::Type&, bool) const override { return {isa_.gpr, 32}; }
+
+  void limit_registers(const ir::Function& function, const MachineFunction&, RegisterFiles& files) const override {
+    const unsigned rows = private_rows(function);
+    std::erase_if(files[isa_.gpr].order,
+                  [&](unsigned reg) { return reg % channels == channels - 1 && reg / channels < rows; });
+  }
+
   void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_); }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
-    print_kernel(function, number, code, isa_, out);
+    print_kernel(function, number, code, *this, isa_, out);
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
-    print_variables(module, [](ir::Symbol& variable) { return variable.address_space != local_space; }, out);
+    // Vertex buffer 2 shows the code's section.
+    print_variables(
+        module, [](ir::Symbol& variable) { return variable.address_space == constant_space; }, out, ".text");
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 
@@ -126,6 +222,7 @@ private:
   }
 
   Isa isa_;
+  bool is_cypress_;
   RegisterFiles files_;
 };
 
@@ -136,7 +233,7 @@ std::unique_ptr<Target> make_target(const Library& library, const TargetOptions&
   }
   for (const std::string& feature : options.features)
     if (feature.substr(1) != "promote-alloca") throw Error("unknown feature '{}' for r600", feature);
-  return std::make_unique<Evergreen>(library);
+  return std::make_unique<Evergreen>(library, options.cpu == "cypress");
 }
 
 } // namespace
@@ -145,7 +242,7 @@ const Backend& backend() {
   static const Backend instance{"evergreen", library,
                                 "e-m:e-p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-"
                                 "v1024:1024-v2048:2048-n32:64-S32-A5-G1",
-                                make_target};
+                                make_target, true};
   return instance;
 }
 

@@ -59,15 +59,24 @@ bool has_enough_ports(std::span<const Member> members) {
 
 } // namespace
 
+std::int8_t result_channel(const MachineInstruction& instruction, const MachineFunction& code, const Isa& isa) {
+  const MachineOperand& result = instruction.results[0];
+  return is_in(result, isa.gpr) ? code.words[result.words[0]].channel : std::int8_t(0);
+}
+
+std::uint64_t immediate_id(const MachineInstruction& instruction, const MachineOperand& immediate, const Isa& isa) {
+  return immediate.value.getZExtValue() + (isa.is(instruction, isa.names_symbol) ? symbol_literal : 0);
+}
+
 Member describe_member(const MachineInstruction& instruction, const MachineFunction& code, const Isa& isa,
                        std::span<const std::uint16_t> constant_dwords) {
   Member member{isa.unit(instruction)};
-  member.channel = member.unit == Unit::Lds ? std::int8_t(0) : code.words[instruction.results[0].words[0]].channel;
+  member.channel = result_channel(instruction, code, isa);
   for (const MachineOperand& input : instruction.inputs) {
     if (input.kind == MachineOperand::Memory) continue;
     Source& source = member.sources.at(member.source_count++);
     if (input.kind == MachineOperand::Immediate) {
-      source.id = input.value.getZExtValue();
+      source.id = immediate_id(instruction, input, isa);
       source.kind = inline_name(source.id).empty() ? Source::Literal : Source::Inline;
     } else if (const Word word = input.words[0]; input.location == isa.gpr) {
       source = {Source::Register, std::uint8_t(code.words[word].channel), word};

@@ -10,8 +10,11 @@ struct Source {
   enum Kind : std::uint8_t { Register, Forwarded, Constant, Literal, Inline, Queue };
   Kind kind = Inline;
   std::uint8_t channel = 0; // Of a Register.
-  std::uint32_t id = 0;     // What tells two of a kind apart: a word or register, a dword's number, or a value.
+  std::uint64_t id = 0;     // What tells two of a kind apart: a word or register, a dword's number, or a value.
 };
+
+/// Added to a symbol's number, it gives the id of the literal for its address.
+constexpr std::uint64_t symbol_literal = 1ULL << 32;
 
 /// An ALU instruction as its group sees it.
 struct Member {
@@ -23,6 +26,10 @@ struct Member {
   std::span<const Source> used() const { return {sources.data(), source_count}; }
 };
 
+/// X for what writes no register.
+std::int8_t result_channel(const MachineInstruction& instruction, const MachineFunction& code, const Isa& isa);
+std::uint64_t immediate_id(const MachineInstruction& instruction, const MachineOperand& immediate, const Isa& isa);
+
 /// With every register read as the Register that its word names, and the channels as they now stand.
 Member describe_member(const MachineInstruction& instruction, const MachineFunction& code, const Isa& isa,
                        std::span<const std::uint16_t> constant_dwords);
@@ -30,16 +37,16 @@ Member describe_member(const MachineInstruction& instruction, const MachineFunct
 /// The first few distinct values put into it.
 template <unsigned Capacity>
 struct FewValues {
-  std::array<std::uint32_t, Capacity> values{};
+  std::array<std::uint64_t, Capacity> values{};
   unsigned size = 0;
 
-  unsigned position(std::uint32_t value) const {
+  unsigned position(std::uint64_t value) const {
     unsigned i = 0;
     while (i < size && values[i] != value) ++i;
     return i;
   }
   /// False if it has no room.
-  bool insert(std::uint32_t value) {
+  bool insert(std::uint64_t value) {
     if (position(value) < size) return true;
     if (size == Capacity) return false;
     values[size++] = value;

@@ -1,20 +1,35 @@
 #include "targets/evergreen/isa.h"
 
+#include "core/error.h"
+
 namespace egc::evergreen {
+
+void refuse_space(unsigned space) {
+  throw Error(
+      "address space {} is not supported on Evergreen, which has global (1), local (3), constant (4) and private (5)",
+      space);
+}
 
 Isa::Isa(const Library& library)
     : library(library), gpr(library.location("gpr")), kcache(library.location("kcache")),
-      queue(library.location("queue")), move(library.operations[library.find_operation("MOV").value()].forms.first),
-      end_flag(library.tag("end_flag")), vector_(library.tag("vector_slot")), trans_(library.tag("trans_slot")),
-      lds_(library.tag("lds")), fetch_(library.tag("fetch")), store_(library.tag("rat")) {}
+      queue(library.location("queue")), predicate(library.location("predicate")), index(library.location("index")),
+      move(library.operations[library.find_operation("MOV").value()].forms.first), end_flag(library.tag("end_flag")),
+      waits(library.tag("waits")), names_symbol(library.tag("names_symbol")),
+      unit_tags_{library.tag("any_slot"), library.tag("vector_slot"), library.tag("trans_slot"), library.tag("lds"),
+                 library.tag("alone"),    library.tag("fetch"),       library.tag("rat")} {}
 
 Unit Isa::unit(FormId form) const {
-  const std::uint64_t tags = library.forms[form].tags;
-  if (tags & vector_) return Unit::VectorSlot;
-  if (tags & trans_) return Unit::TransSlot;
-  if (tags & lds_) return Unit::Lds;
-  if (tags & fetch_) return Unit::Fetch;
-  return tags & store_ ? Unit::Store : Unit::AnySlot;
+  const auto is_tagged = [&](std::uint64_t tag) { return (library.forms[form].tags & tag) != 0; };
+  return Unit(std::ranges::find_if(unit_tags_, is_tagged) - unit_tags_.begin());
+}
+
+unsigned Isa::slots_alone(const MachineInstruction& instruction) const {
+  constexpr unsigned slot_bytes = 8;
+  return unsigned(library[library.forms[instruction.form].costs][0].bytes) / slot_bytes;
+}
+
+MachineInstruction Isa::make_move(Word result, MachineOperand source) const {
+  return {.form = move, .inputs = {std::move(source)}, .results = {word_operand(gpr, result)}};
 }
 
 std::vector<std::uint16_t> constant_dwords(const MachineFunction& code, const Isa& isa) {
@@ -25,7 +40,7 @@ std::vector<std::uint16_t> constant_dwords(const MachineFunction& code, const Is
   return dwords;
 }
 
-std::string_view inline_name(std::uint32_t value) {
+std::string_view inline_name(std::uint64_t value) {
   switch (value) {
   case 0: return "0.0";
   case 1: return "1";

@@ -15,8 +15,17 @@ constexpr unsigned alu_clause_slots = 128, fetch_clause_size = 16;
 /// An ALU clause sees the kernel's inputs through this many windows of this many dwords.
 constexpr unsigned clause_windows = 2, window_dwords = 32 * channels;
 
-/// What runs an instruction. Those up to Lds stand in ALU groups.
-enum class Unit : std::uint8_t { AnySlot, VectorSlot, TransSlot, Lds, Fetch, Store, None };
+/// The IR's address spaces, and those that the rule files add.
+constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5;
+constexpr unsigned table_space = 2, symbol_space = 6, input_space = 7;
+
+[[noreturn]] void refuse_space(unsigned space);
+
+/// The keys of the config section.
+constexpr unsigned program_resources = 0x288d4, shader_control = 0x2880c, lds_allocation = 0x288e8;
+
+/// What runs an instruction. Those up to Lds share ALU groups; the text of one that is Alone is whole groups.
+enum class Unit : std::uint8_t { AnySlot, VectorSlot, TransSlot, Lds, Alone, Fetch, Store, None };
 
 constexpr bool is_alu(Unit unit) {
   return unit <= Unit::Lds;
@@ -38,19 +47,36 @@ public:
     return instruction.role == MachineInstruction::Real && instruction.form == move;
   }
 
+  bool is(const MachineInstruction& instruction, std::uint64_t tag) const {
+    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tag) != 0;
+  }
+  /// How many of a clause's slots an instruction takes that is Alone.
+  unsigned slots_alone(const MachineInstruction& instruction) const;
+  MachineInstruction make_move(Word result, MachineOperand source) const;
+
   const Library& library;
-  const LocationId gpr, kcache, queue;
+  const LocationId gpr, kcache, queue, predicate, index;
   const FormId move;
-  const std::uint64_t end_flag; // The tag of stores whose text ends in the end-of-program bit.
+  const std::uint64_t end_flag;     // The tag of stores whose text ends in the end-of-program bit.
+  const std::uint64_t waits;        // Of barriers and fences.
+  const std::uint64_t names_symbol; // Of those whose immediate is the number of a symbol.
 
 private:
-  std::uint64_t vector_, trans_, lds_, fetch_, store_;
+  std::array<std::uint64_t, unsigned(Unit::None)> unit_tags_;
 };
+
+inline bool is_in(const MachineOperand& operand, LocationId location) {
+  return operand.kind == MachineOperand::Registers && operand.location == location;
+}
+
+inline MachineOperand word_operand(LocationId location, Word word) {
+  return {.kind = MachineOperand::Registers, .location = location, .words = {word}};
+}
 
 /// For each word that Entry defines in the constant cache, its dword's number. Other entries are 0.
 std::vector<std::uint16_t> constant_dwords(const MachineFunction& code, const Isa& isa);
 
 /// How llc writes a constant that needs no literal; empty for any other.
-std::string_view inline_name(std::uint32_t value);
+std::string_view inline_name(std::uint64_t value);
 
 } // namespace egc::evergreen

@@ -8,18 +8,6 @@ namespace egc::evergreen {
 
 namespace {
 
-bool is_in(const MachineOperand& operand, LocationId location) {
-  return operand.kind == MachineOperand::Registers && operand.location == location;
-}
-
-MachineOperand word_operand(LocationId location, Word word) {
-  MachineOperand operand;
-  operand.kind = MachineOperand::Registers;
-  operand.location = location;
-  operand.words.push_back(word);
-  return operand;
-}
-
 MachineOperand zero_operand() {
   MachineOperand operand;
   operand.kind = MachineOperand::Immediate;
@@ -27,12 +15,11 @@ MachineOperand zero_operand() {
   return operand;
 }
 
-MachineInstruction make_move(const Isa& isa, Word result, MachineOperand source) {
-  MachineInstruction move;
-  move.form = isa.move;
-  move.inputs.push_back(std::move(source));
-  move.results.push_back(word_operand(isa.gpr, result));
-  return move;
+void for_each_argument(MachineFunction& code, auto visit) {
+  for (MachineBlock& block : code.blocks)
+    for (MachineEdge& edge : block.edges)
+      for (Word& word : edge.arguments)
+        if (word != no_word) visit(word);
 }
 
 /// Lets the only user of a popped word take it from the queue itself. The queue is read in the first cycle, as
@@ -43,22 +30,41 @@ void fold_pops(MachineFunction& code, const Isa& isa) {
     for (const MachineOperand& input : instruction.inputs)
       for (const Word word : input.words)
         if (word != no_word) ++uses[word];
+  for_each_argument(code, [&](Word word) { ++uses[word]; });
 
-  for (std::uint32_t i = 0; i < code.instructions.size(); ++i) {
+  for (std::uint32_t i = 0, entry = 0; i < code.instructions.size(); ++i) {
     MachineInstruction& user = code.instructions[i];
-    if (isa.unit(user) > Unit::VectorSlot || user.inputs.empty()) continue;
+    if (user.role == MachineInstruction::Entry) entry = i;
+    if (isa.unit(user) > Unit::VectorSlot || !is_in(user.results[0], isa.gpr)) continue;
     if (is_in(user.inputs[0], isa.queue)) pop_of[user.results[0].words[0]] = i;
     if (!is_in(user.inputs[0], isa.gpr)) continue;
     const Word word = user.inputs[0].words[0];
     const bool rest_is_immediate = std::all_of(user.inputs.begin() + 1, user.inputs.end(), [](const auto& input) {
       return input.kind == MachineOperand::Immediate;
     });
-    if (!pop_of[word] || uses[word] != 1 || !rest_is_immediate) continue;
+    if (pop_of[word] <= entry || uses[word] != 1 || !rest_is_immediate) continue;
     MachineInstruction& pop = code.instructions[pop_of[word]];
     user.inputs[0] = std::move(pop.inputs[0]);
     pop.inputs.clear();
   }
   std::erase_if(code.instructions, [&](const auto& pop) { return isa.is_move(pop) && pop.inputs.empty(); });
+}
+
+bool names_rows(const MachineInstruction& instruction, const Isa& isa) {
+  const Unit unit = isa.unit(instruction);
+  return unit == Unit::Fetch || unit == Unit::Store;
+}
+
+Row as_row(std::span<const Word> words, unsigned first_channel = 0) {
+  Row row{no_word, no_word, no_word, no_word};
+  std::ranges::copy(words, row.begin() + first_channel);
+  return row;
+}
+
+void add_to(Rows& rows, const Row& row) {
+  for (const Word word : row)
+    if (word != no_word) rows.of_word[word] = rows.rows.size();
+  rows.rows.push_back(row);
 }
 
 class RowBuilder {
@@ -67,18 +73,19 @@ public:
     rows_.of_word.resize(code.words.size(), Rows::none);
   }
 
-  Rows run() {
+  void run() {
     for (std::uint32_t i = 0; i < code_.instructions.size(); ++i)
       for (const MachineOperand& result : code_.instructions[i].results)
         if (is_in(result, isa_.gpr)) note_result(i, result);
     // Lone words come last, since one in channel X of a longer list serves as it is.
     for (const bool lone : {false, true})
-      for (std::uint32_t i = 0; i < code_.instructions.size(); ++i)
-        if (const Unit unit = isa_.unit(code_.instructions[i]); unit == Unit::Fetch || unit == Unit::Store)
+      for (std::uint32_t i = 0; i < code_.instructions.size(); ++i) {
+        if (code_.instructions[i].role == MachineInstruction::Entry) settled_.clear();
+        if (names_rows(code_.instructions[i], isa_))
           for (MachineOperand& input : code_.instructions[i].inputs)
             if (is_in(input, isa_.gpr) && (input.words.size() == 1) == lone) settle(i, input.words);
+      }
     insert_moves();
-    return std::move(rows_);
   }
 
 private:
@@ -86,27 +93,18 @@ private:
 
   void note_result(std::uint32_t instruction, const MachineOperand& result) {
     for (const Word word : result.words) definer_[word] = instruction;
-    if (is_alu(isa_.unit(code_.instructions[instruction]))) return;
+    if (isa_.unit(code_.instructions[instruction]) <= Unit::Alone) return;
     if (result.fixed < 0 && result.words.size() == 1)
       code_.words[result.words[0]].channel = 0;
     else
       add_row(result.words, result.fixed < 0 ? 0 : result.fixed % channels);
   }
 
-  static Row as_row(const Words& words, unsigned first_channel = 0) {
-    Row row{no_word, no_word, no_word, no_word};
-    std::ranges::copy(words, row.begin() + first_channel);
-    return row;
-  }
-
   void add_row(const Words& words, unsigned first_channel = 0) {
     const Row row = as_row(words, first_channel);
-    for (unsigned channel = 0; channel < channels; ++channel) {
-      if (row[channel] == no_word) continue;
-      code_.words[row[channel]].channel = std::int8_t(channel);
-      rows_.of_word[row[channel]] = rows_.rows.size();
-    }
-    rows_.rows.push_back(row);
+    for (unsigned channel = 0; channel < channels; ++channel)
+      if (row[channel] != no_word) code_.words[row[channel]].channel = std::int8_t(channel);
+    add_to(rows_, row);
   }
 
   bool is_in_place(const Words& words) const {
@@ -138,7 +136,7 @@ private:
   Word copy(std::uint32_t user, Word word) {
     const Word result = code_.add_word(isa_.gpr);
     rows_.of_word.push_back(Rows::none);
-    moves_.emplace_back(user, make_move(isa_, result, source_of(word)));
+    moves_.emplace_back(user, isa_.make_move(result, source_of(word)));
     return result;
   }
 
@@ -185,20 +183,24 @@ void settle_queue(MachineFunction& code, const Isa& isa) {
       for (Word& word : input.words)
         if (word != no_word) word = renamed[word];
       if (is_in(input, isa.queue)) input.location = isa.gpr;
-      if (input.words.size() == 1 && input.words[0] == no_word && is_alu(isa.unit(instruction))) input = zero_operand();
+      if (input.words.size() != 1 || input.words[0] != no_word) continue;
+      if (is_alu(isa.unit(instruction))) input = zero_operand();
+      if (isa.unit(instruction) == Unit::Alone)
+        settled.push_back(isa.make_move(input.words[0] = code.add_word(isa.gpr), zero_operand()));
     }
     if (isa.is_move(instruction) && is_in(instruction.inputs[0], isa.gpr)) {
       renamed[instruction.results[0].words[0]] = instruction.inputs[0].words[0];
       continue;
     }
     settled.push_back(std::move(instruction));
-    if (settled.back().results.empty() || !is_in(settled.back().results[0], isa.queue)) continue;
-    const Word queued = settled.back().results[0].words[0];
+    if (settled.back().results.empty() || !is_in(settled.back().results.back(), isa.queue)) continue;
+    const Word queued = settled.back().results.back().words[0];
     renamed[queued] = code.add_word(isa.gpr);
-    settled.push_back(make_move(isa, renamed[queued], word_operand(isa.queue, queued)));
+    settled.push_back(isa.make_move(renamed[queued], word_operand(isa.queue, queued)));
     has_pops = true;
   }
   code.instructions = std::move(settled);
+  for_each_argument(code, [&](Word& word) { word = renamed[word]; });
   if (has_pops) fold_pops(code, isa);
 }
 
@@ -217,13 +219,23 @@ void spread_fetched_words(MachineFunction& code, const Isa& isa) {
     MachineInstruction& fetch = spread.emplace_back(std::move(instruction));
     if (!fetches_word(fetch) || fetches[fetch.reads_state] <= most_in_channel_x) continue;
     const Word fetched = code.add_word(isa.gpr), moved = std::exchange(fetch.results[0].words[0], fetched);
-    spread.push_back(make_move(isa, moved, word_operand(isa.gpr, fetched)));
+    spread.push_back(isa.make_move(moved, word_operand(isa.gpr, fetched)));
   }
   code.instructions = std::move(spread);
 }
 
-Rows settle_rows(MachineFunction& code, const Isa& isa) {
-  return RowBuilder(code, isa).run();
+void settle_rows(MachineFunction& code, const Isa& isa) {
+  RowBuilder(code, isa).run();
+}
+
+Rows find_rows(const MachineFunction& code, const Isa& isa) {
+  Rows rows{.of_word = std::vector(code.words.size(), Rows::none)};
+  for (const MachineInstruction& instruction : code.instructions)
+    for (const auto* operands : {&instruction.inputs, &instruction.results})
+      for (const MachineOperand& list : *operands)
+        if (list.words.size() > 1 && names_rows(instruction, isa) && rows.of_word[list.words[0]] == Rows::none)
+          add_to(rows, as_row(list.words));
+  return rows;
 }
 
 } // namespace egc::evergreen

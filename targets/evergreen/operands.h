@@ -21,6 +21,8 @@ void spread_fetched_words(MachineFunction& code, const Isa& isa);
 
 /// Fetches and stores name a row, from channel X up. Sets those channels, and adds moves until no word is wanted in two
 /// places, so that the allocator needs none.
-Rows settle_rows(MachineFunction& code, const Isa& isa);
+void settle_rows(MachineFunction& code, const Isa& isa);
+/// The rows that `settle_rows` has left.
+Rows find_rows(const MachineFunction& code, const Isa& isa);
 
 } // namespace egc::evergreen

@@ -7,10 +7,13 @@
 namespace egc::evergreen {
 
 /// Counts the registers in use in each channel while instructions are scheduled from first to last.
-class Pressure {
+class ChannelPressure {
 public:
-  Pressure(const MachineFunction& code, const Isa& isa, Rows rows)
-      : words_(code.words), gpr_(isa.gpr), rows_(std::move(rows)), uses_(words_.size()), is_open_(rows_.rows.size()) {
+  /// `passing` words are live throughout.
+  ChannelPressure(const MachineFunction& code, const Isa& isa, unsigned passing)
+      : words_(code.words), gpr_(isa.gpr), rows_(find_rows(code, isa)), uses_(words_.size()),
+        is_open_(rows_.rows.size()) {
+    live_.fill(passing / channels);
     for (const MachineInstruction& instruction : code.instructions)
       for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
   }
@@ -20,7 +23,7 @@ public:
 
   /// Whether an ALU instruction frees at least as many registers as it takes.
   bool is_relief(const MachineInstruction& instruction) const {
-    if (instruction.results[0].words.empty()) return true;
+    if (!is_in(instruction.results[0], gpr_)) return true;
     const std::uint32_t row = rows_.of_word[instruction.results[0].words[0]];
     if (row != Rows::none && is_open_[row]) return true;
     unsigned freed = 0;

@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 #include "isel/schedule/dependences.h"
+#include "isel/schedule/flags.h"
+#include "targets/evergreen/edges.h"
 #include "targets/evergreen/group.h"
 #include "targets/evergreen/pressure.h"
 
@@ -26,12 +28,13 @@ constexpr std::uint32_t never = ~0U;
 /// A list scheduler. An ALU clause does what the next fetches need, and fills its spare slots with other work.
 class Scheduler {
 public:
-  Scheduler(MachineFunction& code, const Target& target, const Isa& isa, Rows rows)
-      : code_(code), isa_(isa), dependences_(code),
-        order_(low_pressure_order(code, dependences_, target.register_files())),
-        constant_dwords_(constant_dwords(code, isa)), pressure_(code, isa, std::move(rows)),
-        nodes_(code.instructions.size()), defining_group_(code.words.size()) {
+  Scheduler(LoneBlock& block, const Target& target, const Isa& isa, std::span<const std::uint16_t> constant_dwords)
+      : code_(block.code), isa_(isa), dependences_(code_, block.successions),
+        order_(low_pressure_order(code_, dependences_, target.register_files())), constant_dwords_(constant_dwords),
+        pressure_(code_, isa, block.passing[isa.gpr]), nodes_(code_.instructions.size()),
+        defining_group_(code_.words.size()), has_successions_(!block.successions.empty()) {
     measure();
+    find_tail();
   }
 
   void run() {
@@ -40,7 +43,7 @@ public:
     for (InstructionId id = 1; id < nodes_.size(); ++id)
       if (nodes_[id].waiting == 0) make_ready(id);
     complete(0);
-    while (next_ + 1 < order_.size()) {
+    while (work_left_ > 0) {
       const std::size_t before = issued_.size();
       alu_clause();
       fetch_clause();
@@ -59,7 +62,7 @@ private:
   struct Node {
     Unit unit = Unit::None;
     std::int8_t channel = -1;
-    bool is_issued = false, pops = false;
+    bool is_issued = false, pops = false, is_in_tail = false;
     std::uint32_t position = 0;     // In the low-pressure order.
     std::uint32_t waiting = 0;      // For this many predecessors.
     std::uint32_t stage = 0;        // The fetches on the longest path to it, itself included.
@@ -80,11 +83,12 @@ private:
         fetches_left_.resize(std::max<std::size_t>(fetches_left_.size(), ++node.stage + 1));
         ++fetches_left_[node.stage];
       } else if (is_alu(node.unit)) {
-        node.channel = node.unit == Unit::Lds ? std::int8_t(0) : code_.words[result(id)].channel;
-        node.pops =
-            instruction.inputs[0].kind == MachineOperand::Registers && instruction.inputs[0].location == isa_.queue;
+        node.channel = result_channel(instruction, code_, isa_);
+        node.pops = is_in(instruction.inputs[0], isa_.queue);
+        if (is_in(instruction.results[0], isa_.predicate)) tail_.push_back(id);
         last_alu_stage_ = std::max(last_alu_stage_, node.stage);
       }
+      work_left_ += node.unit != Unit::None;
     }
     for (const InstructionId id : llvm::reverse(order_)) {
       Node& node = nodes_[id];
@@ -94,6 +98,27 @@ private:
       }
       node.height += is_alu(node.unit);
       if (node.unit == Unit::Fetch) node.deadline = node.stage;
+    }
+  }
+
+  /// Whether an edge only says that a register is read before it is written again, which one group can do.
+  bool may_share_group(InstructionId earlier, InstructionId later) const {
+    if (!has_successions_ || !is_alu(nodes_[earlier].unit) || nodes_[later].unit > Unit::TransSlot) return false;
+    bool uses_it = false;
+    for_each_word(code_.instructions[later].inputs,
+                  [&](Word word) { uses_it |= dependences_.definition(word) == earlier; });
+    return !uses_it;
+  }
+
+  /// Nothing may follow a branch's test. What is to overwrite its operands joins it, if nothing else needs that.
+  void find_tail() {
+    if (tail_.empty()) return;
+    nodes_[tail_[0]].is_in_tail = true;
+    for (const InstructionId later : dependences_.successors(tail_[0])) {
+      Node& node = nodes_[later];
+      --node.waiting;
+      node.is_in_tail = is_alu(node.unit) && !node.pops && dependences_.successors(later).size() == 1;
+      if (node.is_in_tail) tail_.push_back(later);
     }
   }
 
@@ -110,10 +135,13 @@ private:
 
   void make_ready(InstructionId id) {
     const Node& node = nodes_[id];
+    if (node.is_in_tail) return;
     if (node.pops)
       pop_ = id;
     else if (is_alu(node.unit))
       add_by_urgency(ready_alu_, id);
+    else if (node.unit == Unit::Alone)
+      ready_alone_.push_back(id);
     else if (node.unit == Unit::Fetch)
       add_by_urgency(ready_fetches_, id);
     else if (node.unit == Unit::Store)
@@ -125,15 +153,17 @@ private:
   void issue(InstructionId id) {
     nodes_[id].is_issued = true;
     issued_.push_back(id);
+    work_left_ -= nodes_[id].unit != Unit::None;
     pressure_.issue(code_.instructions[id]);
-    while (next_ < order_.size() && nodes_[order_[next_]].is_issued) ++next_;
+
+    while (next_ + 1 < order_.size() && (nodes_[order_[next_]].is_issued || nodes_[order_[next_]].is_in_tail)) ++next_;
   }
 
   /// Lets its successors go, and passes the instructions that only order others.
   void complete(InstructionId id) {
     while (true) {
       for (const InstructionId later : dependences_.successors(id))
-        if (--nodes_[later].waiting == 0) make_ready(later);
+        if (!may_share_group(id, later) && !nodes_[id].is_in_tail && --nodes_[later].waiting == 0) make_ready(later);
       if (ready_marks_.empty()) return;
       issue(id = ready_marks_.pop_back_val());
     }
@@ -178,31 +208,67 @@ private:
     ++group_number_; // PV and PS do not outlive a clause.
     while (pop_ != no_instruction || !should_fetch()) {
       Group group(room);
-      const auto chosen = fill(group);
-      if (chosen.empty()) return;
-      issue_group(group, chosen, room.slots == 0);
-      room = group.clause();
+      if (const auto chosen = fill(group); !chosen.empty()) {
+        issue_group(group, chosen, room.slots == 0);
+        room = group.clause();
+      } else if (!issue_alone(room)) {
+        return;
+      }
     }
+  }
+
+  /// Whether the clause may go on.
+  bool issue_alone(ClauseRoom& room) {
+    if (ready_alone_.empty()) return false;
+    const InstructionId id = ready_alone_.back();
+    MachineInstruction& instruction = code_.instructions[id];
+    instruction.annotation = room.slots == 0 ? StartsClause : 0;
+    room.slots += isa_.slots_alone(instruction);
+    if (room.slots > alu_clause_slots) return false;
+    ready_alone_.pop_back();
+    for_each_word(instruction.results, [&](Word word) {
+      if (code_.words[word].channel < 0) code_.words[word].channel = emptiest(~0U);
+    });
+    ++group_number_;
+    retire(id);
+    return !isa_.is(instruction, isa_.waits);
   }
 
   using Chosen = llvm::SmallVector<InstructionId, group_slots>;
 
+  bool add(Group& group, InstructionId id) const {
+    const MachineInstruction& instruction = code_.instructions[id];
+    Member member = describe_member(instruction, code_, isa_, constant_dwords_);
+    for (Source& source : member.sources)
+      if (source.kind == Source::Register && defining_group_[source.id] == group_number_)
+        source.kind = Source::Forwarded;
+    return group.add(member, is_in(instruction.results.back(), isa_.queue) ? pop_slots : 0);
+  }
+
   Chosen fill(Group& group) {
     Chosen chosen;
-    const auto attempt = [&](InstructionId id) {
-      const MachineInstruction& instruction = code_.instructions[id];
-      Member member = describe_member(instruction, code_, isa_, constant_dwords_);
-      for (Source& source : member.sources)
-        if (source.kind == Source::Register && defining_group_[source.id] == group_number_)
-          source.kind = Source::Forwarded;
-      const bool reads_lds = member.unit == Unit::Lds && instruction.writes_state == no_state;
-      if (!group.add(member, reads_lds ? pop_slots : 0)) return false;
-      chosen.push_back(id);
-      return true;
-    };
-    if (pop_ != no_instruction && !attempt(std::exchange(pop_, no_instruction)))
+    if (pop_ != no_instruction && !add(group, chosen.emplace_back(std::exchange(pop_, no_instruction))))
       throw Error("internal error: no room to pop the LDS queue");
+    std::size_t released = 0;
+    for (bool has_new = true; std::exchange(has_new, false);) {
+      add_ready(group, chosen);
+      for (; released < chosen.size(); ++released)
+        for (const InstructionId later : dependences_.successors(chosen[released]))
+          if (may_share_group(chosen[released], later) && --nodes_[later].waiting == 0) {
+            make_ready(later);
+            has_new = true;
+          }
+    }
+    if (!tail_.empty() && work_left_ == chosen.size() + tail_.size()) add_tail(group, chosen);
+    return chosen;
+  }
 
+  void add_ready(Group& group, Chosen& chosen) {
+    const auto attempt = [&](std::vector<InstructionId>::iterator ready) {
+      if (!add(group, *ready)) return;
+      chosen.push_back(*ready);
+      ready_alu_.erase(ready);
+    };
     const std::uint32_t last_position = horizon();
     const std::size_t end = ready_alu_.size() - std::min<std::size_t>(ready_alu_.size(), scan_limit);
     unsigned attempts = 0;
@@ -211,13 +277,25 @@ private:
       if (!group.has_slot_for(node.unit, node.channel)) continue;
       if (node.position > last_position && !pressure_.is_relief(code_.instructions[ready_alu_[i]])) continue;
       ++attempts;
-      if (attempt(ready_alu_[i])) ready_alu_.erase(ready_alu_.begin() + i);
+      attempt(ready_alu_.begin() + i);
     }
     // The scan is bounded, but the low-pressure order can always go on.
     if (end > 0 && chosen.size() < group_slots)
-      if (const auto next = std::ranges::find(ready_alu_, order_[next_]); next != ready_alu_.end() && attempt(*next))
-        ready_alu_.erase(next);
-    return chosen;
+      if (const auto next = std::ranges::find(ready_alu_, order_[next_]); next != ready_alu_.end()) attempt(next);
+  }
+
+  void add_tail(Group& group, Chosen& chosen) {
+    Group whole = group;
+    if (llvm::all_of(tail_, [&](InstructionId id) { return nodes_[id].waiting == 0 && add(whole, id); })) {
+      group = whole;
+      chosen.append(std::exchange(tail_, {}));
+    } else if (chosen.empty() && tail_.size() > 1) {
+      // The allocator will make a copy.
+      const InstructionId id = tail_.pop_back_val();
+      nodes_[id].is_in_tail = false;
+      if (nodes_[id].waiting == 0) make_ready(id);
+      chosen = fill(group);
+    }
   }
 
   /// The least used of a set of channels. X comes last, since addresses must be there.
@@ -254,7 +332,7 @@ private:
       instruction.joins_previous = !is_first;
       instruction.annotation = (is_first && starts_clause ? StartsClause : 0) | (id == slots.back() ? InTransSlot : 0);
       is_first = false;
-      if (nodes_[id].unit != Unit::Lds) {
+      if (is_in(instruction.results[0], isa_.gpr)) {
         code_.words[result(id)].channel = nodes_[id].channel;
         defining_group_[result(id)] = group_number_;
       }
@@ -267,15 +345,18 @@ private:
   const Isa& isa_;
   const Dependences dependences_;
   const std::vector<InstructionId> order_;
-  const std::vector<std::uint16_t> constant_dwords_;
-  Pressure pressure_;
+  const std::span<const std::uint16_t> constant_dwords_;
+  ChannelPressure pressure_;
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> defining_group_; // By word.
   std::vector<std::uint32_t> fetches_left_;   // By stage.
   std::uint32_t last_alu_stage_ = 0;
 
   std::vector<InstructionId> issued_, ready_alu_, ready_fetches_;
-  llvm::SmallVector<InstructionId, 2> ready_stores_, ready_marks_;
+  llvm::SmallVector<InstructionId, 2> ready_stores_, ready_marks_, ready_alone_;
+  Chosen tail_; // The last group must hold these, of which the first is the test.
+  const bool has_successions_;
+  std::uint32_t work_left_ = 0;        // The instructions that have text and are not yet issued.
   InstructionId pop_ = no_instruction; // The reader of the LDS queue, which goes in the next group.
   std::uint32_t next_ = 0;             // The first position of `order_` not yet issued.
   std::uint32_t stage_ = 0, group_number_ = 0;
@@ -284,10 +365,24 @@ private:
 } // namespace
 
 void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
+  recompute_flags(code, target.register_files());
   settle_queue(code, isa);
   spread_fetched_words(code, isa);
-  Rows rows = settle_rows(code, isa);
-  Scheduler(code, target, isa, std::move(rows)).run();
+  settle_rows(code, isa);
+  settle_edges(code, isa);
+
+  const std::vector<std::uint16_t> dwords = constant_dwords(code, isa);
+  std::vector<LoneBlock> blocks = isolate_blocks(code);
+  for (LoneBlock& block : blocks) {
+    std::vector<std::uint16_t> own_dwords;
+    for (const auto [word, outer] : llvm::enumerate(block.outer_words)) {
+      block.code.words[word] = code.words[outer];
+      own_dwords.push_back(dwords[outer]);
+    }
+    Scheduler(block, target, isa, blocks.size() == 1 ? dwords : own_dwords).run();
+    for (const auto [word, outer] : llvm::enumerate(block.outer_words)) code.words[outer] = block.code.words[word];
+  }
+  reunite_blocks(blocks, code);
 }
 
 } // namespace egc::evergreen

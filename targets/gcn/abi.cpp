@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "core/ir/kernel.h"
+#include "isel/layout.h"
 #include "targets/gcn/inputs.h"
-#include "targets/gcn/layout.h"
 #include "targets/gcn/segment_reads.h"
 
 #include <bit>

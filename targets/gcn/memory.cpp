@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
-#include "targets/gcn/layout.h"
+#include "isel/layout.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -66,11 +66,7 @@ AbiBuilder::Value address_of(const ir::Function& kernel, const ir::Instruction& 
   }
   const ir::Symbol& symbol = kernel.symbols[instruction.index];
   if (symbol.is_function) throw Error("the address of the function '{}' is not supported on amdgcn", symbol.name);
-  if (symbol.address_space == local_space) {
-    if (symbol.is_defined && !kernel.definitions->data(symbol).is_undefined)
-      throw Error("the local variable '{}' cannot have an initial value", symbol.name);
-    return offset_in(lay_out_local(kernel));
-  }
+  if (symbol.address_space == local_space) return offset_in(lay_out_local(kernel));
   if (instruction.bits != 64)
     throw Error("the variable '{}' in address space {} is not supported", symbol.name, symbol.address_space);
 

@@ -1,6 +1,6 @@
+#include "isel/layout.h"
 #include "isel/liveness.h"
 #include "targets/gcn/finish.h"
-#include "targets/gcn/layout.h"
 #include "targets/gcn/registers.h"
 
 namespace egc::gcn {

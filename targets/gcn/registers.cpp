@@ -1,7 +1,7 @@
 #include "targets/gcn/registers.h"
 
+#include "isel/layout.h"
 #include "isel/liveness.h"
-#include "targets/gcn/layout.h"
 
 #include <llvm/Support/MathExtras.h>
 

@@ -3,6 +3,7 @@
 #include "verify/evergreen/checker.h"
 
 #include "core/error.h"
+#include "verify/evergreen/flow.h"
 
 #include <algorithm>
 #include <map>
@@ -25,7 +26,7 @@ std::vector<Operand> sources(const Instruction& instruction) {
 void check_rows(const Instruction& instruction, const Kernel& kernel) {
   for (const auto* operands : {&instruction.inputs, &instruction.results})
     for (const Operand& operand : *operands)
-      require(operand.kind != Operand::Register || operand.index / 4 < kernel.declared_rows, instruction.text,
+      require(operand.kind != Operand::Register || operand.index / 4 < kernel.declared.rows, instruction.text,
               "uses more registers than the config section declares");
 }
 
@@ -53,6 +54,8 @@ public:
       check_ports(group, slots);
       check_queue(group);
       check_forwarding(group, slots);
+      check_tests(group, &group == &clause.groups.back());
+      check_index(group);
       size += group.slots();
     }
     require(queued_ == 0, control_.text, "the clause ends with results in the LDS queue");
@@ -73,7 +76,7 @@ private:
       require(i == 0 || slots[i - 1] != trans_slot, instruction.text, "the group has no slot left for it");
       require(slots[i] != trans_slot || instruction.unit == Unit::AnySlot || instruction.unit == Unit::TransSlot,
               instruction.text, "it cannot run in slot T");
-      if (instruction.unit != Unit::Lds)
+      if (instruction.results[0].kind == Operand::Register)
         require(written.insert(instruction.results[0].index).second, instruction.text,
                 "the group writes that register twice");
     }
@@ -115,14 +118,15 @@ private:
         const int cycle = (in_trans ? trans_cycles : vector_cycles)[instruction.swizzle][n] - '0';
         if (operand.kind == Operand::Queue)
           require(!in_trans && cycle == 0, instruction.text, "only a vector slot's first cycle can read the LDS queue");
-        if (operand.kind == Operand::Register || operand.kind == Operand::PreviousVector ||
-            operand.kind == Operand::PreviousScalar)
+        const bool takes_port = operand.kind == Operand::Register || operand.kind == Operand::Relative;
+        const unsigned reg = operand.kind == Operand::Relative ? ~operand.index : operand.index;
+        if (takes_port || operand.kind == Operand::PreviousVector || operand.kind == Operand::PreviousScalar)
           require(cycle >= constants, instruction.text, "slot T reads its constants in that cycle");
         const bool repeats_first =
-            !in_trans && n == 1 && operands[0].kind == Operand::Register && operands[0].index == operand.index;
-        if (operand.kind == Operand::Register && !repeats_first)
-          require(ports.try_emplace({cycle, operand.index % 4}, operand.index).first->second == operand.index,
-                  instruction.text, "another register has that channel's read port in that cycle");
+            !in_trans && n == 1 && operands[0].kind == operand.kind && operands[0].index == operand.index;
+        if (takes_port && !repeats_first)
+          require(ports.try_emplace({cycle, operand.index % 4}, reg).first->second == reg, instruction.text,
+                  "another register has that channel's read port in that cycle");
       }
     }
   }
@@ -134,7 +138,7 @@ private:
       accesses += pops + (instruction.unit == Unit::Lds);
       require(accesses <= 1, instruction.text, "a group makes one access to the LDS or its queue");
       require(pops <= queued_, instruction.text, "the LDS queue is empty");
-      queued_ += (instruction.results[0].kind == Operand::Queue) - pops;
+      queued_ += (instruction.results.back().kind == Operand::Queue) - pops;
     }
   }
 
@@ -146,13 +150,41 @@ private:
                   instruction.text, "the clause's previous group left nothing in that PV or PS");
     forwarded_.clear();
     for (unsigned i = 0; i < slots.size(); ++i)
-      if (group.instructions[i].unit != Unit::Lds) forwarded_.insert(slots[i]);
+      if (const Operand::Kind kind = group.instructions[i].results[0].kind;
+          kind == Operand::Register || kind == Operand::Relative)
+        forwarded_.insert(slots[i]);
+  }
+
+  void check_tests(const AluGroup& group, bool is_last) {
+    const Operand* test = nullptr;
+    for (const Instruction& instruction : group.instructions) {
+      require(!instruction.predicate || has_predicate_, instruction.text, "the clause has not set the predicate");
+      if (instruction.results[0].kind != Operand::Predicate) continue;
+      require(test == nullptr, instruction.text, "a group makes one test");
+      test = instruction.results.data();
+      require(is_last || (test->index & Operand::ExecMask) == 0, instruction.text,
+              "a test that sets the exec mask must be in its clause's last group");
+    }
+    has_predicate_ |= test != nullptr && (test->index & Operand::PredicateBit) != 0;
+  }
+
+  void check_index(const AluGroup& group) {
+    const auto has = [](const Instruction& instruction, Operand::Kind kind) {
+      return instruction.results[0].kind == kind || std::ranges::count(instruction.inputs, kind, &Operand::kind) > 0;
+    };
+    const bool sets =
+        std::ranges::any_of(group.instructions, [&](const Instruction& one) { return has(one, Operand::Index); });
+    for (const Instruction& instruction : group.instructions)
+      require(!has(instruction, Operand::Relative) || (has_index_ && !sets), instruction.text,
+              "AR.x must be set by an earlier group of the clause, and not by this one");
+    has_index_ |= sets;
   }
 
   const Control& control_;
   const Kernel& kernel_;
   std::set<unsigned> forwarded_;
   std::ptrdiff_t queued_ = 0;
+  bool has_predicate_ = false, has_index_ = false;
 };
 
 void check_fetches(const Control& control, const Clause& clause, const Kernel& kernel) {
@@ -180,7 +212,7 @@ void check_layout(const Kernel& kernel) {
 
 } // namespace
 
-void check_kernel(const Kernel& kernel, bool assume_end) {
+void check_kernel(const Kernel& kernel, bool assume_end, bool has_push_erratum) {
   const bool is_unfinished = !kernel.control.empty() && kernel.control.back().kind == Control::Return;
   if (!(is_unfinished && assume_end) && std::ranges::none_of(kernel.control, &Control::ends_program))
     throw Error("the program has no end");
@@ -197,6 +229,8 @@ void check_kernel(const Kernel& kernel, bool assume_end) {
     else
       check_fetches(control, kernel.clauses[*control.clause], kernel);
   }
+  require(kernel.declared.lds_dwords <= 8192, "the config section", "the LDS has 32 KiB");
+  follow_flow(kernel, has_push_erratum);
 }
 
 } // namespace egc::evergreen

@@ -25,12 +25,44 @@ bool read_channel(StringRef& text, std::uint32_t& channel, StringRef names = "XY
 
 bool read_registers(StringRef& text, const run::OperandSlot& slot, Operand& operand) {
   std::uint32_t row = 0, channel = 0;
-  if (!read_number(text, row) || row >= 128 || !read_channel(text, channel)) return false;
+  if (!read_number(text, row) || row >= 128 || (slot.style != "row" && !read_channel(text, channel))) return false;
   operand = {Operand::Register, row * channels + channel, (slot.bits() + 31) / 32};
   if (operand.count == 1) return text.empty() || !llvm::isAlpha(text[0]);
   return channel == 0 &&
          text.consume_front(slot.style == "xw" ? "W" : StringRef("YZW").take_front(operand.count - 1)) &&
          (text.empty() || !llvm::isAlpha(text[0]));
+}
+
+bool read_relative(StringRef& text, Operand& operand) {
+  std::uint32_t row = 0, channel = 0;
+  if (!read_number(text, row) || !text.consume_front(" + AR.x)") || !read_channel(text, channel)) return false;
+  operand = {Operand::Relative, row * channels + channel};
+  return text.consume_front("+");
+}
+
+bool read_predicate(StringRef& text, Operand& operand) {
+  operand = {Operand::Predicate};
+  if (text.consume_front("ExecMask,")) operand.index |= Operand::ExecMask;
+  if (text.consume_front("Pred,")) operand.index |= Operand::PredicateBit;
+  return text.consume_front("PredicateBit (MASKED)");
+}
+
+/// "VALUE(AS A FLOAT)" or "@SYMBOL".
+bool read_literal(StringRef& text, Literal& literal) {
+  if (text.consume_front("@")) {
+    const bool is_quoted = text.consume_front("\"");
+    while (!text.empty() && text[0] != (is_quoted ? '"' : ',')) {
+      if (text.size() > 1) text.consume_front("\\");
+      literal.symbol += text[0];
+      text = text.drop_front();
+    }
+    return !is_quoted || text.consume_front("\"");
+  }
+  std::int64_t value = 0;
+  if (text.consumeInteger(10, value)) return false;
+  literal.value = value;
+  text = text.drop_until([](char c) { return c == ','; });
+  return true;
 }
 
 bool read_constant(StringRef& text, Operand& operand) {
@@ -74,7 +106,7 @@ private:
       kernel_.clauses.push_back({address});
       return true;
     }
-    if (llvm::isDigit(line[0]) || line[0] == '-') return read_literals(line);
+    if (llvm::isDigit(line[0]) || line[0] == '-' || line[0] == '@') return read_literals(line);
     if (line.starts_with("VTX_")) return read_fetch(line);
     if (line == "GROUP_BARRIER") return read_barrier();
     if (std::optional<Control> control = read_control(line)) {
@@ -102,8 +134,22 @@ private:
         return std::nullopt;
       return control;
     }
-    control.kind = line.consume_front("ALU ") ? Control::Alu : Control::Fetch;
-    if (control.kind == Control::Fetch && !line.consume_front("TEX ")) return std::nullopt;
+    static constexpr StringRef jumps[] = {"PUSH",     "POP",        "JUMP",    "ELSE", "LOOP_START_DX10",
+                                          "END_LOOP", "LOOP_BREAK", "CONTINUE"};
+    static constexpr StringRef clauses[] = {"ALU", "ALU_PUSH_BEFORE", "ALU_POP_AFTER", "ALU_BREAK"};
+    StringRef name;
+    std::tie(name, line) = line.split(' ');
+    if (const auto* jump = std::ranges::find(jumps, name); jump != std::end(jumps)) {
+      control.kind = Control::Kind(Control::Push + (jump - jumps));
+      const bool is_read =
+          line.consume_front("@") && read_number(line, control.address) &&
+          (control.kind > Control::Else || (line.consume_front(" POP:") && read_number(line, control.pops)));
+      return is_read && line.empty() ? std::optional(control) : std::nullopt;
+    }
+    const auto* alu = std::ranges::find(clauses, name);
+    if (alu == std::end(clauses) && name != "TEX") return std::nullopt;
+    control.kind = name == "TEX" ? Control::Fetch : Control::Alu;
+    if (control.kind == Control::Alu) control.extra = Control::Extra(alu - clauses);
     if (!read_number(line, control.size) || !line.consume_front(control.kind == Control::Alu ? ", @" : " @") ||
         !read_number(line, control.address))
       return std::nullopt;
@@ -150,27 +196,25 @@ private:
     Clause* clause = open_clause();
     if (!clause || clause->groups.empty() || !clause->groups.back().is_closed || clause->groups.back().is_barrier)
       return false;
-    const auto [first, second] = line.split(", ");
-    for (const StringRef literal : {first, second}) {
-      std::int64_t value = 0;
-      if (literal.split('(').first.getAsInteger(10, value)) return false;
-      clause->groups.back().literals.push_back(value);
-    }
-    return true;
+    std::vector<Literal>& literals = clause->groups.back().literals;
+    return read_literal(line, literals.emplace_back()) && line.consume_front(", ") &&
+           read_literal(line, literals.emplace_back()) && line.empty();
   }
 
   bool read_alu(StringRef line) {
     static constexpr StringRef swizzles[] = {"",        "VEC_021/SCL_122", "VEC_120/SCL_212", "VEC_102/SCL_221",
                                              "VEC_201", "VEC_210"};
     Instruction instruction;
-    const auto [text, swizzle] = line.split("BS:");
+    auto [text, swizzle] = line.split("BS:");
     instruction.swizzle = std::ranges::find(swizzles, swizzle) - swizzles;
-    auto [mnemonic, operands] = text.rtrim(", ").split(' ');
-    operands = operands.ltrim();
-    const bool is_last = operands.consume_front("*");
+    text = text.rtrim();
+    if (text.consume_back("Pred_sel_one")) instruction.predicate = true;
+    if (text.consume_back("Pred_sel_zero")) instruction.predicate = false;
+    const bool is_last = text.contains('*');
+    const auto [mnemonic, operands] = text.rtrim(", ").split('*');
     Clause* clause = open_clause();
     if (!clause || instruction.swizzle == std::size(swizzles) ||
-        !match((mnemonic + " " + operands.ltrim()).str(), instruction) || !is_alu(instruction.unit))
+        !match((mnemonic + " " + operands).str(), instruction) || !is_alu(instruction.unit))
       return false;
     instruction.text = line;
     if (clause->groups.empty() || clause->groups.back().is_closed) clause->groups.emplace_back();
@@ -194,6 +238,12 @@ private:
   bool read_operand(const run::OperandSlot& slot, bool in_alu, StringRef& text, Operand& operand) const {
     const auto allows = [&](LocationId location) { return bool(slot.form.locations >> location & 1); };
     const bool is_alu_source = in_alu && !slot.is_result;
+    if (slot.is_result && allows(isa_.predicate)) return read_predicate(text, operand);
+    if (slot.is_result && allows(isa_.index)) {
+      operand = {Operand::Index};
+      return text.consume_front("AR.x (MASKED)");
+    }
+    if (text.consume_front("T(")) return in_alu && allows(isa_.gpr) && read_relative(text, operand);
     if (text.consume_front("T")) return allows(isa_.gpr) && read_registers(text, slot, operand);
     if (text.consume_front("KC")) return allows(isa_.kcache) && read_constant(text, operand);
     if (text.consume_front("OQAP")) {
@@ -223,14 +273,17 @@ private:
 
 /// A quoted label may hold the comment character.
 StringRef without_comment(StringRef line) {
-  return line.substr(0, line.find(';', line.starts_with("\"") ? line.rfind("\":") : 0)).trim();
+  return line
+      .substr(0, line.find(';', line.starts_with("\"")              ? line.rfind("\":")
+                                : line.find("@\"") < line.find(';') ? line.rfind('"')
+                                                                    : 0))
+      .trim();
 }
 
 } // namespace
 
 Listing::Listing(const Target& target, std::string assembly)
     : assembly_(std::move(assembly)), isa_(target.library), matcher_(target) {
-  constexpr std::uint32_t program_resources = 0x288d4;
   Body* body = nullptr;
   std::vector<std::uint32_t> config;
   for (const StringRef raw_line : llvm::split(assembly_, '\n')) {
@@ -242,8 +295,12 @@ Listing::Listing(const Target& target, std::string assembly)
       body = nullptr;
     } else if (!body && line.consume_back(":")) {
       body = &bodies_[line];
-      for (std::size_t i = 0; i + 1 < config.size(); i += 2)
-        if (config[i] == program_resources) body->declared_rows = config[i + 1] & 0xff;
+      for (std::size_t i = 0; i + 1 < config.size(); i += 2) {
+        if (config[i] == lds_allocation) body->declared.lds_dwords = config[i + 1];
+        if (config[i] != program_resources) continue;
+        body->declared.rows = config[i + 1] & 0xff;
+        body->declared.stack_entries = config[i + 1] >> 8 & 0xff;
+      }
       config.clear();
     } else if (body && !line.empty()) {
       body->lines.push_back(line);
@@ -255,14 +312,25 @@ Kernel Listing::read(std::string_view name) const {
   const auto body = bodies_.find(symbol_name(name));
   if (body == bodies_.end()) throw run::Unsupported("the assembly has no kernel '{}'", name);
   Kernel kernel = KernelReader(isa_, matcher_).read(body->second.lines);
-  kernel.declared_rows = body->second.declared_rows;
+  kernel.declared = body->second.declared;
   return kernel;
+}
+
+bool updates_exec_mask(const Clause& clause) {
+  for (const AluGroup& group : clause.groups)
+    for (const Instruction& instruction : group.instructions)
+      if (const Operand& result = instruction.results[0];
+          result.kind == Operand::Predicate && (result.index & Operand::ExecMask) != 0)
+        return true;
+  return false;
 }
 
 std::vector<unsigned> assign_slots(const AluGroup& group) {
   std::vector<unsigned> slots;
   for (const Instruction& instruction : group.instructions) {
-    const unsigned channel = instruction.unit == Unit::Lds ? 0 : instruction.results[0].index % channels;
+    const Operand& result = instruction.results[0];
+    const unsigned channel =
+        result.kind == Operand::Register || result.kind == Operand::Relative ? result.index % channels : 0;
     const bool in_trans = instruction.unit == Unit::TransSlot || (!slots.empty() && channel <= slots.back());
     slots.push_back(in_trans ? trans_slot : channel);
   }

@@ -17,7 +17,11 @@ struct Operand {
     PreviousVector, // PV, at channel `index`
     PreviousScalar, // PS
     Queue,
+    Predicate, // A test's result. `index` holds its Updates.
+    Index,     // AR.x
+    Relative,  // The register that is AR.x rows after number `index`
   };
+  enum Updates : std::uint8_t { ExecMask = 1, PredicateBit = 2 };
   Kind kind = State;
   std::uint32_t index = 0;
   unsigned count = 1, window = 0;
@@ -26,12 +30,18 @@ struct Operand {
 struct Instruction : run::AsmInstruction<Operand> {
   std::string text;
   Unit unit = Unit::None;
-  unsigned swizzle = 0; // In the order of the encoding.
+  unsigned swizzle = 0;          // In the order of the encoding.
+  std::optional<bool> predicate; // If set, it runs only in the lanes whose predicate has this value.
+};
+
+struct Literal {
+  std::uint32_t value = 0;
+  std::string symbol; // If set, its address takes the value's place.
 };
 
 struct AluGroup {
   std::vector<Instruction> instructions;
-  std::vector<std::uint32_t> literals;
+  std::vector<Literal> literals;
   bool is_closed = false;  // Its last instruction has the `*`.
   bool is_barrier = false; // GROUP_BARRIER, which stands alone and is not among `instructions`.
 
@@ -49,18 +59,42 @@ struct Window {
 };
 
 struct Control {
-  enum Kind : std::uint8_t { Alu, Fetch, Store, WaitAck, End, Pad, Return };
+  enum Kind : std::uint8_t {
+    Alu,
+    Fetch,
+    Store,
+    WaitAck,
+    End,
+    Pad,
+    Return,
+    Push,
+    Pop,
+    Jump,
+    Else,
+    LoopStart,
+    LoopEnd,
+    LoopBreak,
+    Continue
+  };
+  /// What an ALU clause does to the stack.
+  enum Extra : std::uint8_t { None, PushBefore, PopAfter, Break };
   Kind kind = Pad;
+  Extra extra = None;
   std::string text;
-  unsigned address = 0, size = 0;
+  unsigned address = 0, size = 0, pops = 0;
   std::array<Window, clause_windows> windows;
   std::optional<unsigned> clause; // An index into the kernel's clauses, if one has that address.
   Instruction store;
   bool ends_program = false;
 };
 
+/// What the config section declares.
+struct Resources {
+  unsigned rows = 0, stack_entries = 0, lds_dwords = 0;
+};
+
 struct Kernel {
-  unsigned declared_rows = 0;
+  Resources declared;
   std::vector<Control> control;
   std::vector<Clause> clauses;
 };
@@ -76,7 +110,7 @@ public:
 
 private:
   struct Body {
-    unsigned declared_rows = 0;
+    Resources declared;
     std::vector<llvm::StringRef> lines;
   };
 
@@ -85,6 +119,9 @@ private:
   run::AsmMatcher matcher_;
   llvm::StringMap<Body> bodies_;
 };
+
+/// Whether the clause has a test that takes lanes out of the following ones.
+bool updates_exec_mask(const Clause& clause);
 
 /// Slot T, after X, Y, Z and W.
 constexpr unsigned trans_slot = channels;

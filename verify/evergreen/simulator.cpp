@@ -3,39 +3,32 @@
 #include "verify/evergreen/checker.h"
 #include "verify/evergreen/work_item.h"
 #include "verify/run/domain.h"
+#include "verify/run/driver.h"
 #include "verify/run/kernel_arguments.h"
+#include "verify/run/variables.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::evergreen {
 
-std::vector<Step> steps_of(const Kernel& kernel) {
-  std::vector<Step> steps;
-  for (const Control& control : kernel.control) {
-    steps.push_back({control});
-    if (control.ends_program) break;
-    if (!control.clause) continue;
-    for (const AluGroup& group : kernel.clauses[*control.clause].groups) steps.push_back({control, &group});
-    for (const Instruction& fetch : kernel.clauses[*control.clause].fetches)
-      steps.push_back({control, nullptr, &fetch});
-  }
-  return steps;
-}
-
 namespace {
 
 using llvm::APInt;
-using run::Term;
+using run::Guard, run::Term, run::volume;
 
 constexpr unsigned wave_size = 64;
 constexpr const char* inputs_name = "kernel inputs";
+constexpr FloatMode hardware_mode{.flushes_float = true};
 
 struct ConcreteMachine : run::MachineDomain {
   using MachineDomain::MachineDomain;
   using MachineDomain::require;
 
   void at(std::string_view text) { instruction = text; }
+  static void begin_atomic() {}
+  static std::optional<APInt> as_constant(const APInt& value) { return value; }
   std::span<const run::AccessRecord> log() const { return memory.log; }
   static APInt overlap(const run::AccessRecord& a, const run::AccessRecord& b) {
     return {1, a.space == b.space && a.address < b.address + b.bytes && b.address < a.address + a.bytes};
@@ -44,71 +37,149 @@ struct ConcreteMachine : run::MachineDomain {
     if (!condition.isAllOnes()) throw Error("{}", fault);
   }
 
+  APInt load(Access access, const APInt& state, const APInt& address) {
+    const run::Buffer* buffer = memory.find(access.space, address.getZExtValue());
+    if (buffer != nullptr && access.space != local_space && (access.space == table_space) != buffer->is_variable)
+      throw Error("'{}' is not in that vertex buffer", buffer->name);
+    return MachineDomain::load(access, state, address);
+  }
+
   std::string_view instruction;
 };
 
-/// The `index`th point of a grid, with x varying fastest.
-std::array<APInt, 3> point(std::uint64_t index, const run::Extent& size) {
-  return {APInt(32, index % size[0]), APInt(32, index / size[0] % size[1]), APInt(32, index / size[0] / size[1])};
+class ConcreteLane {
+public:
+  using Machine = ConcreteMachine;
+  explicit ConcreteLane(Machine& machine) : machine_(machine) {}
+
+  APInt read(unsigned reg, unsigned bits) {
+    if (!at(reg)) write(reg, machine_.junk(bits));
+    return {bits, at(reg).value_or(0)};
+  }
+  void write(unsigned reg, const APInt& value) { at(reg) = value.getZExtValue(); }
+  static APInt active() { return {1, 1}; }
+  static void where(const APInt& bit, auto work) {
+    if (bit.isOne()) work();
+  }
+
+  unsigned next = 0; // Its step.
+
+private:
+  std::optional<std::uint32_t>& at(unsigned reg) {
+    if (reg >= registers_.size()) registers_.resize(reg + channels);
+    return registers_[reg];
+  }
+
+  Machine& machine_;
+  std::vector<std::optional<std::uint32_t>> registers_;
+};
+
+class SymbolicLane {
+public:
+  using Machine = run::SymbolicMachine;
+  explicit SymbolicLane(Machine& machine) : machine_(machine) {}
+
+  Term read(unsigned reg, unsigned bits) { return registers_[reg].read(machine_, guard_, bits); }
+  void write(unsigned reg, const Term& value) { registers_[reg].write(machine_, guard_, value); }
+  Term active() { return machine_.bit(guard_); }
+  void where(const Term& bit, auto work) {
+    const Guard outer = guard_;
+    enter(machine_.guards().both(outer, machine_.guard(bit)));
+    if (guard_ != run::nowhere) work();
+    enter(outer);
+  }
+  void enter(Guard guard) { machine_.enter(guard_ = guard, guard); }
+
+private:
+  Machine& machine_;
+  Guard guard_ = run::everywhere;
+  std::map<unsigned, run::SymbolicRegister> registers_;
+};
+
+std::array<APInt, 3> point(unsigned index, const run::Extent& size) {
+  const run::Extent at = run::position(index, size);
+  return {APInt(32, at[0]), APInt(32, at[1]), APInt(32, at[2])};
 }
 
-using run::volume;
-
-/// Work-items that take each step together.
+/// Work-items that take each step together. Those that are ahead wait for the others.
 struct Wave {
-  std::vector<WorkItem<ConcreteMachine>> lanes;
-  std::size_t next = 0;
+  std::vector<WorkItem<ConcreteLane>> items;
+  unsigned next = 0;
 
-  /// Runs past the next barrier, or to the end. Gives the number of instructions executed.
-  std::uint64_t advance(std::span<const Step> steps, llvm::raw_ostream* trace) {
-    std::uint64_t executed = 0;
+  /// Runs past the next barrier, or to the end. False if it had ended already.
+  bool advance(std::span<const Step> steps, const run::RunOptions& options, std::uint64_t& executed) {
     const auto note = [&](std::string_view text) {
-      ++executed;
-      if (trace) *trace << text << '\n';
+      if (++executed > options.max_instructions)
+        throw Error("the code has not ended after {} instructions", options.max_instructions);
+      if (options.trace) *options.trace << text << '\n';
     };
-    while (next < steps.size()) {
-      const Step& step = steps[next++];
-      if (!step.group) {
-        note(step.fetch ? step.fetch->text : step.control.text);
-      } else if (step.group->is_barrier) {
-        note("GROUP_BARRIER");
-        break;
-      } else {
+    const bool has_work = next < steps.size();
+    for (bool waits = false; next < steps.size() && !waits;) {
+      const Step& step = steps[next];
+      waits = step.group && step.group->is_barrier;
+      if (step.group && !waits)
         for (const Instruction& instruction : step.group->instructions) note(instruction.text);
+      else
+        note(waits ? "GROUP_BARRIER" : step.fetch ? std::string_view(step.fetch->text) : step.control.text);
+      const unsigned current = std::exchange(next, steps.size());
+      for (WorkItem<ConcreteLane>& item : items) {
+        if (item.lane.next == current) {
+          item.run(step);
+          item.lane.next = step.route.if_false && item.passed().isZero() ? *step.route.if_false : step.route.next;
+        }
+        next = std::min(next, item.lane.next);
       }
-      for (WorkItem<ConcreteMachine>& lane : lanes) lane.run(step);
     }
-    return executed;
+    return has_work;
   }
 };
+
+/// The variables that a kernel's literals name lie where the interpreter has them.
+llvm::StringMap<std::uint32_t> link(const Kernel& kernel, const ir::Function& function, run::Memory& memory) {
+  const run::Variables variables(function);
+  variables.add_global(memory);
+  llvm::StringMap<std::uint32_t> symbols;
+  for (const Clause& clause : kernel.clauses)
+    for (const AluGroup& group : clause.groups)
+      for (const Literal& literal : group.literals) {
+        if (literal.symbol.empty()) continue;
+        const std::optional<std::uint64_t> address = variables.address(literal.symbol);
+        if (!address) throw run::Unsupported("the symbol '{}' is not one of the IR's variables", literal.symbol);
+        symbols[literal.symbol] = *address;
+      }
+  return symbols;
+}
 
 class EvergreenSimulator final : public run::Simulator {
 public:
   EvergreenSimulator(const Library& library, const TargetOptions& options, std::string assembly)
       : target_(backend().make_target(library, options)), listing_(*target_, std::move(assembly)) {}
 
-  run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
-    const std::vector<Step> steps = steps_of(checked_kernel(launch.function->name, options.assume_end));
+  run::Outcome run(const run::Launch& original, run::Memory& memory, const run::RunOptions& options) override {
+    run::check_launch(original);
+    const Kernel& kernel = checked_kernel(original.function->name, options.assume_end);
+    const std::vector<Step> steps = steps_of(kernel);
+    Surroundings<APInt> around{target_->library, kernel, {}, link(kernel, *original.function, memory)};
+    const run::Driver driver(original, memory, 4 * kernel.declared.lds_dwords);
+    const run::Launch& launch = driver.launch;
     const std::vector<std::uint8_t> bytes = run::segment_bytes(launch, memory, options.seed);
-    memory.add(
-        {.name = inputs_name, .space = run::parameter_space, .bytes = bytes, .read_only = true, .is_system = true});
-    std::vector<APInt> inputs;
+    memory.add({.name = inputs_name, .space = input_space, .bytes = bytes, .read_only = true, .is_system = true});
     for (std::size_t i = 0; i < bytes.size(); i += 4)
-      inputs.emplace_back(32, llvm::support::endian::read32le(&bytes[i]));
+      around.inputs.emplace_back(32, llvm::support::endian::read32le(&bytes[i]));
 
     ConcreteMachine machine(memory, options.seed);
+    machine.float_mode = hardware_mode;
+    machine.estimates = options.estimates;
     run::Outcome outcome;
-    for (std::uint64_t group = 0; group < volume(launch.groups); ++group) {
+    for (unsigned group = 0; group < volume(launch.groups); ++group) {
       std::vector<Wave> waves;
-      for (std::uint64_t item = 0; item < volume(launch.group_size); ++item) {
+      for (unsigned item = 0; item < volume(launch.group_size); ++item) {
         if (item % wave_size == 0) waves.emplace_back();
-        waves.back().lanes.emplace_back(target_->library, machine, inputs, point(item, launch.group_size),
-                                        point(group, launch.groups));
+        waves.back().items.emplace_back(around, machine, point(item, launch.group_size), point(group, launch.groups));
       }
       try {
-        // With no branches, all waves meet the same barriers.
-        while (!waves.empty() && waves[0].next < steps.size())
-          for (Wave& wave : waves) outcome.instructions += wave.advance(steps, options.trace);
+        for (bool runs = true; std::exchange(runs, false);)
+          for (Wave& wave : waves) runs |= wave.advance(steps, options, outcome.instructions);
       } catch (const Error& error) {
         throw Error("'{}': {}", machine.instruction, error.what());
       }
@@ -118,25 +189,50 @@ public:
 
   std::vector<Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
                             const run::RunOptions& options) override {
-    const std::span<const Term> bytes = launch.argument_bytes;
-    machine.add_buffer(inputs_name, run::parameter_space, machine.constant(APInt(32, 0)), bytes.size(), bytes, true);
-    std::vector<Term> inputs;
-    for (std::size_t i = 0; i < bytes.size(); i += 4) inputs.push_back(join_lanes(machine, bytes.subspan(i, 4)));
-
-    WorkItem<run::SymbolicMachine> lane(target_->library, machine, inputs, launch.item, launch.group);
-    for (const Step& step : steps_of(checked_kernel(launch.function->name, options.assume_end))) {
-      if (step.group && step.group->is_barrier) machine.barrier();
-      lane.run(step);
+    const Kernel& kernel = checked_kernel(launch.function->name, options.assume_end);
+    run::Memory tables;
+    Surroundings<Term> around{target_->library, kernel, {}, link(kernel, *launch.function, tables)};
+    for (const run::Buffer& table : tables.buffers) {
+      const auto contents =
+          llvm::map_to_vector(table.bytes, [&](unsigned byte) { return machine.constant({8, byte}); });
+      machine.add_buffer(table.name, table_space, machine.constant({32, table.address}), contents.size(), contents,
+                         true);
     }
+    const std::span<const Term> bytes = launch.argument_bytes;
+    machine.add_buffer(inputs_name, input_space, machine.constant({32, 0}), bytes.size(), bytes, true);
+    for (std::size_t i = 0; i < bytes.size(); i += 4) around.inputs.push_back(join_lanes(machine, bytes.subspan(i, 4)));
+    machine.float_mode = hardware_mode;
+    WorkItem<SymbolicLane> item(around, machine, launch.item, launch.group);
+    follow_paths(steps_of(kernel), item, machine);
     return {};
   }
 
 private:
+  static void follow_paths(std::span<const Step> steps, WorkItem<SymbolicLane>& item, run::SymbolicMachine& machine) {
+    run::Paths::Graph graph;
+    for (const Step& step : steps) {
+      graph.push_back({step.route.next});
+      if (step.route.if_false) graph.back().push_back(*step.route.if_false);
+    }
+    graph.emplace_back();
+    run::Guards& guards = machine.guards();
+    for (run::Paths paths(guards, graph, run::everywhere); const auto now = paths.next();) {
+      if (now->node == steps.size()) continue;
+      const Step& step = steps[now->node];
+      item.lane.enter(now->guard);
+      if (step.group && step.group->is_barrier) machine.barrier();
+      item.run(step);
+      const Guard passes = step.route.if_false ? machine.guard(item.passed()) : run::everywhere;
+      paths.go(step.route.next, guards.both(now->guard, passes));
+      if (step.route.if_false) paths.go(*step.route.if_false, guards.both(now->guard, !passes));
+    }
+  }
+
   const Kernel& checked_kernel(const std::string& name, bool assume_end) {
     if (last_ != std::pair(name, assume_end)) {
       last_.reset();
       kernel_ = listing_.read(name);
-      check_kernel(kernel_, assume_end);
+      check_kernel(kernel_, assume_end, target_->setting("has_push_erratum") != 0);
       last_.emplace(name, assume_end);
     }
     return kernel_;

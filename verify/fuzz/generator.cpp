@@ -103,6 +103,7 @@ unsigned Generator::any_lanes(unsigned width) {
 }
 
 unsigned Generator::float_width() {
+  if (is_evergreen()) return choose_.pick({32U, 32U, 32U, 16U});
   return has(Feature::Conversions) ? choose_.pick({32U, 32U, 16U, 64U}) : choose_.pick({16U, 16U, 32U});
 }
 
@@ -178,7 +179,7 @@ Value Generator::operand(const Type& type, unsigned depth) {
 std::string generate_function(const std::string& name, const Vocabulary& vocabulary, Choices& choices) {
   // Programs with few features each find more than those with all.
   const Features idioms = vocabulary.features & features({Feature::Idioms});
-  Generator::Module module{name, {vocabulary.kind, idioms}};
+  Generator::Module module{name, {vocabulary.kind, idioms, vocabulary.has_fma}};
   for (unsigned index = 0; index < unsigned(Feature::Idioms); ++index) {
     const auto feature = Feature(index);
     const unsigned chance = feature == Feature::Flow          ? (idioms ? 25 : 75)

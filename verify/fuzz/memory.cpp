@@ -34,7 +34,7 @@ std::string Generator::buffer(unsigned space) {
 }
 
 Value Generator::work_item() {
-  const char* name = module_.vocabulary.kind == Vocabulary::R600Kernel ? "r600.read.tidig" : "amdgcn.workitem.id";
+  const char* name = is_evergreen() ? "r600.read.tidig" : "amdgcn.workitem.id";
   if (work_item_.empty()) work_item_ = out_.entry_instruction(fmt::format("call i32 @llvm.{}.x()", name));
   return {i32, work_item_};
 }
@@ -130,7 +130,9 @@ std::string Generator::array_element(const Array& array, unsigned space) {
 Generator::Array& Generator::stack_array(const Type& type) {
   for (Array& array : arrays_)
     if (array.element == type) return array;
-  const unsigned size = choose_.pick({2U, 4U, 3U, 8U, 16U, 40U});
+  unsigned size = choose_.pick({2U, 4U, 3U, 8U, 16U, 40U});
+  // Evergreen's arrays must fit in registers. Those of two elements always end up as plain values.
+  if (is_evergreen() && (arrays_.size() > 1 || parameters_ || size * type.bits() > 1280)) size = 2;
   const std::string contents = fmt::format("[{} x {}]", size, type.text());
   const std::string pointer =
       out_.entry_instruction(fmt::format("alloca {}{}", contents, is_kernel() ? ", addrspace(5)" : ""));
@@ -186,9 +188,9 @@ void Generator::update() {
 
 /// Either all work-items update one place in a way that commutes, or each has its own and uses the old value.
 void Generator::atomic() {
-  const Type type = choose_.percent(25) ? i32.integers(64) : i32;
+  const Type type = choose_.percent(25) && !is_evergreen() ? i32.integers(64) : i32;
   const unsigned space = choose_.pick({global, local});
-  const bool is_contended = choose_.percent(40);
+  const bool is_contended = choose_.percent(40) || (is_evergreen() && space == global);
   const std::string base = buffer(space), pointer = is_contended ? base : own_part(space, base, type.width / 8);
   const std::string_view name = is_contended || !choose_.percent(50)
                                     ? choose_.pick({"add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"})
@@ -219,8 +221,7 @@ void Generator::exchange() {
   module_.text += fmt::format("{} = internal addrspace(3) global [{} x {}] poison, align {}\n", variable, max_items,
                               type.text(), bytes);
   auto barrier = [&] {
-    if (module_.vocabulary.kind == Vocabulary::R600Kernel)
-      return out_.statement("call void @llvm.r600.group.barrier()");
+    if (is_evergreen()) return out_.statement("call void @llvm.r600.group.barrier()");
     out_.statement("fence syncscope(\"workgroup\") release\n  call void @llvm.amdgcn.s.barrier()\n  fence "
                    "syncscope(\"workgroup\") acquire");
   };

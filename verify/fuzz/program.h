@@ -60,6 +60,7 @@ private:
     unsigned size;
   };
 
+  bool is_evergreen() const { return module_.vocabulary.kind == Vocabulary::R600Kernel; }
   bool is_kernel() const { return module_.vocabulary.kind != Vocabulary::Function; }
   bool has(Feature feature) const { return (module_.vocabulary.features & features({feature})) != 0; }
   std::string new_symbol() { return fmt::format("@{}.{}", module_.name, module_.symbols++); }

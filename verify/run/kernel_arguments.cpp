@@ -121,6 +121,7 @@ std::optional<std::uint64_t> dispatch_value(const ir::Function& kernel, std::str
   const std::pair<std::string_view, std::uint64_t> values[] = {
       {"llvm.amdgcn.kernarg.segment.ptr", segment_address},
       {"llvm.amdgcn.implicitarg.ptr", segment_address + implicit_offset(*kernel.kernel)},
+      {"llvm.r600.implicitarg.ptr", segment_address + implicit_offset(*kernel.kernel)},
       {"llvm.amdgcn.dispatch.ptr", packet_address},
       {"llvm.amdgcn.queue.ptr", queue_address},
       {"llvm.amdgcn.dispatch.id", 0},

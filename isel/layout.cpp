@@ -1,13 +1,14 @@
-#include "targets/gcn/layout.h"
+#include "isel/layout.h"
 
-#include "targets/gcn/isa.h"
+#include "core/error.h"
 
 #include <llvm/Support/MathExtras.h>
 
-namespace egc::gcn {
+namespace egc {
 
 namespace {
 
+constexpr unsigned local_space = 3;
 constexpr std::uint64_t word_bytes = 4, widest_access = 16;
 
 struct Object {
@@ -42,8 +43,10 @@ Layout lay_out_local(const ir::Function& kernel) {
     const ir::Symbol& symbol = kernel.symbols[i];
     // More alignment than was asked for allows wider accesses, and costs nothing where it divides the size.
     const std::uint64_t free_alignment = std::min(symbol.bytes & -symbol.bytes, widest_access);
-    if (!symbol.is_function && symbol.address_space == local_space)
-      objects.push_back({i, symbol.bytes, std::max(symbol.alignment, free_alignment)});
+    if (symbol.is_function || symbol.address_space != local_space) continue;
+    if (symbol.is_defined && !kernel.definitions->data(symbol).is_undefined)
+      throw Error("the local variable '{}' cannot have an initial value", symbol.name);
+    objects.push_back({i, symbol.bytes, std::max(symbol.alignment, free_alignment)});
   }
   return pack(std::move(objects), kernel.symbols.size());
 }
@@ -55,4 +58,4 @@ Layout lay_out_stack(const ir::Function& kernel) {
   return pack(std::move(objects), kernel.stack_slots.size());
 }
 
-} // namespace egc::gcn
+} // namespace egc

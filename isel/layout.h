@@ -4,7 +4,7 @@
 
 #include "core/ir/function.h"
 
-namespace egc::gcn {
+namespace egc {
 
 struct Layout {
   std::vector<std::uint64_t> offsets;
@@ -14,7 +14,7 @@ struct Layout {
 /// The LDS variables, with an entry for each of the kernel's symbols. Those of no size start at `bytes`, where the
 /// dispatch adds its dynamic part.
 Layout lay_out_local(const ir::Function& kernel);
-/// The stack slots, in each lane's scratch memory. Spills follow them.
+/// The stack slots, in each lane's private memory.
 Layout lay_out_stack(const ir::Function& kernel);
 
-} // namespace egc::gcn
+} // namespace egc

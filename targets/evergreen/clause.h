@@ -1,0 +1,42 @@
+#pragma once
+
+// The text of the instructions in clauses, and of stores.
+
+#include "targets/evergreen/group.h"
+
+namespace egc::evergreen {
+
+struct ClauseText {
+  std::string text;
+  unsigned size = 0; // In slots, or in fetches.
+  FewValues<clause_windows> windows;
+};
+
+class ClauseWriter {
+public:
+  ClauseWriter(const ir::Function& function, const MachineFunction& code, const Isa& isa)
+      : function_(function), code_(code), isa_(isa), constant_dwords_(constant_dwords(code, isa)) {}
+
+  /// It reads from PV and PS what the clause's last group made.
+  void add_group(std::span<const MachineInstruction> group, ClauseText& clause);
+  /// An instruction that shares no group.
+  void add_plain(const MachineInstruction& instruction, ClauseText& clause);
+  void print_plain(const MachineInstruction& instruction, std::string& out) const;
+
+private:
+  using Literals = FewValues<group_literals>;
+
+  unsigned forwarding_slot(Word word) const { return std::ranges::find(previous_, word) - previous_.begin(); }
+  void print_alu(const MachineInstruction& instruction, const Member& member, bool is_last, unsigned swizzle,
+                 Literals& literals, ClauseText& clause) const;
+  void print_alu_word(const MachineOperand& operand, bool is_result, ClauseText& clause) const;
+  void print_literals(const Literals& literals, std::string& out) const;
+
+  const ir::Function& function_;
+  const MachineFunction& code_;
+  const Isa& isa_;
+  std::vector<std::uint16_t> constant_dwords_;
+  std::array<Word, group_slots> previous_{}; // What each slot of the last group left in PV and PS.
+};
+
+} // namespace egc::evergreen
