@@ -23,6 +23,8 @@ void flatten_branches(Editor& editor, const Target& target);
 void improve_accesses(Editor& editor, const Target& target);
 /// Takes a word that is put together from neighbouring bytes of another as a slice of it, or of its `bswap`.
 void gather_bytes(Editor& editor, const Target& target);
+/// Turns a shuffle of i1 lanes into shifts of an integer, or into a shuffle of wider lanes.
+void shuffle_masks(Editor& editor, const Target& target);
 /// Gives each loop one edge into it, from a block that ends in a jump.
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.
