@@ -19,7 +19,7 @@ endfunction()
 # are the libraries of its assembler.
 function(egc_target name)
   egc_library(targets/${name} USES egc_isel ${ARGN})
-  file(GLOB rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} rules/generic/*.egr targets/${name}/*.egr)
+  file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} rules/generic/*.egr targets/${name}/*.egr)
   set(tables ${PROJECT_BINARY_DIR}/${name}.tables)
   set(embedding ${PROJECT_BINARY_DIR}/${name}_tables.cpp)
   add_custom_command(
