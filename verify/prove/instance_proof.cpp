@@ -266,9 +266,9 @@ private:
     else
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
     if (std::ranges::any_of(goals, is_evident)) return {};
-    if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};
     if (const auto opaque = solver::with_opaque_products(given_ && !goals[0]))
-      if (solver::solve(*opaque, domain_.theory(), budget_ / 10 + 1).impossible()) return {};
+      if (solver::solve(*opaque, domain_.theory(), budget_ / 50 + 1).impossible()) return {};
+    if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};
     const solver::Answer answer = refute(goals[0]);
     if (!is_exact_) return answer.impossible() ? Verdict() : failure(fault);
     if (answer.model && !whole_goal)

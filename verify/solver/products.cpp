@@ -38,9 +38,10 @@ std::optional<Formula> with_opaque_products(const z3::expr& formula) {
   if (products.empty()) return std::nullopt;
   z3::expr_vector facts(formula.ctx()), unknowns(formula.ctx());
   for (const z3::expr product : products) {
-    for (unsigned i = 0; i < 2; ++i)
-      for (const int factor : {-1, 0, 1})
-        facts.push_back(z3::implies(product.arg(i) == factor, product == product.arg(1 - i) * factor));
+    for (unsigned i = 0; i < 2; ++i) {
+      const z3::expr factor = product.arg(i), rest = product.arg(1 - i);
+      facts.push_back(product == z3::ite(factor == 0, factor, z3::ite(factor == 1, rest, z3::ite(factor == -1, -rest, product))));
+    }
     for (int other = 0; other < int(unknowns.size()); ++other) facts.push_back(agreement(product, products[other]));
     unknowns.push_back(fresh_constant(product.get_sort()));
   }
