@@ -2,6 +2,7 @@
 
 #include "core/concrete.h"
 
+#include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc::validate {
@@ -22,6 +23,18 @@ llvm::APInt Samples::value(const Word& word, unsigned sample) const {
   llvm::APInt result(word.size(), 0);
   for (unsigned i = 0; i < word.size(); ++i) result.setBitVal(i, ((*this)[word[i]] >> sample & 1) != 0);
   return result;
+}
+
+std::vector<Bits128> Samples::of(const Box& box) const {
+  std::vector<Bits128> outputs(box.bits);
+  ConcreteDomain domain;
+  for (unsigned sample = 0; sample < count; ++sample) {
+    llvm::SmallVector<llvm::APInt, 3> operands;
+    for (const Word& operand : box.operands) operands.push_back(value(operand, sample));
+    const llvm::APInt result = box.meaning(domain, operands);
+    for (unsigned i = 0; i < box.bits; ++i) outputs[i] |= Bits128(result[i]) << sample;
+  }
+  return outputs;
 }
 
 Circuit::Circuit() : gates_(1), samples_{{0}} {}
@@ -211,26 +224,26 @@ std::vector<unsigned> Circuit::cone(const Word& roots, llvm::function_ref<bool(u
   return found;
 }
 
+std::vector<unsigned> Circuit::components(const Word& bits) const {
+  llvm::IntEqClasses classes(size());
+  for (const unsigned number : cone(bits)) {
+    const auto join = [&](llvm::ArrayRef<Bit> operands) {
+      for (const Bit operand : operands)
+        if (resolve(operand) > always) classes.join(number, gate_of(operand));
+    };
+    if (const Gate& gate = gates_[number]; gate.kind == Gate::Output) std::ranges::for_each(box(gate).operands, join);
+    else join(gate.in);
+  }
+  std::vector<unsigned> found;
+  for (const Bit bit : bits) found.push_back(classes.findLeader(gate_of(bit)));
+  return found;
+}
+
 /// Adds the values of the next gate, which is no input, or of all the next box's outputs.
 void Circuit::extend(Samples& samples) const {
-  const std::size_t first = samples.gates.size();
-  const Gate& gate = gates_[first];
-  if (gate.kind != Gate::Output) {
-    const Bits128 a = samples[gate.in[0]], b = samples[gate.in[1]], c = samples[gate.in[2]];
-    samples.gates.push_back(gate.kind == Gate::Majority ? (a & b) | (c & (a | b))
-                            : gate.kind == Gate::Choice ? (a & b) | (~a & c)
-                                                        : a ^ b ^ c);
-    return;
-  }
-  const Box& whole = box(gate);
-  samples.gates.resize(first + whole.bits);
-  ConcreteDomain domain;
-  for (unsigned sample = 0; sample < Samples::count; ++sample) {
-    llvm::SmallVector<llvm::APInt, 3> operands;
-    for (const Word& operand : whole.operands) operands.push_back(samples.value(operand, sample));
-    const llvm::APInt result = whole.meaning(domain, operands);
-    for (unsigned i = 0; i < whole.bits; ++i) samples.gates[first + i] |= Bits128(result[i]) << sample;
-  }
+  const Gate& gate = gates_[samples.gates.size()];
+  if (gate.kind == Gate::Output) llvm::append_range(samples.gates, samples.of(box(gate)));
+  else samples.gates.push_back(samples.of(gate));
 }
 
 Samples Circuit::evaluate(const std::vector<unsigned>& true_inputs) const {

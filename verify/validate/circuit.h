@@ -65,6 +65,12 @@ struct Samples {
 
   Bits128 operator[](Bit bit) const { return bit % 2 == 0 ? gates[gate_of(bit)] : ~gates[gate_of(bit)]; }
   llvm::APInt value(const Word& word, unsigned sample = 0) const;
+  /// Of a gate of logic, or of each output of a box, from those of the operands.
+  Bits128 of(const Gate& gate) const {
+    const Bits128 a = (*this)[gate.in[0]], b = (*this)[gate.in[1]], c = (*this)[gate.in[2]];
+    return gate.kind == Gate::Majority ? (a & b) | (c & (a | b)) : gate.kind == Gate::Choice ? (a & b) | (~a & c) : a ^ b ^ c;
+  }
+  std::vector<Bits128> of(const Box& box) const;
 };
 
 /// Gates, each made once and after its operands. Both sides of a proof are built in one circuit, so whatever they
@@ -104,6 +110,9 @@ public:
   const Box& box(const Gate& output) const { return *boxes_[output.in[0]]; }
   /// The gates that some bits depend on, in order, looking no further than those that `is_leaf`.
   std::vector<unsigned> cone(const Word& roots, llvm::function_ref<bool(unsigned)> is_leaf = {}) const;
+
+  /// For each bit, a number that it shares with those that it has inputs in common with, directly or through others.
+  std::vector<unsigned> components(const Word& bits) const;
 
   /// Values on random inputs. They only suggest what may be equal.
   const Samples& samples() const { return samples_; }

@@ -8,17 +8,20 @@ namespace {
 
 constexpr std::size_t register_bits = 32, max_alike = 3;
 
+void add_if_few(std::vector<Word>& alike, const Word& word) {
+  if (alike.size() < max_alike && !llvm::is_contained(alike, word)) alike.push_back(word);
+}
+
 } // namespace
 
 CodeWords::CodeWords(Circuit& circuit, Decider& decider, const std::deque<Word>& words)
-    : circuit_(circuit), decider_(decider), is_used_(circuit.size()) {
+    : circuit_(circuit), decider_(decider), words_(words), is_used_(circuit.size()) {
   Word all;
   for (const Word& word : words) {
     llvm::append_range(all, word);
     for (std::size_t at = 0; at < word.size(); at += register_bits) {
       const Word part = llvm::ArrayRef(word).drop_front(at).take_front(register_bits);
-      std::vector<Word>& alike = by_signature_[signature(part)];
-      if (alike.size() < max_alike && !llvm::is_contained(alike, part)) alike.push_back(part);
+      add_if_few(by_signature_[signature(part)], part);
     }
   }
   for (const unsigned gate : circuit.cone(all)) is_used_[gate] = true;
@@ -28,6 +31,28 @@ std::uint64_t CodeWords::signature(llvm::ArrayRef<Bit> bits) const {
   llvm::SmallVector<Bits128, register_bits> samples;
   for (const Bit bit : bits) samples.push_back(circuit_.samples()[bit]);
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(samples.data()), samples.size_in_bytes()});
+}
+
+/// Negates the bits that are true on the first sample.
+Word CodeWords::false_at_first(Word word) const {
+  for (Bit& bit : word) bit ^= circuit_.samples()[bit] & 1;
+  return word;
+}
+
+std::vector<Word> CodeWords::lanes_like(const Word& lane) {
+  const unsigned width = lane.size();
+  const auto [index, is_new] = lanes_.try_emplace(width);
+  if (is_new)
+    for (const Word& word : words_)
+      for (unsigned at = 0; at + width <= word.size(); at += width) {
+        const Word part = false_at_first(WordDomain::slice(word, at, width));
+        add_if_few(index->second[signature(part)], part);
+      }
+  const Word plain = false_at_first(lane);
+  std::vector<Word> alike = index->second[signature(plain)];
+  for (Word& word : alike)
+    for (unsigned i = 0; i < width; ++i) word[i] ^= lane[i] ^ plain[i];
+  return alike;
 }
 
 /// The high limbs of a sum or product have a simple linear form only together with the low ones.

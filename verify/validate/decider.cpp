@@ -1,7 +1,5 @@
 #include "verify/validate/decider.h"
 
-#include "verify/solver/domain.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -10,96 +8,6 @@ namespace egc::validate {
 namespace {
 
 constexpr unsigned quick_share = 10, max_quick_failures = 4, few_questions = 24, max_local_gates = 1200;
-
-/// Whether some bits can all be true, with the gates that they depend on numbered afresh.
-class Question {
-public:
-  Question(const Circuit& circuit, const Word& roots, Detail detail, llvm::function_ref<bool(unsigned)> is_cut = {})
-      : circuit_(circuit), roots_(roots), detail_(detail), is_cut_(is_cut), gates_(circuit.cone(roots, is_cut)) {}
-
-  /// Equal only for questions that are the same but for the names of their inputs.
-  std::vector<std::uint32_t> shape(unsigned budget) const {
-    std::vector<std::uint32_t> shape{budget, std::uint32_t(detail_)};
-    llvm::DenseMap<unsigned, unsigned> boxes;
-    auto add = [&](llvm::ArrayRef<Bit> bits) {
-      shape.push_back(bits.size());
-      for (const Bit bit : bits) shape.push_back(renumbered(bit));
-    };
-    add(roots_);
-    for (const unsigned number : gates_) {
-      const Gate& gate = circuit_.gate(number);
-      shape.push_back(is_free(number) ? Gate::Input : gate.kind);
-      if (is_free(number)) continue;
-      if (gate.kind == Gate::Output) {
-        const Box& box = circuit_.box(gate);
-        const auto [known, is_new] = boxes.try_emplace(gate.in[0], boxes.size());
-        shape.insert(shape.end(), {known->second, box.code, box.bits, gate.in[1]});
-        if (is_new) std::ranges::for_each(box.operands, add);
-      } else {
-        add(gate.in);
-      }
-    }
-    return shape;
-  }
-
-  /// Each question has a context of its own, so that its answer does not depend on those before it.
-  Answer solve(unsigned budget, std::vector<unsigned>* true_inputs = nullptr) const {
-    z3::context context;
-    solver::BitVectorDomain domain(context, detail_ == Detail::Exact ? solver::Floats::Exact : solver::Floats::Opaque);
-    std::vector<solver::Formula> values{context.bool_val(false)};
-    auto value = [&](Bit bit) -> z3::expr {
-      const Bit local = renumbered(bit);
-      return local % 2 != 0 ? !values[gate_of(local)] : values[gate_of(local)];
-    };
-    auto word = [&](const Word& bits) {
-      z3::expr_vector parts(context);
-      for (const Bit bit : llvm::reverse(bits))
-        parts.push_back(z3::ite(value(bit), context.bv_val(1, 1), context.bv_val(0, 1)));
-      return z3::concat(parts);
-    };
-    std::map<const Box*, solver::Formula> boxes;
-    auto output = [&](const Box& box, unsigned position) {
-      if (!boxes.contains(&box)) {
-        std::vector<solver::Formula> operands;
-        for (const Word& operand : box.operands) operands.emplace_back(word(operand));
-        boxes.emplace(&box, box.meaning(domain, operands));
-      }
-      return boxes.at(&box).extract(position, position) == 1;
-    };
-    auto meaning = [&](unsigned number) -> z3::expr {
-      const Gate& gate = circuit_.gate(number);
-      if (is_free(number)) return solver::fresh_constant(context.bool_sort());
-      if (gate.kind == Gate::Output) return output(circuit_.box(gate), gate.in[1]);
-      const z3::expr a = value(gate.in[0]), b = value(gate.in[1]), c = value(gate.in[2]);
-      if (gate.kind == Gate::Majority) return (b && c) || (a && (b || c));
-      return gate.kind == Gate::Choice ? z3::ite(a, b, c) : (a == b) == c;
-    };
-    for (const unsigned number : gates_) values.emplace_back(meaning(number));
-
-    z3::expr_vector all(context);
-    for (const Bit root : roots_) all.push_back(value(root));
-    const solver::Answer answer = solver::solve(z3::mk_and(all), domain.theory(), budget);
-    if (!answer.model) return answer.impossible() ? Answer::Impossible : Answer::Unknown;
-    for (const unsigned number : gates_)
-      if (true_inputs != nullptr && is_free(number) && answer.model->eval(value(2 * number), true).is_true())
-        true_inputs->push_back(number);
-    return Answer::Possible;
-  }
-
-private:
-  bool is_free(unsigned gate) const { return circuit_.gate(gate).kind == Gate::Input || (is_cut_ && is_cut_(gate)); }
-
-  Bit renumbered(Bit bit) const {
-    bit = circuit_.resolve(bit);
-    return 2 * (llvm::upper_bound(gates_, gate_of(bit)) - gates_.begin()) + bit % 2;
-  }
-
-  const Circuit& circuit_;
-  const Word& roots_;
-  Detail detail_;
-  llvm::function_ref<bool(unsigned)> is_cut_;
-  std::vector<unsigned> gates_;
-};
 
 } // namespace
 
@@ -139,7 +47,9 @@ Answer Decider::ask(const Word& bits, Detail detail, unsigned budget, llvm::func
     return (detail == Detail::CutPointsFree && is_cut_point(gate)) || (is_free && is_free(gate));
   };
   const Question question(circuit_, bits, detail, is_cut);
-  return cache_.find_or(question.shape(budget), [&] { return question.solve(budget); });
+  return cache_.find_or(question.shape(budget), [&] {
+ const std::optional<Answer> answer = question.enumerate(budget);
+ return answer ? *answer : question.solve(budget); });
 }
 
 /// A bit, and the assumptions that bear on it through the inputs that they share.

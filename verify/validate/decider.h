@@ -1,15 +1,11 @@
 #pragma once
 
+#include "verify/validate/question.h"
 #include "verify/validate/words.h"
 
 #include <mutex>
 
 namespace egc::validate {
-
-enum class Answer : std::uint8_t { Impossible, Possible, Unknown };
-
-/// How much Z3 is told of hard operations. An example is real only if it is told all.
-enum class Detail : std::uint8_t { CutPointsFree, OpaqueFloats, Exact };
 
 /// Answers by the shape of the question, which lanes and functions often share. Threads may share one.
 class AnswerCache {

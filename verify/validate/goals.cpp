@@ -47,9 +47,14 @@ void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>
     const Gate& gate = circuit.gate(gate_of(bit));
     return gate.kind == Gate::Output && gate.in[1] == 0;
   };
-  for (unsigned start = 0, end = 1; end <= size; ++end) {
+  if (differs == Word(size, never)) return;
+const std::vector<unsigned> components = circuit.components(differs);
+for (unsigned start = 0, end = 1; end <= size; ++end) {
     if (end < size && end % goal_bits != 0 && !starts_box(expected.bits[end])) continue;
-    goals.push_back({circuit.any(WordDomain::slice(differs, start, end - start)), fault});
+    // Narrow lanes are apart, and so make small questions of one shape.
+    std::map<unsigned, Word> parts;
+    for (unsigned i = start; i < end; ++i) parts[components[i]].push_back(differs[i]);
+    for (const Word& part : llvm::make_second_range(parts)) goals.push_back({circuit.any(part), fault});
     start = end;
   }
 }

@@ -1,5 +1,6 @@
 #include "verify/validate/proof.h"
 
+#include "verify/validate/alignment.h"
 #include "verify/validate/goals.h"
 #include "verify/validate/replay.h"
 #include "verify/validate/source.h"
@@ -8,7 +9,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned max_source_passes = 4, max_case_bits = 6;
+constexpr unsigned max_source_passes = 4, max_case_bits = 6, max_unaligned_gates = 1500;
 
 constexpr unsigned max_repetitions = 128, max_narrowings = 8, max_unrolled_gates = 200'000;
 
@@ -60,16 +61,15 @@ public:
                                CodeWords(circuit_, *decider_, machine_->words()));
       run_source();
     }
-    const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
-    Goals goals = machine_->obligations;
-    memory.add_access_goals(goals, translation_.options.whole_volatiles);
-    for (const auto& [expected, actual] : llvm::zip_equal(source_->results, results_))
-      add_equality_goals(goals, circuit_, expected, machine_->word(actual), "a result differs");
-    Proof worst = settle(goals);
-    for (unsigned phase = 0; phase < machine_->stores.phases.size() && worst.kind != Proof::Refuted; ++phase)
-      if (Proof proof = compare_stores(memory, phase); proof.kind > worst.kind) worst = std::move(proof);
-    if (implementations_) worst.assumed = implementations_->assumed;
-    return worst;
+    try {
+      return settle_all();
+    } catch (const NeedsAlignment&) {
+      alignment_.emplace(circuit_, *decider_, CodeWords(circuit_, *decider_, machine_->words()));
+      words_.after_step = [this](Word& lane) { alignment_->align(lane); };
+      run_source();
+      words_.after_step = [](Word&) {};
+      return settle_all();
+    }
   }
 
   /// Nothing if there is no example. Proved if there is one, but the code passes on it.
@@ -90,6 +90,8 @@ public:
   }
 
 private:
+  struct NeedsAlignment {};
+
   unsigned free_inputs() const {
     unsigned count = 0;
     for (unsigned gate = 1; gate < inputs_.gates; ++gate) count += circuit_.resolve(2 * gate) > always;
@@ -114,6 +116,19 @@ private:
                                                            *decider_, implementations_ ? &*implementations_ : nullptr});
   }
 
+  Proof settle_all() {
+const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
+    Goals goals = machine_->obligations;
+    memory.add_access_goals(goals, translation_.options.whole_volatiles);
+    for (const auto& [expected, actual] : llvm::zip_equal(source_->results, results_))
+      add_equality_goals(goals, circuit_, expected, machine_->word(actual), "a result differs");
+    Proof worst = settle(goals);
+    for (unsigned phase = 0; phase < machine_->stores.phases.size() && worst.kind != Proof::Refuted; ++phase)
+      if (Proof proof = compare_stores(memory, phase); proof.kind > worst.kind) worst = std::move(proof);
+    if (implementations_) worst.assumed = implementations_->assumed;
+    return worst;
+  }
+
   Proof compare_stores(const MemoryGoals& memory, unsigned phase) {
     if (const auto goals = memory.matched_store_goals(phase))
       if (Proof proof = settle(*goals); proof.kind != Proof::Unfinished || out_of_budget_) return proof;
@@ -128,6 +143,7 @@ private:
         if (const auto example = run_example(circuit_.both(goal.fails, sampled));
             example && example->kind == Proof::Refuted)
           return *example;
+      if (!alignment_ && circuit_.cone({goal.fails}).size() > max_unaligned_gates) throw NeedsAlignment();
       const Answer answer = decider_->can_hold(goal.fails);
       if (answer == Answer::Impossible) continue;
       out_of_budget_ = answer == Answer::Unknown;
@@ -148,7 +164,8 @@ private:
   std::optional<Decider> decider_;
   std::optional<Addresses> addresses_;
   std::optional<Implementations> implementations_;
-  std::optional<Source> source_;
+  std::optional<Alignment> alignment_;
+std::optional<Source> source_;
   std::optional<Machine> machine_;
   std::vector<run::Term> results_;
   bool out_of_budget_ = false;

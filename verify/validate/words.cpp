@@ -53,9 +53,9 @@ Word WordDomain::shift(Primitive code, Word value, const Word& amount) {
       const unsigned from = code == Shl ? i - (1U << stage) : i + (1U << stage);
       moved[i] = from < size ? value[from] : fill;
     }
-    value = select({amount[stage]}, moved, value);
+    value = choose(amount[stage], moved, value);
   }
-  return select({circuit.any(slice(amount, stages, size - stages))}, Word(size, fill), value);
+  return choose(circuit.any(slice(amount, stages, size - stages)), Word(size, fill), value);
 }
 
 Word WordDomain::multiply(Word a, Word b) {
@@ -85,7 +85,26 @@ Word WordDomain::divide(Primitive code, const Word& a, const Word& b) {
     if (divisor->isPowerOf2() && code == UDiv) return shift(LShr, a, number(size, divisor->logBase2()));
     if (divisor->isPowerOf2() && code == URem) return binary(And, a, constant(*divisor - 1));
   }
-  return box(code, size, {hard_operand(a, true), hard_operand(b, true)});
+  return narrowest_division(code, hard_operand(a, true), hard_operand(b, true));
+}
+
+/// Operands divide alike however far they have been extended, but for a divisor of 0 and a quotient that overflows.
+Word WordDomain::narrowest_division(Primitive code, Word a, Word b) {
+  const unsigned size = a.size();
+  if (a.back() == never && b.back() == never) code = code == SDiv ? UDiv : code == SRem ? URem : code;
+  const bool is_signed = code == SDiv || code == SRem;
+  const auto is_extended = [&](const Word& word) { return word.back() == (is_signed ? word[word.size() - 2] : never); };
+  while (a.size() > 2 && is_extended(a) && is_extended(b)) a.pop_back(), b.pop_back();
+  Word result = box(code, a.size(), {a, b});
+  if (a.size() == size) return result;
+  Bit fill = code == UDiv ? test(Eq, b, 0) : is_signed ? result.back() : never;
+  if (code == SDiv) {
+    
+    const Bit is_lowest = test(Eq, a, constant(llvm::APInt::getSignedMinValue(a.size())));
+    fill = circuit.both(fill, negated(circuit.both(is_lowest, test(Eq, b, Word(b.size(), always)))));
+  }
+  result.resize(size, fill);
+  return result;
 }
 
 Word WordDomain::hard_operand(Word operand, bool may_be_limb) {
@@ -130,14 +149,13 @@ Word WordDomain::binary(Primitive code, const Word& a, const Word& b) {
   switch (code) {
   case Add: {
     const Bit carry = add_to(result, b, never);
-    carries_[{result, a}] = carries_[{result, b}] = carry;
-    return result;
+    carries_[{result, a}] = carries_[{result, b}] = carry; return step(result);
   }
-  case Sub: add_to(result, inverted(b), always); return result;
+  case Sub: add_to(result, inverted(b), always); return step(result);
   case Mul: return multiply(a, b);
   case Shl:
   case LShr:
-  case AShr: return shift(code, a, b);
+  case AShr: return step(shift(code, a, b));
   case And: return bitwise(&Circuit::both);
   case Or: return bitwise(&Circuit::either);
   case Xor: return bitwise(&Circuit::differ);
@@ -145,9 +163,9 @@ Word WordDomain::binary(Primitive code, const Word& a, const Word& b) {
   }
 }
 
-Word WordDomain::select(const Word& condition, const Word& a, const Word& b) {
+Word WordDomain::choose(Bit condition, const Word& a, const Word& b) {
   Word result(a.size());
-  for (unsigned i = 0; i < a.size(); ++i) result[i] = circuit.choose(condition[0], a[i], b[i]);
+  for (unsigned i = 0; i < a.size(); ++i) result[i] = circuit.choose(condition, a[i], b[i]);
   return result;
 }
 

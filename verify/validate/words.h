@@ -21,7 +21,7 @@ public:
   static Word number(unsigned bits, std::uint64_t value) { return constant(llvm::APInt(64, value).zextOrTrunc(bits)); }
   Word junk(unsigned bits) { return circuit.inputs(bits, Gate::Varies); }
   Word binary(Primitive code, const Word& a, const Word& b);
-  Word select(const Word& condition, const Word& a, const Word& b);
+  Word select(const Word& condition, const Word& a, const Word& b) { return step(choose(condition[0], a, b)); }
   Word select_by(Guard guard, const Word& a, const Word& b) { return select(Word{conditions.bit(guard)}, a, b); }
   static Word slice(const Word& value, unsigned offset, unsigned bits) {
     return {value.begin() + offset, value.begin() + offset + bits};
@@ -51,14 +51,21 @@ public:
   /// These see each operand of a hard operation, which they may replace with an equal one, and each result.
   std::function<void(Word&, bool may_be_limb)> before_hard = [](Word&, bool) {};
   std::function<void(const Word&)> after_hard = [](const Word&) {};
+/// Sees the result of each selection, sum and shift, which it may replace with an equal one.
+std::function<void(Word&)> after_step = [](Word&) {};
 
 private:
-  Bit add_to(Word& sum, const Word& addend, Bit carry);
+  Word step(Word result) const {
+ after_step(result);
+ return result; }
+Bit add_to(Word& sum, const Word& addend, Bit carry);
   Bit is_below(Word a, Word b, bool is_signed);
-  Word shift(Primitive code, Word value, const Word& amount);
+  Word choose(Bit condition, const Word& a, const Word& b);
+Word shift(Primitive code, Word value, const Word& amount);
   Word multiply(Word a, Word b);
   Word divide(Primitive code, const Word& a, const Word& b);
-  Bit is_different(const Word& a, const Word& b);
+  Word narrowest_division(Primitive code, Word a, Word b);
+Bit is_different(const Word& a, const Word& b);
   Bit compare(Primitive code, const Word& a, const Word& b);
 
   Floats floats_;
