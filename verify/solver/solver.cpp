@@ -11,6 +11,7 @@ constexpr unsigned backstop_milliseconds = 600'000;
 
 z3::solver make_solver(z3::context& context, Theory theory) {
   switch (theory) {
+  case Theory::Logic: return z3::tactic(context, "sat").mk_solver();
   case Theory::Bits: return z3::tactic(context, "qfbv").mk_solver();
   case Theory::Integers: return {context, z3::solver::simple()};
   default: return {context};

@@ -30,9 +30,11 @@ unsigned equal_bits(const Circuit& circuit, const Word& a, const Word& b, unsign
 void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>& expected, const Word& actual,
                         const std::string& fault) {
   const unsigned size = actual.size();
-  Word differs(size);
-  for (unsigned i = 0; i < size; ++i)
-    differs[i] = circuit.both(circuit.differ(expected.bits[i], actual[i]), negated(expected.open[i]));
+  Word differs(size), differs_at_all(size);
+  for (unsigned i = 0; i < size; ++i) {
+    differs_at_all[i] = circuit.differ(expected.bits[i], actual[i]);
+    differs[i] = circuit.both(differs_at_all[i], negated(expected.open[i]));
+  }
 
   // A form must start where a lane does, which is most likely a power of two after the last.
   for (unsigned at = 0; at < size;) {
@@ -48,13 +50,18 @@ void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>
     return gate.kind == Gate::Output && gate.in[1] == 0;
   };
   if (differs == Word(size, never)) return;
-const std::vector<unsigned> components = circuit.components(differs);
-for (unsigned start = 0, end = 1; end <= size; ++end) {
+  const std::vector<unsigned> components = circuit.components(differs);
+  for (unsigned start = 0, end = 1; end <= size; ++end) {
     if (end < size && end % goal_bits != 0 && !starts_box(expected.bits[end])) continue;
     // Narrow lanes are apart, and so make small questions of one shape.
-    std::map<unsigned, Word> parts;
-    for (unsigned i = start; i < end; ++i) parts[components[i]].push_back(differs[i]);
-    for (const Word& part : llvm::make_second_range(parts)) goals.push_back({circuit.any(part), fault});
+    std::map<unsigned, std::pair<Word, Word>> parts;
+    for (unsigned i = start; i < end; ++i) {
+      if (differs[i] == never) continue;
+      parts[components[i]].first.push_back(differs[i]);
+      parts[components[i]].second.push_back(differs_at_all[i]);
+    }
+    for (const auto& [part, at_all] : llvm::make_second_range(parts))
+      goals.push_back({circuit.any(part), fault, circuit.any(at_all)});
     start = end;
   }
 }

@@ -9,6 +9,7 @@ namespace egc::validate {
 struct Goal {
   Bit fails;
   std::string fault;
+  Bit simpler = always; // `fails` implies it.
 };
 
 /// A load or a store.

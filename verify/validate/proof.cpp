@@ -117,7 +117,7 @@ private:
   }
 
   Proof settle_all() {
-const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
+    const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
     Goals goals = machine_->obligations;
     memory.add_access_goals(goals, translation_.options.whole_volatiles);
     for (const auto& [expected, actual] : llvm::zip_equal(source_->results, results_))
@@ -144,6 +144,10 @@ const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
             example && example->kind == Proof::Refuted)
           return *example;
       if (!alignment_ && circuit_.cone({goal.fails}).size() > max_unaligned_gates) throw NeedsAlignment();
+      // Most code is right even where the IR gives poison, whose conditions can be far larger than the values.
+      if (goal.simpler != goal.fails && circuit_.samples()[goal.simpler] == 0 &&
+          decider_->quickly_rules_out(goal.simpler))
+        continue;
       const Answer answer = decider_->can_hold(goal.fails);
       if (answer == Answer::Impossible) continue;
       out_of_budget_ = answer == Answer::Unknown;
@@ -165,7 +169,7 @@ const MemoryGoals memory{words_, *addresses_, source_->memory, *machine_};
   std::optional<Addresses> addresses_;
   std::optional<Implementations> implementations_;
   std::optional<Alignment> alignment_;
-std::optional<Source> source_;
+  std::optional<Source> source_;
   std::optional<Machine> machine_;
   std::vector<run::Term> results_;
   bool out_of_budget_ = false;

@@ -20,34 +20,34 @@ Bits128 counting(unsigned input, std::uint64_t round) {
 
 } // namespace
 
-  Bit Question::renumbered(Bit bit) const {
-    bit = circuit_.resolve(bit);
-    return 2 * (llvm::upper_bound(gates_, gate_of(bit)) - gates_.begin()) + bit % 2;
-  }
+Bit Question::renumbered(Bit bit) const {
+  bit = circuit_.resolve(bit);
+  return 2 * (llvm::upper_bound(gates_, gate_of(bit)) - gates_.begin()) + bit % 2;
+}
 
-  std::vector<std::uint32_t> Question::shape(unsigned budget) const {
-    std::vector<std::uint32_t> shape{budget, std::uint32_t(detail_)};
-    llvm::DenseMap<unsigned, unsigned> boxes;
-    auto add = [&](llvm::ArrayRef<Bit> bits) {
-      shape.push_back(bits.size());
-      for (const Bit bit : bits) shape.push_back(renumbered(bit));
-    };
-    add(roots_);
-    for (const unsigned number : gates_) {
-      const Gate& gate = circuit_.gate(number);
-      shape.push_back(is_free(number) ? Gate::Input : gate.kind);
-      if (is_free(number)) continue;
-      if (gate.kind == Gate::Output) {
-        const Box& box = circuit_.box(gate);
-        const auto [known, is_new] = boxes.try_emplace(gate.in[0], boxes.size());
-        shape.insert(shape.end(), {known->second, box.code, box.bits, gate.in[1]});
-        if (is_new) std::ranges::for_each(box.operands, add);
-      } else {
-        add(gate.in);
-      }
+std::vector<std::uint32_t> Question::shape(unsigned budget) const {
+  std::vector<std::uint32_t> shape{budget, std::uint32_t(detail_)};
+  llvm::DenseMap<unsigned, unsigned> boxes;
+  auto add = [&](llvm::ArrayRef<Bit> bits) {
+    shape.push_back(bits.size());
+    for (const Bit bit : bits) shape.push_back(renumbered(bit));
+  };
+  add(roots_);
+  for (const unsigned number : gates_) {
+    const Gate& gate = circuit_.gate(number);
+    shape.push_back(is_free(number) ? Gate::Input : gate.kind);
+    if (is_free(number)) continue;
+    if (gate.kind == Gate::Output) {
+      const Box& box = circuit_.box(gate);
+      const auto [known, is_new] = boxes.try_emplace(gate.in[0], boxes.size());
+      shape.insert(shape.end(), {known->second, box.code, box.bits, gate.in[1]});
+      if (is_new) std::ranges::for_each(box.operands, add);
+    } else {
+      add(gate.in);
     }
-    return shape;
   }
+  return shape;
+}
 
 /// Z3 is quicker at logic that is neither small nor hard, and at floats that it may take as opaque.
 bool Question::is_worth_enumerating(unsigned budget) const {
@@ -87,9 +87,11 @@ std::optional<Answer> Question::enumerate(unsigned budget) const {
     samples.gates.assign(1, 0);
     std::map<unsigned, std::vector<Bits128>> outputs;
     for (const Gate& gate : gates) {
-      if (gate.kind == Gate::Output && !outputs.contains(gate.in[0])) outputs[gate.in[0]] = samples.of(boxes.at(gate.in[0]));
-      samples.gates.push_back(gate.kind == Gate::Input ? counting(gate.in[0], round)
-                              : gate.kind == Gate::Output ? outputs[gate.in[0]][gate.in[1]] : samples.of(gate));
+      if (gate.kind == Gate::Output && !outputs.contains(gate.in[0]))
+        outputs[gate.in[0]] = samples.of(boxes.at(gate.in[0]));
+      samples.gates.push_back(gate.kind == Gate::Input    ? counting(gate.in[0], round)
+                              : gate.kind == Gate::Output ? outputs[gate.in[0]][gate.in[1]]
+                                                          : samples.of(gate));
     }
     Bits128 all = ~Bits128(0);
     for (const Bit root : roots_) all &= samples[renumbered(root)];
@@ -98,47 +100,48 @@ std::optional<Answer> Question::enumerate(unsigned budget) const {
   return Answer::Impossible;
 }
 
-  Answer Question::solve(unsigned budget, std::vector<unsigned>* true_inputs) const {
-    z3::context context;
-    solver::BitVectorDomain domain(context, detail_ == Detail::Exact ? solver::Floats::Exact : solver::Floats::Opaque);
-    std::vector<solver::Formula> values{context.bool_val(false)};
-    auto value = [&](Bit bit) -> z3::expr {
-      const Bit local = renumbered(bit);
-      return local % 2 != 0 ? !values[gate_of(local)] : values[gate_of(local)];
-    };
-    auto word = [&](const Word& bits) {
-      z3::expr_vector parts(context);
-      for (const Bit bit : llvm::reverse(bits))
-        parts.push_back(z3::ite(value(bit), context.bv_val(1, 1), context.bv_val(0, 1)));
-      return z3::concat(parts);
-    };
-    std::map<const Box*, solver::Formula> boxes;
-    auto output = [&](const Box& box, unsigned position) {
-      if (!boxes.contains(&box)) {
-        std::vector<solver::Formula> operands;
-        for (const Word& operand : box.operands) operands.emplace_back(word(operand));
-        boxes.emplace(&box, box.meaning(domain, operands));
-      }
-      return boxes.at(&box).extract(position, position) == 1;
-    };
-    auto meaning = [&](unsigned number) -> z3::expr {
-      const Gate& gate = circuit_.gate(number);
-      if (is_free(number)) return solver::fresh_constant(context.bool_sort());
-      if (gate.kind == Gate::Output) return output(circuit_.box(gate), gate.in[1]);
-      const z3::expr a = value(gate.in[0]), b = value(gate.in[1]), c = value(gate.in[2]);
-      if (gate.kind == Gate::Majority) return (b && c) || (a && (b || c));
-      return gate.kind == Gate::Choice ? z3::ite(a, b, c) : (a == b) == c;
-    };
-    for (const unsigned number : gates_) values.emplace_back(meaning(number));
+Answer Question::solve(unsigned budget, std::vector<unsigned>* true_inputs) const {
+  z3::context context;
+  solver::BitVectorDomain domain(context, detail_ == Detail::Exact ? solver::Floats::Exact : solver::Floats::Opaque);
+  std::vector<solver::Formula> values{context.bool_val(false)};
+  auto value = [&](Bit bit) -> z3::expr {
+    const Bit local = renumbered(bit);
+    return local % 2 != 0 ? !values[gate_of(local)] : values[gate_of(local)];
+  };
+  auto word = [&](const Word& bits) {
+    z3::expr_vector parts(context);
+    for (const Bit bit : llvm::reverse(bits))
+      parts.push_back(z3::ite(value(bit), context.bv_val(1, 1), context.bv_val(0, 1)));
+    return z3::concat(parts);
+  };
+  std::map<const Box*, solver::Formula> boxes;
+  auto output = [&](const Box& box, unsigned position) {
+    if (!boxes.contains(&box)) {
+      std::vector<solver::Formula> operands;
+      for (const Word& operand : box.operands) operands.emplace_back(word(operand));
+      boxes.emplace(&box, box.meaning(domain, operands));
+    }
+    return boxes.at(&box).extract(position, position) == 1;
+  };
+  auto meaning = [&](unsigned number) -> z3::expr {
+    const Gate& gate = circuit_.gate(number);
+    if (is_free(number)) return solver::fresh_constant(context.bool_sort());
+    if (gate.kind == Gate::Output) return output(circuit_.box(gate), gate.in[1]);
+    const z3::expr a = value(gate.in[0]), b = value(gate.in[1]), c = value(gate.in[2]);
+    if (gate.kind == Gate::Majority) return (b && c) || (a && (b || c));
+    return gate.kind == Gate::Choice ? z3::ite(a, b, c) : (a == b) == c;
+  };
+  for (const unsigned number : gates_) values.emplace_back(meaning(number));
 
-    z3::expr_vector all(context);
-    for (const Bit root : roots_) all.push_back(value(root));
-    const solver::Answer answer = solver::solve(z3::mk_and(all), domain.theory(), budget);
-    if (!answer.model) return answer.impossible() ? Answer::Impossible : Answer::Unknown;
-    for (const unsigned number : gates_)
-      if (true_inputs != nullptr && is_free(number) && answer.model->eval(value(2 * number), true).is_true())
-        true_inputs->push_back(number);
-    return Answer::Possible;
-  }
+  z3::expr_vector all(context);
+  for (const Bit root : roots_) all.push_back(value(root));
+  const solver::Answer answer =
+      solver::solve(z3::mk_and(all), boxes.empty() ? solver::Theory::Logic : domain.theory(), budget);
+  if (!answer.model) return answer.impossible() ? Answer::Impossible : Answer::Unknown;
+  for (const unsigned number : gates_)
+    if (true_inputs != nullptr && is_free(number) && answer.model->eval(value(2 * number), true).is_true())
+      true_inputs->push_back(number);
+  return Answer::Possible;
+}
 
 } // namespace egc::validate
