@@ -30,6 +30,7 @@ Flow prepare(ir::Function& function, const Target& target) {
   improve_accesses(editor, target);
   if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   shuffle_masks(editor, target);
+  guard_divisions(editor, target);
   if (is_straight(function)) return straight_flow();
   add_preheaders(editor);
   if (target.flow_model() == FlowModel::Free)

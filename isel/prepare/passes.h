@@ -25,6 +25,8 @@ void improve_accesses(Editor& editor, const Target& target);
 void gather_bytes(Editor& editor, const Target& target);
 /// Turns a shuffle of i1 lanes into shifts of an integer, or into a shuffle of wider lanes.
 void shuffle_masks(Editor& editor, const Target& target);
+/// Where divisions trap, turns those by a variable into scalar operations that read the memory state, and so stay put.
+void guard_divisions(Editor& editor, const Target& target);
 /// Gives each loop one edge into it, from a block that ends in a jump.
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.

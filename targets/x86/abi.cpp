@@ -88,11 +88,13 @@ private:
   Value receive(const ir::Parameter& argument, const Part& part) {
     const ir::Type& type = argument.type;
     const bool in_memory = part.home == Part::OnStack;
-    const unsigned bits = argument.zero_extend && !in_memory ? extended_bits(type) : container_bits(part);
+    const bool is_extended = argument.zero_extend || argument.sign_extend;
+    const unsigned bits = is_extended && !in_memory ? extended_bits(type) : container_bits(part);
     const Value container = in_memory ? load_argument(part, bits) : builder_.input(bits, file(part), part.position);
     if (part.spread_width)
       return builder_.make(Operator(Slice, type.lanes, part.spread_width, type.width, 0), {container});
-    if (argument.zero_extend) builder_.assume(container, {.zero = (Bits128(1) << bits) - (Bits128(1) << part.bits)});
+    const Bits128 extension = is_extended ? (Bits128(1) << bits) - (Bits128(1) << part.bits) : 0;
+    builder_.assume(container, argument.zero_extend ? KnownBits{.zero = extension} : KnownBits{.repeats = extension >> 1});
     return slice(container, bits, 0, part.bits);
   }
 

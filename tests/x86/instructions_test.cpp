@@ -69,7 +69,8 @@ std::string stepper() {
 struct FixedJunkDomain : run::MachineDomain {
   FixedJunkDomain(run::Memory& memory, bool ones) : MachineDomain(memory, 0), ones(ones) {}
   Value junk(unsigned bits) const { return ones ? Value::getAllOnes(bits) : Value::getZero(bits); }
-  bool ones;
+  void require(const Value& condition) { may_trap |= !condition.isAllOnes(); }
+  bool ones, may_trap = false;
 };
 
 /// The bits that are open in the NaNs of arithmetic.
@@ -151,6 +152,7 @@ public:
     const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
     const auto low = apply_operation<FixedJunkDomain>(library_, with_zeros, op, inputs);
     const auto high = apply_operation<FixedJunkDomain>(library_, with_ones, op, inputs);
+    if (with_zeros.may_trap) return "";
 
     Processor after = before;
     run::MappedMemory mapped(real);

@@ -246,7 +246,8 @@ private:
     for (TermId id = 0; id < claim_.terms.size(); ++id) {
       const Term& term = claim_.terms[id];
       const Shape shape = describe(term.code).shape;
-      if (term.is_state() || (term.code >= UIToFP && term.code <= FEstimate)) return false;
+      const bool accesses_memory = term.is(Load) || (term.is_state() && term.kind != Term::Input);
+      if (accesses_memory || term.is(Ctpop) || (term.code >= UIToFP && term.code <= FEstimate)) return false;
       multiplies |= term.code >= Mul && term.code <= SRem;
       compares |= term.code >= Ult && term.code <= Sle;
       const bool shifts_by_variable =
