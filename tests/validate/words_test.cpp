@@ -91,6 +91,33 @@ TEST_CASE("Z3 gives each gate the value that evaluation does") {
   }
 }
 
+TEST_CASE("enumeration finds the one input on which a bit holds, and no other") {
+  constexpr unsigned width = 9, budget = 10'000'000;
+  Circuit circuit;
+  WordDomain words(circuit);
+  const Word x = words.junk(width), third = words.binary(UDiv, x, WordDomain::number(width, 3));
+  const auto answer = [&](const Word& bits) { return Question(circuit, bits, Detail::Exact).enumerate(budget); };
+  for (unsigned value = 0; value < 1U << width; ++value) {
+    const Bit is_it = words.test(Eq, x, value);
+    REQUIRE((answer({is_it, words.test(Eq, third, value / 3)}) == Answer::Possible));
+    REQUIRE((answer({is_it, words.test(Ne, third, value / 3)}) == Answer::Impossible));
+  }
+  CHECK(!answer({words.test(Eq, words.junk(64), 5)}));
+}
+
+TEST_CASE("extended operands divide as they do on concrete values") {
+  constexpr unsigned narrow = 3, wide = 6;
+  for (const Primitive code : {UDiv, URem, SDiv, SRem})
+    for (const Primitive extension : {ZExt, SExt}) {
+      Circuit circuit;
+      WordDomain words(circuit);
+      const Word a = words.convert(extension, words.junk(narrow), wide),
+                 b = words.convert(extension, words.junk(narrow), wide);
+      const Word differ{words.test(Ne, words.binary(code, a, b), circuit.apply({code, wide, {a, b}}))};
+      CHECK((Question(circuit, differ, Detail::Exact).enumerate(1'000'000) == Answer::Impossible));
+    }
+}
+
 TEST_CASE("carries of an addition in two steps combine as they do on concrete values") {
   for (unsigned seed = 0; seed < 200; ++seed) {
     RandomWords program(seed, 1 + seed % 4);
