@@ -3,9 +3,7 @@
 #include "core/float_format.h"
 #include "rules/arithmetic.h"
 #include "rules/evaluator.h"
-#include "targets/x86/address.h"
-#include "targets/x86/backend.h"
-#include "targets/x86/printer.h"
+#include "tests/x86/instances.h"
 #include "verify/run/domain.h"
 #include "verify/x86/mapped_memory.h"
 #include "verify/x86/shared_object.h"
@@ -83,58 +81,8 @@ APInt nan_payloads(const APInt& value) {
   return open;
 }
 
-std::vector<Parameters> all_parameters(const Library& library, const Operation& operation) {
-  std::vector<Operator> found(1);
-  for (unsigned i = 0; i < operation.scope.statics.count; ++i)
-    for (Operator op : std::exchange(found, {}))
-      for (const Interval values : library[library[operation.scope.statics][i].values])
-        for (std::int64_t value = values.low; value <= values.high; ++value) {
-          op.parameters[i] = value;
-          found.push_back(op);
-        }
-  std::vector<Parameters> allowed;
-  for (const Operator& op : found)
-    if (const auto variables = static_variables(op); StaticContext{library, variables}.holds(operation.requirement))
-      allowed.push_back(op.parameters);
-  return allowed;
-}
-
-class InstructionChecker {
+class InstructionChecker : public InstanceMaker {
 public:
-  /// Whether it is an instruction of the processor that runs on registers, constants and plain memory.
-  bool runs_alone(const Form& form) const {
-    const unsigned places = 1U << locations_.gpr | 1U << locations_.xmm | 1U << locations_.eflags;
-    const auto is_in = [](unsigned allowed) {
-      return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
-    };
-    return !form.late && (form.tags & library_.tag("call")) == 0 &&
-           library_.operations[form.instruction].modifies == Operation::Nothing &&
-           std::ranges::all_of(library_[form.results], is_in(places)) &&
-           std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
-  }
-
-  MachineInstruction random_instance(FormId id, const Parameters& parameters) {
-    const Form& form = library_.forms[id];
-    MachineInstruction instruction{.form = id, .parameters = parameters};
-    instruction.annotation = std::bit_cast<std::uint32_t>(AddressMode{AddressMode::Register});
-    for (const OperandForm& place : library_[form.inputs])
-      instruction.inputs.push_back(
-          random_input(place, instruction.inputs.size(), type_of(instruction, instruction.inputs.size())));
-    for (const OperandForm& place : library_[form.results])
-      instruction.results.push_back(place.tied >= 0 ? instruction.inputs[place.tied] : in_register(place, R11));
-    if (std::ranges::any_of(instruction.inputs,
-                            [&](const MachineOperand& input) { return input.location == locations_.address; }))
-      instruction.inputs.push_back(in_register({.locations = std::uint8_t(1U << locations_.gpr)}, Rsi));
-    return instruction;
-  }
-
-  std::string print(const MachineInstruction& instruction, unsigned number) const {
-    std::string text;
-    const MachineFunction code{.instructions = {instruction, {.role = MachineInstruction::Exit}}, .blocks = {{}}};
-    print_function({.name = fmt::format("f{}", number)}, number, code, library_, locations_, text);
-    return text;
-  }
-
   /// What differs after one run on random values, if anything.
   std::string try_once(const MachineInstruction& instruction, const std::function<void(Processor&)>& execute) {
     Processor before{.flags = random_.next() & 0x8c5};
@@ -177,49 +125,6 @@ public:
   }
 
 private:
-  struct Lanes {
-    unsigned count, width;
-  };
-
-  Lanes type_of(const MachineInstruction& instruction, unsigned input) const {
-    const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
-    const TypeExpr type = library_[library_.operations[op.code].scope.values][input].type;
-    const auto variables = static_variables(op);
-    const StaticContext evaluate{library_, variables};
-    return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
-  }
-
-  APInt random_value(unsigned lanes, unsigned width) {
-    APInt value(lanes * width, 0);
-    for (unsigned i = 0; i < lanes; ++i)
-      value.insertBits(random_.percent(60) ? random_.edge(width) : random_.bits(width), i * width);
-    return value;
-  }
-
-  MachineOperand in_register(const OperandForm& place, unsigned reg) const {
-    if (!place.locations) return {};
-    return {.kind = MachineOperand::Registers,
-            .location = LocationId(std::countr_zero(place.locations)),
-            .reg = std::int16_t(place.fixed >= 0 ? place.fixed : reg),
-            .words = {0}};
-  }
-
-  MachineOperand random_input(const OperandForm& place, unsigned position, Lanes type) {
-    if (place.locations == 1U << locations_.address)
-      return {.kind = MachineOperand::Immediate, .location = locations_.address, .value = APInt(64, 0)};
-    if (!place.immediates || (place.locations && random_.percent(60))) return in_register(place, R8 + position % 3);
-    const std::int64_t width = type.count * type.width;
-    for (ConcreteDomain domain;;) {
-      const APInt value = random_value(type.count, type.width);
-      for (unsigned kind = 0; kind < library_.immediates.size(); ++kind) {
-        const Immediate& immediate = library_.immediates[kind];
-        if ((place.immediates >> kind & 1) &&
-            Evaluator(domain, {library_, {&width, 1}}, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
-          return {.kind = MachineOperand::Immediate, .immediate = std::uint8_t(kind), .value = value};
-      }
-    }
-  }
-
   std::vector<APInt> set_inputs(const MachineInstruction& instruction, Processor& processor) {
     std::vector<APInt> values;
     for (unsigned i = 0; i < library_.forms[instruction.form].inputs.count; ++i) {
@@ -236,10 +141,6 @@ private:
     }
     return values;
   }
-
-  const Library& library_ = library();
-  Locations locations_{library_};
-  run::Random random_{1};
 };
 
 } // namespace
@@ -250,9 +151,9 @@ TEST_CASE("every instruction does on this processor what its meaning says") {
   std::string assembly = stepper();
   for (FormId form = 0; form < library().forms.size(); ++form) {
     if (!checker.runs_alone(library().forms[form])) continue;
-    const auto parameters = all_parameters(library(), library().operations[library().forms[form].instruction]);
+    const auto parameters = instances_of(library(), library().forms[form].instruction);
     for (unsigned i = 0; i < std::max<std::size_t>(instances_per_form, parameters.size()); ++i) {
-      instances.push_back(checker.random_instance(form, parameters[i % parameters.size()]));
+      instances.push_back(checker.random_instance(form, parameters[i % parameters.size()].parameters, false));
       assembly += checker.print(instances.back(), instances.size() - 1);
     }
   }
