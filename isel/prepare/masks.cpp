@@ -195,8 +195,7 @@ private:
 } // namespace
 
 void shuffle_masks(Editor& editor, const Target& target) {
-  if (const auto vector_bits = unsigned(target.setting("vector_bits")); vector_bits != 0)
-    MaskShuffler(editor, vector_bits).run();
+  MaskShuffler(editor, target.setting("vector_bits")).run();
 }
 
 } // namespace egc

@@ -23,6 +23,8 @@ void flatten_branches(Editor& editor, const Target& target);
 void improve_accesses(Editor& editor, const Target& target);
 /// Takes a word that is put together from neighbouring bytes of another as a slice of it, or of its `bswap`.
 void gather_bytes(Editor& editor, const Target& target);
+/// Gives each reduction of integer lanes one form: a tree that halves the vector, or a test of a mask.
+void gather_reductions(Editor& editor, const Target& target);
 /// Turns a shuffle of i1 lanes into shifts of an integer, or into a shuffle of wider lanes.
 void shuffle_masks(Editor& editor, const Target& target);
 /// Where divisions trap, turns those by a variable into scalar operations that read the memory state, and so stay put.
