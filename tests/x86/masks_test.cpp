@@ -129,6 +129,9 @@ TEST_CASE("a mask takes the form that its users need") {
 }
 
 TEST_CASE("a test of all lanes is made on whole vectors") {
+  const std::string any_differs = "%m = icmp ne {0} %a, %b\n%r = call i1 @llvm.vector.reduce.or({1} %m)";
+  CHECK(chosen({2, 64}, "i1", any_differs) == Mnemonics{"pcmpeqb", "pmovmskb", "cmpl", "setne"});
+  CHECK(chosen({8, 32}, "i1", any_differs, "penryn") == Mnemonics{"pxor", "pxor", "por", "ptest", "setne"});
   CHECK(chosen({32, 8}, "i1", "%m = icmp slt {0} %a, zeroinitializer\n%r = call i1 @llvm.vector.reduce.xor({1} %m)") ==
         Mnemonics{"pxor", "pmovmskb", "xorb", "setnp"});
 }
