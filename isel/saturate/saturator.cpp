@@ -370,6 +370,9 @@ void Saturator::reopen_twin(NodeId removed) {
 void Saturator::process(NodeId id) {
   const ClassId owner = settle_constant(graph_.class_of(id));
   if (graph_.facts(owner).constant != no_constant) return;
+  // A node that reads its own class can never make it, and only feeds rules without end.
+  if (std::ranges::any_of(graph_.children(graph_.node(id)), [&](ClassId child) { return graph_.find(child) == owner; }))
+    return graph_.retire(id, Node::Hidden);
 
   if (!progress(id).simplified && !progress(id).pinned) {
     const Operator op = operator_of(graph_.node(id));
