@@ -28,12 +28,13 @@ Flow prepare(ir::Function& function, const Target& target) {
   lower_memory(editor, target);
   if (!is_straight(function)) flatten_branches(editor, target);
   improve_accesses(editor, target);
-  if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   guard_divisions(editor, target);
   if (target.setting("vector_bits") != 0) {
     gather_reductions(editor, target);
     shuffle_masks(editor, target);
   }
+  target.form_shuffles(editor);
+  if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   if (is_straight(function)) return straight_flow();
   add_preheaders(editor);
   if (target.flow_model() == FlowModel::Free)

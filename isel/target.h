@@ -43,7 +43,7 @@ struct MemoryKind {
   bool is_generic = false;   // Its addresses reach the other spaces too.
   unsigned pointer_bits = 0; // If set, addresses are first zero-extended to this size.
   unsigned merged_bits = 0;  // Neighbouring accesses become one, of up to this size.
-  
+
   /// Whether two accesses of some bytes each, a distance apart, are too: as `load.pair` or `store.pair`.
   bool (*can_pair)(unsigned bytes, std::uint64_t distance) = nullptr;
   /// Accesses need no alignment, and cost so little that only those that make up one value are merged.
@@ -84,6 +84,8 @@ public:
   virtual bool has_atomic(std::string_view, const Access&) const { return true; }
   /// Rewrites the loads and stores that the rules could not cover as they stand.
   virtual void adapt_accesses(Editor&) const {}
+  /// Puts what only moves bytes into the form of the target's shuffles.
+  virtual void form_shuffles(Editor&) const {}
   virtual const RegisterFiles& register_files() const = 0;
 
   /// A value for each argument that `used` marks; the other entries are ignored.

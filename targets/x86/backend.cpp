@@ -10,6 +10,7 @@
 #include "targets/x86/cpu.h"
 #include "targets/x86/printer.h"
 #include "targets/x86/shorten.h"
+#include "targets/x86/shuffle/forming.h"
 
 #include <llvm/TargetParser/Triple.h>
 
@@ -20,7 +21,8 @@ namespace {
 class X86Target final : public Target {
 public:
   X86Target(const Library& library, const Cpu& cpu)
-      : Target(library), cpu_(cpu), locations_(library), files_(x86::register_files(locations_)) {}
+      : Target(library), cpu_(cpu), locations_(library), files_(x86::register_files(locations_)),
+        planner_(library, cpu) {}
 
   std::int64_t setting(std::string_view name) const override {
     const std::pair<std::string_view, std::int64_t> values[] = {
@@ -32,6 +34,12 @@ public:
       if (known == name) return value;
     throw Error("x86-64 has no setting '{}'", name);
   }
+
+  std::optional<llvm::APInt> propose(const Operator& proposal, std::span<const llvm::APInt> operands) const override {
+    return planner_.propose(proposal, operands);
+  }
+
+  void form_shuffles(Editor& editor) const override { x86::form_shuffles(editor, planner_, library); }
 
   MemoryKind memory_kind(unsigned address_space) const override {
     // From here up they are segments and 32-bit pointers.
@@ -94,6 +102,7 @@ private:
   Cpu cpu_;
   Locations locations_;
   RegisterFiles files_;
+  mutable ShufflePlanner planner_;
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

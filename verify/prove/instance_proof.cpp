@@ -259,6 +259,24 @@ private:
     return multiplies || (compares && is_plain);
   }
 
+  /// Where each byte of a value is looked up in a table, the solver is far quicker on one byte at a time, with only
+  /// its own lane of each guard.
+  bool holds_byte_by_byte() {
+    const unsigned bytes = instance_.terms[claim_.pattern].bits / 8;
+    const auto is_lookup = [&](const Term& term) { return term.is(LShr) && claim_.terms[term.operands[1]].is(Shl); };
+    if (bytes < 16 || instance_.terms[claim_.pattern].bits % 8 != 0 || llvm::count_if(claim_.terms, is_lookup) < bytes)
+      return false;
+    const Formula pattern = value_(claim_.pattern), replacement = value_(claim_.replacement);
+    for (unsigned i = 0; i < bytes; ++i) {
+      Formula wrong = choosing(pattern.extract(8 * i + 7, 8 * i) != replacement.extract(8 * i + 7, 8 * i), replacement);
+      for (const TermId guard : claim_.guards)
+        wrong = wrong && (instance_.terms[guard].bits == bytes ? value_(guard).extract(i, i) == 1
+                                                               : value_(guard) == value_.all_ones(guard));
+      if (!solver::solve(wrong, domain_.theory(), budget_).impossible()) return false;
+    }
+    return true;
+  }
+
   Verdict prove_equal(const z3::expr& equal, std::string_view fault) {
     const std::optional<Formula> whole_goal = for_some_choice(equal);
     std::vector<Formula> goals;
@@ -266,7 +284,7 @@ private:
       goals.push_back(*whole_goal);
     else
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
-    if (std::ranges::any_of(goals, is_evident)) return {};
+    if (std::ranges::any_of(goals, is_evident) || holds_byte_by_byte()) return {};
     if (const auto opaque = solver::with_opaque_products(given_ && !goals[0]))
       if (solver::solve(*opaque, domain_.theory(), budget_ / 50 + 1).impossible()) return {};
     if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};

@@ -1,0 +1,67 @@
+#include "targets/x86/shuffle/moves.h"
+
+#include <bit>
+
+namespace egc::x86 {
+
+namespace {
+
+constexpr unsigned moved_bytes = 16, with_zeros = 32, per_source = 64;
+
+/// Only pshufd moves words between the halves, two dwords to each. So the words must first be paired.
+unsigned difficulty_of_words(const Picks& picks, unsigned source) {
+  const unsigned low = bytes_read(picks, source, 0, half), high = bytes_read(picks, source, half, half);
+  if (low >> half == 0 && high % (1U << half) == 0) {
+    const auto stays = [&](unsigned i) { return !is_byte(picks[i]) || place_of(picks[i]) == i; };
+    unsigned moving = 0;
+    for (unsigned i = 0; i < register_bytes; ++i) moving |= unsigned(!stays(i)) << i / half;
+    return std::popcount(moving);
+  }
+  unsigned total = 3;
+  for (const unsigned read : {low, high}) {
+    const unsigned words = lanes_with(read, 2);
+    if (std::popcount(words) == 4 && std::popcount(words % 16) % 2 == 1) return tangled_words;
+    total += std::max(std::popcount(lanes_with(read, 4)) - 2, 0);
+  }
+  return total;
+}
+
+/// Bytes that move the same distance take a shift, a mask and an `or` together.
+unsigned guess_for_source(const Picks& picks, const Cpu& cpu) {
+  unsigned distances = 0;
+  for (unsigned i = 0; i < register_bytes; ++i)
+    if (is_byte(picks[i])) distances |= 1U << (register_bytes + place_of(picks[i]) - i);
+  const unsigned groups = std::popcount(distances), shifts = groups - (distances >> register_bytes & 1);
+  if (shifts == 0) return 0;
+  if (groups == 1 || cpu.ssse3 || lanes_of(picks, 4)) return shuffle_cost;
+  const unsigned by_groups = shifts * shuffle_cost + (groups - 1) * 4 * logic_cost;
+  if (!lanes_of(picks, 2)) return std::min(by_groups, (8 + groups) * shuffle_cost);
+  return std::min(by_groups,
+                  std::min(difficulty_of_words(picks, source_of(picks[first_byte(picks)])), 7U) * shuffle_cost);
+}
+
+} // namespace
+
+unsigned difficulty(const Picks& picks) {
+  const unsigned sources = sources_in(picks);
+  if (sources == 0) return 0;
+  const unsigned base = (std::popcount(sources) - 1) * per_source + (has_pick(picks, zero_pick) ? with_zeros : 0);
+  if (!lanes_of(picks, 2)) return base + moved_bytes;
+  if (lanes_of(picks, 4)) return base;
+  return base + (base == 0 ? difficulty_of_words(picks, std::countr_zero(sources)) : 1);
+}
+
+unsigned guess_cost(const Picks& picks, const Cpu& cpu) {
+  const unsigned sources = sources_in(picks);
+  if (sources == 0) return copy_cost;
+  unsigned total = has_pick(picks, zero_pick) && !cpu.ssse3 ? logic_cost + pool_cost : 0;
+  for (unsigned rest = sources; rest != 0; rest &= rest - 1) {
+    const unsigned source = std::countr_zero(rest);
+    total += guess_for_source(
+        make_picks([&](unsigned i) { return source_of(picks[i]) == source ? picks[i] : open_pick; }), cpu);
+  }
+  if (std::has_single_bit(sources)) return total;
+  return total + (std::popcount(sources) - 1) * (lanes_of(picks, cpu.sse41 ? 2 : 4) ? shuffle_cost : 2 * shuffle_cost);
+}
+
+} // namespace egc::x86
