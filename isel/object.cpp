@@ -17,8 +17,34 @@
 
 namespace egc {
 
+namespace {
+
+/// For a target that LLVM cannot assemble, whose code must come as numbers.
+class DirectivesOnly final : public llvm::MCTargetAsmParser {
+public:
+  DirectivesOnly(const llvm::MCTargetOptions& options, const llvm::MCSubtargetInfo& processor,
+                 const llvm::MCInstrInfo& instructions)
+      : MCTargetAsmParser(options, processor, instructions) {}
+
+  bool parseRegister(llvm::MCRegister&, llvm::SMLoc&, llvm::SMLoc&) override { return true; }
+  llvm::ParseStatus tryParseRegister(llvm::MCRegister&, llvm::SMLoc&, llvm::SMLoc&) override {
+    return llvm::ParseStatus::NoMatch;
+  }
+  bool parseInstruction(llvm::ParseInstructionInfo&, llvm::StringRef, llvm::SMLoc place,
+                        llvm::OperandVector&) override {
+    return getParser().Error(place, "this is no directive");
+  }
+  bool matchAndEmitInstruction(llvm::SMLoc, unsigned&, llvm::OperandVector&, llvm::MCStreamer&, std::uint64_t&,
+                               bool) override {
+    return true;
+  }
+  void convertToMapAndConstraints(unsigned, const llvm::OperandVector&) override {}
+};
+
+} // namespace
+
 std::string assemble(std::string_view assembly, const std::string& triple_name, std::string_view cpu,
-                     std::string_view features) {
+                     std::string_view features, bool has_mnemonics) {
   using std::unique_ptr;
   const llvm::Triple triple(triple_name);
   std::string faults;
@@ -48,7 +74,8 @@ std::string assemble(std::string_view assembly, const std::string& triple_name, 
       triple, context, std::move(backend), std::move(writer), std::move(encoder), *processor));
   const unique_ptr<llvm::MCAsmParser> parser(llvm::createMCAsmParser(sources, context, *streamer, *syntax));
   const unique_ptr<llvm::MCTargetAsmParser> instruction_parser(
-      target->createMCAsmParser(*processor, *parser, *instructions, options));
+      has_mnemonics ? target->createMCAsmParser(*processor, *parser, *instructions, options)
+                    : new DirectivesOnly(options, *processor, *instructions));
   parser->setTargetParser(*instruction_parser);
   if (parser->Run(false)) throw Error("cannot assemble the code: {}", llvm::StringRef(faults).rtrim().str());
   return std::string(object);

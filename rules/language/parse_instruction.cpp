@@ -115,6 +115,11 @@ bool Parser::form_clause(FormSyntax& form) {
       const Word field = word(Token::Name, "the name of a field");
       form.shown.emplace_back(field, word(Token::String, "a string"));
     } while (accept(","));
+  } else if (accept("encodes")) {
+    do {
+      const Word field = word(Token::Name, "the name of a field");
+      form.shown.emplace_back(field, word(Token::Number, "a number"));
+    } while (accept(","));
   } else if (accept("ports")) {
     form.ports = expression();
   } else if (accept("tags")) {

@@ -7,6 +7,7 @@
 #include "isel/layout.h"
 #include "rules/arithmetic.h"
 #include "targets/evergreen/accesses.h"
+#include "targets/evergreen/encode.h"
 #include "targets/evergreen/print.h"
 #include "targets/evergreen/schedule.h"
 
@@ -65,12 +66,10 @@ public:
 
   std::int64_t setting(std::string_view name) const override {
     const std::pair<std::string_view, std::int64_t> values[] = {
-        {"has_fma", is_cypress_},  {"has_push_erratum", !is_cypress_},
-        {"word_bits", 32},         {"narrow_bits", 32},
-        {"vector_bits", 0},        {"access_bits", 128},
-        {"throughput_weight", 64}, {"latency_weight", 0},
-        {"issue_weight", 0},       {"two_address", 0},
-        {"bytes_weight", 1},
+        {"has_carry_chains", 0}, {"has_fma", is_cypress_},  {"has_push_erratum", !is_cypress_},
+        {"word_bits", 32},       {"narrow_bits", 32},       {"vector_bits", 0},
+        {"access_bits", 128},    {"throughput_weight", 64}, {"latency_weight", 0},
+        {"issue_weight", 0},     {"two_address", 0},        {"bytes_weight", 1},
     };
     for (const auto& [key, value] : values)
       if (key == name) return value;
@@ -187,6 +186,10 @@ public:
     print_variables(
         module, [](ir::Symbol& variable) { return variable.address_space == constant_space; }, out, ".text");
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  }
+
+  std::string object(std::string_view assembly, std::span<const FinishedFunction>) const override {
+    return encode_listing(std::string(assembly), *this, is_cypress_ ? "cypress" : "redwood");
   }
 
 private:

@@ -23,6 +23,7 @@ public:
         {"narrow_bits", 32},
         {"vector_bits", 0},
         {"access_bits", 128},
+        {"has_carry_chains", 1},
         {"throughput_weight", 64},
         {"latency_weight", 1},
         {"issue_weight", 0},

@@ -26,10 +26,10 @@ public:
 
   std::int64_t setting(std::string_view name) const override {
     const std::pair<std::string_view, std::int64_t> values[] = {
-        {"word_bits", 64},       {"narrow_bits", 32},          {"vector_bits", 128},     {"access_bits", 128},
-        {"sse3", cpu_.sse3},     {"ssse3", cpu_.ssse3},        {"sse41", cpu_.sse41},    {"sse42", cpu_.sse42},
-        {"popcnt", cpu_.popcnt}, {"tuning", int(cpu_.tuning)}, {"two_address", 1},       {"issue_weight", 16},
-        {"bytes_weight", 1},     {"latency_weight", 2},        {"throughput_weight", 16}};
+        {"word_bits", 64},       {"narrow_bits", 32},     {"vector_bits", 128},         {"access_bits", 128},
+        {"has_carry_chains", 1}, {"sse3", cpu_.sse3},     {"ssse3", cpu_.ssse3},        {"sse41", cpu_.sse41},
+        {"sse42", cpu_.sse42},   {"popcnt", cpu_.popcnt}, {"tuning", int(cpu_.tuning)}, {"two_address", 1},
+        {"issue_weight", 16},    {"bytes_weight", 1},     {"latency_weight", 2},        {"throughput_weight", 16}};
     for (const auto& [known, value] : values)
       if (known == name) return value;
     throw Error("x86-64 has no setting '{}'", name);

@@ -33,4 +33,7 @@ inline unsigned occurrences(std::string_view text, std::string_view part) {
 std::string kernel(std::string_view name, std::string_view operand_type, std::string_view result_type,
                    std::string_view body);
 
+/// Kernels for which llc uses as many different instructions as it can.
+std::string instruction_sampler();
+
 } // namespace egc::test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/evergreen/listing.h"
+#include "targets/evergreen/listing.h"
 
 namespace egc::evergreen {
 

@@ -2,7 +2,7 @@
 
 // Where each lane goes. The stack nests the same way on every run, so that follows from the listing alone.
 
-#include "verify/evergreen/listing.h"
+#include "targets/evergreen/listing.h"
 
 namespace egc::evergreen {
 

@@ -231,7 +231,11 @@ private:
   const Kernel& checked_kernel(const std::string& name, bool assume_end) {
     if (last_ != std::pair(name, assume_end)) {
       last_.reset();
-      kernel_ = listing_.read(name);
+      try {
+        kernel_ = listing_.read(name);
+      } catch (const Error& error) {
+        throw run::Unsupported("{}", error.what());
+      }
       check_kernel(kernel_, assume_end, target_->setting("has_push_erratum") != 0);
       last_.emplace(name, assume_end);
     }

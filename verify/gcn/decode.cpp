@@ -74,7 +74,7 @@ unsigned ports_used(std::span<const Operand> inputs) {
 }
 
 /// Why the hardware cannot run an instruction that reads as a form, if it cannot.
-std::optional<std::string_view> find_violation(const run::AsmInstruction<Operand>& reading, const Form& form) {
+std::optional<std::string_view> find_violation(const AsmInstruction<Operand>& reading, const Form& form) {
   for (const Operand& operand : llvm::concat<const Operand>(reading.inputs, reading.results)) {
     const auto [first, end] = operand.registers;
     if (!operand.is_encodable) return "a constant cannot be encoded there";
@@ -87,7 +87,7 @@ std::optional<std::string_view> find_violation(const run::AsmInstruction<Operand
 
 } // namespace
 
-bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+bool Program::read_constant(const OperandSlot& slot, StringRef& text, Operand& operand) const {
   const StringRef start = text;
   const auto number =
       slot.style.empty() || slot.style == "dwords" ? take_number(text, slot.width) : take_modifier(text, slot.style);
@@ -105,7 +105,7 @@ bool Program::read_constant(const run::OperandSlot& slot, StringRef& text, Opera
   return true;
 }
 
-bool Program::read_operand(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+bool Program::read_operand(const OperandSlot& slot, StringRef& text, Operand& operand) const {
   auto allows = [&](LocationId location) { return (slot.form.locations >> location & 1) != 0; };
   operand.bits = slot.bits();
   if (slot.implicit && allows(isa_.mask) && slot.form.fixed >= 0) {
@@ -136,11 +136,11 @@ Instruction Program::decode_declared(const std::string& line) const {
   StringRef text = line;
   text.consume_back(" slc");
   if (!text.contains("_atomic_")) text.consume_back(" glc");
-  auto read = [&](const run::OperandSlot& slot, StringRef& rest, Operand& operand) {
+  auto read = [&](const OperandSlot& slot, StringRef& rest, Operand& operand) {
     return read_operand(slot, rest, operand);
   };
   std::optional<std::string_view> violation;
-  auto found = matcher_.match<Operand>(text, read, [&](const run::AsmInstruction<Operand>& reading) {
+  auto found = matcher_.match<Operand>(text, read, [&](const AsmInstruction<Operand>& reading) {
     violation = find_violation(reading, isa_.library.forms[reading.form]);
     return !violation;
   });

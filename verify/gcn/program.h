@@ -1,10 +1,10 @@
 #pragma once
 
+#include "isel/asm_matcher.h"
 #include "targets/gcn/cpu.h"
 #include "targets/gcn/isa.h"
 #include "verify/gcn/config.h"
 #include "verify/gcn/sections.h"
-#include "verify/run/asm_matcher.h"
 #include "verify/run/simulator.h"
 
 #include <map>
@@ -90,13 +90,13 @@ private:
   std::optional<Instruction> decode_special(llvm::StringRef line, const Sections::Code& code) const;
   std::optional<Instruction> decode_lane_move(bool reads, llvm::StringRef operands) const;
   Instruction decode_declared(const std::string& line) const;
-  bool read_operand(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
-  bool read_constant(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
+  bool read_operand(const OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
+  bool read_constant(const OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
 
   const Target& target_;
   const Cpu& cpu_;
   Isa isa_;
-  run::AsmMatcher matcher_;
+  AsmMatcher matcher_;
   Configs configs_;
   Sections sections_;
   std::map<std::string, Kernel> kernels_;

@@ -70,7 +70,7 @@ Decoder::Decoder(const Library& library, const TargetOptions& options)
 std::optional<Instruction> Decoder::decode_declared(StringRef text, const Conventions& conventions) const {
   const Library& library = target_->library;
   const OperandReader read{matcher_, Locations(library), conventions};
-  auto found = matcher_.match<Operand>(text, read, [&](const run::AsmInstruction<Operand>& reading) {
+  auto found = matcher_.match<Operand>(text, read, [&](const AsmInstruction<Operand>& reading) {
     return target_->has(library.forms[reading.form], reading.op.parameters);
   });
   if (!found) {

@@ -18,7 +18,7 @@ private:
   std::optional<Instruction> decode_operation(const Line& line) const;
 
   std::unique_ptr<Target> target_, with_all_features_;
-  run::AsmMatcher matcher_;
+  AsmMatcher matcher_;
 };
 
 } // namespace egc::x86::simulator

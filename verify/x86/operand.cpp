@@ -89,7 +89,7 @@ bool narrow_immediate(Operand& operand, unsigned bits) {
   return true;
 }
 
-bool OperandReader::operator()(const run::OperandSlot& slot, StringRef& text, Operand& operand) const {
+bool OperandReader::operator()(const OperandSlot& slot, StringRef& text, Operand& operand) const {
   static constexpr StringRef size_letters[] = {"b", "w", "l", "q"}, lane_letters[] = {"b", "w", "d", "q", "dq"};
   const int log2_bytes = std::countr_zero(slot.width) - 3;
   if (slot.style == "size") return text.consume_front(size_letters[log2_bytes]);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "isel/asm_matcher.h"
 #include "targets/x86/registers.h"
-#include "verify/run/asm_matcher.h"
 
 namespace egc::x86::simulator {
 
@@ -50,9 +50,9 @@ bool narrow_immediate(Operand& operand, unsigned bits);
 
 /// Reads operands for the matcher: the inverse of the printer.
 struct OperandReader {
-  bool operator()(const run::OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
+  bool operator()(const OperandSlot& slot, llvm::StringRef& text, Operand& operand) const;
 
-  const run::AsmMatcher& matcher;
+  const AsmMatcher& matcher;
   Locations locations;
   Conventions conventions;
 };

@@ -1,4 +1,4 @@
-#include "verify/run/asm_matcher.h"
+#include "isel/asm_matcher.h"
 
 #include "core/concrete.h"
 #include "isel/spelling.h"
@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace egc::run {
+namespace egc {
 
 using llvm::StringRef;
 
@@ -132,4 +132,4 @@ std::optional<unsigned> AsmMatcher::immediate_kind(const OperandForm& form, cons
   return std::nullopt;
 }
 
-} // namespace egc::run
+} // namespace egc

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "isel/readings.h"
 #include "isel/target.h"
-#include "verify/run/readings.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringMap.h>
 
-namespace egc::run {
+namespace egc {
 
 /// An operand that the matcher asks a target to read.
 struct OperandSlot {
@@ -89,4 +89,4 @@ private:
   llvm::StringMap<std::vector<Instance>> by_mnemonic_; // Or by as much of it as comes before the first operand.
 };
 
-} // namespace egc::run
+} // namespace egc

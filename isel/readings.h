@@ -6,7 +6,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-namespace egc::run {
+namespace egc {
 
 /// A form with modifiers that a line of assembly might be, and the types of the operands that the line would show.
 struct Reading {
@@ -41,4 +41,4 @@ private:
   std::vector<Reading> modifiers_;
 };
 
-} // namespace egc::run
+} // namespace egc

@@ -1,8 +1,7 @@
-#include "verify/evergreen/listing.h"
+#include "targets/evergreen/listing.h"
 
 #include "core/error.h"
 #include "isel/assembly.h"
-#include "verify/run/simulator.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,7 +22,7 @@ bool read_channel(StringRef& text, std::uint32_t& channel, StringRef names = "XY
   return true;
 }
 
-bool read_registers(StringRef& text, const run::OperandSlot& slot, Operand& operand) {
+bool read_registers(StringRef& text, const OperandSlot& slot, Operand& operand) {
   std::uint32_t row = 0, channel = 0;
   if (!read_number(text, row) || row >= 128 || (slot.style != "row" && !read_channel(text, channel))) return false;
   operand = {Operand::Register, row * channels + channel, (slot.bits() + 31) / 32};
@@ -86,11 +85,11 @@ bool read_inline(StringRef& text, Operand& operand) {
 
 class KernelReader {
 public:
-  KernelReader(const Isa& isa, const run::AsmMatcher& matcher) : isa_(isa), matcher_(matcher) {}
+  KernelReader(const Isa& isa, const AsmMatcher& matcher) : isa_(isa), matcher_(matcher) {}
 
   Kernel read(std::span<const StringRef> lines) {
     for (const StringRef line : lines)
-      if (!read_line(line)) throw run::Unsupported("cannot read '{}'", std::string_view(line));
+      if (!read_line(line)) throw Error("cannot read '{}'", std::string_view(line));
     for (Control& control : kernel_.control)
       for (unsigned i = 0; i < kernel_.clauses.size() && control.kind <= Control::Fetch && !control.clause; ++i)
         if (kernel_.clauses[i].address == control.address) control.clause = i;
@@ -225,17 +224,17 @@ private:
 
   bool match(StringRef line, Instruction& instruction) const {
     const bool in_alu = !line.starts_with("VTX_") && !line.starts_with("MEM_RAT");
-    auto found = matcher_.match<Operand>(line, [&](const run::OperandSlot& slot, StringRef& text, Operand& operand) {
+    auto found = matcher_.match<Operand>(line, [&](const OperandSlot& slot, StringRef& text, Operand& operand) {
       return read_operand(slot, in_alu, text, operand);
     });
     if (!found) return false;
     instruction.unit = isa_.unit(found->form);
-    static_cast<run::AsmInstruction<Operand>&>(instruction) = std::move(*found);
+    static_cast<AsmInstruction<Operand>&>(instruction) = std::move(*found);
     instruction.text = line;
     return true;
   }
 
-  bool read_operand(const run::OperandSlot& slot, bool in_alu, StringRef& text, Operand& operand) const {
+  bool read_operand(const OperandSlot& slot, bool in_alu, StringRef& text, Operand& operand) const {
     const auto allows = [&](LocationId location) { return bool(slot.form.locations >> location & 1); };
     const bool is_alu_source = in_alu && !slot.is_result;
     if (slot.is_result && allows(isa_.predicate)) return read_predicate(text, operand);
@@ -267,9 +266,20 @@ private:
   }
 
   const Isa& isa_;
-  const run::AsmMatcher& matcher_;
+  const AsmMatcher& matcher_;
   Kernel kernel_;
 };
+
+Resources declared_by(std::span<const std::uint32_t> config) {
+  Resources declared;
+  for (std::size_t i = 0; i + 1 < config.size(); i += 2) {
+    if (config[i] == lds_allocation) declared.lds_dwords = config[i + 1];
+    if (config[i] != program_resources) continue;
+    declared.rows = config[i + 1] & 0xff;
+    declared.stack_entries = config[i + 1] >> 8 & 0xff;
+  }
+  return declared;
+}
 
 /// A quoted label may hold the comment character.
 StringRef without_comment(StringRef line) {
@@ -284,36 +294,46 @@ StringRef without_comment(StringRef line) {
 
 Listing::Listing(const Target& target, std::string assembly)
     : assembly_(std::move(assembly)), isa_(target.library), matcher_(target) {
-  Body* body = nullptr;
+  bool is_in_body = false;
   std::vector<std::uint32_t> config;
   for (const StringRef raw_line : llvm::split(assembly_, '\n')) {
     StringRef line = without_comment(raw_line);
-    if (line.consume_front(".long")) {
-      line = line.ltrim();
-      read_number(line, config.emplace_back());
+    if (line.starts_with(".") && !line.ends_with(":")) {
+      is_in_body = false; // So a variable has no lines.
+      if (line.consume_front(".long")) read_number(line = line.ltrim(), config.emplace_back());
     } else if (line.starts_with(".Lfunc_end")) {
-      body = nullptr;
-    } else if (!body && line.consume_back(":")) {
-      body = &bodies_[line];
-      for (std::size_t i = 0; i + 1 < config.size(); i += 2) {
-        if (config[i] == lds_allocation) body->declared.lds_dwords = config[i + 1];
-        if (config[i] != program_resources) continue;
-        body->declared.rows = config[i + 1] & 0xff;
-        body->declared.stack_entries = config[i + 1] >> 8 & 0xff;
-      }
-      config.clear();
-    } else if (body && !line.empty()) {
-      body->lines.push_back(line);
+      is_in_body = false;
+    } else if (!is_in_body && line.consume_back(":")) {
+      by_label_[line] = bodies_.size();
+      bodies_.push_back({declared_by(std::exchange(config, {}))});
+      is_in_body = true;
+    } else if (is_in_body && !line.empty()) {
+      bodies_.back().lines.push_back(line);
     }
   }
 }
 
-Kernel Listing::read(std::string_view name) const {
-  const auto body = bodies_.find(symbol_name(name));
-  if (body == bodies_.end()) throw run::Unsupported("the assembly has no kernel '{}'", name);
-  Kernel kernel = KernelReader(isa_, matcher_).read(body->second.lines);
-  kernel.declared = body->second.declared;
+Kernel Listing::read(const Body& body) const {
+  Kernel kernel = KernelReader(isa_, matcher_).read(body.lines);
+  kernel.declared = body.declared;
   return kernel;
+}
+
+Kernel Listing::read(std::string_view name) const {
+  const auto body = by_label_.find(symbol_name(name));
+  if (body == by_label_.end()) throw Error("the assembly has no kernel '{}'", name);
+  return read(bodies_[body->second]);
+}
+
+std::string Listing::rewrite(llvm::function_ref<void(const Kernel&, std::string&)> rewrite) const {
+  std::string text;
+  const char* copied = assembly_.data();
+  for (const Body& body : bodies_) {
+    if (body.lines.empty()) continue;
+    text.append(std::exchange(copied, body.lines.back().end()), body.lines.front().begin());
+    rewrite(read(body), text);
+  }
+  return text + copied;
 }
 
 bool updates_exec_mask(const Clause& clause) {

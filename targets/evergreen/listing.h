@@ -2,8 +2,8 @@
 
 // An Evergreen listing in llc's syntax, read but not yet checked.
 
+#include "isel/asm_matcher.h"
 #include "targets/evergreen/isa.h"
-#include "verify/run/asm_matcher.h"
 
 namespace egc::evergreen {
 
@@ -27,7 +27,7 @@ struct Operand {
   unsigned count = 1, window = 0;
 };
 
-struct Instruction : run::AsmInstruction<Operand> {
+struct Instruction : AsmInstruction<Operand> {
   std::string text;
   Unit unit = Unit::None;
   unsigned swizzle = 0;          // In the order of the encoding.
@@ -105,8 +105,10 @@ public:
   Listing(const Target& target, std::string assembly);
   Listing(const Listing&) = delete;
 
-  /// Throws an Error if there is no such kernel, and Unsupported for a line that it cannot read.
+  /// Throws an Error if there is no such kernel, or for a line that it cannot read.
   Kernel read(std::string_view name) const;
+  /// The text, with what `rewrite` appends in place of each kernel's instructions.
+  std::string rewrite(llvm::function_ref<void(const Kernel&, std::string&)> rewrite) const;
 
 private:
   struct Body {
@@ -114,10 +116,13 @@ private:
     std::vector<llvm::StringRef> lines;
   };
 
+  Kernel read(const Body& body) const;
+
   std::string assembly_;
   Isa isa_;
-  run::AsmMatcher matcher_;
-  llvm::StringMap<Body> bodies_;
+  AsmMatcher matcher_;
+  std::vector<Body> bodies_; // In order.
+  llvm::StringMap<unsigned> by_label_;
 };
 
 /// Whether the clause has a test that takes lanes out of the following ones.

@@ -1,9 +1,9 @@
-#include "verify/run/readings.h"
+#include "isel/readings.h"
 
 #include "isel/spelling.h"
 #include "rules/statics.h"
 
-namespace egc::run {
+namespace egc {
 
 using llvm::StringRef;
 
@@ -83,4 +83,4 @@ bool Readings::any_result(const Reading& base, StringRef line, Test test) const 
          (base.variant.needs == 0 && test(base));
 }
 
-} // namespace egc::run
+} // namespace egc
