@@ -53,7 +53,8 @@ llvm::SmallVector<std::string_view, 8> endings(unsigned flags, float error) {
                                                    {no_nans && no_signs, ".nnan.nsz"},
                                                    {no_nans, ".nnan"},
                                                    {no_signs, ".nsz"},
-                                                   {true, ""}};
+                                                   {true, ".packed"},
+{true, ""}};
   llvm::SmallVector<std::string_view, 8> allowed;
   for (const auto& [is_allowed, ending] : all)
     if (is_allowed) allowed.push_back(ending);

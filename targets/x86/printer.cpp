@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                            "s", "ns", "p", "np", "l", "ge", "le", "g"};
 
-// The last is TEST_FLOATS_EQUAL of float_conditions.egr, which the encoding lacks.
+// The last is TEST_FLOATS_EQUAL of floats/conditions.egr, which the encoding lacks.
 constexpr unsigned if_parity = 10, if_floats_equal = 16;
 
 class Printer {

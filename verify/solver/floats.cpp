@@ -38,8 +38,7 @@ struct Parts {
         z3::zext(bits.extract(format.bits - 2, format.fraction_bits), scale_bits - format.exponent_bits);
     return (field | z3::zext(bit(is_small()), scale_bits - 1)) - (format.bias() + int(format.fraction_bits));
   }
-  /// A signed integer that orders numbers as they compare.
-  z3::expr rank() const { return z3::ite(negative, -size, size); }
+  
 };
 
 APInt least_normal_of(unsigned bits) {
@@ -117,11 +116,12 @@ z3::expr product_is_nan(const Parts& a, const Parts& b) {
 
 z3::expr compare(Primitive code, const Parts& a, const Parts& b) {
   const z3::expr unordered = a.is_nan() || b.is_nan(), equal = a.bits == b.bits || (a.is_zero() && b.is_zero());
+  const z3::expr less = z3::ite(a.negative, !b.negative || z3::ult(b.size, a.size), !b.negative && z3::ult(a.size, b.size));
   switch (code) {
   case FEq: return !unordered && equal;
   case FNe: return !unordered && !equal;
-  case FLt: return !unordered && z3::slt(a.rank(), b.rank());
-  case FLe: return !unordered && z3::sle(a.rank(), b.rank());
+  case FLt: return !unordered && less && !equal;
+  case FLe: return !unordered && (less || equal);
   default: return unordered;
   }
 }
@@ -268,7 +268,7 @@ z3::expr Floats::by_wider(Primitive code, std::span<const Formula> operands) {
   return resize(opaque(code, wide), 16);
 }
 
-/// A converted word times 2^32 is exact, and its sum with another is rounded as that integer would be.
+/// A whole number that converts exactly, times 2^32, is exact, and its sum with another is rounded as that integer would be.
 void Floats::relate_to_integers(Primitive code, std::span<const Formula> operands, const z3::expr& result) {
   const z3::expr scale = numeral(context_, APInt::doubleToBits(0x1p32));
   for (const Whole& word : words_) {
@@ -313,8 +313,10 @@ z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bi
   const z3::expr any = unknown_size(UIToFP, size, bits), one = numeral(context_, FloatFormat(bits).one());
   const z3::expr result =
       compose(never, negative, z3::ite(size == 0, context_.bv_val(0, bits), z3::ite(z3::ult(any, one), one, any)));
-  if (bits == 64 && size_of(value) <= 32)
-    words_.push_back({result, is_signed ? z3::sext(value, 1) : z3::zext(value, 1)});
+  if (const unsigned digits = FloatFormat(64).fraction_bits + 1; bits == 64 && size_of(value) <= digits) {
+    const unsigned padding = digits + 1 - size_of(value);
+    words_.push_back({result, is_signed ? z3::sext(value, padding) : z3::zext(value, padding)});
+  }
   return result;
 }
 
