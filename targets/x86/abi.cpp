@@ -41,7 +41,7 @@ public:
       const bool is_short = type.width == 1 || type.width == 8 || type.width == 16;
       const unsigned bits = is_short ? std::max(8U, unsigned(type.width)) : extended_bits(type);
       value = extend(result.zero_extend ? ZExt : SExt, value, part.bits, bits);
-    } else {
+    } else if (part.bits > 1) { // A condition is left as it is, so that all its forms stay open to choice.
       value = extend(AnyExt, value, part.bits, container_bits(part));
     }
     builder_.output(value, file(part), part.position + (part.home == Part::InX87 ? x87_staging : 0));

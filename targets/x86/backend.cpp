@@ -77,6 +77,7 @@ public:
     fold_addresses(code, library, locations_);
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
+    prefer_updates(code, library, locations_);
     clobber_registers_at_calls(code, library, locations_);
   }
 

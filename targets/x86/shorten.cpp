@@ -1,8 +1,11 @@
 #include "targets/x86/shorten.h"
 
 #include "rules/statics.h"
+#include "targets/x86/address.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <bit>
 
 namespace egc::x86 {
 
@@ -18,8 +21,46 @@ auto is_in(LocationId location) {
   };
 }
 
-void zero_by_xor(MachineFunction& code, const Library& library, const Locations& locations) {
-  const std::uint64_t constant = library.tag("constant"), zeroing = library.tag("zeroing");
+/// The copy from an address to a register.
+bool is_lea(const MachineInstruction& instruction, const Library& library, const Locations& locations) {
+  return instruction.role == MachineInstruction::Real &&
+         library.operations[library.forms[instruction.form].instruction].is_copy && instruction.modifiers.empty() &&
+         instruction.inputs[0].location == locations.address;
+}
+
+void clear_by_xor(MachineInstruction& constant, const Library& library) {
+  const std::uint64_t zeroing = library.tag("zeroing");
+  constant.form = library.operations[library.forms[constant.form].instruction].forms.first;
+  while (!has_tag(constant, library, zeroing)) ++constant.form;
+}
+
+/// An `lea` that overwrites one of its two parts is an `add`, which more ports run, or a `shl`, which is shorter.
+void update_in_place(MachineInstruction& lea, const Library& library) {
+  const auto mode = std::bit_cast<AddressMode>(lea.annotation);
+  const unsigned bits = result_bits(library, {library.forms[lea.form].instruction, lea.parameters});
+  const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
+  const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {
+    if (updated.reg != lea.results[0].reg) return;
+    lea.form = library.operations[library.find_operation(name).value()].forms.first;
+    lea.parameters = {std::uint16_t(bits)};
+    lea.inputs = {std::move(updated), std::move(other)};
+  };
+  const auto immediate = [](llvm::APInt value) {
+    return MachineOperand{.kind = MachineOperand::Immediate, .value = std::move(value)};
+  };
+  if (mode.base == AddressMode::Register && mode.scale == 0) {
+    become("ADD", lea.inputs[1], immediate(displacement));
+  } else if (mode.base == AddressMode::Register && mode.scale == 1 && displacement.isZero()) {
+    const unsigned updated = lea.inputs[1].reg == lea.results[0].reg ? 1 : 2;
+    become("ADD", lea.inputs[updated], lea.inputs[3 - updated]);
+  } else if (mode.base == AddressMode::None && mode.scale > 1 && displacement.isZero()) {
+    become("SHL.constant", lea.inputs[1], immediate({bits, std::uint64_t(std::countr_zero(mode.scale))}));
+  }
+}
+
+/// Takes the forms that overwrite the flags, where nothing reads them.
+void use_dead_flags(MachineFunction& code, const Library& library, const Locations& locations) {
+  const std::uint64_t constant = library.tag("constant");
   bool flags_are_live = false, cross_blocks = false;
   for (const MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Entry) flags_are_live = false;
@@ -28,11 +69,9 @@ void zero_by_xor(MachineFunction& code, const Library& library, const Locations&
   }
   for (MachineInstruction& instruction : llvm::reverse(code.instructions)) {
     if (instruction.role == MachineInstruction::Exit) flags_are_live = cross_blocks;
-    if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero()) {
-      const Range<Form> forms = library.operations[library.forms[instruction.form].instruction].forms;
-      instruction.form = forms.first;
-      while (!has_tag(instruction, library, zeroing)) ++instruction.form;
-    }
+    if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero())
+      clear_by_xor(instruction, library);
+    if (!flags_are_live && is_lea(instruction, library, locations)) update_in_place(instruction, library);
     if (llvm::any_of(instruction.results, is_in(locations.eflags))) flags_are_live = false;
     if (llvm::any_of(instruction.inputs, is_in(locations.eflags))) flags_are_live = true;
   }
@@ -47,9 +86,10 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
   for (MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Entry) is_clear.fill(false);
     if (has_tag(instruction, library, clears_high)) {
-      if (std::exchange(is_clear[instruction.results[0].reg], true)) continue;
+      const bool is_in_place = instruction.inputs[0].reg == instruction.results[0].reg;
+      if (std::exchange(is_clear[instruction.results[0].reg], true) && is_in_place) continue;
       const MachineInstruction& last = kept.back();
-      if (last.role == MachineInstruction::Move && last.inputs[0].words.size() == 1 &&
+      if (is_in_place && last.role == MachineInstruction::Move && last.inputs[0].words.size() == 1 &&
           last.inputs[0].location == locations.gpr && last.results[0].location == locations.gpr &&
           last.results[0].reg == instruction.inputs[0].reg) {
         instruction.inputs[0].reg = last.inputs[0].reg;
@@ -78,8 +118,16 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
 
 } // namespace
 
+void prefer_updates(MachineFunction& code, const Library& library, const Locations& locations) {
+  const std::uint64_t clears_high = library.tag("clears_high");
+  for (MachineInstruction& instruction : code.instructions)
+    if (has_tag(instruction, library, clears_high) ||
+        (is_lea(instruction, library, locations) && is_in(locations.gpr)(instruction.inputs.back())))
+      instruction.results[0].prefers = std::int8_t(instruction.inputs.size() > 1 ? 1 : 0);
+}
+
 void shorten(MachineFunction& code, const Library& library, const Locations& locations) {
-  zero_by_xor(code, library, locations);
+  use_dead_flags(code, library, locations);
   drop_high_clears(code, library, locations);
 }
 

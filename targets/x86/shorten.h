@@ -4,6 +4,8 @@
 
 namespace egc::x86 {
 
+/// Before allocation: asks for the registers that would let `shorten` do its work.
+void prefer_updates(MachineFunction& code, const Library& library, const Locations& locations);
 /// Uses the cheaper encodings that depend on the registers given, and on whether the flags are live.
 void shorten(MachineFunction& code, const Library& library, const Locations& locations);
 
