@@ -30,7 +30,11 @@ bool is_built_on(const ValueGraph& graph, ClassId value, NodeId base) {
   reached.insert(graph.find(value));
   for (unsigned i = 0; i < reached.size(); ++i) {
     if (reached[i] == graph.class_of(base)) return true;
-    if (const NodeId founder = graph.founder(reached[i]); founder > base)
+    const NodeId founder = graph.founder(reached[i]);
+    // An `anyext` that was settled late stands for nodes that may be younger than both.
+    if (graph.node(base).op == AnyExt && graph.node(founder).op == AnyExt && graph.node(founder).state != Node::Listed)
+      return true;
+    if (founder > base)
       for (const ClassId child : graph.children(graph.node(founder))) reached.insert(graph.find(child));
   }
   return false;
