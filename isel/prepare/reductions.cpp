@@ -74,7 +74,8 @@ private:
         best = {code, id, offsets[0], count, width};
         for (const ValueId inner : passed) is_inner_[inner] = true;
       }
-      if (!llvm::all_of(offsets, [&, id = id](unsigned offset) { return expand(id, offset, code, width, terms); })) break;
+      if (!llvm::all_of(offsets, [&, id = id](unsigned offset) { return expand(id, offset, code, width, terms); }))
+        break;
       if (editor_[id].op.code == code) count += offsets.size();
       passed.push_back(id);
     }
@@ -109,12 +110,14 @@ private:
     if (width == 1) return builder_.binary_with(code == And ? Eq : Ne, value, code == And ? -1 : 0);
 
     for (; lanes > 1; lanes /= 2) {
-      if ((code == And || code == Or) && lanes * width <= vector_bits_)
-        return builder_.add(Operator(*library_.find_operation(code == And ? "common_bits" : "any_bits"), lanes, width),
-                            {value}, width);
+      if (is_bitwise(code) && lanes * width <= vector_bits_) {
+        const char* name = code == And ? "common_bits" : code == Or ? "any_bits" : "odd_bits";
+        return builder_.add(Operator(*library_.find_operation(name), lanes, width), {value}, width);
+      }
       const unsigned half = lanes / 2 * width;
       const ValueId low = builder_.slice(value, 0, half), high = builder_.slice(value, half, half);
-      value = builder_.add(is_bitwise(code) ? Operator(code, half) : Operator(code, lanes / 2, width), {low, high}, half);
+      value =
+          builder_.add(is_bitwise(code) ? Operator(code, half) : Operator(code, lanes / 2, width), {low, high}, half);
     }
     return value;
   }
