@@ -73,7 +73,54 @@ TEST_CASE("an instruction beyond the CPU is refuted, and an unknown one is named
   check_proved(vector_identity, body, "penryn");
   check_refuted(vector_identity, body, "the CPU does not have");
   check_fails(Status::Unsupported, identity, "syscall\nretq", "'syscall'");
-  check_fails(Status::Unsupported, identity, "shrq %rdi\nsete %al\nretq", "not modelled");
+  check_fails(Status::Unsupported, identity, "rolq %cl, %rdi\nsete %al\nretq", "not modelled");
+}
+
+TEST_CASE("a library call needs an aligned stack, and changes all that the convention lets it") {
+  constexpr std::string_view sum = R"(define float @f(float %a, float %b) {
+    %f = call float @llvm.floor(float %a)
+    %r = fadd float %f, %b
+    ret float %r })";
+  const auto saving = [](std::string_view place) {
+    return fmt::format("pushq %rax\nmovss %xmm1, {0}\ncallq floorf@PLT\naddss {0}, %xmm0\npopq %rax\nretq", place);
+  };
+  check_proved(sum, saving("(%rsp)"));
+  check_refuted(sum, saving("-16(%rsp)"), "instead of");
+  check_refuted(sum, "pushq %rax\ncallq floorf@PLT\naddss %xmm1, %xmm0\npopq %rax\nretq", "instead of");
+  check_refuted(sum, "callq floorf@PLT\nretq", "not aligned to 16 at a call");
+
+  constexpr std::string_view quotient = "define i128 @f(i128 %a, i128 %b) { %r = udiv i128 %a, %b\n ret i128 %r }";
+  check_proved(quotient, "jmp __udivti3@PLT");
+  check_refuted(quotient, "jmp __divti3@PLT", "instead of");
+  check_fails(Status::Unsupported, quotient, "jmp puts@PLT", "'puts'");
+}
+
+TEST_CASE("a jump goes through a table of addresses or of distances") {
+  constexpr std::string_view ir = R"(define i32 @f(i32 %a) {
+    switch i32 %a, label %other [i32 0, label %first i32 1, label %second i32 2, label %first]
+    first: ret i32 5
+    second: ret i32 7
+    other: ret i32 0 })";
+  const auto code = [](unsigned last, std::string_view jump, std::string_view directive, std::string_view suffix) {
+    return fmt::format("xorl %eax, %eax\ncmpl ${0}, %edi\nja .Lend\nmovl %edi, %edi\n{1}\n"
+                       ".L5:\nmovl $5, %eax\nretq\n.L7:\nmovl $7, %eax\n.Lend:\nretq\n"
+                       ".section .rodata\n.Ltable:\n{2} .L5{3}\n{2} .L7{3}\n{2} .L5{3}",
+                       last, jump, directive, suffix);
+  };
+  constexpr std::string_view relative =
+      "leaq .Ltable(%rip), %rcx\nmovslq (%rcx,%rdi,4), %rdx\naddq %rcx, %rdx\njmpq *%rdx";
+  check_proved(ir, code(2, "jmpq *.Ltable(,%rdi,8)", ".quad", ""));
+  check_proved(ir, code(2, relative, ".long", "-.Ltable"));
+  check_refuted(ir, code(3, relative, ".long", "-.Ltable"), "movslq");
+  check_refuted(ir, code(2, relative, ".quad", ""), "no label of its table");
+}
+
+TEST_CASE("a deep tree of lanes is proved step by step") {
+  constexpr std::string_view ir =
+      "define i16 @f(<32 x i16> %a) { %r = call i16 @llvm.vector.reduce.umax(<32 x i16> %a)\n ret i16 %r }";
+  const auto verdicts =
+      validate::validate_module(read_text_for(ir, cpu("x86-64")), compile_with_llc(ir, cpu("x86-64")));
+  CHECK_MESSAGE(verdicts[0].status == Status::Proved, verdicts[0].detail);
 }
 
 TEST_CASE("bits that the convention leaves open are junk") {

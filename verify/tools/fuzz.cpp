@@ -76,7 +76,7 @@ void print_shrunk(std::uint64_t seed, const fuzz::Tape& tape, const TargetOption
 
 /// Whether all the programs pass.
 bool sweep(const TargetOptions& cpu) {
-  std::map<std::string, unsigned> kinds;
+  std::map<std::string, std::vector<std::uint64_t>> kinds; // With their seeds.
   unsigned undefined = 0;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
     fuzz::Choices choices(seed);
@@ -86,16 +86,17 @@ bool sweep(const TargetOptions& cpu) {
       continue;
     }
     const std::string kind = kind_of(try_apart(ir, cpu));
-    if (kind == fuzz::no_trial)
-      ++undefined;
-    else if (!kind.empty() && ++kinds[kind] <= most_shown)
-      print_shrunk(seed, choices.tape, cpu, kind);
+    undefined += kind == fuzz::no_trial;
+    if (kind.empty() || kind == fuzz::no_trial) continue;
+    kinds[kind].push_back(seed);
+    if (kinds[kind].size() <= most_shown) print_shrunk(seed, choices.tape, cpu, kind);
   }
   if (only_print) return true;
   llvm::outs() << "; " << cpu.cpu << ": " << count - undefined
                << (kinds.empty() ? " programs passed" : " programs, with failures") << ", and " << undefined
                << " had no well-defined input\n";
-  for (const auto& [kind, failures] : kinds) llvm::outs() << fmt::format("; {:6} {}\n", failures, kind);
+  for (const auto& [kind, seeds] : kinds)
+    llvm::outs() << fmt::format("; {:6} {} (first at seed {})\n", seeds.size(), kind, seeds[0]);
   return kinds.empty();
 }
 

@@ -36,6 +36,8 @@ run::SymbolicLaunch Machine::launch(const ir::Function& function, const Inputs& 
 Term Machine::binary(Primitive code, const Term& a, const Term& b) {
   if (code == Eq || code == Ne)
     if (const auto any = lanes_.any(words_.binary(Xor, word(a), word(b)))) return term({*any ^ (code == Eq)});
+  // As between a place in the frame and the stack pointer.
+  if (const auto gap = code == Sub ? words_.distance(word(a), word(b)) : std::nullopt) return constant(*gap);
   return term(words_.binary(code, word(a), word(b)));
 }
 

@@ -99,7 +99,7 @@ Word WordDomain::narrowest_division(Primitive code, Word a, Word b) {
   if (a.size() == size) return result;
   Bit fill = code == UDiv ? test(Eq, b, 0) : is_signed ? result.back() : never;
   if (code == SDiv) {
-    
+
     const Bit is_lowest = test(Eq, a, constant(llvm::APInt::getSignedMinValue(a.size())));
     fill = circuit.both(fill, negated(circuit.both(is_lowest, test(Eq, b, Word(b.size(), always)))));
   }
@@ -119,16 +119,20 @@ Word WordDomain::box(Primitive code, unsigned bits, std::vector<Word> operands) 
   return result;
 }
 
+std::optional<llvm::APInt> WordDomain::distance(const Word& a, const Word& b) const {
+  auto gap = [&](unsigned sample) { return circuit.samples().value(a, sample) - circuit.samples().value(b, sample); };
+  const bool is_constant =
+      a.size() <= max_width && gap(0) == gap(1) && gap(0) == gap(2) && LinearForm(circuit, a, b).weights.empty();
+  return is_constant ? std::optional(gap(0)) : std::nullopt;
+}
+
 /// A loop's counter is often a constant away from its limit.
 Bit WordDomain::is_different(const Word& a, const Word& b) {
-  const Samples& samples = circuit.samples();
   Word differences(a.size());
   for (unsigned i = 0; i < a.size(); ++i) differences[i] = circuit.differ(a[i], b[i]);
   const Bit result = circuit.any(differences);
-  auto gap = [&](unsigned sample) { return samples.value(a, sample) - samples.value(b, sample); };
-  if (result > always && a.size() <= max_width && gap(0) == gap(1) && gap(0) == gap(2))
-    if (const LinearForm form(circuit, a, b); form.weights.empty()) return form.constant != 0 ? always : never;
-  return result;
+  const auto gap = result > always ? distance(a, b) : std::nullopt;
+  return !gap ? result : gap->isZero() ? never : always;
 }
 
 Bit WordDomain::compare(Primitive code, const Word& a, const Word& b) {
@@ -149,7 +153,8 @@ Word WordDomain::binary(Primitive code, const Word& a, const Word& b) {
   switch (code) {
   case Add: {
     const Bit carry = add_to(result, b, never);
-    carries_[{result, a}] = carries_[{result, b}] = carry; return step(result);
+    carries_[{result, a}] = carries_[{result, b}] = carry;
+    return step(result);
   }
   case Sub: add_to(result, inverted(b), always); return step(result);
   case Mul: return multiply(a, b);

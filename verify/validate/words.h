@@ -38,6 +38,8 @@ public:
   Bit test(Primitive comparison, const Word& a, const Word& b) { return binary(comparison, a, b)[0]; }
   Bit test(Primitive comparison, const Word& a, std::uint64_t b) { return test(comparison, a, number(a.size(), b)); }
   std::optional<llvm::APInt> as_constant(const Word& value) const;
+  /// a - b, if their linear forms show that it is a constant.
+  std::optional<llvm::APInt> distance(const Word& a, const Word& b) const;
 
   /// Hard operations are products, quotients and most of those on floats. Each operand of a box must come from here.
   /// An integer may be a limb or an extension of another.
@@ -51,21 +53,22 @@ public:
   /// These see each operand of a hard operation, which they may replace with an equal one, and each result.
   std::function<void(Word&, bool may_be_limb)> before_hard = [](Word&, bool) {};
   std::function<void(const Word&)> after_hard = [](const Word&) {};
-/// Sees the result of each selection, sum and shift, which it may replace with an equal one.
-std::function<void(Word&)> after_step = [](Word&) {};
+  /// Sees the result of each selection, sum and shift, which it may replace with an equal one.
+  std::function<void(Word&)> after_step = [](Word&) {};
 
 private:
   Word step(Word result) const {
- after_step(result);
- return result; }
-Bit add_to(Word& sum, const Word& addend, Bit carry);
+    after_step(result);
+    return result;
+  }
+  Bit add_to(Word& sum, const Word& addend, Bit carry);
   Bit is_below(Word a, Word b, bool is_signed);
   Word choose(Bit condition, const Word& a, const Word& b);
-Word shift(Primitive code, Word value, const Word& amount);
+  Word shift(Primitive code, Word value, const Word& amount);
   Word multiply(Word a, Word b);
   Word divide(Primitive code, const Word& a, const Word& b);
   Word narrowest_division(Primitive code, Word a, Word b);
-Bit is_different(const Word& a, const Word& b);
+  Bit is_different(const Word& a, const Word& b);
   Bit compare(Primitive code, const Word& a, const Word& b);
 
   Floats floats_;
