@@ -18,13 +18,15 @@ void Phis::send(ir::ValueId phi, ClassId value) {
   const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
   if (bits != type.bits())
     value = saturator_.make(Operator(type.lanes == 1 ? ZExt : SExt, type.lanes, type.width, place.lane_width), {value});
+  // A condition's word is best known to be a mask, but nothing can be computed between two arms.
+  const bool is_mask = bits == 1 && graph_.flow->blocks[graph_.block].exit != BlockExit::Else;
   Pieces& pieces = sent_[{phi, graph_.block}];
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
     const unsigned size = std::min(place.bits, bits - offset), held = held_bits(place, size);
     pieces.push_back(is_undefined ? saturator_.make(Operator(Undef, held), {})
                                   : saturator_.extract(value, offset, size));
     if (!is_undefined && held != size)
-      pieces.back() = saturator_.make(Operator(AnyExt, 1, size, held), {pieces.back()});
+      pieces.back() = saturator_.make(Operator(is_mask ? SExt : AnyExt, 1, size, held), {pieces.back()});
     saturator_.need(pieces.back());
     saturator_.saturate(pieces.back());
   }

@@ -5,6 +5,7 @@
 #include "isel/data.h"
 #include "isel/insert.h"
 #include "isel/layout.h"
+#include "isel/pipeline.h"
 #include "rules/arithmetic.h"
 #include "targets/evergreen/accesses.h"
 #include "targets/evergreen/encode.h"
@@ -24,6 +25,10 @@ namespace {
 using Value = AbiBuilder::Value;
 
 constexpr unsigned constant_buffer_bytes = 65536;
+
+Error no_cpu() {
+  return Error("r600 needs -mcpu=cypress or -mcpu=redwood");
+}
 
 /// Whether it computes with a `double`, and does not just move its bits or change its sign.
 bool needs_double(const ir::Instruction& instruction, const Library& library) {
@@ -54,7 +59,8 @@ std::optional<unsigned> input_offset(const ir::Function& function, const ir::Ins
 
 class Evergreen final : public Target {
 public:
-  Evergreen(const Library& library, bool is_cypress) : Target(library), isa_(library), is_cypress_(is_cypress) {
+  Evergreen(const Library& library, TargetOptions options)
+      : Target(library), isa_(library), options_(std::move(options)) {
     RegisterFile& file = files_[isa_.gpr];
     file.kind = RegisterFile::Ordinary;
     file.count = register_rows * channels;
@@ -66,10 +72,18 @@ public:
 
   std::int64_t setting(std::string_view name) const override {
     const std::pair<std::string_view, std::int64_t> values[] = {
-        {"has_carry_chains", 0}, {"has_fma", is_cypress_},  {"has_push_erratum", !is_cypress_},
-        {"word_bits", 32},       {"narrow_bits", 32},       {"vector_bits", 0},
-        {"access_bits", 128},    {"throughput_weight", 64}, {"latency_weight", 0},
-        {"issue_weight", 0},     {"two_address", 0},        {"bytes_weight", 1},
+        {"has_carry_chains", 0},
+        {"has_fma", options_.cpu == "cypress"},
+        {"has_push_erratum", options_.cpu != "cypress"},
+        {"word_bits", 32},
+        {"narrow_bits", 32},
+        {"vector_bits", 0},
+        {"access_bits", 128},
+        {"throughput_weight", 64},
+        {"latency_weight", 0},
+        {"issue_weight", 0},
+        {"two_address", 0},
+        {"bytes_weight", 1},
     };
     for (const auto& [key, value] : values)
       if (key == name) return value;
@@ -111,6 +125,7 @@ public:
 
   std::vector<Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                        AbiBuilder& builder) const override {
+    if (options_.cpu.empty()) throw no_cpu();
     refuse_doubles(function, library);
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
@@ -188,8 +203,14 @@ public:
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 
-  std::string object(std::string_view assembly, std::span<const FinishedFunction>) const override {
-    return encode_listing(std::string(assembly), *this, is_cypress_ ? "cypress" : "redwood");
+  std::string object(std::string_view assembly, std::span<const FinishedFunction> kernels) const override {
+    const TargetOptions common = kernels.empty() ? options_ : options_for(kernels[0].function, options_);
+    if (common.cpu.empty()) throw no_cpu();
+    for (const auto& [kernel, summary] : kernels)
+      if (options_for(kernel, options_).cpu != common.cpu)
+        throw Error("one object cannot hold both '{}' and '{}', which are for different CPUs", kernels[0].function.name,
+                    kernel.name);
+    return encode_listing(std::string(assembly), Evergreen(library, common), common.cpu);
   }
 
 private:
@@ -225,18 +246,17 @@ private:
   }
 
   Isa isa_;
-  bool is_cypress_;
+  TargetOptions options_;
   RegisterFiles files_;
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {
-  if (options.cpu != "cypress" && options.cpu != "redwood") {
-    if (options.cpu.empty()) throw Error("r600 needs -mcpu=cypress or -mcpu=redwood");
+  // The functions' attributes may name the CPU.
+  if (!options.cpu.empty() && options.cpu != "cypress" && options.cpu != "redwood")
     throw Error("unknown CPU '{}' for r600; egc has cypress and redwood", options.cpu);
-  }
   for (const std::string& feature : options.features)
     if (feature.substr(1) != "promote-alloca") throw Error("unknown feature '{}' for r600", feature);
-  return std::make_unique<Evergreen>(library, options.cpu == "cypress");
+  return std::make_unique<Evergreen>(library, options);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "targets/evergreen/operands.h"
 
+#include "isel/liveness.h"
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -67,9 +69,42 @@ void add_to(Rows& rows, const Row& row) {
   rows.rows.push_back(row);
 }
 
+bool is_short(std::span<const Word> list) {
+  return list.size() <= channels / 2;
+}
+
+/// Whether X and Y might not hold all the short values that are fetched into them or stored from them.
+bool crowds_first_channels(const MachineFunction& code, const Isa& isa) {
+  constexpr unsigned most_fetches = 64, most_words = 100;
+  if (code.words.size() <= most_fetches) return false;
+  // The fetches that read a state must all precede the next store.
+  std::vector<unsigned> fetches(code.state_count + 1);
+  for (const MachineInstruction& fetch : code.instructions)
+    if (isa.unit(fetch) == Unit::Fetch && fetch.reads_state != no_state && is_short(fetch.results[0].words) &&
+        ++fetches[fetch.reads_state] > most_fetches)
+      return true;
+  return std::ranges::any_of(Liveness(code).peaks(), [&](const Pressure& peak) { return peak[isa.gpr] > most_words; });
+}
+
+void spread_fetched_words(MachineFunction& code, const Isa& isa) {
+  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+    llvm::SmallVector<MachineInstruction, 2> moves;
+    if (isa.unit(instruction) == Unit::Fetch && is_short(instruction.results[0].words))
+      for (Word& word : instruction.results[0].words) {
+        const Word moved = std::exchange(word, code.add_word(isa.gpr));
+        moves.push_back(isa.make_move(moved, word_operand(isa.gpr, word)));
+      }
+    code.instructions.push_back(std::move(instruction));
+    std::ranges::move(moves, std::back_inserter(code.instructions));
+  }
+}
+
 class RowBuilder {
 public:
-  RowBuilder(MachineFunction& code, const Isa& isa) : code_(code), isa_(isa), definer_(code.words.size()) {
+  RowBuilder(MachineFunction& code, const Isa& isa, bool is_crowded)
+      : code_(code), isa_(isa), is_crowded_(is_crowded), definer_(code.words.size()), uses_(code.words.size()) {
+    for (const MachineInstruction& instruction : code.instructions)
+      for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
     rows_.of_word.resize(code.words.size(), Rows::none);
   }
 
@@ -124,13 +159,20 @@ private:
     for (int channel = 0; channel < int(words.size()); ++channel) {
       Word& word = words[channel];
       if (word == no_word && channel > 0) continue;
-      const bool is_free = word != no_word && rows_.of_word[word] == Rows::none &&
+      const bool is_free = word != no_word && (!is_crowded_ || !is_short(words) || is_made_for(user, word)) &&
+                           rows_.of_word[word] == Rows::none &&
                            (code_.words[word].channel < 0 || (channel == 0 && code_.words[word].channel == 0));
       if (!is_free) word = copy(user, word);
       code_.words[word].channel = std::int8_t(channel);
     }
     if (words.size() > 1) add_row(words);
     known->second = as_row(words);
+  }
+
+  /// Whether a word need not live long.
+  bool is_made_for(std::uint32_t user, Word word) const {
+    constexpr unsigned nearby = 32;
+    return word < uses_.size() && uses_[word] == 1 && definer_[word] != 0 && user - definer_[word] < nearby;
   }
 
   Word copy(std::uint32_t user, Word word) {
@@ -144,7 +186,8 @@ private:
   MachineOperand source_of(Word word) const {
     if (word == no_word) return zero_operand();
     const MachineInstruction& definer = code_.instructions[definer_[word]];
-    if (isa_.is_move(definer) && !is_in(definer.inputs[0], isa_.queue)) return definer.inputs[0];
+    if (isa_.is_move(definer) && !is_in(definer.inputs[0], isa_.queue) && !is_in(definer.inputs[0], isa_.gpr))
+      return definer.inputs[0];
     return word_operand(isa_.gpr, word);
   }
 
@@ -164,8 +207,9 @@ private:
 
   MachineFunction& code_;
   const Isa& isa_;
+  const bool is_crowded_;
   Rows rows_;
-  std::vector<std::uint32_t> definer_;
+  std::vector<std::uint32_t> definer_, uses_;
   std::map<std::pair<Row, std::size_t>, Row> settled_;
   std::vector<std::pair<std::uint32_t, MachineInstruction>> moves_; // Each with the instruction that it precedes.
 };
@@ -204,28 +248,10 @@ void settle_queue(MachineFunction& code, const Isa& isa) {
   if (has_pops) fold_pops(code, isa);
 }
 
-void spread_fetched_words(MachineFunction& code, const Isa& isa) {
-  constexpr unsigned most_in_channel_x = 64;
-  const auto fetches_word = [&](const MachineInstruction& fetch) {
-    return isa.unit(fetch) == Unit::Fetch && fetch.reads_state != no_state && fetch.results[0].words.size() == 1;
-  };
-  std::vector<unsigned> fetches(code.state_count + 1);
-  for (const MachineInstruction& instruction : code.instructions)
-    if (fetches_word(instruction)) ++fetches[instruction.reads_state];
-  if (std::ranges::max(fetches) <= most_in_channel_x) return;
-
-  std::vector<MachineInstruction> spread;
-  for (MachineInstruction& instruction : code.instructions) {
-    MachineInstruction& fetch = spread.emplace_back(std::move(instruction));
-    if (!fetches_word(fetch) || fetches[fetch.reads_state] <= most_in_channel_x) continue;
-    const Word fetched = code.add_word(isa.gpr), moved = std::exchange(fetch.results[0].words[0], fetched);
-    spread.push_back(isa.make_move(moved, word_operand(isa.gpr, fetched)));
-  }
-  code.instructions = std::move(spread);
-}
-
 void settle_rows(MachineFunction& code, const Isa& isa) {
-  RowBuilder(code, isa).run();
+  const bool is_crowded = crowds_first_channels(code, isa);
+  if (is_crowded) spread_fetched_words(code, isa);
+  RowBuilder(code, isa, is_crowded).run();
 }
 
 Rows find_rows(const MachineFunction& code, const Isa& isa) {

@@ -16,11 +16,8 @@ struct Rows {
 /// Gives each LDS read exactly one reader of the queue, which needs no register, and drops moves between registers.
 void settle_queue(MachineFunction& code, const Isa& isa);
 
-/// A fetch of one word fills channel X. Where more of them precede a store than X could hold, moves each out of it.
-void spread_fetched_words(MachineFunction& code, const Isa& isa);
-
 /// Fetches and stores name a row, from channel X up. Sets those channels, and adds moves until no word is wanted in two
-/// places, so that the allocator needs none.
+/// places, so that the allocator needs none. With many values live, the short ones only pass through X and Y.
 void settle_rows(MachineFunction& code, const Isa& isa);
 /// The rows that `settle_rows` has left.
 Rows find_rows(const MachineFunction& code, const Isa& isa);

@@ -367,7 +367,6 @@ private:
 void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
   recompute_flags(code, target.register_files());
   settle_queue(code, isa);
-  spread_fetched_words(code, isa);
   settle_rows(code, isa);
   settle_edges(code, isa);
 
