@@ -24,6 +24,7 @@ Flow prepare(ir::Function& function, const Target& target) {
     fold_constants(editor);
     lower_switches(editor, target.flow_model());
   }
+  improve_shifts(editor, target);
   if (target.flow_model() != FlowModel::Free) expand_remainders(editor, target); // The others call `fmod`.
   lower_memory(editor, target);
   if (!is_straight(function)) flatten_branches(editor, target);

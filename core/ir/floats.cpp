@@ -310,7 +310,7 @@ private:
     case intrinsic::llround: return {to_integer("round")};
     case intrinsic::ldexp: return {apply(name, {operand(0), exponent()}, t_.type_of(&source_), flags_).id};
     case intrinsic::powi: return {apply("math.powi", {operand(0), exponent()}, t_.type_of(&source_), flags_).id};
-    case intrinsic::bswap: // These too are declared for scalars only.
+    case intrinsic::bswap: // These too are declared only for short vectors.
     case intrinsic::bitreverse: return {on_operands(name)};
     case intrinsic::frexp: return decompose();
     case intrinsic::arithmetic_fence: return {operand(0).id};

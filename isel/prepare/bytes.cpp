@@ -96,7 +96,7 @@ private:
 
     const unsigned bits = 8 * run.size(), below = 8 * (bytes.size() - from_first.size());
     ValueId value = builder_.slice(run[0].source, 8 * std::min(run.front().index, run.back().index), bits);
-    if (step < 0) value = builder_.add(Operator(library_.find_operation("bswap").value(), bits), {value}, bits);
+    if (step < 0) value = builder_.add(Operator(library_.find_operation("bswap").value(), 1, bits), {value}, bits);
     value = builder_.resize(value, 8 * bytes.size());
     return below == 0 ? value : builder_.binary_with(Shl, value, below);
   }

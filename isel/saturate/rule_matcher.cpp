@@ -98,7 +98,7 @@ bool RuleMatcher::passes_guards(const Match& match) const {
   const auto variables = domain.constants();
   Evaluator value(domain, statics(match), rule.scope, variables);
   for (const ExprId guard : library_[rule.guards])
-    if (!value(guard).isAllOnes() || domain.is_declined) return false;
+    if (library_.exprs[guard].is_constant && (!value(guard).isAllOnes() || domain.is_declined)) return false;
   for (unsigned i = 0; has_proposals && i < rule.scope.exprs.count; ++i)
     if (const ExprId id = rule.scope.exprs.first + i; is_proposal(library_, library_.exprs[id])) value(id);
   return !domain.is_declined;

@@ -13,6 +13,11 @@ bool is_undef(const Expr& expr) {
   return expr.kind == ExprKind::Apply && expr.op == Undef;
 }
 
+/// Such a guard only shows a value to the prover.
+bool is_tautology(const Expr& expr, const LibraryDraft& draft) {
+  return expr.kind == ExprKind::Apply && expr.op == Eq && draft[expr.operands][0] == draft[expr.operands][1];
+}
+
 std::optional<Fault> pattern_fault(const ScopeWriter& writer, const LibraryDraft& draft, ExprId pattern, Site site) {
   if (writer[pattern].kind != ExprKind::Apply || writer[pattern].is_constant)
     return Fault{site, "a pattern must be an operation on a value that is not constant"};
@@ -54,7 +59,7 @@ void write_variant(Graph& graph, const Declaration& source, const RuleParts& par
   rule.requirement = writer.write_condition(parts.guards.requirement, parts.guards.site);
   rule.guards = writer.write(parts.guards.values);
   for (const ExprId guard : graph.program.draft[rule.guards])
-    if (!writer[guard].is_constant)
+    if (!writer[guard].is_constant && !is_tautology(writer[guard], graph.program.draft))
       fail(writer.site(guard), "a guard can use only static variables, '#' constants and known bits");
   if (parts.when != no_term)
     rule.when = writer.write_condition(parts.when, source.when[0]->site, Terms::Settings | Terms::Facts);

@@ -10,6 +10,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <bit>
 #include <random>
 
 namespace egc::prove {
@@ -242,13 +243,20 @@ private:
 
   /// Integers are the only hope for a wide product, and quicker for sums and comparisons alone.
   bool suits_integers() const {
+    constexpr unsigned few_bits = 16; // So few inputs are no trouble to a SAT solver.
+    const auto is_mask = [&](const Term& term) {
+      return term.code == URem && claim_.terms[term.operands[1]].kind == Term::Literal &&
+             std::has_single_bit(std::uint64_t(instance_.terms[term.operands[1]].parameters[2]));
+    };
+    unsigned input_bits = 0;
     bool multiplies = false, compares = false, is_plain = true;
     for (TermId id = 0; id < claim_.terms.size(); ++id) {
       const Term& term = claim_.terms[id];
       const Shape shape = describe(term.code).shape;
       const bool accesses_memory = term.is(Load) || (term.is_state() && term.kind != Term::Input);
       if (accesses_memory || term.is(Ctpop) || (term.code >= UIToFP && term.code <= FEstimate)) return false;
-      multiplies |= term.code >= Mul && term.code <= SRem;
+      multiplies |= term.code >= Mul && term.code <= SRem && !is_mask(term);
+      if (term.kind == Term::Input) input_bits += instance_.terms[id].bits;
       compares |= term.code >= Ult && term.code <= Sle;
       const bool shifts_by_variable =
           term.code >= Shl && term.code <= AShr && claim_.terms[term.operands[1]].kind != Term::Literal;
@@ -256,7 +264,7 @@ private:
           (shape == Shape::Binary || shape == Shape::Compare) && instance_.terms[id].parameters[0] > 1;
       is_plain &= !shifts_by_variable && !is_vector && shape != Shape::Unary;
     }
-    return multiplies || (compares && is_plain);
+    return input_bits > few_bits && (multiplies || (compares && is_plain));
   }
 
   /// Where each byte of a value is looked up in a table, the solver is far quicker on one byte at a time, with only

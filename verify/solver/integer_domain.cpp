@@ -233,12 +233,14 @@ void IntegerDomain::assume_sign_kept(const Polynomial& value, const Polynomial& 
 }
 
 void IntegerDomain::relate_quotients() {
-  if (divisions_.empty() || right_shifts_.empty()) return;
+  if (right_shifts_.empty()) return;
   for (const auto& [is_signed, operand, amount, result] : std::exchange(right_shifts_, {})) {
     auto read = [&, is_signed = is_signed](const Value& value) {
       return (is_signed ? as_signed(value) : as_unsigned(value)).value;
     };
     const Quotient shifted{read(operand), shift(Shl, {exactly(1), operand.bits}, amount).number.value, read(result)};
+    const Polynomial rest = shifted.dividend - shifted.result * shifted.divisor;
+    linear_.assume(linear_(shifted.divisor) == 0 || (linear_(rest) >= 0 && linear_(rest - shifted.divisor) < 0));
     // Complementing a dividend complements its quotient, which relates a negative one to its magnitude's.
     const Quotient complement{-1 - shifted.dividend, shifted.divisor, -1 - shifted.result};
     for (const Quotient& division : divisions_) {
