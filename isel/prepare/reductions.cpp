@@ -4,6 +4,7 @@
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <bit>
@@ -41,8 +42,12 @@ public:
   void run() {
     llvm::DenseMap<ValueId, Reduction> found;
     for (const ir::Block& block : llvm::reverse(editor_.function.blocks))
-      for (const ValueId id : llvm::reverse(block.instructions))
-        if (const std::optional<Reduction> reduction = recognise(id)) found.try_emplace(id, *reduction);
+      for (const ValueId id : llvm::reverse(block.instructions)) {
+        // A sum of two lanes that goes straight back into a vector is part of a shuffle.
+        if (editor_[id].op.code == Concat) is_joined_.insert_range(editor_[id].operands);
+        if (const auto reduction = recognise(id); reduction && (reduction->lanes > 2 || !is_joined_.contains(id)))
+          found.try_emplace(id, *reduction);
+      }
     if (found.empty()) return;
     builder_.rewrite([&](ValueId id) {
       const auto reduction = found.find(id);
@@ -128,6 +133,7 @@ private:
   unsigned vector_bits_;
   llvm::SmallVector<Opcode, 9> associative_{Add, Mul, And, Or, Xor};
   std::vector<bool> is_inner_;
+ llvm::DenseSet<ValueId> is_joined_;
 };
 
 } // namespace

@@ -136,7 +136,9 @@ private:
       out_ += lane_letters[log2_bytes + 1];
     else if (style == "condition")
       out_ += conditions[operand.value.getZExtValue()];
-    else if (style == "unsigned")
+    else if (style == "offset")
+ out_ += std::to_string(frame_.slot(operand.location, operand.reg));
+ else if (style == "unsigned")
       out_ += '$' + std::to_string(operand.value.getZExtValue());
     else if (locations_.is_memory_operand(operand.location))
       print_address(instruction, operand);

@@ -3,6 +3,7 @@
 #include "targets/x86/convention.h"
 #include "targets/x86/shuffle/demand.h"
 #include "targets/x86/shuffle/gather.h"
+#include "targets/x86/shuffle/regrouping.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -52,9 +53,9 @@ void complete_splat(Bytes& bytes) {
 
 class Former {
 public:
-  Former(Editor& editor, ShufflePlanner& planner, const Library& library)
-      : editor_(editor), function_(editor.function), builder_(editor),
-        shifts_{*library.find_operation("shl.any"), *library.find_operation("lshr.any")}, tracer_(function_, shifts_),
+  Former(Editor& editor, const ByteTracer& tracer, ShufflePlanner& planner, const Library& library)
+      : editor_(editor), function_(editor.function), library_(library), builder_(editor),
+        tracer_(tracer),
         demands_(function_, library), gatherer_(editor, builder_, tracer_, planner, library),
         arguments_(place_arguments(function_)), results_(place_results(function_)) {}
 
@@ -71,6 +72,15 @@ public:
   }
 
 private:
+  /// A horizontal operation on one register leaves the same in both halves.
+  Byte nearest_copy(Byte byte, unsigned place) const {
+    if (!byte.is_copy()) return byte;
+    const ir::Instruction& maker = editor_[byte.value];
+    if (library_[library_.operations[maker.op.code].name].starts_with("pair_") && maker.operands[0] == maker.operands[1])
+      byte.index = byte.index % half + (place & half);
+    return byte;
+  }
+
   Chunks split(llvm::ArrayRef<Byte> bytes, ValueId id) const {
     Chunks chunks;
     for (unsigned at = 0; at < bytes.size(); at += register_bytes) {
@@ -78,7 +88,7 @@ private:
       chunk.bytes = Bytes(bytes.drop_front(at).take_front(register_bytes));
       chunk.size = chunk.bytes.size();
       for (unsigned i = 0; i < chunk.size; ++i)
-        if (!demands_.is_read(id, at + i, 1)) chunk.bytes[i] = {};
+        chunk.bytes[i] = demands_.is_read(id, at + i, 1) ? nearest_copy(chunk.bytes[i], i) : Byte();
       chunk.is_plain = tracer_.is_plain(chunk.bytes);
     }
     return chunks;
@@ -122,13 +132,13 @@ private:
 
   static bool has_holes(const Chunk& chunk) {
     return llvm::is_contained(chunk.bytes, Byte()) &&
-           llvm::any_of(chunk.bytes, [](Byte byte) { return byte.is_copy(); });
+           has_copy(chunk.bytes);
   }
 
   /// Whether slices and concatenations that need no shuffle can still be fewer.
   bool is_simpler(const Chunks& chunks, ValueId id) const {
     const ir::Instruction& instruction = editor_[id];
-    if (instruction.op.code == Slice) return !tracer_.moved(instruction.operands[0]).empty();
+    if (instruction.op.code == Slice || instruction.op.code == AnyExt) return !tracer_.moved(instruction.operands[0]).empty();
     return instruction.op.code != Concat || llvm::any_of(chunks, [](const Chunk& chunk) {
              return llvm::is_contained(chunk.bytes, Byte()) || start_of_run(chunk.bytes);
            });
@@ -195,7 +205,7 @@ private:
   ValueId write(const Chunks& chunks) {
     llvm::SmallVector<ValueId, 4> registers, parts;
     for (const Chunk& chunk : chunks) {
-      registers.push_back(chunk.is_plain ? gatherer_.join(chunk.bytes)
+      registers.push_back(chunk.is_plain ? join_bytes(editor_, builder_,chunk.bytes)
                           : chunk.twin   ? registers[*chunk.twin]
                                          : gatherer_.gather(chunk));
       parts.push_back(builder_.slice(registers.back(), 0, 8 * chunk.size));
@@ -205,9 +215,9 @@ private:
 
   Editor& editor_;
   const ir::Function& function_;
-  Builder builder_;
-  const std::array<Opcode, 2> shifts_;
-  const ByteTracer tracer_;
+  const Library& library_;
+ Builder builder_;
+  const ByteTracer& tracer_;
   Demands demands_;
   Gatherer gatherer_;
   const std::vector<Parts> arguments_;
@@ -222,7 +232,11 @@ void form_shuffles(Editor& editor, ShufflePlanner& planner, const Library& libra
     return instruction.bits > 64 || instruction.op.code == Concat ||
            (instruction.op.code == Select && instruction.op[0] > 1);
   };
-  if (llvm::any_of(editor.function.body, may_shuffle)) Former(editor, planner, library).run();
+  if (llvm::none_of(editor.function.body, may_shuffle)) return;
+  std::optional<ByteTracer> tracer(std::in_place, editor.function, library);
+  if (join_scalar_operations(editor, *tracer, library)) tracer.emplace(editor.function, library);
+  if (regroup_operations(editor, *tracer, library, planner.cpu)) tracer.emplace(editor.function, library);
+  Former(editor, *tracer, planner, library).run();
 }
 
 } // namespace egc::x86

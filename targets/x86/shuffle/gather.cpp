@@ -15,10 +15,6 @@ const Source& source_of(Byte byte, llvm::ArrayRef<Source> sources) {
   return *llvm::find_if(sources, [&](const Source& source) { return source.holds(byte); });
 }
 
-bool has_copy(llvm::ArrayRef<Byte> bytes) {
-  return llvm::any_of(bytes, [](Byte byte) { return byte.is_copy(); });
-}
-
 bool is_set(Byte byte) {
   return byte.is_constant() && byte != zero_byte;
 }
@@ -73,6 +69,8 @@ Gatherer::Recipe Gatherer::by_shuffles(Bytes bytes, llvm::ArrayRef<Source> sourc
                                                           : source.use;
     cost += entry_cost(source);
   }
+  // The copies that a large tree needs depend on what it shares with others.
+  if (recipe.sources.size() > 3) recipe.uses = {};
   if (has_constant) {
     recipe.uses[recipe.sources.size()] = Use::Constant;
     recipe.constant = bytes;
@@ -140,43 +138,6 @@ Gathering Gatherer::with_narrow_loads(Gathering gathering) const {
   return gathering;
 }
 
-/// Open bytes repeat the others where they can, so that a splat stays one.
-ValueId Gatherer::constant(llvm::ArrayRef<Byte> bytes) {
-  for (unsigned period = 1;; period *= 2) {
-    Bytes pattern(period);
-    const bool repeats = llvm::all_of(llvm::enumerate(bytes), [&](const auto& entry) {
-      Byte& known = pattern[entry.index() % period];
-      if (known.is_open() && entry.value().is_constant()) known = entry.value();
-      return !entry.value().is_constant() || known == entry.value();
-    });
-    if (!repeats) continue;
-    llvm::APInt value(8 * bytes.size(), 0);
-    for (unsigned i = 0; i < bytes.size(); ++i) value.insertBits(pattern[i % period].index, 8 * i, 8);
-    return editor_.constant(std::move(value));
-  }
-}
-
-ValueId Gatherer::widen(ValueId value, unsigned bits, Primitive extension) {
-  const unsigned from = builder_.bits(value);
-  return from == bits ? value : builder_.add(Operator(extension, 1, from, bits), {value});
-}
-
-ValueId Gatherer::join(llvm::ArrayRef<Byte> bytes) {
-  const unsigned bits = 8 * bytes.size();
-  if (llvm::all_of(bytes, [](Byte byte) { return byte.is_open(); })) return editor_.undefined(bits);
-  if (!has_copy(bytes)) return constant(bytes);
-  if (const auto start = start_of_run(bytes)) {
-    const ValueId whole = editor_.resolve(start->value);
-    const unsigned offset = 8 * start->index;
-    return widen(builder_.slice(whole, offset, std::min(bits, builder_.bits(whole) - offset)), bits);
-  }
-  while (bytes.back().is_open()) bytes = bytes.drop_back();
-  llvm::SmallVector<ValueId, 16> parts;
-  for (unsigned length = 0; !bytes.empty(); bytes = bytes.drop_front(length))
-    parts.push_back(join(bytes.take_front(length = run_length(bytes))));
-  return widen(builder_.concat(parts), bits);
-}
-
 ValueId Gatherer::shuffle(ValueId a, ValueId b, const Picks& picks, Use first, Use second) {
   const ValueId fixed = editor_.constant(as_constant(picks)), hints = editor_.constant(as_hints(first, second));
   return builder_.add(Operator(shuffle_), {a, b, fixed, hints}, register_bits);
@@ -203,9 +164,9 @@ ValueId Gatherer::write_shuffles(const Recipe& recipe) {
   if (recipe.picks == all_picks(open_pick)) return editor_.undefined(register_bits);
   llvm::SmallVector<ValueId, max_sources> sources;
   for (const auto [number, source] : llvm::enumerate(recipe.sources))
-    sources.push_back(widen(builder_.slice(editor_.resolve(source.value), 8 * source.offset, 8 * source.size),
+    sources.push_back(widen(builder_, builder_.slice(editor_.resolve(source.value), 8 * source.offset, 8 * source.size),
                             register_bits, (plan.cleared >> number & 1) != 0 ? ZExt : AnyExt));
-  if (!recipe.constant.empty()) sources.push_back(constant(recipe.constant));
+  if (!recipe.constant.empty()) sources.push_back(constant_of_bytes(editor_, recipe.constant));
   if (sources.size() <= 2 && plan.cleared == 0 && plan.nodes.size() > 1)
     return shuffle(sources.front(), sources.back(), recipe.picks, recipe.uses[0], recipe.uses[1]);
   llvm::SmallVector<ValueId, 16> values;
@@ -233,9 +194,9 @@ ValueId Gatherer::gather(const Gathering& gathering) {
     return write_step(Step(Step::UnpackLow, 8), low, gather_half(half));
   }
   ValueId result = write_shuffles(best);
-  if (!best.ones.empty()) result = builder_.binary(Or, result, constant(best.ones));
+  if (!best.ones.empty()) result = builder_.binary(Or, result, constant_of_bytes(editor_, best.ones));
   for (const auto [at, size] : best.insertions)
-    result = builder_.add(Operator(with_lane_, 8 * size, 8 * at), {result, join(bytes.slice(at, size))}, register_bits);
+    result = builder_.add(Operator(with_lane_, 8 * size, 8 * at), {result, join_bytes(editor_, builder_, bytes.slice(at, size))}, register_bits);
   return result;
 }
 

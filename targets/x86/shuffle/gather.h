@@ -1,6 +1,5 @@
 #pragma once
 
-#include "isel/prepare/builder.h"
 #include "targets/x86/shuffle/planner.h"
 #include "targets/x86/shuffle/tracing.h"
 
@@ -26,9 +25,7 @@ class Gatherer {
 public:
   Gatherer(Editor& editor, Builder& builder, const ByteTracer& tracer, ShufflePlanner& planner, const Library& library);
 
-  /// As slices and concatenations.
-  ValueId join(llvm::ArrayRef<Byte> bytes);
-  /// As a whole register.
+  /// Gives a whole register.
   ValueId gather(const Gathering& gathering);
 
 private:
@@ -54,8 +51,6 @@ private:
   Recipe by_insertions(const Gathering& gathering);
   Gathering with_narrow_loads(Gathering gathering) const;
 
-  ValueId constant(llvm::ArrayRef<Byte> bytes);
-  ValueId widen(ValueId value, unsigned bits, Primitive extension = AnyExt);
   ValueId shuffle(ValueId a, ValueId b, const Picks& picks, Use first = Use::Spare, Use second = Use::Spare);
   ValueId write_step(const Step& step, ValueId x, ValueId y);
   ValueId write_shuffles(const Recipe& recipe);

@@ -84,7 +84,8 @@ public:
     work_left_ = problems_per_source * std::max(1, std::popcount(sources_in(wanted)));
     unsigned best = none;
     for (const Round round : rounds) {
-      if (best != none && (work_left_ <= 0 || solutions_[best].cost <= std::max(round_.horizon, 2 * logic_cost))) break;
+      const unsigned good_enough = std::max({round_.horizon, 2 * logic_cost, least_cost(wanted, uses)});
+ if (best != none && (work_left_ <= 0 || solutions_[best].cost <= good_enough)) break;
       round_ = round;
       best = solve(wanted, uses, unbounded);
     }
@@ -155,7 +156,8 @@ private:
 
   static unsigned least_cost(const Picks& wanted, const Uses& uses) {
     if (const auto kind = leaf_kind(wanted, uses)) return kind == Step::Zero ? copy_cost : 0;
-    return logic_cost * std::max(1, std::popcount(sources_in(wanted)) - 1);
+    const unsigned count = std::popcount(sources_in(wanted));
+ return count <= 2 ? logic_cost : (count - 1) * shuffle_cost;
   }
 
   /// The cheapest solution that costs less than a bound, or `none`.
@@ -231,6 +233,10 @@ private:
         options.push_back({move, *rest, *rest, move.step.cost(x == y) + least_cost(*rest, Uses()), std::pair(x, y)});
   }
 
+  static unsigned most_sources(const Option& option) {
+    return std::max(std::popcount(sources_in(option.x)), std::popcount(sources_in(option.y)));
+  }
+
   /// The options that leave simpler problems, most promising first.
   Ranking simplifying(const Problem& problem, Options& options) const {
     const unsigned own = difficulty(problem.wanted);
@@ -242,6 +248,8 @@ private:
       if (!option.move.is_sure && !(is_simpler(option.x) && (is_one || is_simpler(option.y)))) continue;
       option.guess =
           option.move.step.cost(is_one) + guess_cost(option.x, cpu_) + (is_one ? 0 : guess_cost(option.y, cpu_));
+      // Balanced trees, as in a transposition, share their lower steps with the other registers of the result.
+      if (std::popcount(sources_in(problem.wanted)) > 3) option.guess = most_sources(option) * unbounded + (option.move.step.kind == Step::Or ? option.guess : 0);
       ranking.push_back(&option);
     }
     std::ranges::sort(ranking, {}, [](const Option* option) { return std::pair(option->guess, option); });

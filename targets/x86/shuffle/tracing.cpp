@@ -1,5 +1,7 @@
 #include "targets/x86/shuffle/tracing.h"
 
+#include "isel/insert.h"
+#include "targets/x86/convention.h"
 #include "targets/x86/shuffle/picks.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -7,8 +9,6 @@
 #include <bit>
 
 namespace egc::x86 {
-
-using ir::ValueId;
 
 namespace {
 
@@ -42,27 +42,8 @@ Bytes trace_logic(Opcode code, const Bytes& a, const Bytes& b) {
 
 } // namespace
 
-unsigned run_length(llvm::ArrayRef<Byte> bytes) {
-  unsigned length = 1;
-  while (length < bytes.size() && bytes[length].value == bytes[0].value &&
-         (!bytes[0].is_copy() || bytes[length].index == bytes[0].index + length))
-    ++length;
-  return length;
-}
-
-std::optional<Byte> start_of_run(llvm::ArrayRef<Byte> bytes) {
-  std::optional<Byte> start;
-  for (const auto [i, byte] : llvm::enumerate(bytes)) {
-    if (byte.is_open()) continue;
-    const Byte own{byte.value, std::uint16_t(byte.index - i)};
-    if (byte.is_constant() || byte.index < i || start.value_or(own) != own) return std::nullopt;
-    start = own;
-  }
-  return start;
-}
-
-ByteTracer::ByteTracer(const ir::Function& function, llvm::ArrayRef<Opcode> shifts)
-    : function_(function), shifts_(shifts), values_(function.body.size()) {
+ByteTracer::ByteTracer(const ir::Function& function, const Library& library)
+ : function_(function), shifts_{*library.find_operation("shl.any"), *library.find_operation("lshr.any")}, values_(function.body.size()) {
   note_uses();
   for (const ir::Block& block : function.blocks)
     for (const ValueId id : block.instructions) trace(id);
@@ -70,15 +51,20 @@ ByteTracer::ByteTracer(const ir::Function& function, llvm::ArrayRef<Opcode> shif
 
 /// The many slices that one shuffle takes of its operand have one origin, and count as one use.
 void ByteTracer::note_uses() {
+ const std::vector<bool> live = find_live(function_);
   const auto note = [&](ValueId id, std::uint32_t origin) {
     values_[id].is_shared |= std::exchange(values_[id].user, origin).value_or(origin) != origin;
   };
   for (const auto [number, block] : llvm::enumerate(function_.blocks))
     for (const ValueId id : block.instructions) {
       values_[id].block = number;
+      if (!live[id]) continue;
       for (const ValueId operand : function_.body[id].operands) note(operand, function_.body[id].origin);
     }
-  for (const ValueId result : function_.returned) note(result, ~0U);
+  for (const ValueId result : function_.returned) {
+ note(result, ~0U);
+ values_[result].is_read_whole = true;
+}
 }
 
 bool ByteTracer::guess_xmm(const ir::Instruction& instruction) const {
@@ -86,8 +72,7 @@ bool ByteTracer::guess_xmm(const ir::Instruction& instruction) const {
   const auto from_xmm = [&] { return llvm::any_of(instruction.operands, [&](ValueId id) { return is_in_xmm(id); }); };
   if (op.code == Argument || op.code == Phi) {
     const ir::Type& type = op.code == Phi ? instruction.type : function_.arguments[instruction.index].type;
-    return type.kind == ir::Type::Float ||
-           (type.lanes > 1 && type.width >= 8 && (type.lanes > 3 || type.bits() > 48 || type.lanes == 2));
+    return split_into_parts(type)[0].kind != Part::Integer && (type.kind == ir::Type::Float || type.width >= 8);
   }
   if (instruction.effect != ir::Effect::None || instruction.bits < 16) return false;
   if (op.code >= primitive_count) return from_xmm();
@@ -124,7 +109,7 @@ Bytes ByteTracer::deepened(llvm::ArrayRef<Byte> bytes, ValueId user) const {
 }
 
 bool ByteTracer::is_plain(llvm::ArrayRef<Byte> bytes) const {
-  if (llvm::none_of(bytes, [](Byte byte) { return byte.is_copy(); })) return true;
+  if (!has_copy(bytes)) return true;
   const bool is_short = bytes.size() <= 8;
   if (const auto start = start_of_run(bytes)) {
     const unsigned place = start->index % register_bytes;
@@ -166,6 +151,11 @@ Bytes ByteTracer::trace_move(ValueId id) const {
   }
   if (op.code == Slice && op[0] == 1 && op[1] % 8 == 0 && op[3] % 8 == 0)
     return Bytes(llvm::ArrayRef<Byte>(bytes_of(operands[0], id)).slice(op[3] / 8, op[2] / 8));
+  if (op.code == AnyExt && op[0] == 1 && op[1] % 8 == 0) {
+    Bytes bytes = bytes_of(operands[0], id);
+    bytes.resize(op[2] / 8);
+    return bytes;
+  }
   if (op.code != Select || op[1] % 8 != 0 || function_.body[operands[0]].op.code != Constant) return {};
   const llvm::APInt& condition = function_.constants[function_.body[operands[0]].index];
   Bytes bytes = bytes_of(operands[1], id);
@@ -199,10 +189,15 @@ void ByteTracer::trace(ValueId id) {
   const ir::Instruction& instruction = function_.body[id];
   Value& value = values_[id];
   value.is_in_xmm = guess_xmm(instruction);
-  if (instruction.bits == 0 || instruction.bits % 8 != 0) return;
-  value.moved = trace_move(id);
+  value.has_undef = instruction.op.code == Undef && !instruction.is_poison;
+  const bool has_bytes = instruction.bits != 0 && instruction.bits % 8 == 0;
+  if (has_bytes) value.moved = trace_move(id);
+  for (const ValueId operand : instruction.operands) {
+    values_[operand].is_read_whole |= value.moved.empty();
+    value.has_undef |= !value.moved.empty() && (values_[operand].has_undef || instruction.op.code == AnyExt);
+  }
   const bool reads_xmm = llvm::any_of(instruction.operands, [&](ValueId operand) { return is_vector(operand); });
-  if (!value.moved.empty() || !(reads_xmm || value.is_in_xmm)) return;
+  if (!has_bytes || !value.moved.empty() || !(reads_xmm || value.is_in_xmm)) return;
   value.computed = trace_computation(id);
   if (value.computed.empty()) return;
 
