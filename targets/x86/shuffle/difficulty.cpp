@@ -26,6 +26,15 @@ unsigned difficulty_of_words(const Picks& picks, unsigned source) {
   return total;
 }
 
+/// Whether the bytes move as words once one half of the source is unpacked with itself.
+bool is_doubled(const Picks& picks) {
+  const unsigned read = bytes_read(picks, source_of(picks[first_byte(picks)]));
+  if (lanes_with(read, half) == 3) return false;
+  for (unsigned i = 0; i < register_bytes; i += 2)
+    if (is_byte(picks[i]) && is_byte(picks[i + 1]) && picks[i] != picks[i + 1]) return false;
+  return true;
+}
+
 /// Bytes that move the same distance take a shift, a mask and an `or` together.
 unsigned guess_for_source(const Picks& picks, const Cpu& cpu) {
   unsigned distances = 0;
@@ -35,9 +44,9 @@ unsigned guess_for_source(const Picks& picks, const Cpu& cpu) {
   if (shifts == 0) return 0;
   if (groups == 1 || cpu.ssse3 || lanes_of(picks, 4)) return shuffle_cost;
   const unsigned by_groups = shifts * shuffle_cost + (groups - 1) * 4 * logic_cost;
-  if (!lanes_of(picks, 2)) return std::min(by_groups, (8 + groups) * shuffle_cost);
+  if (!lanes_of(picks, 2)) return std::min(by_groups, (is_doubled(picks) ? 3 : 8 + groups) * shuffle_cost);
   return std::min(by_groups,
-                  std::min(difficulty_of_words(picks, source_of(picks[first_byte(picks)])), 7U) * shuffle_cost);
+                  std::min(difficulty_of_words(picks, source_of(picks[first_byte(picks)])), 6U) * shuffle_cost);
 }
 
 } // namespace

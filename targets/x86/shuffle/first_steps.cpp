@@ -49,7 +49,7 @@ Moves of_one_source(const Picks& wanted, unsigned source) {
   // Bytes in one half can be doubled, and then moved as words.
   const unsigned dwords = lanes_with(low | high, 4);
   if (!lanes_of(wanted, 2) && std::popcount(dwords) == 2 && dwords % 4 != 0 && dwords / 4 != 0)
-    moves.push_back({Step(Step::Pshufd, pair_of(dwords) | pair_of(dwords) << 4), true});
+    moves.push_back({Step(Step::Pshufd, pair_of(dwords) | pair_of(dwords ^ 15) << 4), true});
   add_gathering_dwords(lanes_with(low, 4), lanes_with(high, 4), moves);
   add_pairing_words(Step::Pshuflw, lanes_with(low, 2) % 16, lanes_with(high, 2) % 16, moves);
   add_pairing_words(Step::Pshufhw, lanes_with(low, 2) / 16, lanes_with(high, 2) / 16, moves);

@@ -24,7 +24,8 @@ bool is_set(Byte byte) {
 Gatherer::Gatherer(Editor& editor, Builder& builder, const ByteTracer& tracer, ShufflePlanner& planner,
                    const Library& library)
     : editor_(editor), builder_(builder), tracer_(tracer), planner_(planner),
-      shuffle_(*library.find_operation("shuffle")), with_lane_(*library.find_operation("with_lane")) {}
+      shuffle_(*library.find_operation("shuffle")), with_lane_(*library.find_operation("with_lane")),
+      narrow_(*library.find_operation("narrow")) {}
 
 bool Gatherer::is_load(ValueId id) const {
   return editor_[id].op.code == Load && !editor_[id].is_volatile;
@@ -148,8 +149,7 @@ ValueId Gatherer::write_step(const Step& step, ValueId x, ValueId y) {
   if (step.kind == Step::Or) return builder_.binary(Or, x, y);
   // As a truncation, it sees from known bits that its operands are in range.
   if (const unsigned width = 8 * step.immediate; step.kind == Step::Pack)
-    return builder_.add(Operator(Slice, 2 * register_bytes * 4 / width, 2 * width, width, 0),
-                        {builder_.concat({x, y})});
+    return builder_.add(Operator(narrow_, register_bits / (2 * width), 2 * width, width), {x, y}, register_bits);
   if (step.kind == Step::Mask)
     return builder_.binary(
         And, x,
@@ -196,7 +196,8 @@ ValueId Gatherer::gather(const Gathering& gathering) {
   ValueId result = write_shuffles(best);
   if (!best.ones.empty()) result = builder_.binary(Or, result, constant_of_bytes(editor_, best.ones));
   for (const auto [at, size] : best.insertions)
-    result = builder_.add(Operator(with_lane_, 8 * size, 8 * at), {result, join_bytes(editor_, builder_, bytes.slice(at, size))}, register_bits);
+    result = builder_.add(Operator(with_lane_, 8 * size, 8 * at),
+                          {result, join_bytes(editor_, builder_, bytes.slice(at, size))}, register_bits);
   return result;
 }
 

@@ -59,7 +59,7 @@ private:
   Builder& builder_;
   const ByteTracer& tracer_;
   ShufflePlanner& planner_;
-  const Opcode shuffle_, with_lane_;
+  const Opcode shuffle_, with_lane_, narrow_;
 };
 
 } // namespace egc::x86

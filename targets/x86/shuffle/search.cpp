@@ -23,7 +23,7 @@ struct Round {
 };
 constexpr unsigned two_steps = 2 * shuffle_cost + 4, three_steps = 3 * shuffle_cost + 5;
 constexpr Round rounds[] = {{0, 1}, {0, 3}, {two_steps, 2}, {two_steps, 6}, {three_steps, 8}};
-constexpr int problems_per_source = 200;
+constexpr int problems_per_source = 120;
 
 struct Solution {
   Step step;
@@ -68,8 +68,9 @@ std::optional<Picks> after_step(const Step& step, const Picks& wanted, unsigned 
     if (source != x && source != y) continue;
     unsigned found = places[place_of(wanted[i]) + (source == x ? 0 : register_bytes)];
     if (found == 0) return std::nullopt;
-    // Of several copies, the one that has to move least.
-    for (const unsigned near : {0x5555U << i % 2, 0x1111U << i % 4, 0xffU << (i & 8), 1U << i})
+    // Of several copies, the one in the pair of words that was made for this half, and then the one that moves least.
+    const unsigned pair = step.kind == Step::Pshuflw || step.kind == Step::Pshufhw ? 0x0f0fU << i / half * 4 : 0;
+    for (const unsigned near : {pair, 0x5555U << i % 2, 0x1111U << i % 4, 0xffU << (i & 8), 1U << i})
       if ((found & near) != 0) found &= near;
     rest[i] = x * register_bytes + std::countr_zero(found);
   }
@@ -85,7 +86,7 @@ public:
     unsigned best = none;
     for (const Round round : rounds) {
       const unsigned good_enough = std::max({round_.horizon, 2 * logic_cost, least_cost(wanted, uses)});
- if (best != none && (work_left_ <= 0 || solutions_[best].cost <= good_enough)) break;
+      if (best != none && (work_left_ <= 0 || solutions_[best].cost <= good_enough)) break;
       round_ = round;
       best = solve(wanted, uses, unbounded);
     }
@@ -136,6 +137,7 @@ private:
     if (first == register_bytes) return Step::Zero;
     const unsigned number = source_of(wanted[first]);
     const Use use = uses[number];
+    if (place_of(wanted[first]) != first && use != Use::Constant) return std::nullopt;
     const unsigned size = use == Use::Dword ? 4 : use == Use::Quadword ? 8 : register_bytes;
     Pick moved = 0;
     for (Pick i = 0; i < register_bytes; ++i)
@@ -157,7 +159,7 @@ private:
   static unsigned least_cost(const Picks& wanted, const Uses& uses) {
     if (const auto kind = leaf_kind(wanted, uses)) return kind == Step::Zero ? copy_cost : 0;
     const unsigned count = std::popcount(sources_in(wanted));
- return count <= 2 ? logic_cost : (count - 1) * shuffle_cost;
+    return count <= 2 ? logic_cost : (count - 1) * shuffle_cost;
   }
 
   /// The cheapest solution that costs less than a bound, or `none`.
@@ -248,8 +250,10 @@ private:
       if (!option.move.is_sure && !(is_simpler(option.x) && (is_one || is_simpler(option.y)))) continue;
       option.guess =
           option.move.step.cost(is_one) + guess_cost(option.x, cpu_) + (is_one ? 0 : guess_cost(option.y, cpu_));
+      if (!is_one && (sources_in(option.x) & sources_in(option.y)) != 0) option.guess += 2 * copy_cost;
       // Balanced trees, as in a transposition, share their lower steps with the other registers of the result.
-      if (std::popcount(sources_in(problem.wanted)) > 3) option.guess = most_sources(option) * unbounded + (option.move.step.kind == Step::Or ? option.guess : 0);
+      if (std::popcount(sources_in(problem.wanted)) > 3)
+        option.guess = most_sources(option) * unbounded + (option.move.step.kind == Step::Or ? option.guess : 0);
       ranking.push_back(&option);
     }
     std::ranges::sort(ranking, {}, [](const Option* option) { return std::pair(option->guess, option); });
