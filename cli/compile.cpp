@@ -100,6 +100,8 @@ void add_compile_command(CLI::App& app) {
   command.add_flag("--verify", state->verify, "Have Z3 validate the rewrites and the final code");
   command.add_flag("--verify-machineinstrs", state->options.check, "Run the checkers on the machine code");
   command.add_flag("--dump", state->options.dump, "Print each e-graph and its cover to standard error");
+  command.add_flag("--stats", state->options.statistics,
+                   "Print each e-graph's size and busiest rules to standard error");
   command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
                    "With =false, keep global loads off the scalar unit");
   command.add_flag("--enable-unsafe-fp-math")->description("Accepted as llc accepts it; changes nothing");

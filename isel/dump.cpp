@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include <map>
+
 namespace egc {
 
 namespace {
@@ -60,6 +62,18 @@ std::string describe_graph(const ValueGraph& graph, const egraph::Explanations& 
     text += fmt::format("%{}: {} bits{}\n{}", id, graph.facts(id).bits, graph.facts(id).uniform ? "" : ", divergent",
                         nodes);
   return text;
+}
+
+std::string describe_work(const ValueGraph& graph, std::span<const Rewrite> rewrites) {
+  constexpr std::size_t shown_rules = 12;
+  std::map<std::string_view, int> counts;
+  for (const Rewrite& rewrite : rewrites) ++counts[graph.library[graph.library.rules[rewrite.rule].name]];
+  std::vector<std::pair<std::string_view, int>> busiest(counts.begin(), counts.end());
+  std::ranges::sort(busiest, {}, [](const auto& rule) { return std::pair(-rule.second, rule.first); });
+  busiest.resize(std::min(busiest.size(), shown_rules));
+  std::string text = fmt::format("{} nodes, {} rewrites", graph.node_limit(), rewrites.size());
+  for (const auto& [name, count] : busiest) text += fmt::format(", {} {}", count, name);
+  return text + '\n';
 }
 
 std::string describe_cover(const ValueGraph& graph, const Cover& cover) {

@@ -23,7 +23,7 @@ public:
       : target(std::move(chosen)), options_(options), graph_(target->library), costs_(*target, graph_),
         saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_) {
     if (options.dump) graph_.record_in(&explanations_);
-    if (options.check_rewrites) saturator_.record_in(&rewrites_);
+    if (options.check_rewrites || options.statistics) saturator_.record_in(&rewrites_);
   }
 
   /// Gives the function's summary.
@@ -41,6 +41,7 @@ public:
     if (options_.dump) llvm::errs() << function.name << ": " << describe_graph(graph_, explanations_);
     const Cover cover = extractor_.extract();
     if (options_.dump) llvm::errs() << function.name << ": " << describe_cover(graph_, cover);
+    if (options_.statistics) llvm::errs() << function.name << ": " << describe_work(graph_, rewrites_);
     graph_.origin = ValueGraph::no_origin;
     if (options_.check_rewrites) options_.check_rewrites(rewrites_);
 

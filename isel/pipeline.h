@@ -12,6 +12,7 @@ struct CompileOptions {
   bool object = false;     // Assemble the code too.
   bool check = false;      // Run the checkers on the machine code.
   bool dump = false;       // Print each e-graph and cover to standard error.
+  bool statistics = false; // Print there how large each e-graph grew, and by which rules.
   /// If set, is given all the rewrites that led to a function's cover, and may throw to fail the function.
   std::function<void(std::span<const Rewrite>)> check_rewrites;
 };
