@@ -7,8 +7,6 @@
 #include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 #include <bit>
 
 namespace egc::x86 {
@@ -18,8 +16,8 @@ namespace {
 constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                            "s", "ns", "p", "np", "l", "ge", "le", "g"};
 
-// The last is TEST_FLOATS_EQUAL of floats/conditions.egr, which the encoding lacks.
-constexpr unsigned if_parity = 10, if_floats_equal = 16;
+/// A condition of floats/conditions.egr that the encoding lacks.
+constexpr unsigned if_floats_equal = 16;
 
 class Printer {
 public:
@@ -51,8 +49,8 @@ public:
   void print(const MachineInstruction& instruction) {
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
     if (instruction.role != MachineInstruction::Real) return;
-    if ((library_.forms[instruction.form].tags & conditional_) == 0) return print_text(instruction);
-    print_unless(instruction.inputs[0].value.getZExtValue() ^ 1, [&] { print_text(instruction); });
+    if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
+    print_text(instruction);
   }
 
   void print_text(const MachineInstruction& instruction) {
@@ -87,24 +85,28 @@ private:
     std::size_t label_start = 0, end = 0; // In the text.
   };
 
-  std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+  std::string new_label() { return fmt::format(".Lskip{}_{}", number_, skip_count_++); }
+ std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
 
   void print_jump_if(unsigned code, const std::string& target) {
-    const auto jump = [&](std::string_view condition) { out_ += fmt::format("\tj{}\t{}\n", condition, target); };
-    if (code == if_floats_equal) return print_unless(if_parity, [&] { jump("e"); });
-    jump(code == (if_floats_equal ^ 1) ? "ne" : conditions[code]);
-    if (code == (if_floats_equal ^ 1)) jump("p");
+    if (code == if_floats_equal)
+      out_ += fmt::format("\tjp\t{0}\n\tje\t{1}\n{0}:\n", new_label(), target);
+    else if (code == (if_floats_equal ^ 1))
+      out_ += fmt::format("\tjne\t{0}\n\tjp\t{0}\n", target);
+    else
+      out_ += fmt::format("\tj{}\t{}\n", conditions[code], target);
   }
 
-  /// Puts a jump around some lines. One on the same flags that ends here is only made longer.
-  void print_unless(unsigned code, llvm::function_ref<void()> print_lines) {
+  /// Puts a jump around an instruction. One on the same flags that ends here is only made longer.
+  void print_conditional(const MachineInstruction& instruction) {
+    const unsigned code = instruction.inputs[0].value.getZExtValue() ^ 1;
     if (code == skip_.code && out_.size() == skip_.end) {
       out_.resize(skip_.label_start);
     } else {
-      skip_.label = fmt::format(".Lskip{}_{}", number_, skip_count_++);
+      skip_.label = new_label();
       print_jump_if(code, skip_.label);
     }
-    print_lines();
+    print_text(instruction);
     skip_.code = code;
     skip_.label_start = out_.size();
     out_ += skip_.label + ":\n";
