@@ -217,6 +217,16 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   }
   if (llvm::StringRef joining = name; joining.consume_front("vector.reduce."))
     return {reduce(joining, value(source.getOperand(0)), type_of(&source).width)};
+  if (name.starts_with("vector.deinterleave")) {
+    const Lanes whole = lanes(source.getOperand(0));
+    Fields parts;
+    for (unsigned first = 0, count = source.getType()->getStructNumElements(); first < count; ++first) {
+      Lanes part;
+      for (unsigned i = first; i < whole.size(); i += count) part.push_back(whole[i]);
+      parts.push_back(join(part, type_of(source.getOperand(0)).width));
+    }
+    return parts;
+  }
   if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&source)) {
     const Primitive code = checked->getBinaryOp() == Llvm::Add ? Add : checked->getBinaryOp() == Llvm::Sub ? Sub : Mul;
     return {binary(user, code),

@@ -3,6 +3,7 @@
 #include "core/ir/translator.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace egc::ir {
 
@@ -22,6 +23,32 @@ std::optional<APInt> number(const llvm::Value* value, unsigned width) {
 
 bool is_literal(const llvm::Value* value) {
   return isa<llvm::ConstantData, llvm::ConstantAggregate>(value);
+}
+
+/// For an intrinsic that is a shuffle: which of the lanes of all its vector operands each lane takes. Otherwise empty.
+std::vector<unsigned> mask_of(const llvm::IntrinsicInst& call) {
+  const auto count_of = [](const llvm::Value* value) {
+    const auto* type = dyn_cast<llvm::FixedVectorType>(value->getType());
+    return type == nullptr ? 0 : type->getNumElements();
+  };
+  const auto* last = call.arg_empty() ? nullptr : dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
+  const unsigned count = count_of(&call), place = last == nullptr ? 0 : last->getLimitedValue(max_lanes);
+  const bool interleaves = llvm::Intrinsic::getBaseName(call.getIntrinsicID()).starts_with("llvm.vector.interleave");
+ const unsigned parts = interleaves ? call.arg_size() : 0;
+  std::vector<unsigned> mask;
+  for (unsigned i = 0; i < count; ++i) {
+    switch (call.getIntrinsicID()) {
+    case llvm::Intrinsic::vector_reverse: mask.push_back(count - 1 - i); break;
+    case llvm::Intrinsic::vector_extract:
+    case llvm::Intrinsic::vector_splice_left: mask.push_back(place + i); break;
+    case llvm::Intrinsic::vector_splice_right: mask.push_back(count - place + i); break;
+    case llvm::Intrinsic::vector_insert: mask.push_back(i - place < count_of(call.getArgOperand(1)) ? count + i - place : i); break;
+    default:
+      if (parts == 0) return {};
+      mask.push_back(i % parts * (count / parts) + i / parts);
+    }
+  }
+  return mask;
 }
 
 } // namespace
@@ -146,6 +173,16 @@ ValueId Translator::join(llvm::ArrayRef<Lane> lanes, unsigned width) {
 
 /// Records a shuffle, or an extraction or insertion at a constant index. False for any other instruction.
 bool Translator::rearrange(const llvm::Instruction& source) {
+  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&source)) {
+    const std::vector<unsigned> mask = mask_of(*call);
+    if (mask.empty()) return false;
+    Lanes operands, result;
+    for (const llvm::Value* operand : call->args())
+      if (operand->getType()->isVectorTy()) operands.append(lanes(operand));
+    for (const unsigned index : mask) result.push_back(operands[index]);
+    rearranged_[&source] = std::move(result);
+    return true;
+  }
   if (!isa<llvm::ShuffleVectorInst, llvm::ExtractElementInst, llvm::InsertElementInst>(source)) return false;
   const unsigned count = type_of(&source).lanes;
   const Lane poison{llvm::PoisonValue::get(source.getType()->getScalarType()), 0};

@@ -42,6 +42,17 @@ ValueId constant_of_bytes(Editor& editor, llvm::ArrayRef<Byte> bytes) {
   }
 }
 
+bool improve_values(Editor& editor, Builder& builder, llvm::function_ref<std::optional<ValueId>(ValueId)> improve) {
+  std::vector<std::pair<ValueId, ValueId>> improved;
+  builder.visit([&](ValueId id) {
+    if (const auto better = improve(id)) improved.emplace_back(id, *better);
+    return false;
+  });
+  for (const auto& [id, better] : improved) editor.replace(id, better);
+  if (!improved.empty()) editor.settle();
+  return !improved.empty();
+}
+
 ValueId widen(Builder& builder, ValueId value, unsigned bits, Primitive extension) {
   const unsigned from = builder.bits(value);
   return from == bits ? value : builder.add(Operator(extension, 1, from, bits), {value});

@@ -30,6 +30,9 @@ bool has_copy(llvm::ArrayRef<Byte> bytes);
 ValueId join_bytes(Editor& editor, Builder& builder, llvm::ArrayRef<Byte> bytes);
 /// Only the constant bytes. The others repeat them where they can, so that a splat stays one.
 ValueId constant_of_bytes(Editor& editor, llvm::ArrayRef<Byte> bytes);
+/// Replaces each value for which `improve` writes a better one. Operands stay as they were traced until all are
+/// visited. True if it replaced any.
+bool improve_values(Editor& editor, Builder& builder, llvm::function_ref<std::optional<ValueId>(ValueId)> improve);
 ValueId widen(Builder& builder, ValueId value, unsigned bits, Primitive extension = AnyExt);
 
 } // namespace egc::x86

@@ -106,7 +106,7 @@ private:
     Chunks chunks = split(moved.empty() ? tracer_.joined(id) : Bytes(moved), id);
     const Parts* parts = result_parts(id);
     if (chunks.empty() || (parts != nullptr && parts->size() > 1 && (*parts)[0].kind != Part::Vector)) return false;
-    if (!llvm::all_of(chunks, [](const Chunk& chunk) { return chunk.is_plain; })) {
+    if (!llvm::all_of(chunks, [](const Chunk& chunk) { return chunk.is_plain; }) || joins_lanes(id)) {
       if (!moved.empty()) chunks = split(tracer_.deepened(moved, id), id);
     } else if (!moved.empty() && !is_simpler(chunks, id)) {
       return false;
@@ -128,6 +128,15 @@ private:
         if (byte.is_copy()) demands_.read_byte(byte.value, byte.index);
     rewritten_[id] = std::move(chunks);
     return true;
+  }
+
+  /// Whether it concatenates scalars that are only lanes of vectors, extended or masked.
+  bool joins_lanes(ValueId id) const {
+    const llvm::ArrayRef<Byte> moved = tracer_.moved(id);
+    if (editor_[id].op.code != Concat || !has_copy(moved)) return false;
+    return llvm::equal(moved, tracer_.deepened(moved, id), [&](Byte byte, Byte deeper) {
+      return !byte.is_copy() || (byte != deeper && editor_[byte.value].bits <= 64);
+    });
   }
 
   static bool has_holes(const Chunk& chunk) {
@@ -234,7 +243,7 @@ void form_shuffles(Editor& editor, ShufflePlanner& planner, const Library& libra
   };
   if (llvm::none_of(editor.function.body, may_shuffle)) return;
   std::optional<ByteTracer> tracer(std::in_place, editor.function, library);
-  if (join_scalar_operations(editor, *tracer, library)) tracer.emplace(editor.function, library);
+  if (join_scalar_operations(editor, *tracer, library, planner.cpu)) tracer.emplace(editor.function, library);
   if (regroup_operations(editor, *tracer, library, planner.cpu)) tracer.emplace(editor.function, library);
   Former(editor, *tracer, planner, library).run();
 }

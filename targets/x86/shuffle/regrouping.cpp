@@ -24,60 +24,8 @@ struct Arithmetic {
 
 class Regrouper {
 public:
-  Regrouper(Editor& editor, const ByteTracer& tracer, const Library& library)
-      : editor_(editor), tracer_(tracer), library_(library), builder_(editor), fneg_(*library.find_operation("fneg")) {}
-
-  bool rewrite(llvm::function_ref<std::optional<ValueId>(ValueId)> improve) {
-    // The tracer knows operands as they were, so they are resolved only at the end.
-    std::vector<std::pair<ValueId, ValueId>> improved;
-    builder_.visit([&](ValueId id) {
-      if (const auto better = improve(id)) improved.emplace_back(id, *better);
-      return false;
-    });
-    for (const auto& [id, better] : improved) editor_.replace(id, better);
-    if (!improved.empty()) editor_.settle();
-    return !improved.empty();
-  }
-
-  std::optional<ValueId> as_one_operation(ValueId id) {
-    const llvm::ArrayRef<Byte> bytes = tracer_.moved(id);
-    if (editor_[id].op.code != Concat || !tracer_.is_read_whole(id) || bytes.size() < half) return std::nullopt;
-    const auto* first = llvm::find_if(bytes, [](Byte byte) { return byte.is_copy(); });
-    std::optional<Arithmetic> common = first == bytes.end() ? std::nullopt : arithmetic(first->value);
-    if (!common) return std::nullopt;
-    const unsigned size = common->size = builder_.bits(first->value) / 8;
-    if (!llvm::is_contained({2U, 4U, 8U}, size) || bytes.size() % size != 0 || bytes.size() / size > max_lanes || (common->code == Mul && size == 8))
-      return std::nullopt;
-
-    Bytes x(bytes.size()), y(bytes.size());
-    llvm::APInt signs(8 * bytes.size(), 0), possible = signs;
-    llvm::SmallVector<ValueId, 16> scalars;
-    for (unsigned at = 0; at < bytes.size(); at += size) {
-      const Byte byte = bytes[at];
-      if (run_length(bytes.drop_front(at)) < size || byte.is_constant()) return std::nullopt;
-      if (byte.is_open()) continue;
-      const std::optional<Arithmetic> own = arithmetic(byte.value);
-      if (!own || editor_[byte.value].op != common->at(size) || !tracer_.is_private(byte.value, id) ||
-          llvm::is_contained(scalars, byte.value))
-        return std::nullopt;
-      scalars.push_back(byte.value);
-      for (const auto& [operand, whole] : {std::pair(own->x, &x), std::pair(own->y, &y)}) {
-        const Bytes lane = tracer_.bytes_of(operand, id);
-        if (lane[0].is_copy() && (!tracer_.is_vector(lane[0].value) || builder_.bits(lane[0].value) <= 8 * size)) return std::nullopt;
-        llvm::copy(lane, whole->begin() + at);
-      }
-      possible.setBit(8 * (at + size) - 1);
-      signs.setBitVal(8 * (at + size) - 1, own->negates);
-    }
-    if (scalars.size() < 2) return std::nullopt;
-    const ValueId left = join(x);
-    ValueId right = join(y);
-    if (signs == possible)
-      right = builder_.add(Operator(fneg_, bytes.size() / size, 8 * size), {right}, 8 * bytes.size());
-    else if (!signs.isZero())
-      right = builder_.binary(Xor, right, editor_.constant(signs));
-    return builder_.add(common->at(bytes.size()), {left, right});
-  }
+  Regrouper(Editor& editor, Builder& builder, const ByteTracer& tracer, const Library& library)
+      : editor_(editor), tracer_(tracer), library_(library), builder_(builder), fneg_(*library.find_operation("fneg")) {}
 
   std::optional<ValueId> regrouped(ValueId id, const Cpu& cpu) {
     if (editor_[id].op.code == SExt || editor_[id].op.code == ZExt) return as_extended_truncation(id);
@@ -209,20 +157,16 @@ private:
   Editor& editor_;
   const ByteTracer& tracer_;
   const Library& library_;
-  Builder builder_;
+  Builder& builder_;
   const Opcode fneg_;
 };
 
 } // namespace
 
-bool join_scalar_operations(Editor& editor, const ByteTracer& tracer, const Library& library) {
-  Regrouper regrouper(editor, tracer, library);
-  return regrouper.rewrite([&](ValueId id) { return regrouper.as_one_operation(id); });
-}
-
 bool regroup_operations(Editor& editor, const ByteTracer& tracer, const Library& library, const Cpu& cpu) {
-  Regrouper regrouper(editor, tracer, library);
-  return regrouper.rewrite([&](ValueId id) { return regrouper.regrouped(id, cpu); });
+  Builder builder(editor);
+ Regrouper regrouper(editor, builder, tracer, library);
+  return improve_values(editor, builder, [&](ValueId id) { return regrouper.regrouped(id, cpu); });
 }
 
 } // namespace egc::x86

@@ -8,8 +8,8 @@
 
 namespace egc::x86 {
 
-/// A vector that is built of like operations on the lanes of others becomes one operation on two shuffles.
-bool join_scalar_operations(Editor& editor, const ByteTracer& tracer, const Library& library);
+/// A vector that is built of like operations on the lanes of others becomes one operation on shuffles.
+bool join_scalar_operations(Editor& editor, const ByteTracer& tracer, const Library& library, const Cpu& cpu);
 
 /// An operation on two shuffles goes before them if they move alike, and is horizontal if they pair neighbours. An
 /// extension of every other lane becomes that of a truncation.
