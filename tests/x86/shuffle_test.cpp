@@ -24,7 +24,8 @@ Mask make_mask(unsigned lanes, const std::function<int(int)>& index) {
 std::string shuffle(std::string_view type, std::string_view a, std::string_view b, const Mask& mask) {
   std::vector<std::string> indices;
   for (const int index : mask) indices.push_back(index < 0 ? "i32 poison" : fmt::format("i32 {}", index));
-  return fmt::format("shufflevector {0} {1}, {0} {2}, <{3} x i32> <{4}>", type, a, b, mask.size(), fmt::join(indices, ", "));
+  return fmt::format("shufflevector {0} {1}, {0} {2}, <{3} x i32> <{4}>", type, a, b, mask.size(),
+                     fmt::join(indices, ", "));
 }
 
 /// Runs, strides and lanes from anywhere, with a few changed or poison.
@@ -32,7 +33,8 @@ Mask random_mask(run::Random& random, unsigned lanes, unsigned choices) {
   const unsigned start = random.below(choices), stride = random.below(4), noise = random.below(3) * 45;
   const unsigned holes = random.below(2) * 30;
   return make_mask(lanes, [&](int i) {
-    return random.percent(holes) ? -1 : int(random.percent(noise) ? random.below(choices) : (start + i * stride) % choices);
+    return random.percent(holes) ? -1
+                                 : int(random.percent(noise) ? random.below(choices) : (start + i * stride) % choices);
   });
 }
 
@@ -48,15 +50,17 @@ std::string insertions(Shape shape, std::string_view lane, std::string base, con
 }
 
 /// The mnemonics of a function without its return.
-std::string selected(std::string_view result, std::string_view arguments, std::string_view body, const std::string& cpu_name = "x86-64") {
+std::string selected(std::string_view result, std::string_view arguments, std::string_view body,
+                     const std::string& cpu_name = "x86-64") {
   Functions functions;
   functions.add("f", result, arguments, body);
-  std::vector<std::string> names = mnemonics(compile(functions.ir(), cpu(cpu_name)));
+  std::vector<std::string> names = mnemonics(compile_with_egc(functions.ir(), cpu(cpu_name)));
   names.pop_back();
   return fmt::format("{}", fmt::join(names, " "));
 }
 
-std::string selected_shuffle(unsigned width, const Mask& mask, const std::string& cpu_name = "x86-64", std::string_view second = "%b") {
+std::string selected_shuffle(unsigned width, const Mask& mask, const std::string& cpu_name = "x86-64",
+                             std::string_view second = "%b") {
   const std::string type = Shape{unsigned(mask.size()), width}.type();
   return selected(type, fmt::format("{0} %a, {0} %b", type), "%r = " + shuffle(type, "%a", second, mask), cpu_name);
 }
@@ -85,10 +89,14 @@ TEST_CASE("shuffles of any length run") {
     Functions functions;
     for (unsigned trial = 0; trial < 60; ++trial) {
       const unsigned width = 8U << random.below(4), usual = 128 / width;
-      const auto some_length = [&] { return random.percent(50) ? usual << random.below(2) : 1 + unsigned(random.below(3 * usual)); };
+      const auto some_length = [&] {
+        return random.percent(50) ? usual << random.below(2) : 1 + unsigned(random.below(3 * usual));
+      };
       const Shape from{some_length(), width}, to{some_length(), width};
-      const std::string seconds[] = {"%b", "%b", "%loaded", "zeroinitializer", fmt::format("splat (i{} {})", width, trial % 2 == 0 ? -1 : 77)};
-      const std::string picked = shuffle(from.type(), "%a", seconds[random.below(5)], random_mask(random, to.lanes, 2 * from.lanes));
+      const std::string seconds[] = {"%b", "%b", "%loaded", "zeroinitializer",
+                                     fmt::format("splat (i{} {})", width, trial % 2 == 0 ? -1 : 77)};
+      const std::string picked =
+          shuffle(from.type(), "%a", seconds[random.below(5)], random_mask(random, to.lanes, 2 * from.lanes));
       functions.add("shuffle", to.type(), fmt::format("{0} %a, {0} %b, ptr %p", from.type()),
                     fmt::format("%loaded = load {}, ptr %p, align 16\n%r = {}", from.type(), picked));
     }
@@ -109,7 +117,8 @@ TEST_CASE("vectors that are built of scalars, loads, constants and lanes run") {
         body += fmt::format("%p{0} = getelementptr {1}, ptr %p, i64 {2}\n%l{0} = load {1}, ptr %p{0}\n"
                             "%e{0} = extractelement {3} %v, i32 {2}\n%s{0} = sub {1} %e{0}, {0}\n",
                             i, lane, random.below(shape.lanes), shape.type());
-        const std::string choices[] = {"", fmt::format("%s{}", i), fmt::format("%l{}", i), "%x", "%y", "0", "5", fmt::format("%e{}", i)};
+        const std::string choices[] = {"",  fmt::format("%s{}", i), fmt::format("%l{}", i), "%x", "%y", "0",
+                                       "5", fmt::format("%e{}", i)};
         values.push_back(choices[random.below(2 + trial / 4 % 7)]);
       }
       functions.add("build", shape.type(), fmt::format("{0} %v, {1} %x, {1} %y, ptr %p", shape.type(), lane),
@@ -124,11 +133,13 @@ TEST_CASE("operations beside shuffles run") {
   Functions functions;
   for (const Shape shape : {Shape{8, 16}, Shape{4, 32}, Shape{8, 32}, Shape{2, 64}}) {
     const std::string type = shape.type(), arguments = fmt::format("{0} %a, {0} %b", type);
-    const Mask pairs = random_mask(random, shape.lanes, shape.lanes), any = random_mask(random, shape.lanes, shape.lanes);
+    const Mask pairs = random_mask(random, shape.lanes, shape.lanes),
+               any = random_mask(random, shape.lanes, shape.lanes);
     const auto of_pairs = [&](int side) { return make_mask(shape.lanes, [&](int i) { return 2 * pairs[i] + side; }); };
     for (const char* operation : {"add", "sub", "xor"}) {
       const auto add = [&](const std::string& x, const std::string& y) {
-        functions.add(operation, type, arguments, fmt::format("%x = {}\n%y = {}\n%r = {} {} %x, %y", x, y, operation, type));
+        functions.add(operation, type, arguments,
+                      fmt::format("%x = {}\n%y = {}\n%r = {} {} %x, %y", x, y, operation, type));
       };
       add(shuffle(type, "%a", "%b", of_pairs(0)), shuffle(type, "%a", "%b", of_pairs(1)));
       add(shuffle(type, "%a", "%b", of_pairs(1)), shuffle(type, "%a", "%b", of_pairs(0)));
@@ -147,18 +158,23 @@ TEST_CASE("lanes at variable indices run") {
   Functions functions;
   for (const Shape shape : {Shape{16, 8}, Shape{8, 16}, Shape{4, 32}, Shape{8, 32}, Shape{2, 64}, Shape{3, 32}}) {
     const std::string type = shape.type(), lane = fmt::format("i{}", shape.width);
-    const std::string arguments = fmt::format("{} %v, {} %x, i32 %n, ptr %p", type, lane), index = fmt::format("%i = urem i32 %n, {}\n", shape.lanes);
+    const std::string arguments = fmt::format("{} %v, {} %x, i32 %n, ptr %p", type, lane),
+                      index = fmt::format("%i = urem i32 %n, {}\n", shape.lanes);
     for (const char* base : {"%v", "poison"})
-      functions.add("insert", type, arguments, index + fmt::format("%r = insertelement {} {}, {} %x, i32 %i", type, base, lane));
-    functions.add("extract", lane, arguments, index + fmt::format("%l = load {0}, ptr %p\n%r = extractelement {0} %l, i32 %i", type));
+      functions.add("insert", type, arguments,
+                    index + fmt::format("%r = insertelement {} {}, {} %x, i32 %i", type, base, lane));
+    functions.add("extract", lane, arguments,
+                  index + fmt::format("%l = load {0}, ptr %p\n%r = extractelement {0} %l, i32 %i", type));
 
     std::string body = fmt::format("%is = urem {} %w, splat ({} {})\n", type, lane, shape.lanes);
     std::vector<std::string> values;
     for (unsigned i = 0; i < shape.lanes; ++i) {
-      body += fmt::format("%i{0} = extractelement {1} %is, i32 {0}\n%e{0} = extractelement {1} %v, {2} %i{0}\n", i, type, lane);
+      body += fmt::format("%i{0} = extractelement {1} %is, i32 {0}\n%e{0} = extractelement {1} %v, {2} %i{0}\n", i,
+                          type, lane);
       values.push_back(fmt::format("%e{}", i));
     }
-    functions.add("permute", type, fmt::format("{0} %v, {0} %w", type), body + insertions(shape, lane, "poison", values));
+    functions.add("permute", type, fmt::format("{0} %v, {0} %w", type),
+                  body + insertions(shape, lane, "poison", values));
   }
   for (const char* name : {"x86-64", "penryn"}) check_compiled(functions.ir(), name);
 }
@@ -168,15 +184,17 @@ TEST_CASE("the intrinsics that shuffle are read as their masks") {
     const auto code = [&](const std::string& body) {
       Functions functions;
       functions.add("f", result, "<4 x i32> %a, <4 x i32> %b", body);
-      return compile(functions.ir(), cpu("x86-64"));
+      return compile_with_egc(functions.ir(), cpu("x86-64"));
     };
     CHECK(code(std::string(call)) == code("%r = " + shuffle("<4 x i32>", "%a", "%b", mask)));
   };
   is_like("<4 x i32>", "%r = call <4 x i32> @llvm.vector.reverse(<4 x i32> %a)", {3, 2, 1, 0});
   is_like("<2 x i32>", "%r = call <2 x i32> @llvm.vector.extract(<4 x i32> %b, i64 2)", {6, 7});
   is_like("<4 x i32>", "%r = call <4 x i32> @llvm.vector.splice.left(<4 x i32> %a, <4 x i32> %b, i32 1)", {1, 2, 3, 4});
-  is_like("<4 x i32>", "%r = call <4 x i32> @llvm.vector.splice.right(<4 x i32> %a, <4 x i32> %b, i32 1)", {3, 4, 5, 6});
-  is_like("<8 x i32>", "%r = call <8 x i32> @llvm.vector.interleave2(<4 x i32> %a, <4 x i32> %b)", {0, 4, 1, 5, 2, 6, 3, 7});
+  is_like("<4 x i32>", "%r = call <4 x i32> @llvm.vector.splice.right(<4 x i32> %a, <4 x i32> %b, i32 1)",
+          {3, 4, 5, 6});
+  is_like("<8 x i32>", "%r = call <8 x i32> @llvm.vector.interleave2(<4 x i32> %a, <4 x i32> %b)",
+          {0, 4, 1, 5, 2, 6, 3, 7});
   is_like("<4 x i32>",
           "%h = call <2 x i32> @llvm.vector.extract(<4 x i32> %b, i64 0)\n"
           "%r = call <4 x i32> @llvm.vector.insert(<4 x i32> %a, <2 x i32> %h, i64 2)",
