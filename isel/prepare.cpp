@@ -24,13 +24,14 @@ Flow prepare(ir::Function& function, const Target& target) {
     fold_constants(editor);
     lower_switches(editor, target.flow_model());
   }
-  improve_shifts(editor, target);
+  use_poison(editor, target);
   if (target.flow_model() != FlowModel::Free) expand_remainders(editor, target); // The others call `fmod`.
   lower_memory(editor, target);
   if (!is_straight(function)) flatten_branches(editor, target);
   improve_accesses(editor, target);
   guard_divisions(editor, target);
   if (target.setting("vector_bits") != 0) {
+    shift_by_splats(editor, target);
     gather_reductions(editor, target);
     shuffle_masks(editor, target);
   }

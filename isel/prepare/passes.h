@@ -13,8 +13,10 @@ void inline_calls(Editor& editor);
 void fold_constants(Editor& editor);
 /// Turns switches into branches: a search where there is one thread, and otherwise one test for each target.
 void lower_switches(Editor& editor, FlowModel model);
-/// Finds funnel shifts, exact divisions and divisions by a shifted bit, and the shifts of vectors by one amount.
-void improve_shifts(Editor& editor, const Target& target);
+/// Simplifies the users of shifts and divisions by what holds wherever those are defined.
+void use_poison(Editor& editor, const Target& target);
+/// Gives a shift or funnel shift of lanes by a splat the scalar as its amount, in the operations `NAME.all`.
+void shift_by_splats(Editor& editor, const Target& target);
 /// Turns each float remainder into a loop over the operation `frem.step`.
 void expand_remainders(Editor& editor, const Target& target);
 /// Leaves only the effects that the target has instructions for, and keeps what stack slots it can in values.
