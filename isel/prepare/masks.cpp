@@ -75,13 +75,13 @@ private:
     const auto is_first_bit = [&](const Run& run) {
       return run.size == 1 && run.source == variables[0].source && run.from == variables[0].from;
     };
-    if (variables.size() > 1 && llvm::all_of(variables, is_first_bit) &&
+    const bool has_lanes = llvm::any_of(variables, [&](const Run& run) { return is_in_lanes(run.source); });
+if (!has_lanes && variables.size() > 1 && llvm::all_of(variables, is_first_bit) &&
         llvm::none_of(runs, [&](const Run& run) { return editor_.constant_of(run.source) != nullptr; }))
       return builder_.add(Operator(SExt, 1, 1, lanes), {builder_.slice(variables[0].source, variables[0].from, 1)});
 
     Shifts shifts;
     for (const Run& run : variables) shifts[{run.source, int(run.to) - int(run.from)}] |= bits_of(run);
-    const bool has_lanes = llvm::any_of(variables, [&](const Run& run) { return is_in_lanes(run.source); });
     if (has_lanes ? shifts.size() == 1 && lanes >= 8 : shifts.size() <= most_shifts)
       return in_integer(runs, shifts, lanes);
     if (llvm::all_of(variables, [&](const Run& run) { return builder_.bits(run.source) == 1; })) return std::nullopt;

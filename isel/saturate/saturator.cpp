@@ -40,6 +40,12 @@ bool is_built_on(const ValueGraph& graph, ClassId value, NodeId base) {
   return false;
 }
 
+std::size_t size_of_class(const ValueGraph& graph, NodeId member) {
+  std::size_t size = 0;
+  graph.for_each_node(graph.class_of(member), [&](NodeId) { ++size; });
+  return size;
+}
+
 /// Whether an expression is a modifier, without an instruction that is meant to absorb it.
 bool is_bare_modifier(const Library& library, ExprId id) {
   const Expr& expr = library.exprs[id];
@@ -204,8 +210,7 @@ ClassId Saturator::equate(Goal goal, ClassId id) {
 
 ClassId Saturator::build_replacement(const Match& match, Goal goal) {
   const Rule& rule = library_.rules[match.rule];
-  std::size_t class_size = 0;
-  if (goal.node != no_id) graph_.for_each_node(graph_.class_of(goal.node), [&](NodeId) { ++class_size; });
+  const std::size_t class_size = goal.node == no_id ? 0 : size_of_class(graph_, goal.node);
   steps_ += rule.kind != RuleKind::Optional && class_size > crowded_class ? class_size : 1;
   if (steps_ > max_steps_per_value)
     throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
@@ -280,7 +285,8 @@ bool Saturator::apply_all(RuleKind kind, NodeId node) {
   for (const Match& match : matches_) {
     if (kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]))
       handled |= apply(match, node);
-    else if (fuel_-- > 0)
+    // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
+    else if (fuel_-- > 0 && size_of_class(graph_, node) < crowded_class / 2)
       apply(match, node);
   }
   return handled;
