@@ -75,8 +75,8 @@ private:
     const auto is_first_bit = [&](const Run& run) {
       return run.size == 1 && run.source == variables[0].source && run.from == variables[0].from;
     };
-    const bool has_lanes = llvm::any_of(variables, [&](const Run& run) { return is_in_lanes(run.source); });
-if (!has_lanes && variables.size() > 1 && llvm::all_of(variables, is_first_bit) &&
+    const bool has_lanes = llvm::any_of(variables, [&](const Run& run) { return lane_width(run.source) != 0; });
+    if (!has_lanes && variables.size() > 1 && llvm::all_of(variables, is_first_bit) &&
         llvm::none_of(runs, [&](const Run& run) { return editor_.constant_of(run.source) != nullptr; }))
       return builder_.add(Operator(SExt, 1, 1, lanes), {builder_.slice(variables[0].source, variables[0].from, 1)});
 
@@ -112,16 +112,18 @@ if (!has_lanes && variables.size() > 1 && llvm::all_of(variables, is_first_bit) 
   bool arrives_lane_by_lane(ValueId id) { return is_mask_argument(id) && editor_[id].bits > most_packed_lanes(); }
   unsigned most_packed_lanes() const { return vector_bits_ / narrowest_lane; }
 
-  /// Whether a mask comes from a vector register.
-  bool is_in_lanes(ValueId id, unsigned depth = 0) {
+  /// The width of the lanes that a mask comes from, or 0 if it comes from no vector register.
+  unsigned lane_width(ValueId id, unsigned depth = 0) {
     const ir::Instruction& instruction = editor_[id];
-    if (instruction.bits == 1 || instruction.op.code >= primitive_count) return false;
-    if (instruction.op.code == Argument) return is_mask_argument(id);
+    if (instruction.bits == 1 || instruction.op.code >= primitive_count) return 0;
+    if (instruction.op.code == Argument) return is_mask_argument(id) ? vector_bits_ / instruction.bits : 0;
     const Shape shape = describe(Primitive(instruction.op.code)).shape;
     if (shape == Shape::Compare || (shape == Shape::Slice && instruction.op[0] > 1))
-      return instruction.op[0] == instruction.bits;
-    return (shape == Shape::Bitwise || shape == Shape::Concat || shape == Shape::Slice) && depth < deepest_logic &&
-           llvm::any_of(instruction.operands, [&](ValueId operand) { return is_in_lanes(operand, depth + 1); });
+      return instruction.op[0] == instruction.bits ? instruction.op[1] : 0;
+    if ((shape == Shape::Bitwise || shape == Shape::Concat || shape == Shape::Slice) && depth < deepest_logic)
+      for (const ValueId operand : instruction.operands)
+        if (const unsigned width = lane_width(operand, depth + 1)) return width;
+    return 0;
   }
 
   ValueId in_integer(const Runs& runs, const Shifts& shifts, unsigned lanes) {
@@ -151,15 +153,18 @@ if (!has_lanes && variables.size() > 1 && llvm::all_of(variables, is_first_bit) 
     return result;
   }
 
-  /// Shuffles the masks as vectors, whose lanes are as wide as the longest leaves room for.
+  /// Shuffles the masks as vectors, with the lanes that they have if all then fit a register.
   ValueId in_lanes(const Runs& runs, llvm::ArrayRef<Run> variables, unsigned lanes) {
-    unsigned longest = lanes;
-    for (const Run& run : variables) longest = std::max(longest, builder_.bits(run.source));
-    const unsigned width = std::max(narrowest_lane, vector_bits_ / longest);
+    unsigned width = vector_bits_ / lanes;
+    for (const Run& run : variables) {
+      width = std::min(width, vector_bits_ / builder_.bits(run.source));
+      if (const unsigned own = lane_width(run.source)) width = std::min(width, std::bit_ceil(own));
+    }
+    width = std::max(width, narrowest_lane);
     // Lanes of which only the low bit counts are not filled just to be moved.
     const bool in_low_bits = llvm::all_of(variables, [&](const Run& run) {
       const ir::Instruction& source = editor_[run.source];
-      return source.bits == 1 || (source.bits * width == vector_bits_ && is_in_lanes(run.source) &&
+      return source.bits == 1 || (source.bits * width == vector_bits_ && lane_width(run.source) != 0 &&
                                   (source.op.code == Argument || source.op.code == Slice));
     });
 
