@@ -29,6 +29,27 @@ std::vector<std::string> snippets() {
                                     "addw -20(%rsp), %ax",
                                     "imulq -24(%rsp), %rax",
                                     "cwtl",
+                                    "cbtw",
+                                    "xchgq %rsi, %rax",
+                                    "xchgl %eax, %esi",
+                                    "xchgb %al, %ah",
+                                    "orl $1, %esi\nrep bsfl %esi, %eax",
+                                    "shldq $3, %rsi, %rax",
+                                    "movl %esi, %ecx\nshrdl %esi, %eax",
+                                    "cvtsi2ss %rsi, %xmm0",
+                                    "cvtsi2sdl -20(%rsp), %xmm0",
+                                    "pinsrb $5, -9(%rsp), %xmm0",
+                                    "pinsrw $5, -10(%rsp), %xmm0",
+                                    "insertps $0xd8, -20(%rsp), %xmm0",
+                                    "extractps $2, %xmm1, %eax",
+                                    "pmovzxbq -10(%rsp), %xmm0",
+                                    "pmovsxwd -19(%rsp), %xmm0",
+                                    "movddup -16(%rsp), %xmm0",
+                                    "cvtdq2pd -16(%rsp), %xmm0",
+                                    "cvttpd2dq %xmm1, %xmm0",
+                                    "cvttss2si -12(%rsp), %rax",
+                                    "movss %xmm1, %xmm0",
+                                    "movsd %xmm1, %xmm0",
                                     "cltq",
                                     "shlb %al",
                                     "sarl %eax",
@@ -60,6 +81,11 @@ std::vector<std::string> snippets() {
     for (const char* source : {"%xmm1", "-24(%rsp)"}) found.push_back(fmt::format("{} {}, %xmm0", mnemonic, source));
   for (const char* change : {"adcq %rsi,", "sbbw $3,", "notb", "negl", "shlq $5,", "rorl", "incw", "setg"})
     found.push_back(fmt::format("cmpq -16(%rsp), %rax\n{} -24(%rsp)\nmovaps -24(%rsp), %xmm0", change));
+  for (const char* mnemonic : {"movlps", "movlpd", "movhps", "movhpd"})
+    found.push_back(fmt::format("{} -21(%rsp), %xmm0", mnemonic));
+  for (const char* store :
+       {"movhps", "movhpd", "movlpd", "movss", "movsd", "pextrb $3,", "pextrw $3,", "extractps $3,"})
+    found.push_back(fmt::format("{} %xmm0, -21(%rsp)\nmovaps -24(%rsp), %xmm0", store));
   found.emplace_back("cmpl -20(%rsp), %eax\nsetl %al");
   for (const llvm::StringRef condition : llvm::split("o no b c ae nc e z ne nz be a s ns p np l ge le g", ' '))
     found.push_back(fmt::format("cmpb %sil, %al\ncmov{}q %rsi, %rax", condition.str()));
@@ -77,7 +103,7 @@ TEST_CASE("the simulator agrees with this processor on moves, partial writes, op
         "define {{i64, <2 x i64>}} @f{}(i64, i64, <2 x i64>, <2 x i64>) {{ ret {{i64, <2 x i64>}} poison }}\n", i);
     assembly += fmt::format("f{}:\nmovq %rdi, %rax\nmovaps %xmm1, -24(%rsp)\n{}\nretq\n", i, bodies[i]);
   }
-  const TargetedModule source = read_text_for(ir, cpu("x86-64"));
+  const TargetedModule source = read_text_for(ir, cpu("penryn"));
   const Library& library = source.backend.library();
   std::vector<ir::Function> functions;
   for (unsigned i = 0; i < bodies.size(); ++i)

@@ -233,6 +233,9 @@ APInt TrialMaker::pool_pointer(const Role& role) {
 }
 
 APInt TrialMaker::integer(const Role& role, unsigned width, bool is_small) {
+  // A count may have to start near its limit, on either side.
+  if (role.feeds_branch && failures_ >= max_failures / 2 && !function_.constants.empty() && random_.percent(70))
+    return random_.pick(function_.constants).sextOrTrunc(width) + random_.below(7) - 3;
   if (is_small) return APInt(64, random_.below(8)).zextOrTrunc(width);
   if (role.feeds_branch && !function_.constants.empty() && random_.percent(50))
     return random_.pick(function_.constants).sextOrTrunc(width) + random_.pick({0, 0, 1});

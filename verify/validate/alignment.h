@@ -8,7 +8,8 @@ namespace egc::validate {
 /// proved by questions about one step each, which have few shapes.
 class Alignment {
 public:
-  Alignment(Circuit& circuit, Decider& decider, CodeWords code) : circuit_(circuit), decider_(decider), code_(std::move(code)) {}
+  Alignment(Circuit& circuit, Decider& decider, CodeWords code)
+      : circuit_(circuit), decider_(decider), code_(std::move(code)) {}
 
   void align(Word& lane);
 

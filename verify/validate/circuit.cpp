@@ -231,8 +231,10 @@ std::vector<unsigned> Circuit::components(const Word& bits) const {
       for (const Bit operand : operands)
         if (resolve(operand) > always) classes.join(number, gate_of(operand));
     };
-    if (const Gate& gate = gates_[number]; gate.kind == Gate::Output) std::ranges::for_each(box(gate).operands, join);
-    else join(gate.in);
+    if (const Gate& gate = gates_[number]; gate.kind == Gate::Output)
+      std::ranges::for_each(box(gate).operands, join);
+    else
+      join(gate.in);
   }
   std::vector<unsigned> found;
   for (const Bit bit : bits) found.push_back(classes.findLeader(gate_of(bit)));
@@ -242,8 +244,10 @@ std::vector<unsigned> Circuit::components(const Word& bits) const {
 /// Adds the values of the next gate, which is no input, or of all the next box's outputs.
 void Circuit::extend(Samples& samples) const {
   const Gate& gate = gates_[samples.gates.size()];
-  if (gate.kind == Gate::Output) llvm::append_range(samples.gates, samples.of(box(gate)));
-  else samples.gates.push_back(samples.of(gate));
+  if (gate.kind == Gate::Output)
+    llvm::append_range(samples.gates, samples.of(box(gate)));
+  else
+    samples.gates.push_back(samples.of(gate));
 }
 
 Samples Circuit::evaluate(const std::vector<unsigned>& true_inputs) const {

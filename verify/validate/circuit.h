@@ -68,7 +68,9 @@ struct Samples {
   /// Of a gate of logic, or of each output of a box, from those of the operands.
   Bits128 of(const Gate& gate) const {
     const Bits128 a = (*this)[gate.in[0]], b = (*this)[gate.in[1]], c = (*this)[gate.in[2]];
-    return gate.kind == Gate::Majority ? (a & b) | (c & (a | b)) : gate.kind == Gate::Choice ? (a & b) | (~a & c) : a ^ b ^ c;
+    return gate.kind == Gate::Majority ? (a & b) | (c & (a | b))
+           : gate.kind == Gate::Choice ? (a & b) | (~a & c)
+                                       : a ^ b ^ c;
   }
   std::vector<Bits128> of(const Box& box) const;
 };

@@ -48,8 +48,9 @@ Answer Decider::ask(const Word& bits, Detail detail, unsigned budget, llvm::func
   };
   const Question question(circuit_, bits, detail, is_cut);
   return cache_.find_or(question.shape(budget), [&] {
- const std::optional<Answer> answer = question.enumerate(budget);
- return answer ? *answer : question.solve(budget); });
+    const std::optional<Answer> answer = question.enumerate(budget);
+    return answer ? *answer : question.solve(budget);
+  });
 }
 
 /// A bit, and the assumptions that bear on it through the inputs that they share.

@@ -44,6 +44,9 @@ std::optional<Instruction> decode_undeclared(const Line& line) {
     const Operand flags{Operand::Flags, 64};
     if (line.mnemonic == "retq" || line.mnemonic == "ret") return Instruction{Instruction::Return};
     if (line.mnemonic == "ud2") return Instruction{Instruction::Trap};
+    if (line.mnemonic == "cbtw")
+      return Instruction{
+          Instruction::Declared, Operator(SExt, 1, 8, 16), {{Operand::Gpr, 8, Rax}}, {{Operand::Gpr, 16, Rax}}};
     if (line.mnemonic == "pushfq") return Instruction{.kind = Instruction::Push, .inputs = {flags}};
     if (line.mnemonic == "popfq") return Instruction{.kind = Instruction::Pop, .results = {flags}};
     return std::nullopt;

@@ -113,11 +113,12 @@ bool OperandReader::operator()(const OperandSlot& slot, StringRef& text, Operand
   if (!found) return false;
   operand = *found;
   operand.bits = bits;
-  const bool is_right_register = slot.form.fixed < 0 || unsigned(slot.form.fixed) == operand.reg;
   const unsigned shown_bits = slot.style == "8" ? 8 : slot.style == "32" ? 32 : bits;
+  const bool is_whole = !slot.is_result || bits >= shown_bits;
+  const bool is_right_register = slot.form.fixed < 0 || unsigned(slot.form.fixed) == operand.reg;
+
   switch (operand.kind) {
-  case Operand::Gpr:
-    return allows(locations.gpr) && is_right_register && found->bits == shown_bits && bits >= shown_bits;
+  case Operand::Gpr: return allows(locations.gpr) && is_right_register && found->bits == shown_bits && is_whole;
   case Operand::HighByte: return allows(locations.gpr) && slot.form.fixed < 0 && bits == 8 && shown_bits == 8;
   case Operand::Xmm: return allows(locations.xmm) && is_right_register;
   case Operand::Immediate: return narrow_immediate(operand, bits) && matcher.immediate_kind(slot.form, operand.value);
@@ -128,7 +129,7 @@ bool OperandReader::operator()(const OperandSlot& slot, StringRef& text, Operand
     return true;
   }
   const bool is_vector = allows(locations.xmm) || allows(locations.stack) || bits == vector_bits;
-  const bool is_integer = (allows(locations.gpr) || allows(locations.lane)) && bits >= shown_bits;
+  const bool is_integer = (allows(locations.gpr) || allows(locations.lane)) && is_whole;
   operand.memory_bits = conventions.memory_bits ? conventions.memory_bits : is_vector ? vector_bits : shown_bits;
   if (operand.memory_bits == vector_bits && !conventions.may_be_unaligned) operand.alignment = vector_bits / 8;
   return conventions.takes_memory && slot.form.fixed < 0 && (is_vector || is_integer);
