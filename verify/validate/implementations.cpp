@@ -105,6 +105,11 @@ Implementations::Fit Implementations::fit(const Word& value, std::span<const Wor
 
 /// Where the junk picks one of two computations, as in `fmuladd`, the code must make the same one on all inputs.
 Implementations::Way Implementations::by_meaning(const Operator& op, std::span<const Word> operands) {
+  // A division is open only where it is undefined, so the total one will do, and its result is a box that code can
+  // share.
+  for (const Primitive code : {UDiv, SDiv, URem, SRem})
+    if (library_[library_.operations[op.code].name] == std::string(describe(code).name) + ".any")
+      return by_meaning({code, op.parameters}, operands);
   auto evaluate = [&](bool junk_bit) {
     Nested nested(*this, junk_bit);
     const Word value = apply_operation(library_, nested, op, operands)[0];
