@@ -54,8 +54,7 @@ void complete_splat(Bytes& bytes) {
 class Former {
 public:
   Former(Editor& editor, const ByteTracer& tracer, ShufflePlanner& planner, const Library& library)
-      : editor_(editor), function_(editor.function), library_(library), builder_(editor),
-        tracer_(tracer),
+      : editor_(editor), function_(editor.function), library_(library), builder_(editor), tracer_(tracer),
         demands_(function_, library), gatherer_(editor, builder_, tracer_, planner, library),
         arguments_(place_arguments(function_)), results_(place_results(function_)) {}
 
@@ -76,7 +75,8 @@ private:
   Byte nearest_copy(Byte byte, unsigned place) const {
     if (!byte.is_copy()) return byte;
     const ir::Instruction& maker = editor_[byte.value];
-    if (library_[library_.operations[maker.op.code].name].starts_with("pair_") && maker.operands[0] == maker.operands[1])
+    if (library_[library_.operations[maker.op.code].name].starts_with("pair_") &&
+        maker.operands[0] == maker.operands[1])
       byte.index = byte.index % half + (place & half);
     return byte;
   }
@@ -139,15 +139,13 @@ private:
     });
   }
 
-  static bool has_holes(const Chunk& chunk) {
-    return llvm::is_contained(chunk.bytes, Byte()) &&
-           has_copy(chunk.bytes);
-  }
+  static bool has_holes(const Chunk& chunk) { return llvm::is_contained(chunk.bytes, Byte()) && has_copy(chunk.bytes); }
 
   /// Whether slices and concatenations that need no shuffle can still be fewer.
   bool is_simpler(const Chunks& chunks, ValueId id) const {
     const ir::Instruction& instruction = editor_[id];
-    if (instruction.op.code == Slice || instruction.op.code == AnyExt) return !tracer_.moved(instruction.operands[0]).empty();
+    if (instruction.op.code == Slice || instruction.op.code == AnyExt)
+      return !tracer_.moved(instruction.operands[0]).empty();
     return instruction.op.code != Concat || llvm::any_of(chunks, [](const Chunk& chunk) {
              return llvm::is_contained(chunk.bytes, Byte()) || start_of_run(chunk.bytes);
            });
@@ -183,21 +181,23 @@ private:
   }
 
   /// Of the chunks that read a source, the one whose result belongs in its register may overwrite it, or else the last.
-  Use use_of(const Source& source, const Chunk& chunk, const Chunks& chunks) const {
-    if (demands_.is_read(source.value, source.offset, source.size)) return Use::Live;
+  void find_use(Source& source, const Chunk& chunk, const Chunks& chunks) const {
     const std::optional<unsigned> home = register_of(source);
     const Chunk* owner = nullptr;
-    unsigned readers = 0;
+    bool is_live = demands_.is_read(source.value, source.offset, source.size);
+    source.is_shared = is_live || tracer_.is_shared(source.value);
     for (const Chunk& other : chunks) {
       if (other.twin || llvm::none_of(other.bytes, [&](Byte byte) { return source.holds(byte); })) continue;
-      if (other.is_plain && &other != &chunk) return Use::Live;
-      ++readers;
+      is_live |= other.is_plain;
+      source.is_shared |= &other != &chunk;
       if (owner == nullptr || !home || owner->result_register != home) owner = &other;
     }
-    if (owner != &chunk) return Use::Live;
-    if (readers == 1 && is_aligned_memory(source)) return Use::InMemory;
-    if (!home || !chunk.result_register) return Use::Spare;
-    return home == chunk.result_register ? Use::AtResult : Use::Elsewhere;
+    if (is_live || owner != &chunk)
+      source.use = Use::Live;
+    else if (!source.is_shared && is_aligned_memory(source))
+      source.use = Use::InMemory;
+    else if (home && chunk.result_register)
+      source.use = home == chunk.result_register ? Use::AtResult : Use::Elsewhere;
   }
 
   void find_sources(Chunks& chunks) const {
@@ -207,14 +207,14 @@ private:
         if (byte.is_copy() && llvm::none_of(chunk.sources, [&](const Source& source) { return source.holds(byte); }))
           chunk.sources.push_back(source_with(byte));
       std::ranges::sort(chunk.sources, {}, [](const Source& source) { return std::pair(source.value, source.offset); });
-      for (Source& source : chunk.sources) source.use = use_of(source, chunk, chunks);
+      for (Source& source : chunk.sources) find_use(source, chunk, chunks);
     }
   }
 
   ValueId write(const Chunks& chunks) {
     llvm::SmallVector<ValueId, 4> registers, parts;
     for (const Chunk& chunk : chunks) {
-      registers.push_back(chunk.is_plain ? join_bytes(editor_, builder_,chunk.bytes)
+      registers.push_back(chunk.is_plain ? join_bytes(editor_, builder_, chunk.bytes)
                           : chunk.twin   ? registers[*chunk.twin]
                                          : gatherer_.gather(chunk));
       parts.push_back(builder_.slice(registers.back(), 0, 8 * chunk.size));
@@ -225,7 +225,7 @@ private:
   Editor& editor_;
   const ir::Function& function_;
   const Library& library_;
- Builder builder_;
+  Builder builder_;
   const ByteTracer& tracer_;
   Demands demands_;
   Gatherer gatherer_;

@@ -128,7 +128,7 @@ Gatherer::Recipe Gatherer::by_insertions(const Gathering& gathering) {
 /// Of a load that nothing else needs, only the smallest lane that has all that is read.
 Gathering Gatherer::with_narrow_loads(Gathering gathering) const {
   for (Source& source : gathering.sources) {
-    if (!is_load(source.value) || source.use == Use::Live) continue;
+    if (!is_load(source.value) || source.is_shared) continue;
     unsigned first = ~0U, last = 0;
     for (const Byte byte : gathering.bytes)
       if (source.holds(byte))

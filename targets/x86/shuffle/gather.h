@@ -10,6 +10,7 @@ struct Source {
   ValueId value;
   std::uint16_t offset, size; // In bytes.
   Use use = Use::Spare;
+  bool is_shared = false; // Something else may read it.
 
   bool holds(Byte byte) const { return byte.value == value && byte.index >= offset && byte.index < offset + size; }
 };

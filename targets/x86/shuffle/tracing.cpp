@@ -43,7 +43,8 @@ Bytes trace_logic(Opcode code, const Bytes& a, const Bytes& b) {
 } // namespace
 
 ByteTracer::ByteTracer(const ir::Function& function, const Library& library)
- : function_(function), shifts_{*library.find_operation("shl.any"), *library.find_operation("lshr.any")}, values_(function.body.size()) {
+    : function_(function), shifts_{*library.find_operation("shl.any"), *library.find_operation("lshr.any")},
+      values_(function.body.size()) {
   note_uses();
   for (const ir::Block& block : function.blocks)
     for (const ValueId id : block.instructions) trace(id);
@@ -51,7 +52,7 @@ ByteTracer::ByteTracer(const ir::Function& function, const Library& library)
 
 /// The many slices that one shuffle takes of its operand have one origin, and count as one use.
 void ByteTracer::note_uses() {
- const std::vector<bool> live = find_live(function_);
+  const std::vector<bool> live = find_live(function_);
   const auto note = [&](ValueId id, std::uint32_t origin) {
     values_[id].is_shared |= std::exchange(values_[id].user, origin).value_or(origin) != origin;
   };
@@ -62,9 +63,9 @@ void ByteTracer::note_uses() {
       for (const ValueId operand : function_.body[id].operands) note(operand, function_.body[id].origin);
     }
   for (const ValueId result : function_.returned) {
- note(result, ~0U);
- values_[result].is_read_whole = true;
-}
+    note(result, ~0U);
+    values_[result].is_read_whole = true;
+  }
 }
 
 bool ByteTracer::guess_xmm(const ir::Instruction& instruction) const {
@@ -196,7 +197,10 @@ void ByteTracer::trace(ValueId id) {
     values_[operand].is_read_whole |= value.moved.empty();
     value.has_undef |= !value.moved.empty() && (values_[operand].has_undef || instruction.op.code == AnyExt);
   }
-  const bool reads_xmm = llvm::any_of(instruction.operands, [&](ValueId operand) { return is_vector(operand); });
+  const bool reads_xmm = llvm::any_of(instruction.operands, [&](ValueId operand) {
+    const llvm::ArrayRef<Byte> bytes = moved(operand);
+    return is_vector(!bytes.empty() && bytes[0].is_copy() ? bytes[0].value : operand);
+  });
   if (!has_bytes || !value.moved.empty() || !(reads_xmm || value.is_in_xmm)) return;
   value.computed = trace_computation(id);
   if (value.computed.empty()) return;

@@ -23,6 +23,7 @@ public:
   /// An operand's own bytes, or those that it moves.
   Bytes bytes_of(ValueId operand, ValueId user) const;
 
+  bool is_shared(ValueId id) const { return values_[id].is_shared; }
   /// Whether an operand has no other user, and is in the same block.
   bool is_private(ValueId operand, ValueId user) const;
   /// Whether it is also more than plain.
@@ -53,7 +54,7 @@ private:
 
   const ir::Function& function_;
   std::array<Opcode, 2> shifts_; // The IR's left and logical right shift.
- std::vector<Value> values_;
+  std::vector<Value> values_;
 };
 
 } // namespace egc::x86
