@@ -24,7 +24,8 @@ public:
     if (scalars.size() < 2) return std::nullopt;
     const Operator op = editor_[scalars.front().first].op;
     const unsigned size = builder_.bits(scalars.front().first) / 8, lanes = std::bit_ceil(scalars.back().second + 1);
-    const auto whole = is_named(op, "extractelement") ? look_up(scalars, size, id) : compute(op, scalars, lanes, size, id);
+    const auto whole =
+        is_named(op, "extractelement") ? look_up(scalars, size, id) : compute(op, scalars, lanes, size, id);
     if (!whole) return std::nullopt;
     for (Byte& byte : bytes)
       if (byte.is_copy()) byte = {*whole, std::uint16_t(scalars.lookup(byte.value) * size + byte.index)};
@@ -35,7 +36,9 @@ private:
   /// Each with its lane, in rising order.
   using Scalars = llvm::SmallMapVector<ValueId, unsigned, 16>;
 
-  bool is_named(const Operator& op, std::string_view name) const { return library_[library_.operations[op.code].name] == name; }
+  bool is_named(const Operator& op, std::string_view name) const {
+    return library_[library_.operations[op.code].name] == name;
+  }
 
   /// Empty unless one operator makes them all, for this user alone. Where they can, they keep their places.
   Scalars find_scalars(llvm::ArrayRef<Byte> bytes, ValueId user) const {
@@ -69,7 +72,7 @@ private:
     if (op.code == SIToFP) return op[1] == 32 && size >= 4;
     if (is_named(op, "fptosi")) return op[1] >= 32 && size <= 4;
     if (op.code == Mul) return size == 2 || size == 4;
-    return llvm::is_contained(lane_wise, op.code) ;
+    return llvm::is_contained(lane_wise, op.code);
   }
 
   /// The negated operands of float sums get their signs flipped together.
@@ -91,10 +94,10 @@ private:
       }
     llvm::SmallVector<ValueId, 2> joined;
     for (const Bytes& bytes : operands) joined.push_back(join_bytes(editor_, builder_, bytes));
-    if (signs.popcount() == scalars.size())
-      joined[1] = builder_.add(Operator(*library_.find_operation("fneg"), lanes, 8 * size), {joined[1]}, signs.getBitWidth());
-    else if (!signs.isZero())
-      joined[1] = builder_.binary(Xor, joined[1], editor_.constant(signs));
+    llvm::APInt possible(signs.getBitWidth(), 0);
+    for (const auto& [scalar, lane] : scalars) possible.setBit(8 * size * (lane + 1) - 1);
+    if (!signs.isZero())
+      joined[1] = flip_signs(editor_, builder_, *library_.find_operation("fneg"), joined[1], size, signs, possible);
     op.parameters[0] *= lanes;
     return builder_.add(op, joined, signs.getBitWidth());
   }
