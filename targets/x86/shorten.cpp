@@ -40,7 +40,7 @@ void update_in_place(MachineInstruction& lea, const Library& library) {
   const unsigned bits = result_bits(library, {library.forms[lea.form].instruction, lea.parameters});
   const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
   const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {
-    if (updated.reg != lea.results[0].reg) return;
+    if (updated.location != lea.results[0].location || updated.reg != lea.results[0].reg) return;
     lea.form = library.operations[library.find_operation(name).value()].forms.first;
     lea.parameters = {std::uint16_t(bits)};
     lea.inputs = {std::move(updated), std::move(other)};
