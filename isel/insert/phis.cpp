@@ -9,12 +9,19 @@ unsigned held_bits(const PhiPlace& place, unsigned size) {
   return size == 1 ? place.bits : size;
 }
 
+/// Whether a vector of i1 travels in lanes that are all 0 or all 1.
+bool fills_lanes(const ir::Type& type, const PhiPlace& place) {
+  return type.lanes > 1 && type.width == 1 && place.lane_width > 1;
+}
+
 } // namespace
 
 void Phis::send(ir::ValueId phi, ClassId value) {
   const ir::Type& type = function_.body[phi].type;
   const PhiPlace place = place_of(phi);
-  const bool is_undefined = graph_.node(graph_.founder(graph_.find(value))).op == Undef;
+  bool is_undefined = graph_.node(graph_.founder(graph_.find(value))).op == Undef;
+  if (fills_lanes(type, place) && std::exchange(is_undefined, false))
+    value = graph_.constant(llvm::APInt::getZero(type.bits()));
   const unsigned bits = type.lanes * std::max<unsigned>(place.lane_width, type.width);
   if (bits != type.bits())
     value = saturator_.make(Operator(type.lanes == 1 ? ZExt : SExt, type.lanes, type.width, place.lane_width), {value});
@@ -39,10 +46,12 @@ ClassId Phis::receive(ir::ValueId phi, ClassId state) {
   Pieces pieces;
   for (unsigned offset = 0; offset < bits; offset += place.bits) {
     const unsigned size = std::min(place.bits, bits - offset);
-    const Facts facts{.epoch = graph_.facts(state).epoch,
-                      .block = graph_.block,
-                      .bits = std::uint16_t(held_bits(place, size)),
-                      .uniform = !graph_.flow->divergent[phi]};
+    Facts facts{.epoch = graph_.facts(state).epoch,
+                .block = graph_.block,
+                .bits = std::uint16_t(held_bits(place, size)),
+                .uniform = !graph_.flow->divergent[phi]};
+    if (fills_lanes(type, place))
+      facts.known.repeats = low_128(llvm::APInt::getSplat(size, llvm::APInt::getSignedMaxValue(place.lane_width)));
     pieces.push_back(saturator_.extract(receive_piece(phi, pieces.size(), facts, place.location), 0, size));
   }
   const ClassId whole = saturator_.join(pieces);

@@ -133,7 +133,7 @@ private:
   unsigned vector_bits_;
   llvm::SmallVector<Opcode, 9> associative_{Add, Mul, And, Or, Xor};
   std::vector<bool> is_inner_;
- llvm::DenseSet<ValueId> is_joined_;
+  llvm::DenseSet<ValueId> is_joined_;
 };
 
 } // namespace
