@@ -34,12 +34,39 @@ private:
 
   Replacement by_one_amount(const ir::Instruction& one) {
     if (!is_candidate(one)) return std::nullopt;
+    if (const Replacement amounts = without_gaps(one.operands.back(), one.op[1])) {
+      ir::Instruction by_constant = one;
+      by_constant.operands.back() = *amounts;
+      return builder_.add(by_constant);
+    }
     if (const ir::Instruction choice = editor_[one.operands.back()]; choice.op.code == Select) {
       const Replacement first = by_splat(one, choice.operands[1]), second = by_splat(one, choice.operands[2]);
       if (first && second && choice.op[1] % one.op[1] == 0)
         return builder_.add(choice.op, {choice.operands[0], *first, *second});
     }
     return by_splat(one, one.operands.back());
+  }
+
+  /// For constants with undefined lanes, the same with a defined lane in those, so that a splat stays one.
+  Replacement without_gaps(ValueId value, unsigned width) {
+    llvm::SmallVector<std::optional<llvm::APInt>, 16> lanes;
+    if (!list_lanes(value, width, lanes)) return std::nullopt;
+    const auto* const first = llvm::find_if(lanes, [](const auto& lane) { return lane.has_value(); });
+    const llvm::APInt filler = first == lanes.end() ? llvm::APInt::getZero(width) : **first;
+    llvm::APInt whole = llvm::APInt::getZero(lanes.size() * width);
+    for (const auto& [index, lane] : llvm::enumerate(lanes)) whole.insertBits(lane.value_or(filler), index * width);
+    return editor_.constant(whole);
+  }
+
+  bool list_lanes(ValueId value, unsigned width, llvm::SmallVectorImpl<std::optional<llvm::APInt>>& lanes) const {
+    const ir::Instruction& one = editor_[value];
+    if (one.op.code == Concat)
+      return list_lanes(one.operands[0], width, lanes) && list_lanes(one.operands[1], width, lanes);
+    const llvm::APInt* fixed = editor_.constant_of(value);
+    if ((fixed == nullptr && one.op.code != Undef) || one.bits % width != 0) return false;
+    for (unsigned at = 0; at < one.bits; at += width)
+      lanes.push_back(fixed != nullptr ? std::optional(fixed->extractBits(width, at)) : std::nullopt);
+    return true;
   }
 
   /// The operations `NAME.all` take whole registers.

@@ -168,11 +168,8 @@ ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
   if (op.code == AnyExt && op[0] == 1 && op[1] >= 8 && op[2] <= 64)
     return graph_.constant(graph_.value_of(operands[0])->sext(op[2]));
   // A short vector is padded with itself, so that a splat stays one.
-  if (op.code == AnyExt && op[0] == 1 && op[2] == max_width && costs_.target.setting("vector_bits") == max_width) {
-    const llvm::APInt& value = *graph_.value_of(operands[0]);
-    const llvm::APInt repeated = llvm::APInt::getSplat(op[2], value.trunc(std::min(op[1], 64U)));
-    if (repeated.trunc(op[1]) == value) return graph_.constant(repeated);
-  }
+  if (op.code == AnyExt && op[0] == 1 && op[2] == max_width && costs_.target.setting("vector_bits") == max_width)
+    return graph_.constant(llvm::APInt::getSplat(op[2], *graph_.value_of(operands[0])));
   // Where bits are left open, nothing has chosen them yet, so the zeros of the concrete domain will do.
   llvm::SmallVector<llvm::APInt, 3> values;
   for (const ClassId operand : operands) values.push_back(*graph_.value_of(operand));
