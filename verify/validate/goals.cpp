@@ -3,11 +3,30 @@
 #include "verify/run/harness.h"
 #include "verify/run/trials.h"
 
+#include <set>
+
 namespace egc::validate {
 
 namespace {
 
 constexpr unsigned goal_bits = 32, max_volatile_cases = 1024, max_nested_choices = 3;
+
+/// Whether two bits are the parities of the same gates. Z3 is slow to see that where their trees differ.
+bool are_same_parity(const Circuit& circuit, Bit a, Bit b) {
+  std::set<unsigned> odd;
+  bool is_negated = false;
+  const auto flip = [&](Bit bit) {
+    bit = circuit.resolve(bit);
+    is_negated ^= bit % 2;
+    if (bit > always && !odd.erase(gate_of(bit))) odd.insert(gate_of(bit));
+  };
+  for (flip(a), flip(b); !odd.empty();) {
+    const Gate& last = circuit.gate(odd.extract(std::prev(odd.end())).value());
+    if (last.kind != Gate::Xor && last.kind != Gate::Sum) return false;
+    std::ranges::for_each(last.in, flip);
+  }
+  return !is_negated;
+}
 
 /// How many low bits of two words are equal by their linear forms, which are taken on each arm of a choice.
 unsigned equal_bits(const Circuit& circuit, const Word& a, const Word& b, unsigned choices = max_nested_choices) {
@@ -32,7 +51,8 @@ void add_equality_goals(Goals& goals, Circuit& circuit, const run::Tracked<Word>
   const unsigned size = actual.size();
   Word differs(size), differs_at_all(size);
   for (unsigned i = 0; i < size; ++i) {
-    differs_at_all[i] = circuit.differ(expected.bits[i], actual[i]);
+    differs_at_all[i] =
+        are_same_parity(circuit, expected.bits[i], actual[i]) ? never : circuit.differ(expected.bits[i], actual[i]);
     differs[i] = circuit.both(differs_at_all[i], negated(expected.open[i]));
   }
 

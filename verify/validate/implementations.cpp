@@ -109,7 +109,7 @@ Implementations::Way Implementations::by_meaning(const Operator& op, std::span<c
   // share.
   for (const Primitive code : {UDiv, SDiv, URem, SRem})
     if (library_[library_.operations[op.code].name] == std::string(describe(code).name) + ".any")
-      return by_meaning({code, op.parameters}, operands);
+      return implement({code, op.parameters}, operands);
   auto evaluate = [&](bool junk_bit) {
     Nested nested(*this, junk_bit);
     const Word value = apply_operation(library_, nested, op, operands)[0];
