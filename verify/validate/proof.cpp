@@ -9,7 +9,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned max_source_passes = 4, max_case_bits = 6, max_unaligned_gates = 1500;
+constexpr unsigned max_source_passes = 4, max_case_bits = 6, max_unaligned_gates = 500;
 
 constexpr unsigned max_repetitions = 128, max_narrowings = 8, max_unrolled_gates = 200'000;
 
