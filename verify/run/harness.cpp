@@ -11,6 +11,7 @@ namespace {
 
 /// Far more than any code needs to do what the IR did.
 constexpr std::uint64_t spare_instructions = 1'000'000, instructions_per_step = 1000;
+constexpr unsigned max_fruitless_trials = 5;
 
 /// "%NAME+OFFSET", counted from where the argument points.
 std::string describe_byte(const Trial& trial, const Buffer& buffer, std::size_t index) {
@@ -129,6 +130,7 @@ Verdict check_function(const ir::Function& function, const Library& library, Sim
   TrialMaker maker(function, library, options.run.seed);
   for (unsigned i = 0; i < options.trials && verdict.failure.empty(); ++i) {
     const std::optional<Trial> trial = maker.next();
+    if (!trial && verdict.compared == 0 && i + 1 >= max_fruitless_trials) break;
     if (!trial) continue;
     ++verdict.compared;
     CheckOptions seeded = options;

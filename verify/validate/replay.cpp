@@ -8,7 +8,7 @@ namespace egc::validate {
 
 namespace {
 
-constexpr unsigned junk_seeds = 8, max_items = 256;
+constexpr unsigned junk_seeds = 8, max_items = 256, max_pages = 128;
 constexpr std::uint64_t page_bytes = 256;
 
 bool is_pointer(const ir::Type& type) {
@@ -47,6 +47,7 @@ private:
     const run::Buffer* own = trial.after.find(access.space, access.address);
     for (std::uint64_t i = 0; i < reach && !(own && (own->is_variable || own->is_system)); ++i)
       pages_.emplace(run::backing_space(access.space), llvm::alignDown(access.address + i, page_bytes));
+    if (pages_.size() > max_pages) throw run::UndefinedBehaviour("it walks through too much memory to replay");
     if (pages_.size() != known) throw NewPage();
     trial.note(access);
   }
