@@ -215,7 +215,7 @@ TEST_CASE("shuffles get short sequences") {
   CHECK(selected_shuffle(8, make_mask(16, [](int i) { return 15 - i; }), "core2") == "pshufb");
   CHECK(selected_shuffle(8, make_mask(16, [](int i) { return (i + 19) % 32; }), "core2") == "palignr");
   // Poison lanes let a shift do.
-  CHECK(selected_shuffle(8, make_mask(16, [](int i) { return i % 2 == 0 ? i + 1 : -1; })) == "psrlw");
+  CHECK(selected_shuffle(8, make_mask(16, [](int i) { return i % 2 == 0 ? i + 1 : -1; })) == "psrlq");
 }
 
 TEST_CASE("neighbouring lanes are added by one instruction") {

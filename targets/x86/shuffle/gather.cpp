@@ -147,9 +147,14 @@ ValueId Gatherer::shuffle(ValueId a, ValueId b, const Picks& picks, Use first, U
 ValueId Gatherer::write_step(const Step& step, ValueId x, ValueId y) {
   if (step.kind == Step::Zero) return builder_.constant(register_bits, 0);
   if (step.kind == Step::Or) return builder_.binary(Or, x, y);
-  // As a truncation, it sees from known bits that its operands are in range.
+  // As a truncation, a pack sees from the known bits of the masks and shifts below it that it cannot saturate.
   if (const unsigned width = 8 * step.immediate; step.kind == Step::Pack)
     return builder_.add(Operator(narrow_, register_bits / (2 * width), 2 * width, width), {x, y}, register_bits);
+  if (const unsigned lane = std::bit_floor(step.immediate); step.kind == Step::ShiftRight && lane < register_bytes) {
+    const llvm::APInt amount(8 * lane, 8 * (step.immediate - lane));
+    return builder_.add(Operator(LShr, register_bytes / lane, 8 * lane),
+                        {x, editor_.constant(llvm::APInt::getSplat(register_bits, amount))});
+  }
   if (step.kind == Step::Mask)
     return builder_.binary(
         And, x,

@@ -8,33 +8,33 @@ namespace {
 
 class LastSteps {
 public:
-  LastSteps(const Picks& wanted, const Cpu& cpu)
-      : wanted_(wanted), cpu_(cpu), sources_(sources_in(wanted)), first_(first_byte(wanted)),
+  LastSteps(const Picks& wanted, const Cpu& cpu, bool alone)
+      : wanted_(wanted), cpu_(cpu), sources_(sources_in(wanted)), first_(first_byte(wanted)), alone_(alone),
         has_zero_(has_pick(wanted, zero_pick)), is_unary_(std::has_single_bit(sources_)),
         moves_words_(lanes_of(wanted, 2).has_value()), dwords_(moves_words_ ? lanes_of(wanted, 4) : std::nullopt) {}
 
   Moves list() {
-    add_reorderings();
-    add_shifts();
+    if (!alone_ || (is_unary_ && moves_words_ && !has_zero_)) add_reorderings();
+    if (!alone_ || is_unary_) add_shifts();
     if (has_zero_) add_masks();
     if (cpu_.sse41) add_extensions();
     if (cpu_.ssse3 && is_unary_)
       add({Step::Pshufb,
            make_picks([&](unsigned i) { return is_byte(wanted_[i]) ? place_of(wanted_[i]) : zero_pick; })});
     add_fixed();
-    add_shufps();
-    add_packs();
+    if (!alone_ || dwords_) add_shufps();
+    if (!alone_) add_packs();
     if (const unsigned turn = displacement(first_); cpu_.ssse3 && turn != 0) add(Step(Step::Palignr, turn));
     if (cpu_.sse41 && dwords_) add_insertions();
-    if (is_unary_)
-      add_splits_of_one_source();
-    else
-      add_splits_by_source();
+    if (is_unary_ && !alone_) add_splits_of_one_source();
+    if (!is_unary_ && (!alone_ || cpu_.sse41)) add_splits_by_source();
     return std::move(moves_);
   }
 
 private:
-  void add(const Step& step, bool is_sure = false) { moves_.push_back({step, is_sure}); }
+  void add(const Step& step, bool is_sure = false) {
+    if (!alone_ || place_of(step.picks[first_]) == place_of(wanted_[first_])) moves_.push_back({step, is_sure});
+  }
   /// How far down a byte moves, modulo the register.
   unsigned displacement(unsigned i) const { return (wanted_[i] - i) % register_bytes; }
 
@@ -57,10 +57,9 @@ private:
     unsigned order = 0;
     for (unsigned lane = 0; lane < 4; ++lane, start += bytes) {
       const auto takes = [&](unsigned place) {
-        Picks trial = taken;
         for (unsigned i = 0; i < bytes; ++i)
-          if (!demand(trial[place * bytes + i], wanted_[start + i])) return false;
-        taken = trial;
+          if (Pick pick = taken[place * bytes + i]; !demand(pick, wanted_[start + i])) return false;
+        for (unsigned i = 0; i < bytes; ++i) demand(taken[place * bytes + i], wanted_[start + i]);
         return true;
       };
       // An open lane follows the one before it, so that pairs of lanes stay together.
@@ -76,7 +75,7 @@ private:
   void add_reorderings() {
     const auto add_orders = [&](Step::Kind kind, unsigned start, unsigned bytes) {
       if (first_byte(wanted_, start) >= start + 4 * bytes) return;
-      const unsigned homely = order_for(start, bytes, true), compact = order_for(start, bytes, false);
+      const unsigned homely = order_for(start, bytes, true), compact = alone_ ? homely : order_for(start, bytes, false);
       if (homely != same_order) add(Step(kind, homely));
       if (compact != same_order && compact != homely) add(Step(kind, compact));
     };
@@ -124,7 +123,8 @@ private:
 
   /// Words that nothing else can order are gathered in halves, and those in pairs.
   void add_fixed() {
-    const bool is_last_resort = is_unary_ && !has_zero_ && moves_words_ && difficulty(wanted_) == tangled_words;
+    const bool is_last_resort =
+        !alone_ && is_unary_ && !has_zero_ && moves_words_ && difficulty(wanted_) == tangled_words;
     const unsigned lane = first_ < half && first_byte(wanted_, half) < register_bytes ? 8 : 4;
     for (const Move& move : fixed_steps())
       add(move.step, is_last_resort && move.step.immediate == lane && move.step.kind == Step::UnpackLow);
@@ -215,7 +215,7 @@ private:
   const Picks& wanted_;
   const Cpu& cpu_;
   const unsigned sources_, first_;
-  const bool has_zero_, is_unary_, moves_words_;
+  const bool alone_, has_zero_, is_unary_, moves_words_;
   const std::optional<Picks> dwords_;
   Moves moves_;
 };
@@ -234,8 +234,8 @@ const Moves& fixed_steps() {
   return steps;
 }
 
-Moves last_steps(const Picks& wanted, const Cpu& cpu) {
-  return LastSteps(wanted, cpu).list();
+Moves last_steps(const Picks& wanted, const Cpu& cpu, bool alone) {
+  return LastSteps(wanted, cpu, alone).list();
 }
 
 } // namespace egc::x86

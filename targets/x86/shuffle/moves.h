@@ -24,8 +24,9 @@ constexpr unsigned tangled_words = 12;
 /// What a plan for them may cost. It only orders the search.
 unsigned guess_cost(const Picks& picks, const Cpu& cpu);
 
-/// Steps that a plan may end in. An Or's picks say which operand supplies each byte.
-Moves last_steps(const Picks& wanted, const Cpu& cpu);
+/// Steps that a plan may end in, or if asked only those that may be the whole of it. An Or's picks say which operand
+/// supplies each byte.
+Moves last_steps(const Picks& wanted, const Cpu& cpu, bool alone);
 
 /// Steps that may stand in for their operands, of which the picks read sources `x` and `y`. These may be the same.
 Moves first_steps(const Picks& wanted, unsigned x, unsigned y, const Cpu& cpu);

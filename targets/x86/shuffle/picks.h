@@ -81,9 +81,12 @@ inline bool demand(Pick& pick, Pick wanted) {
 
 /// What serves as both.
 inline std::optional<Picks> merged(Picks picks, const Picks& other) {
-  for (unsigned i = 0; i < register_bytes; ++i)
-    if (!demand(picks[i], other[i])) return std::nullopt;
-  return picks;
+  Pick clash = 0;
+  for (unsigned i = 0; i < register_bytes; ++i) {
+    clash |= Pick(picks[i] != other[i]) & Pick(picks[i] != open_pick) & Pick(other[i] != open_pick);
+    picks[i] &= other[i];
+  }
+  return clash == 0 ? std::optional(picks) : std::nullopt;
 }
 
 /// The first pick of each lane, if all lanes of so many bytes move whole, from one lane's place to another's.

@@ -191,7 +191,8 @@ private:
   void expand(Problem& problem) {
     --work_left_;
     Options options;
-    const Moves last = last_steps(problem.wanted, cpu_);
+    const bool has_constant = std::ranges::find(problem.uses, Use::Constant) != problem.uses.end();
+    const Moves last = last_steps(problem.wanted, cpu_, problem.bound <= 2 * logic_cost && !has_constant);
     for (const Move& move : last) add_last_step(problem, move, options);
     if (problem.bound <= 2 * logic_cost) return;
     const unsigned sources = sources_in(problem.wanted), low = std::countr_zero(sources);
