@@ -47,7 +47,7 @@ private:
     const run::Buffer* own = trial.after.find(access.space, access.address);
     for (std::uint64_t i = 0; i < reach && !(own && (own->is_variable || own->is_system)); ++i)
       pages_.emplace(run::backing_space(access.space), llvm::alignDown(access.address + i, page_bytes));
-    if (pages_.size() > max_pages) throw run::UndefinedBehaviour("it walks through too much memory to replay");
+    if (pages_.size() > max_pages) throw run::UndefinedBehaviour("it walks through too much memory to replay", 0);
     if (pages_.size() != known) throw NewPage();
     trial.note(access);
   }
