@@ -3,13 +3,12 @@
 #include "core/error.h"
 #include "core/ir/kernel.h"
 #include "isel/data.h"
-#include "isel/insert.h"
 #include "isel/layout.h"
 #include "isel/pipeline.h"
-#include "rules/arithmetic.h"
 #include "targets/evergreen/accesses.h"
 #include "targets/evergreen/encode.h"
 #include "targets/evergreen/print.h"
+#include "targets/evergreen/refusals.h"
 #include "targets/evergreen/schedule.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -28,24 +27,6 @@ constexpr unsigned constant_buffer_bytes = 65536;
 
 Error no_cpu() {
   return Error("r600 needs -mcpu=cypress or -mcpu=redwood");
-}
-
-/// Whether it computes with a `double`, and does not just move its bits or change its sign.
-bool needs_double(const ir::Instruction& instruction, const Library& library) {
-  const Operator& op = instruction.op;
-  if (op.code >= UIToFP && op.code <= FPTrunc) return op[reads_floats(op.code) && op.code != FPExt ? 1 : 2] == 64;
-  if (op.code < primitive_count) return is_float(op.code) && op[1] == 64;
-  const auto variables = library[library.operations[op.code].scope.statics];
-  const auto width = llvm::find_if(variables, [&](const StaticVariable& one) { return library[one.name] == "F"; });
-  return width != variables.end() && op[width - variables.begin()] == 64 && may_give_nan(library, op.code);
-}
-
-void refuse_doubles(const ir::Function& function, const Library& library) {
-  if (llvm::none_of(function.body, [&](const auto& instruction) { return needs_double(instruction, library); })) return;
-  for (const auto [id, is_live] : llvm::enumerate(find_live(function)))
-    if (is_live && needs_double(function.body[id], library))
-      throw Error("'{}' on double is not supported on Evergreen",
-                  library[library.operations[function.body[id].op.code].name]);
 }
 
 /// Where a load reads the inputs, if the constant cache can serve it.
@@ -79,7 +60,7 @@ public:
         {"narrow_bits", 32},
         {"vector_bits", 0},
         {"access_bits", 128},
-        {"throughput_weight", 64},
+        {"throughput_weight", 1024},
         {"latency_weight", 0},
         {"issue_weight", 0},
         {"two_address", 0},
@@ -103,17 +84,7 @@ public:
   }
 
   bool has_atomic(std::string_view operation, const Access& access) const override {
-    constexpr std::string_view integer[] = {"xchg", "add", "sub",  "and",  "or",     "xor",
-                                            "max",  "min", "umax", "umin", "cmpxchg"};
-    const llvm::StringRef kind = llvm::StringRef(operation).split('.').second;
-    const bool is_native = access.bits == 32 && llvm::is_contained(integer, std::string_view(kind));
-    if (access.bits > 32) throw Error("64-bit atomics are not supported on Evergreen");
-    // Its third parameter says whether the result is used.
-    if (access.space != local_space && (!is_native || kind == "cmpxchg" || access.alignment != 0))
-      throw Error(
-          "in global memory, Evergreen has only simple 32-bit atomics whose result is unused; this '{}' is not one",
-          std::string_view(kind));
-    return is_native;
+    return evergreen::has_atomic(operation, access);
   }
 
   void adapt_accesses(Editor& editor) const override {
@@ -126,7 +97,7 @@ public:
   std::vector<Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                        AbiBuilder& builder) const override {
     if (options_.cpu.empty()) throw no_cpu();
-    refuse_doubles(function, library);
+    refuse_missing_floats(function, *this);
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
     if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)

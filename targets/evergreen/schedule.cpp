@@ -65,7 +65,8 @@ private:
     bool is_issued = false, pops = false, is_in_tail = false;
     std::uint32_t position = 0;     // In the low-pressure order.
     std::uint32_t waiting = 0;      // For this many predecessors.
-    std::uint32_t stage = 0;        // The fetches on the longest path to it, itself included.
+    std::uint32_t stage = 0;        // The fetch clauses on the longest path to it, its own included.
+    std::uint32_t next_stage = 0;   // The earliest of a fetch that follows it.
     std::uint32_t deadline = never; // The earliest stage of a fetch that needs it.
     std::uint32_t height = 0;       // The groups on the longest path from it.
   };
@@ -77,10 +78,16 @@ private:
       node.unit = isa_.unit(instruction);
       node.position = position;
       node.waiting = dependences_.predecessors(id).size();
-      for (const InstructionId earlier : dependences_.predecessors(id))
-        node.stage = std::max(node.stage, nodes_[earlier].stage);
+      std::uint32_t next_stage = 1;
+      for (const InstructionId earlier : dependences_.predecessors(id)) {
+        const Node& before = nodes_[earlier];
+        node.stage = std::max(node.stage, before.stage);
+        next_stage = std::max(next_stage, passes_in_clause(earlier, id) ? before.stage : before.next_stage);
+      }
+      if (node.unit == Unit::Fetch) node.stage = next_stage;
+      node.next_stage = node.unit == Unit::None ? next_stage : node.stage + 1;
       if (node.unit == Unit::Fetch) {
-        fetches_left_.resize(std::max<std::size_t>(fetches_left_.size(), ++node.stage + 1));
+        fetches_left_.resize(std::max<std::size_t>(fetches_left_.size(), node.stage + 1));
         ++fetches_left_[node.stage];
       } else if (is_alu(node.unit)) {
         node.channel = result_channel(instruction, code_, isa_);
@@ -99,6 +106,11 @@ private:
       node.height += is_alu(node.unit);
       if (node.unit == Unit::Fetch) node.deadline = node.stage;
     }
+  }
+
+  /// The fetches of a clause run in order, so what only orders them need not end it.
+  bool passes_in_clause(InstructionId earlier, InstructionId later) const {
+    return nodes_[earlier].unit == Unit::Fetch && nodes_[later].unit == Unit::None;
   }
 
   /// Whether an edge only says that a register is read before it is written again, which one group can do.
@@ -161,11 +173,20 @@ private:
 
   /// Lets its successors go, and passes the instructions that only order others.
   void complete(InstructionId id) {
-    while (true) {
-      for (const InstructionId later : dependences_.successors(id))
-        if (!may_share_group(id, later) && !nodes_[id].is_in_tail && --nodes_[later].waiting == 0) make_ready(later);
-      if (ready_marks_.empty()) return;
-      issue(id = ready_marks_.pop_back_val());
+    for (const InstructionId later : dependences_.successors(id))
+      if (!may_share_group(id, later) && !passes_in_clause(id, later) && !nodes_[id].is_in_tail) release(later);
+    pass_marks();
+  }
+
+  void release(InstructionId id) {
+    if (--nodes_[id].waiting == 0) make_ready(id);
+  }
+
+  void pass_marks() {
+    while (!ready_marks_.empty()) {
+      const InstructionId mark = ready_marks_.pop_back_val();
+      issue(mark);
+      for (const InstructionId later : dependences_.successors(mark)) release(later);
     }
   }
 
@@ -190,6 +211,11 @@ private:
       --fetches_left_[nodes_[id].stage];
       clause.push_back(id);
       issue(id);
+      for (const InstructionId later : dependences_.successors(id))
+        if (passes_in_clause(id, later)) release(later);
+      if (ready_marks_.empty()) continue;
+      pass_marks();
+      i = ready_fetches_.size();
     }
     // A fetch cannot take its address from another of its clause.
     for (const InstructionId id : clause) complete(id);

@@ -9,12 +9,12 @@ using namespace egc;
 
 namespace {
 
-/// The complaint about a kernel's body, or "" if there is none.
-doctest::String complaint(const std::string& body, bool assume_end = false) {
+/// The complaint about a kernel's body with 8 rows and 2 stack entries, or "" if there is none.
+doctest::String complaint(const std::string& body, bool assume_end = false, bool has_erratum = false) {
   const auto target = evergreen::backend().make_target(evergreen::library(), {"r600--", "cypress"});
-  const evergreen::Listing listing(*target, ".long 166100\n.long 8\nk:\n" + body);
+  const evergreen::Listing listing(*target, ".long 166100\n.long 520\nk:\n" + body);
   try {
-    evergreen::check_kernel(listing.read("k"), assume_end);
+    evergreen::check_kernel(listing.read("k"), assume_end, has_erratum);
   } catch (const Error& error) {
     return error.what();
   }
@@ -98,6 +98,33 @@ TEST_CASE("the checker refuses clauses that are too long, miscounted or misplace
   CHECK(complaint(fetches(2) + fetch + "VTX_READ_8 T2.X, T1.X, 0, #1") == Contains("same clause"));
   CHECK(complaint(fetches(1) + "VTX_READ_8 T2.X, T1.Y, 0, #1") == Contains("channel X"));
   CHECK(complaint("TEX 0 @3\nCF_END\nPAD\nFetch clause starting at 3:\n" + fetch) == Contains("even"));
+}
+
+TEST_CASE("the checker refuses misplaced tests, predicates and relative registers") {
+  const std::string test = "PRED_SETE_INT * Pred,PredicateBit (MASKED), T0.X, 1",
+                    relative = "MOV * T1.X, T(0 + AR.x).W+";
+  CHECK(alu_complaint({test, "MOV * T0.X, 1, Pred_sel_one"}) == "");
+  CHECK(alu_complaint({"MOV * T0.X, 1, Pred_sel_one"}) == Contains("not set the predicate"));
+  CHECK(alu_complaint({"PRED_SETE_INT * ExecMask,PredicateBit (MASKED), T0.X, 1"}) == Contains("nothing has pushed"));
+  CHECK(alu_complaint({"PRED_SETE_INT * ExecMask,PredicateBit (MASKED), T0.X, 1", test}) == Contains("last group"));
+  CHECK(alu_complaint({"MOVA_INT * AR.x (MASKED), T0.X", relative}) == "");
+  CHECK(alu_complaint({relative}) == Contains("AR.x must be set"));
+}
+
+TEST_CASE("the checker follows the stack") {
+  CHECK(complaint("PUSH @1 POP:1\nJUMP @2 POP:0\nELSE @4 POP:1\nPOP @4 POP:1\nCF_END") == "");
+  CHECK(complaint("PUSH @1 POP:1\nJUMP @3 POP:0\nPOP @3 POP:1\nCF_END") == Contains("where the lanes meet"));
+  CHECK(complaint("PUSH @1 POP:1\nCF_END") == Contains("stack in use"));
+  CHECK(complaint("LOOP_START_DX10 @3\nLOOP_BREAK @2\nEND_LOOP @1\nCF_END") == "");
+  CHECK(complaint("LOOP_START_DX10 @2\nLOOP_BREAK @2\nEND_LOOP @1\nCF_END") == Contains("just after the other"));
+  CHECK(complaint("LOOP_BREAK @1\nCF_END") == Contains("in no loop"));
+  CHECK(complaint("LOOP_START_DX10 @0\nLOOP_START_DX10 @0\nPUSH @3 POP:1\nCF_END") == Contains("more stack"));
+
+  const std::string deep = "PUSH @1 POP:1\nPUSH @2 POP:1\nPUSH @3 POP:1\nALU_PUSH_BEFORE 0, @9, KC0[], KC1[]\n"
+                           "POP @5 POP:1\nPOP @6 POP:1\nPOP @7 POP:1\nPOP @8 POP:1\nCF_END\n"
+                           "ALU clause starting at 9:\nMOV * T0.X, 1";
+  CHECK(complaint(deep) == "");
+  CHECK(complaint(deep, false, true) == Contains("three quarters"));
 }
 
 TEST_CASE("llc's trailing RETURN is an end only if assumed") {

@@ -23,6 +23,7 @@ TEST_CASE("each instruction is seen in llc's code that is proved, or the docs li
   const std::string unseen = page.substr(page.find("## Not seen in llc's code"));
   const Library& library = evergreen::library();
   for (const Form& form : library.forms) {
+    if (form.alias || library.operations[form.instruction].modifies != Operation::Nothing) continue;
     std::string mnemonic(library[library[form.text][0].text]);
     while (mnemonic.ends_with(' ')) mnemonic.pop_back();
     const bool is_seen = occurrences(assembly, " " + mnemonic + " ") + occurrences(assembly, "\t" + mnemonic + " ") > 0;

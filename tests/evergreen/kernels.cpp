@@ -45,6 +45,31 @@ std::string instruction_sampler() {
   add("i32", "i32", "%r = call i32 @llvm.fshr(i32 %a, i32 %b, i32 %a)");
   add("i32", "i64", "%x = sext i32 %a to i64\n%y = sext i32 %b to i64\n%r = mul i64 %x, %y");
   add("i32", "i32", "%c = add i32 %a, %b\n%x = xor i32 %a, %b\n%y = and i32 %x, %c\n%r = xor i32 %y, %b");
+  add("i32", "i64",
+      "%x = and i32 %a, 16777215\n%y = and i32 %b, 16777215\n%v = zext i32 %x to i64\n%w = zext i32 %y to i64\n%r = "
+      "mul i64 %v, %w");
+  for (const std::string op : {"fadd", "fmul"}) add("float", "float", "%r = " + op + " float %a, %b");
+  for (const std::string op : {"floor", "ceil", "rint"})
+    add("float", "float", "%r = call float @llvm." + op + "(float %a)");
+  for (const std::string op : {"minnum", "maxnum"})
+    add("float", "float", "%r = call float @llvm." + op + "(float %a, float %b)");
+  add("float", "float", "%r = call float @llvm.fmuladd(float %a, float %b, float %a)");
+  add("float", "float", "%c = fcmp olt float %a, %b\n%r = select i1 %c, float %a, float %b");
+  for (const std::string order : {"oeq", "une", "ogt", "oge"}) {
+    const std::string test = "%c = fcmp " + order + " float %a, ";
+    add("float", "i32", test + "%b\n%r = sext i1 %c to i32");
+    add("float", "float", test + "%b\n%r = select i1 %c, float 1.0, float 0.0");
+    add("float", "float", test + "0.0\n%r = select i1 %c, float %b, float 5.0");
+  }
+  for (const std::string kind : {"add", "sub", "and", "or", "xor", "min", "max", "umin", "umax", "xchg"})
+    ir += fmt::format(R"(
+define amdgpu_kernel void @k{0}(ptr addrspace(1) %out, ptr addrspace(3) %p, i32 %x) {{
+  %old = atomicrmw {1} ptr addrspace(3) %p, i32 %x monotonic
+  %unused = atomicrmw {1} ptr addrspace(3) %p, i32 5 monotonic
+  store i32 %old, ptr addrspace(1) %out
+  ret void
+}})",
+                      count++, kind);
   for (const char* type : {"i8", "i16"})
     for (const char* extend : {"zext", "sext"})
       ir += fmt::format(R"(

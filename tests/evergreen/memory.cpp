@@ -112,13 +112,89 @@ TEST_CASE("every kernel ends properly") {
   }
 }
 
+TEST_CASE("private arrays are indexed in registers, at every size and alignment") {
+  std::string ir;
+  for (const auto& [type, alignment] : {std::pair{"i32", 4}, {"i8", 1}, {"i16", 2}, {"i32", 1}, {"i24", 4}, {"i64", 4}})
+    ir += fmt::format(R"(
+define amdgpu_kernel void @"{0} {1}"(ptr addrspace(1) %out, i32 %i, i32 %j, {0} %x) {{
+  %array = alloca [160 x i8], align 4, addrspace(5)
+  call void @llvm.memset(ptr addrspace(5) align 4 %array, i8 90, i32 160, i1 false)
+  %near = and i32 %i, 7
+  %far = and i32 %j, 31
+  %to = getelementptr [{1} x i8], ptr addrspace(5) %array, i32 %near
+  %from = getelementptr [{1} x i8], ptr addrspace(5) %array, i32 %far
+  store {0} %x, ptr addrspace(5) %to, align {1}
+  %v = load {0}, ptr addrspace(5) %from, align {1}
+  store {0} %v, ptr addrspace(1) %out
+  ret void
+}})",
+                      type, alignment);
+  CHECK(occurrences(check_egc(ir), "MOVA_INT") >= 12);
+}
+
+TEST_CASE("constant variables, arguments by reference and implicit arguments each have their buffer") {
+  const std::string assembly = check_egc(R"(
+@"a, table" = internal addrspace(4) constant [4 x i32] [i32 1, i32 20, i32 300, i32 4000]
+define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(4) %in, ptr addrspace(4) byref([4 x i32]) align 4 %by, i32 %i) {
+  %index = and i32 %i, 3
+  %implicit = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()
+  %p = getelementptr i32, ptr addrspace(4) @"a, table", i32 %index
+  %q = getelementptr i32, ptr addrspace(4) %by, i32 %index
+  %r = getelementptr i32, ptr addrspace(7) %implicit, i32 1
+  %a = load i32, ptr addrspace(4) %p
+  %b = load i32, ptr addrspace(4) %q
+  %c = load i32, ptr addrspace(7) %r
+  %d = load i32, ptr addrspace(4) %in
+  %ab = add i32 %a, %b
+  %cd = xor i32 %c, %d
+  %sum = sub i32 %ab, %cd
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+})");
+  for (const char* buffer : {", #1", ", #2", ", #3"}) CHECK(occurrences(assembly, buffer) == 1);
+}
+
+TEST_CASE("local variables lie below the local buffers, and a barrier waits for stores") {
+  const std::string assembly = check_egc(R"(
+@shared = internal addrspace(3) global [128 x i32] poison
+define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %total, ptr addrspace(3) %count) {
+  %id = call i32 @llvm.r600.read.tidig.x()
+  %own = getelementptr i32, ptr addrspace(3) @shared, i32 %id
+  store i32 %id, ptr addrspace(3) %own
+  %old = atomicrmw nand ptr addrspace(3) %own, i32 6 monotonic
+  %unused = atomicrmw add ptr addrspace(3) %count, i32 %old monotonic
+  %also_unused = atomicrmw umax ptr addrspace(1) %total, i32 %id monotonic
+  call void @llvm.r600.group.barrier()
+  %half = lshr i32 %id, 1
+  %other = getelementptr i32, ptr addrspace(3) @shared, i32 %half
+  %v = load i32, ptr addrspace(3) %other
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %v, ptr addrspace(1) %to
+  ret void
+})");
+  CHECK(occurrences(assembly, "\t.long\t128\n") == 1);
+  CHECK(occurrences(assembly, "WAIT_ACK") == 1);
+}
+
 TEST_CASE("what Evergreen cannot do is refused by name") {
-  const char* const empty = "define amdgpu_kernel void @f() { ret void }";
-  CHECK_THROWS_WITH(compile_with_egc(empty, evergreen("cayman")), doctest::Contains("cayman"));
+  const auto refuses = [](const std::string& body, const char* complaint, const char* cpu = "cypress") {
+    const std::string ir = "@table = addrspace(4) constant i32 7\n"
+                           "define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(2) %region, ptr "
+                           "addrspace(4) %in, i32 %i, float %x) {\n" +
+                           body + "\nstore i32 %r, ptr addrspace(1) %out\nret void }";
+    CHECK_THROWS_WITH(compile_with_egc(ir, evergreen(cpu)), doctest::Contains(complaint));
+  };
+  refuses("%r = add i32 %i, 1", "cayman", "cayman");
+  refuses("%r = load i32, ptr addrspace(2) %region", "address space 2");
+  refuses("%d = fpext float %x to double\n%r = fptosi double %d to i32", "on double");
+  refuses("%y = call float @llvm.fma(float %x, float %x, float %x)\n%r = bitcast float %y to i32", "'fma'", "redwood");
+  refuses("%r = atomicrmw add ptr addrspace(1) %out, i32 %i monotonic", "atomic 'add'");
+  refuses("%c = icmp eq i32 %i, 0\n%p = select i1 %c, ptr addrspace(4) @table, ptr addrspace(4) %in\n"
+          "%r = load i32, ptr addrspace(4) %p",
+          "mixed with others");
+  refuses("%a = alloca [97 x i32], addrspace(5)\n%p = getelementptr i32, ptr addrspace(5) %a, i32 %i\n"
+          "%r = load i32, ptr addrspace(5) %p",
+          "private arrays take 388 bytes");
   CHECK_THROWS_WITH(compile_with_egc("define i32 @f(i32 %x) { ret i32 %x }", evergreen()),
-                    doctest::Contains("only kernels"));
-  CHECK_THROWS_WITH(compile_with_egc("define amdgpu_kernel void @f(ptr addrspace(2) %p) {\n"
-                                     "store i8 0, ptr addrspace(2) %p\nret void }",
-                                     evergreen()),
-                    doctest::Contains("address space 2"));
+                    doctest::Contains("no function is a kernel"));
 }

@@ -58,6 +58,7 @@ TEST_CASE("libclc's mathematical functions agree with the host's") {
     check_functions<float>("float", target(plain_triple, cpu), 1e-6);
     check_functions<double>("double", target(plain_triple, cpu), 1e-14);
   }
+  for (const char* cpu : {"cypress", "redwood"}) check_functions<float>("float", target(evergreen_triple, cpu), 1e-6);
 }
 
 } // namespace egc::test

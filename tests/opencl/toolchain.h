@@ -4,7 +4,7 @@
 
 namespace egc::test {
 
-constexpr const char *plain_triple = "amdgcn--", *hsa_triple = "amdgcn-amd-amdhsa";
+constexpr const char *plain_triple = "amdgcn--", *hsa_triple = "amdgcn-amd-amdhsa", *evergreen_triple = "r600--";
 
 /// The text of a kernel in examples/opencl/.
 std::string example_source(std::string_view name);
