@@ -74,7 +74,7 @@ struct Saturator::Replacement {
 };
 
 Saturator::Saturator(ValueGraph& graph, CostModel& costs)
-    : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target) {
+    : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target), vector_bits_(costs.target.setting("vector_bits")) {
   for (const Location& location : library_.locations)
     if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
 }
@@ -274,14 +274,14 @@ bool Saturator::apply(const Match& match, NodeId node) {
 }
 
 /// True if the node now has a way to become instructions.
-bool Saturator::apply_all(RuleKind kind, NodeId node) {
+bool Saturator::apply_all(RuleKind kind, NodeId node, bool selects) {
   if (!matcher_.has_rules(kind, graph_.node(node).op)) return false;
   matches_.clear();
   matcher_.find_all(kind, graph_.key(node), matches_);
   bool handled = false;
   for (const Match& match : matches_) {
     if (kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]))
-      handled |= apply(match, node);
+      handled |= selects && apply(match, node);
     // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
     else if (fuel_-- > 0 && size_of_class(graph_, node) < crowded_class / 2)
       apply(match, node);
@@ -309,6 +309,7 @@ void Saturator::need(ClassId id) {
 void Saturator::need_viewed(NodeId id) {
   const Node node = graph_.node(id);
   if (node.state != Node::Listed) return;
+  if (std::exchange(progress(id).unselected, false)) return process(id);
   const Operator op = operator_of(node);
   if (is_view(node) && (node.op == Slice ? op[3] : node.op == Concat ? op[0] : 0) % smallest_unit_ == 0)
     for (const ClassId child : graph_.children(node)) need(child);
@@ -396,6 +397,11 @@ void Saturator::process(NodeId id) {
     }
   }
 
+  progress(id).unselected = !graph_.facts(owner).is_needed && can_wait(id);
+  if (progress(id).unselected) {
+    apply_all(RuleKind::Optional, id, false);
+    return;
+  }
   const bool selected = apply_all(RuleKind::Select, id);
   const bool handled = apply_all(RuleKind::Optional, id) || selected;
   if (progress(id).tried != RuleKind::Simplify) return;
@@ -405,6 +411,16 @@ void Saturator::process(NodeId id) {
     need_viewed(id);
   else if (!is_view(graph_.node(id)) && std::exchange(progress(id).postponed, false))
     lower(id);
+}
+
+/// An operation on vectors lowers to many nodes, and an idiom often leaves it unused.
+bool Saturator::can_wait(NodeId id) const {
+  const Node& node = graph_.node(id);
+  const auto is_vector = [&](ClassId value) { return graph_.facts(value).bits == vector_bits_; };
+  const Parameters sizes = operator_of(node).parameters;
+  const bool is_scalar = sizes[0] == 1 || sizes[0] == vector_bits_;
+  if (vector_bits_ == 0 || is_view(node) || is_scalar) return false;
+  return is_vector(graph_.class_of(id)) || (node.op >= primitive_count && std::ranges::any_of(graph_.children(node), is_vector));
 }
 
 /// Tries the kinds of rule not yet tried, until one applies.

@@ -45,6 +45,7 @@ private:
     Stage stage = Fresh;
     RuleKind tried = RuleKind::Simplify; // The last kind tried.
     bool simplified = false;             // No simplification has yet to see its operands as they are.
+    bool unselected = false;             // It is to be matched with instructions once its class is needed.
     bool postponed = false;              // It is to be lowered once its class is needed.
     bool retried = false;                // It has been matched again for want of a cover.
     bool pinned = false;                 // It simplifies to its own class, which it is there to implement.
@@ -62,7 +63,7 @@ private:
   ClassId build(Replacement& replacement, ExprId id, Goal goal);
   ClassId add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal);
   bool apply(const Match& match, NodeId node);
-  bool apply_all(RuleKind kind, NodeId node);
+  bool apply_all(RuleKind kind, NodeId node, bool selects = true);
 
   Progress& progress(NodeId id);
   void activate(ClassId id);
@@ -72,6 +73,7 @@ private:
   void run();
   void reopen_twin(NodeId removed);
   void process(NodeId id);
+  bool can_wait(NodeId id) const;
   void lower(NodeId id);
   bool may_retry(NodeId id) const;
 
@@ -81,7 +83,7 @@ private:
   RuleMatcher matcher_;
   std::vector<Progress> progress_;
   std::vector<NodeId> stack_, newly_needed_, unlowered_;
-  unsigned smallest_unit_ = ~0U;
+  unsigned smallest_unit_ = ~0U, vector_bits_;
   std::vector<Match> matches_;
   std::vector<Rewrite>* rewrites_ = nullptr;
   std::int64_t fuel_ = 0;
