@@ -74,7 +74,8 @@ struct Saturator::Replacement {
 };
 
 Saturator::Saturator(ValueGraph& graph, CostModel& costs)
-    : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target), vector_bits_(costs.target.setting("vector_bits")) {
+    : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target),
+      vector_bits_(costs.target.setting("vector_bits")) {
   for (const Location& location : library_.locations)
     if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
 }
@@ -419,8 +420,11 @@ bool Saturator::can_wait(NodeId id) const {
   const auto is_vector = [&](ClassId value) { return graph_.facts(value).bits == vector_bits_; };
   const Parameters sizes = operator_of(node).parameters;
   const bool is_scalar = sizes[0] == 1 || sizes[0] == vector_bits_;
-  if (vector_bits_ == 0 || is_view(node) || is_scalar) return false;
-  return is_vector(graph_.class_of(id)) || (node.op >= primitive_count && std::ranges::any_of(graph_.children(node), is_vector));
+  // A mask's users look for its lowered forms.
+  const bool is_mask = graph_.facts(graph_.class_of(id)).bits == sizes[0];
+  if (vector_bits_ == 0 || is_view(node) || is_scalar || is_mask) return false;
+  return is_vector(graph_.class_of(id)) ||
+         (node.op >= primitive_count && std::ranges::any_of(graph_.children(node), is_vector));
 }
 
 /// Tries the kinds of rule not yet tried, until one applies.
