@@ -1,5 +1,6 @@
 // What LLVM's float instructions and intrinsics become.
 
+#include "core/float_format.h"
 #include "core/ir/translator.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -35,7 +36,7 @@ bool is_for_evergreen(const llvm::Function& source) {
 
 /// How far from the exact result the source lets an operation be.
 float allowed_error(std::string_view name, const Llvm& source) {
-  const bool is_library = name.starts_with("math.");
+  const bool is_library = name.starts_with("math.") || name.starts_with("libm.");
   if (!is_library && name != "fdiv" && name != "sqrt" && name != "rsqrt") return 0;
   if (source.hasApproxFunc()) return any_error;
   const float stated = llvm::cast<llvm::FPMathOperator>(source).getFPAccuracy();
@@ -223,6 +224,20 @@ private:
            t_.resolve_("rsqrt.ulp2", {&lane, 1}, lane);
   }
 
+  /// `(x + a) + b` as `x + (a + b)`, and the same for products.
+  std::optional<ValueId> with_constants_joined() {
+    const auto* inner = dyn_cast<Llvm>(source_.getOperand(0));
+    const auto may_regroup = [&](const Llvm* step) {
+      return step != nullptr && step->getOpcode() == source_.getOpcode() && step->isAssociative() &&
+             llvm::isa<llvm::Constant>(step->getOperand(1));
+    };
+    if (!may_regroup(&source_) || !may_regroup(inner)) return std::nullopt;
+    const std::string_view name = source_.getOpcodeName();
+    const Type type = t_.type_of(&source_);
+    const Typed joined = apply(name, {typed(inner->getOperand(1)), operand(1)}, type);
+    return apply(name, {typed(inner->getOperand(0)), joined}, type, flags_).id;
+  }
+
   /// An operation with its neutral element need not quieten a NaN, though it must flush a denormal.
   ValueId arithmetic() {
     using namespace llvm::PatternMatch;
@@ -232,12 +247,14 @@ private:
     const bool negates = is(m_FNeg(m_Value(kept)));
     const bool is_neutral = negates || is(m_c_FAdd(m_Value(kept), m_NegZeroFP())) ||
                             is(m_FSub(m_Value(kept), m_PosZeroFP())) || is(m_c_FMul(m_Value(kept), m_FPOne())) ||
-                            is(m_FDiv(m_Value(kept), m_FPOne()));
+                            is(m_FDiv(m_Value(kept), m_FPOne())) ||
+ (source_.hasNoSignedZeros() && is(m_c_FAdd(m_Value(kept), m_PosZeroFP())));
     if (is_neutral && !stated_mode(*source_.getFunction()).flushes(type.width))
       return apply("canonicalize.any", negated_if(negates, typed(kept)), type, flags_).id;
     if (const llvm::Value* square = nullptr;
         is(m_FDiv(m_FPOne(), m_Sqrt(m_Value(square)))) && may_estimate_inverse_root())
       return apply("rsqrt", typed(square), type, flags_).id;
+    if (const auto regrouped = with_constants_joined()) return *regrouped;
     const bool is_sum = source_.getOpcode() == Llvm::FAdd || source_.getOpcode() == Llvm::FSub;
     return is_sum ? sum().id : on_operands(source_.getOpcodeName());
   }
@@ -284,13 +301,41 @@ private:
     return apply(name, value, value.type, flags_).id;
   }
 
+  /// A call if the target has the C library, and otherwise an operation that its rules compute.
+  std::string elementary(std::string_view name) const {
+    const Type single{Type::Float, false, 1, 32};
+    return std::string(t_.resolve_("libm.exp", {&single, 1}, single) ? "libm." : "math.").append(name);
+  }
+
+  /// In place of a call, a small constant exponent takes a few products.
+  ValueId integer_power() {
+    constexpr unsigned most_exponent_bits = 8;
+    const std::string name = elementary("powi");
+    const Type type = t_.type_of(&source_);
+    const auto* known = dyn_cast<llvm::ConstantInt>(source_.getOperand(1));
+    if (!name.starts_with("libm.") || known == nullptr || !known->getValue().isSignedIntN(most_exponent_bits))
+      return apply(name, {operand(0), exponent()}, type, flags_).id;
+    const Typed one = number(FloatFormat(type.width).one(), type);
+    std::optional<Typed> power;
+    Typed square = operand(0);
+    for (std::uint64_t rest = std::abs(known->getSExtValue()); rest != 0; rest /= 2) {
+      if (rest % 2 != 0) power = power ? apply("fmul", {*power, square}, type) : square;
+      if (rest > 1) square = apply("fmul", {square, square}, type);
+    }
+    return (known->isNegative() ? apply("fdiv", {one, power.value_or(one)}, type) : power.value_or(one)).id;
+  }
+
   ValueId to_integer(std::string_view rounding) {
     return apply("fptosi", Typed{unary(rounding), operand(0).type}, t_.type_of(&source_)).id;
   }
 
-  /// In the order of the lanes, which is always allowed.
+  /// A vector's halves are combined where the order is free and the target gains; otherwise its lanes, in order.
   ValueId reduce(std::string_view name, bool has_start) {
-    const Typed vector = operand(has_start ? 1 : 0);
+    Typed vector = operand(has_start ? 1 : 0);
+    const Type single{Type::Float, false, 1, 32};
+    const bool halves = (!has_start || source_.hasAllowReassoc()) && t_.resolve_("minnum.packed", {{single, single}}, single);
+    for (unsigned half = vector.type.lanes / 2; halves && vector.type.lanes % 2 == 0; half /= 2)
+      vector = apply(name, {lanes(vector, 0, half), lanes(vector, half, half)}, with_lanes(vector.type, half), flags_);
     Typed total = has_start ? operand(0) : lanes(vector, 0);
     for (unsigned i = has_start ? 0 : 1; i < vector.type.lanes; ++i)
       total = apply(name, {total, lanes(vector, i)}, total.type, flags_);
@@ -309,12 +354,12 @@ private:
     case intrinsic::lround:
     case intrinsic::llround: return {to_integer("round")};
     case intrinsic::ldexp: return {apply(name, {operand(0), exponent()}, t_.type_of(&source_), flags_).id};
-    case intrinsic::powi: return {apply("math.powi", {operand(0), exponent()}, t_.type_of(&source_), flags_).id};
+    case intrinsic::powi: return {integer_power()};
     case intrinsic::bswap: // These too are declared only for short vectors.
     case intrinsic::bitreverse: return {on_operands(name)};
     case intrinsic::frexp: return decompose();
     case intrinsic::arithmetic_fence: return {operand(0).id};
-    case intrinsic::sincos: return {unary("math.sin"), unary("math.cos")};
+    case intrinsic::sincos: return {unary(elementary("sin")), unary(elementary("cos"))};
     case intrinsic::exp:
     case intrinsic::exp2:
     case intrinsic::exp10:
@@ -323,7 +368,15 @@ private:
     case intrinsic::log10:
     case intrinsic::sin:
     case intrinsic::cos:
-    case intrinsic::pow: return {on_operands(std::string("math.").append(name))};
+    case intrinsic::tan:
+    case intrinsic::asin:
+    case intrinsic::acos:
+    case intrinsic::atan:
+    case intrinsic::atan2:
+    case intrinsic::sinh:
+    case intrinsic::cosh:
+    case intrinsic::tanh:
+    case intrinsic::pow: return {on_operands(elementary(name))};
     case intrinsic::vector_reduce_fadd: return {reduce("fadd", true)};
     case intrinsic::vector_reduce_fmul: return {reduce("fmul", true)};
     case intrinsic::vector_reduce_fmin: return {reduce("minnum", false)};

@@ -1,4 +1,5 @@
 #include "isel/prepare/passes.h"
+#include "rules/libm.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,7 +16,7 @@ constexpr unsigned clause_limit = 32;
 bool is_quick(Opcode code, const Library& library) {
   static constexpr Primitive slow[] = {UDiv, SDiv, URem, SRem, FDiv, FRem, FSqrt, FExp2, FLog2, FSin, FCos};
   if (code < primitive_count) return !llvm::is_contained(slow, code);
-  return llvm::all_of(library[library.operations[code].scope.exprs],
+  return !is_in_libm(library, code) && llvm::all_of(library[library.operations[code].scope.exprs],
                       [&](const Expr& expr) { return expr.kind != ExprKind::Apply || is_quick(expr.op, library); });
 }
 

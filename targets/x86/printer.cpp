@@ -32,6 +32,7 @@ public:
       const Ending& ending = endings[block];
       if (instruction.role == MachineInstruction::Entry && ending.has_label)
         out_ += fmt::format("{}{}:\n", ending.is_loop_header ? "\t.p2align\t4\n" : "", label(block));
+      if (code.blocks[block].loop_depth > 0) break_false_dependence(instruction);
       const std::size_t start = out_.size();
       print(instruction);
       if (&instruction == frame_.tail_call()) {
@@ -87,6 +88,17 @@ private:
 
   std::string new_label() { return fmt::format(".Lskip{}_{}", number_, skip_count_++); }
  std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+
+  /// Keeps an instruction from waiting for an earlier turn of its loop, only to keep lanes that nothing reads.
+  void break_false_dependence(const MachineInstruction& instruction) {
+    if (instruction.role != MachineInstruction::Real || (library_.forms[instruction.form].tags & merges_) == 0) return;
+    const MachineOperand& result = instruction.results[0];
+    const auto is_read = [&](const MachineOperand& input) {
+      return input.kind == MachineOperand::Registers && input.location == result.location && input.reg == result.reg;
+    };
+    if (std::ranges::none_of(instruction.inputs, is_read))
+      out_ += fmt::format("\txorps\t{0}, {0}\n", place(result.location, result.reg));
+  }
 
   void print_jump_if(unsigned code, const std::string& target) {
     if (code == if_floats_equal)
@@ -221,7 +233,7 @@ private:
   const Library& library_;
   const Locations& locations_;
   std::string& out_;
-  const std::uint64_t conditional_ = library_.tag("conditional");
+  const std::uint64_t conditional_ = library_.tag("conditional"), merges_ = library_.tag("merges");
   std::vector<llvm::APInt> pool_;
   Skip skip_;
   unsigned skip_count_ = 0;

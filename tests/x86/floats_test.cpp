@@ -1,7 +1,9 @@
 #include "tests/x86/support.h"
+#include "verify/x86/shared_object.h"
 
 #include <doctest/doctest.h>
-#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
 
 namespace egc::test::x86 {
 
@@ -95,6 +97,89 @@ TEST_CASE("float conversions") {
   }
   for (const char* name : {"lrint", "lround"}) add_cast(functions, name, "double", "i64");
   check_on_both_cpus(functions);
+}
+
+TEST_CASE("float classes, reductions and what fast-math flags allow") {
+  Functions functions;
+  for (const char* classes : {"3", "96", "264", "504", "516", "28"})
+    add_each(functions, "class", "{1}", fmt::format("%r = call {{1}} @llvm.is.fpclass({{0}} %a, i32 {})", classes));
+  for (const std::string flags : {"nsz", "nnan nsz"})
+    add_each(functions, "loose maximum", "{0}", "%r = call " + flags + " {0} @llvm.maxnum({0} %a, {0} %b)");
+  add_each(functions, "fmuladd", "{0}", "%r = call {0} @llvm.fmuladd({0} %a, {0} {3}, {0} %c)");
+  for (const std::string type : {"<8 x float>", "<6 x float>"}) {
+    functions.add("sum", "float", "float %s, " + type + " %a",
+                  "%r = call float @llvm.vector.reduce.fadd(float %s, " + type + " %a)");
+    functions.add("least", "float", type + " %a", "%r = call float @llvm.vector.reduce.fminimum(" + type + " %a)");
+  }
+  check_on_both_cpus(functions);
+}
+
+TEST_CASE("float instructions are chosen for whole idioms") {
+  const auto of_vectors = [](std::string_view body) {
+    return selected(fmt::format("define <4 x float> @f(<4 x float> %a, <4 x float> %b) {{\n{}\nret <4 x float> %r }}", body), "", cpu("penryn"));
+  };
+  const std::string both = "%s = fsub <4 x float> %a, %b\n%t = fadd <4 x float> %a, %b\n%r = shufflevector <4 x float> %s, <4 x float> ";
+  CHECK(of_vectors(both + "%t, <4 x i32> <i32 0, i32 5, i32 2, i32 7>") == Mnemonics{"addsubps"});
+  CHECK(of_vectors(both + "%a, <4 x i32> <i32 0, i32 5, i32 6, i32 7>") == Mnemonics{"subss"});
+  CHECK(of_vectors("%c = fcmp ule <4 x float> %a, %b\n%r = select <4 x i1> %c, <4 x float> %b, <4 x float> %a") == Mnemonics{"maxps"});
+  CHECK(of_vectors("%r = fdiv arcp <4 x float> %a, splat (float 3.0)") == Mnemonics{"mulps"});
+  CHECK(of_vectors("%s = fadd fast <4 x float> %a, splat (float 3.0)\n%r = fadd fast <4 x float> %s, splat (float 4.0)") == Mnemonics{"addps"});
+  CHECK(selected("define i64 @f(double %a) { %r = call i64 @llvm.lrint(double %a)\n ret i64 %r }") == Mnemonics{"cvtsd2si"});
+}
+
+TEST_CASE("a conversion in a loop does not wait for the last turn") {
+  const std::string assembly = compile_with_egc(R"(define void @f(ptr %p) { entry:
+    br label %loop
+  loop:
+    %i = phi i64 [0, %entry], [%next, %loop]
+    %x = sitofp i64 %i to double
+    store volatile double %x, ptr %p
+    %next = add i64 %i, 1
+    %again = icmp ult i64 %next, 9
+    br i1 %again, label %loop, label %end
+  end:
+    ret void })", cpu("x86-64"));
+  CHECK(assembly.find("xorps\t%xmm0, %xmm0\n\tcvtsi2sd") != std::string::npos);
+}
+
+TEST_CASE("inexact functions give what the host's library does") {
+  using Unary = double(double);
+  const std::pair<std::string, Unary*> unary[] = {
+      {"exp", std::exp},   {"exp2", std::exp2}, {"exp10", ::exp10},  {"log", std::log},   {"log2", std::log2},
+      {"log10", std::log10}, {"sin", std::sin},   {"cos", std::cos},   {"tan", std::tan},   {"asin", std::asin},
+      {"acos", std::acos}, {"atan", std::atan}, {"sinh", std::sinh}, {"cosh", std::cosh}, {"tanh", std::tanh}};
+  std::string ir;
+  const auto define = [&](std::string_view name, std::string_view type, std::string_view call) {
+    ir += fmt::format("define {1} @{0}.{1}({1} %a) {{ %r = call {1} {2}\n ret {1} %r }}\n", name, type, call);
+  };
+  for (const auto& [name, host] : unary)
+    for (const char* type : {"float", "double"}) define(name, type, fmt::format("@llvm.{}({} %a)", name, type));
+  define("pow", "double", "@llvm.pow(double %a, double 2.5)");
+  define("atan2", "double", "@llvm.atan2(double %a, double 2.5)");
+  define("powi", "double", "@llvm.powi(double %a, i32 -5)");
+  define("long.powi", "double", "@llvm.powi(double %a, i32 300)");
+  define("constant", "double", "@llvm.tan(double 0.5)");
+  const run::SharedObject code(compile_with_egc(ir, cpu("x86-64")), "");
+  const auto at_a_half = [&](const std::string& name) { return code.find<Unary>(name + ".double")(0.5); };
+  for (const auto& [name, host] : unary) {
+    CHECK(at_a_half(name) == host(0.5));
+    CHECK(code.find<float(float)>(name + ".float")(0.5F) == doctest::Approx(host(0.5)));
+  }
+  CHECK(at_a_half("pow") == doctest::Approx(std::pow(0.5, 2.5)));
+  CHECK(at_a_half("atan2") == doctest::Approx(std::atan2(0.5, 2.5)));
+  CHECK(at_a_half("powi") == 32);
+  CHECK(at_a_half("long.powi") == 0x1p-300);
+  CHECK(at_a_half("constant") == at_a_half("tan"));
+}
+
+TEST_CASE("a call is a jump only where nothing follows it") {
+  const auto ending_in = [](std::string_view last, std::string_view attributes = "") {
+    return mnemonics(compile_with_egc(
+        fmt::format("define double @f(double %a, double %b) {} {{ %r = frem double %a, %b\n{} }}", attributes, last), cpu("x86-64")));
+  };
+  CHECK(ending_in("ret double %r") == Mnemonics{"jmp"});
+  CHECK(ending_in("ret double %r", R"("disable-tail-calls"="true")") == Mnemonics{"subq", "callq", "addq", "retq"});
+  CHECK(ending_in("%s = fadd double %r, %r\nret double %s") == Mnemonics{"subq", "callq", "addsd", "addq", "retq"});
 }
 
 TEST_CASE("values outlive library calls") {
