@@ -63,8 +63,20 @@ bool TiePlanner::can_be_last(Id step, Id value) const {
   if (values_[value].is_overwritten) return false;
   const Steps others = rivals(step, value);
   for (Id other = others.none() ? steps.size() : 0; other < steps.size(); ++other)
-    if (others[other] && before_[other][step]) return false;
+    if (others[other] && (before_[other][step] || would_split_flags(other, step))) return false;
   return true;
+}
+
+/// Whether running one step before another would put it between a flag's producer and a reader, as in a carry chain.
+bool TiePlanner::would_split_flags(Id earlier, Id step) const {
+  if (!steps[earlier].writes_flags) return false;
+  for (const Id flag : flags_) {
+    const Value& value = values_[flag];
+    if (value.step == none || value.readers.none() || !before_[earlier][value.step]) continue;
+    for (Id reader = 0; reader < steps.size(); ++reader)
+      if (value.readers[reader] && reader != earlier && (reader == step || before_[reader][step])) return true;
+  }
+  return false;
 }
 
 /// The steps that read what a register holds on entry, or what is computed in it for want of a choice.
@@ -90,7 +102,7 @@ TiePlanner::Route TiePlanner::route(Id id, Register reg, const Steps& occupied) 
   if (value.start.number >= 0 || value.step == none) return {value.start.number < 0 || value.start == reg ? 0U : 1U};
   bool is_in_the_way = false;
   for (Id reader = occupied.none() ? steps.size() : 0; reader < steps.size() && !is_in_the_way; ++reader)
-    is_in_the_way = occupied[reader] && before_[reader][value.step];
+    is_in_the_way = occupied[reader] && (before_[reader][value.step] || would_split_flags(reader, value.step));
   if (!value.is_tied) return {is_in_the_way};
 
   Route best{~0U};
@@ -102,7 +114,9 @@ TiePlanner::Route TiePlanner::route(Id id, Register reg, const Steps& occupied) 
     const bool may_continue = !values_[operand].is_placed && (is_last || !values_[operand].is_tied);
     const unsigned in_place = may_continue ? route(operand, reg, occupied).copies + !is_last : ~0U;
     const unsigned in_copy = 1 + is_in_the_way;
-    if (std::min(in_place, in_copy) < best.copies) best = {std::min(in_place, in_copy), swaps, in_place < in_copy};
+    // Of two equal ways, the longer line may have a copy that was needed anyway.
+    const bool continues = in_place < in_copy || (in_place == in_copy && values_[operand].is_tied);
+    if (std::min(in_place, in_copy) < best.copies) best = {std::min(in_place, in_copy), swaps, continues};
   }
   return best;
 }

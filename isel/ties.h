@@ -65,6 +65,7 @@ private:
 
   Steps rivals(Id step, Id value) const;
   bool can_be_last(Id step, Id value) const;
+  bool would_split_flags(Id earlier, Id step) const;
   Steps occupation(Register reg) const;
   Route route(Id value, Register reg, const Steps& occupied) const;
   void grant(const Wish& wish);
