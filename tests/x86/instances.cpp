@@ -14,7 +14,10 @@ using llvm::APInt;
 bool InstanceMaker::runs_alone(const Form& form) const {
   const unsigned places = 1U << locations_.gpr | 1U << locations_.xmm | 1U << locations_.eflags;
   const auto is_in = [](unsigned allowed) {
-    return [=](const OperandForm& operand) { return !operand.locations || (operand.locations & allowed); };
+    return [=](const OperandForm& operand) {
+      return operand.locations != 0 ? (operand.locations & allowed) != 0
+                                    : operand.modifiers == 0 || operand.immediates != 0;
+    };
   };
   return !form.late && (form.tags & library_.tag("call")) == 0 &&
          library_.operations[form.instruction].modifies == Operation::Nothing &&

@@ -76,14 +76,14 @@ TEST_CASE("extensions that the width or the caller has made are left out") {
 }
 
 TEST_CASE("a shift updates memory in place") {
-  check_selections({{"void", "ptr %p, i16 %n",
-                     "%x = load i16, ptr %p\n%y = call i16 @llvm.fshl(i16 %x, i16 %x, i16 %n)\nstore i16 %y, ptr %p",
-                     "rolw"}});
+  check_selections(
+      {{"void", "ptr %p, i16 %n",
+        "%x = load i16, ptr %p\n%y = call i16 @llvm.fshl(i16 %x, i16 %x, i16 %n)\nstore i16 %y, ptr %p", "rolw"}});
 }
 
 TEST_CASE("no copy is spared by computing a link of a carry chain twice") {
   check_selections(
-      {{"i128", "i128 %a, i128 %b", "%d = sub i128 5, %a\n%r = sub i128 %d, %b", "movl xorl subq sbbq subq sbbq"}});
+      {{"i128", "i128 %a, i128 %b", "%d = sub i128 5, %a\n%r = sub i128 %d, %b", "xorl movl subq sbbq subq sbbq"}});
 }
 
 TEST_CASE("an lea that overwrites its base becomes an add") {
