@@ -28,7 +28,8 @@ Frame::Frame(const ir::Function& function, const MachineFunction& code, const Li
     llvm::for_each(instruction.inputs, note_slots);
     llvm::for_each(instruction.results, note_slots);
     for (const MachineOperand& result : instruction.results)
-      if (result.kind == MachineOperand::Registers && result.location == locations.gpr) written[result.reg] = true;
+      if (result.kind == MachineOperand::Registers && result.location == locations.gpr)
+        std::fill_n(written.begin() + result.reg, result.words.size(), true);
     if (instruction.role == MachineInstruction::Move)
       needs_scratch |=
           instruction.inputs[0].location == locations.stack && instruction.results[0].location == locations.stack;

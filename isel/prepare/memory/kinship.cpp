@@ -35,7 +35,7 @@ Kinship::Kinship(const Editor& editor, const Library& library, const std::vector
         for (unsigned i = 0; i < longest_chain && (code_of(whole) == Slice || code_of(whole) == LShr); ++i)
           whole = function.body[whole].operands[0];
         families_[access.id] = {editor.constant_of(whole) != nullptr ? constants : whole, by_value};
-      } else if (const PlainAccess* store = stores.lookup(users[access.id])) {
+      } else if (const PlainAccess* store = users[access.id] < constants ? stores.lookup(users[access.id]) : nullptr) {
         if (function.body[store->id].operands[1] == access.id)
           families_[access.id] = {store->base, store->start - access.start};
       } else {
