@@ -50,22 +50,19 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
   }
 };
 
-bool is_proposal(const Library& library, const Expr& expr) {
-  return expr.kind == ExprKind::Apply && library.operations[expr.op].kind == Operation::Proposal;
-}
-
 } // namespace
 
 RuleMatcher::RuleMatcher(const ValueGraph& graph, const Target& target)
     : graph_(graph), target_(target), library_(target.library), settings_(target.settings()),
-      roots_(library_[library_.directory.match_roots]), status_(library_.rules.size()) {}
+      tries_(target) {}
 
 void RuleMatcher::find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches) {
   Match match;
   const auto keep = [&](std::uint32_t rule, const egraph::MatchRegisters& found) {
     if (bind(rule, node, found, match)) matches.push_back(match);
   };
-  egraph::Matcher(graph_, library_.match_steps, keep).run(first_step(kind, node.op), node);
+  const std::uint32_t first = tries_.find(kind, node.op, node.payload);
+ egraph::Matcher(graph_, tries_.steps(), keep).run(first, node);
 }
 
 bool RuleMatcher::find_simplification(const egraph::Key& node, bool may_refine, Match& first) {
@@ -75,7 +72,8 @@ bool RuleMatcher::find_simplification(const egraph::Key& node, bool may_refine, 
     if (rule < first.rule && (may_refine || !library_.rules[rule].refines) && bind(rule, node, found, match))
       first = match;
   };
-  egraph::Matcher(graph_, library_.match_steps, keep).run(first_step(RuleKind::Simplify, node.op), node);
+  const std::uint32_t step = tries_.find(RuleKind::Simplify, node.op, node.payload);
+ egraph::Matcher(graph_, tries_.steps(), keep).run(step, node);
   return first.rule != no_id;
 }
 
@@ -92,7 +90,7 @@ llvm::APInt RuleMatcher::evaluate(const Match& match, ExprId constant) const {
 /// Also false if the target declines a proposal. Those after a false guard are not asked for.
 bool RuleMatcher::passes_guards(const Match& match) const {
   const Rule& rule = library_.rules[match.rule];
-  const bool has_proposals = status_[match.rule] == Status::HasProposals;
+  const bool has_proposals = tries_.has_proposals(match.rule);
   if (rule.guards.count == 0 && !has_proposals) return true;
   MatchedClasses domain(graph_, target_, match);
   const auto variables = domain.constants();
@@ -104,38 +102,8 @@ bool RuleMatcher::passes_guards(const Match& match) const {
   return !domain.is_declined;
 }
 
-bool RuleMatcher::depends_on_match(StaticId id) const {
-  if (id == no_static) return false;
-  const Static& expr = library_.statics[id];
-  return expr.kind == StaticKind::Variable || expr.kind >= StaticKind::Uniform || depends_on_match(expr.a) ||
-         depends_on_match(expr.b) || depends_on_match(expr.c);
-}
-
-/// False if the settings alone refute a condition.
-bool RuleMatcher::can_hold(StaticId condition) const {
-  if (!depends_on_match(condition)) return StaticContext{library_, {}, settings_}.holds(condition);
-  const Static& expr = library_.statics[condition];
-  return expr.kind != StaticKind::Both || (can_hold(expr.a) && can_hold(expr.b));
-}
-
-bool RuleMatcher::is_enabled(std::uint32_t id) {
-  if (status_[id] == Status::Unknown) {
-    const Rule& rule = library_.rules[id];
-    const auto is_available = [&](const Expr& expr) {
-      if (expr.kind != ExprKind::Apply || library_.operations[expr.op].kind != Operation::Instruction) return true;
-      return std::ranges::any_of(library_[library_.operations[expr.op].forms],
-                                 [&](const Form& form) { return !form.late && can_hold(form.when); });
-    };
-    const bool enabled = can_hold(rule.when) && std::ranges::all_of(library_[rule.scope.exprs], is_available);
-    const bool has_proposals =
-        std::ranges::any_of(library_[rule.scope.exprs], [&](const Expr& expr) { return is_proposal(library_, expr); });
-    status_[id] = !enabled ? Status::Disabled : has_proposals ? Status::HasProposals : Status::Enabled;
-  }
-  return status_[id] != Status::Disabled;
-}
-
 bool RuleMatcher::bind(std::uint32_t id, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match) {
-  if (!is_enabled(id)) return false;
+  
   match.rule = id;
   for (const Binding& step : library_[library_.rule_bindings[id]])
     if (!run(step, found, match)) return false;

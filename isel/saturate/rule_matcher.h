@@ -2,7 +2,7 @@
 
 #include "core/concrete.h"
 #include "core/egraph/matcher.h"
-#include "isel/target.h"
+#include "isel/saturate/tries.h"
 #include "isel/value_graph.h"
 #include "rules/statics.h"
 
@@ -20,7 +20,7 @@ class RuleMatcher {
 public:
   RuleMatcher(const ValueGraph& graph, const Target& target);
 
-  bool has_rules(RuleKind kind, Opcode op) const { return first_step(kind, op) != egraph::MatchStep::none; }
+  
   /// Appends every match of one kind.
   void find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches);
   /// The first simplification in the order of the rule files.
@@ -31,14 +31,9 @@ public:
   llvm::APInt evaluate(const Match& match, ExprId constant) const;
 
 private:
-  enum class Status : std::uint8_t { Unknown, Enabled, HasProposals, Disabled };
+  
 
-  std::uint32_t first_step(RuleKind kind, Opcode op) const {
-    return roots_[unsigned(kind) * library_.operations.size() + op];
-  }
-  bool is_enabled(std::uint32_t rule);
-  bool can_hold(StaticId condition) const;
-  bool depends_on_match(StaticId id) const;
+  
   bool bind(std::uint32_t rule, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match);
   bool run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const;
   bool bind_static(unsigned variable, std::int64_t value, Match& match) const;
@@ -50,8 +45,7 @@ private:
   const Target& target_;
   const Library& library_;
   std::span<const std::int64_t> settings_;
-  std::span<const std::uint32_t> roots_;
-  std::vector<Status> status_;
+  Tries tries_;
 };
 
 /// Whether a rule's replacement is one result of an instruction.

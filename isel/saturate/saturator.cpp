@@ -278,7 +278,6 @@ bool Saturator::apply(const Match& match, NodeId node) {
 
 /// True if the node now has a way to become instructions.
 bool Saturator::apply_all(RuleKind kind, NodeId node, bool selects) {
-  if (!matcher_.has_rules(kind, graph_.node(node).op)) return false;
   matches_.clear();
   matcher_.find_all(kind, graph_.key(node), matches_);
   bool handled = false;
