@@ -1,6 +1,20 @@
 #include "isel/ties.h"
 
+#include <bit>
+
 namespace egc {
+
+namespace {
+
+template <std::size_t N>
+void for_each_bit(std::bitset<N> bits, auto visit) {
+  const std::bitset<N> low_word = ~0ULL;
+  for (unsigned base = 0; bits.any(); base += 64, bits >>= 64)
+    for (std::uint64_t word = (bits & low_word).to_ullong(); word != 0; word &= word - 1)
+      visit(base + std::countr_zero(word));
+}
+
+} // namespace
 
 void TiePlanner::clear() {
   steps.clear();
@@ -60,23 +74,21 @@ TiePlanner::Steps TiePlanner::rivals(Id step, Id value) const {
 }
 
 bool TiePlanner::can_be_last(Id step, Id value) const {
-  if (values_[value].is_overwritten) return false;
-  const Steps others = rivals(step, value);
-  for (Id other = others.none() ? steps.size() : 0; other < steps.size(); ++other)
-    if (others[other] && (before_[other][step] || would_split_flags(other, step))) return false;
-  return true;
+  return !values_[value].is_overwritten && !before_any(rivals(step, value))[step];
 }
 
-/// Whether running one step before another would put it between a flag's producer and a reader, as in a carry chain.
-bool TiePlanner::would_split_flags(Id earlier, Id step) const {
-  if (!steps[earlier].writes_flags) return false;
-  for (const Id flag : flags_) {
-    const Value& value = values_[flag];
-    if (value.step == none || value.readers.none() || !before_[earlier][value.step]) continue;
-    for (Id reader = 0; reader < steps.size(); ++reader)
-      if (value.readers[reader] && reader != earlier && (reader == step || before_[reader][step])) return true;
-  }
-  return false;
+/// The steps that cannot wait for some others: those that they need, and those whose waiting would put one of them
+/// between a flag's producer and its reader, as in a carry chain.
+TiePlanner::Steps TiePlanner::before_any(Steps some) const {
+  Steps earlier;
+  for_each_bit(some, [&](Id step) {
+    earlier |= before_[step];
+    if (!steps[step].writes_flags) return;
+    for (const Id flag : flags_)
+      if (const Value& value = values_[flag]; value.step != none && value.readers.any() && before_[step][value.step])
+        for_each_bit(Steps(value.readers).reset(step), [&](Id reader) { (earlier |= before_[reader]).set(reader); });
+  });
+  return earlier;
 }
 
 /// The steps that read what a register holds on entry, or what is computed in it for want of a choice.
@@ -97,40 +109,41 @@ TiePlanner::Steps TiePlanner::occupation(Register reg) const {
   return readers;
 }
 
-TiePlanner::Route TiePlanner::route(Id id, Register reg, const Steps& occupied) const {
-  const Value& value = values_[id];
-  if (value.start.number >= 0 || value.step == none) return {value.start.number < 0 || value.start == reg ? 0U : 1U};
-  bool is_in_the_way = false;
-  for (Id reader = occupied.none() ? steps.size() : 0; reader < steps.size() && !is_in_the_way; ++reader)
-    is_in_the_way = occupied[reader] && (before_[reader][value.step] || would_split_flags(reader, value.step));
-  if (!value.is_tied) return {is_in_the_way};
+/// Gives the route's copies. The register is still in use after the steps that are too early.
+unsigned TiePlanner::find_route(Id id, Register reg, const Steps& too_early) {
+  Value& value = values_[id];
+  if (value.start.number >= 0 || value.step == none)
+    return (value.route = {value.start.number < 0 || value.start == reg ? 0U : 1U}).copies;
+  const bool is_in_the_way = too_early[value.step];
+  if (!value.is_tied) return (value.route = {is_in_the_way}).copies;
 
   Route best{~0U};
   for (const bool swaps : {false, true}) {
     const Id operand = steps[value.step].tied[swaps];
-    if (operand == none) continue;
+    if (operand == none || best.copies == 0) continue;
     const bool is_last = can_be_last(value.step, operand);
     // Where a copy is needed anyway, either it or the original may be overwritten. Shared values are not followed far.
     const bool may_continue = !values_[operand].is_placed && (is_last || !values_[operand].is_tied);
-    const unsigned in_place = may_continue ? route(operand, reg, occupied).copies + !is_last : ~0U;
+    const unsigned in_place = may_continue ? find_route(operand, reg, too_early) + !is_last : ~0U;
     const unsigned in_copy = 1 + is_in_the_way;
     // Of two equal ways, the longer line may have a copy that was needed anyway.
     const bool continues = in_place < in_copy || (in_place == in_copy && values_[operand].is_tied);
     if (std::min(in_place, in_copy) < best.copies) best = {std::min(in_place, in_copy), swaps, continues};
   }
-  return best;
+  return (value.route = best).copies;
 }
 
 /// Plans the line of tied values that ends in a fixed register.
 void TiePlanner::grant(const Wish& wish) {
   const Steps occupied = occupation(wish.reg);
+  find_route(wish.value, wish.reg, before_any(occupied));
   for (Id id = wish.value;;) {
     Value& value = values_[id];
     if (std::exchange(value.is_placed, true) || (value.is_tied && settled_[value.step])) {
       copies_ += value.start != wish.reg;
       return;
     }
-    const Route found = route(id, wish.reg, occupied);
+    const Route found = value.route;
     const bool is_movable = value.start.number < 0 && value.step != none;
     if (is_movable && value.is_tied && found.continues) {
       overwrite(value.step, found.swaps);
@@ -139,7 +152,7 @@ void TiePlanner::grant(const Wish& wish) {
       const bool is_copied = is_movable && value.is_tied;
       copies_ += found.copies;
       if (is_copied) steps[value.step].swaps = found.swaps, settled_.set(value.step);
-      if (is_movable && found.copies == unsigned(is_copied)) run_before(occupied, value.step);
+      if (is_movable && !before_any(occupied)[value.step]) run_before(occupied, value.step);
       if (is_movable) value.start = wish.reg;
       return;
     }
@@ -163,11 +176,10 @@ void TiePlanner::overwrite(Id step, bool swaps) {
 void TiePlanner::run_before(Steps earlier, Id step) {
   earlier &= ~before_[step];
   if (earlier.reset(step).none()) return;
-  for (Id other = 0; other < steps.size(); ++other) {
-    if (!earlier[other]) continue;
+  for_each_bit(earlier, [&](Id other) {
     orders.emplace_back(other, step);
     follow(step, other);
-  }
+  });
   for (Steps& ancestors : before_)
     if (ancestors[step]) ancestors |= before_[step];
 }

@@ -45,6 +45,11 @@ private:
     int number;
     bool operator==(const Register&) const = default;
   };
+  /// How a value gets into a register: the extra copies, and for a tied one, its operand and whether that comes too.
+  struct Route {
+    unsigned copies = 0;
+    bool swaps = false, continues = false;
+  };
   struct Value {
     Id step;
     Register start;
@@ -52,22 +57,18 @@ private:
     bool is_overwritten = false; // Its last reader does that, and needs no copy.
     bool is_placed = false;      // Its own register is planned.
     Steps readers{};
+    Route route{};
   };
   struct Wish {
     Id value;
     Register reg;
   };
-  /// How a value gets into a register: the extra copies, and for a tied one, its operand and whether that comes too.
-  struct Route {
-    unsigned copies;
-    bool swaps = false, continues = false;
-  };
 
   Steps rivals(Id step, Id value) const;
   bool can_be_last(Id step, Id value) const;
-  bool would_split_flags(Id earlier, Id step) const;
   Steps occupation(Register reg) const;
-  Route route(Id value, Register reg, const Steps& occupied) const;
+  Steps before_any(Steps some) const;
+  unsigned find_route(Id value, Register reg, const Steps& too_early);
   void grant(const Wish& wish);
   void overwrite(Id step, bool swaps);
   void run_before(Steps earlier, Id step);

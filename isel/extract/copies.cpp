@@ -13,6 +13,7 @@ std::optional<unsigned> CopyCounter::operator()(std::span<const OptionId> chosen
   const Id exit = planner_.add_step();
   for (const auto [root, slot] : llvm::zip(graph_.roots, choices_.roots))
     read(exit, slot, root.kind == Root::Result ? int(root.index) : -1);
+  steps_counted += planner_.steps.size();
   return planner_.plan();
 }
 
@@ -35,9 +36,8 @@ bool CopyCounter::visit(SlotId slot, unsigned depth) {
   if (made_[slot].round == round_) return true;
   const Way& way = choices_.ways[chosen_[slot]];
   const auto operands = choices_.operands_of(chosen_[slot]);
-  if (depth == TiePlanner::max_steps ||
-      !llvm::all_of(operands, [&](SlotId operand) { return visit(operand, depth + 1); }) ||
-      planner_.steps.size() + 1 >= TiePlanner::max_steps)
+  if (depth == max_steps || !llvm::all_of(operands, [&](SlotId operand) { return visit(operand, depth + 1); }) ||
+      planner_.steps.size() + 1 >= max_steps)
     return false;
 
   Made& made = made_[slot] = {round_};

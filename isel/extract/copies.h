@@ -14,8 +14,11 @@ public:
   /// Nothing for a cover that is too large.
   std::optional<unsigned> operator()(std::span<const OptionId> chosen);
 
+  std::size_t steps_counted = 0; // By all calls.
+
 private:
   using Id = TiePlanner::Id;
+  static constexpr unsigned max_steps = 64;
   struct Made {
     std::uint32_t round = 0;
     Id step = TiePlanner::none, value = TiePlanner::none;

@@ -10,7 +10,7 @@
 namespace egc {
 
 namespace {
-constexpr int max_lowering_rounds = 64, max_copy_counts = 100;
+constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
 void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
@@ -37,15 +37,13 @@ Cover Extractor::extract() {
     if (round == max_lowering_rounds || !(lower_uncovered(false) || lower_uncovered(true))) report_uncovered();
   }
   // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
-  const double first_cost = improve();
+  const auto with_copies = [&](double cost) { return cost + copy_cost().value_or(0); };
+  const double first_cost = with_copies(improver_.run(choices_, estimate_));
   Estimate first = estimate_;
   share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
   estimate();
+  if (with_copies(improver_.run(choices_, estimate_)) > first_cost) estimate_ = std::move(first);
   double cost = improve();
-  if (cost > first_cost) {
-    estimate_ = std::move(first);
-    cost = improve();
-  }
   while (forbid_second_runs()) cost = improve();
   return {choices_, estimate_.choice, cost};
 }
@@ -53,13 +51,18 @@ Cover Extractor::extract() {
 /// Gives the cost of the cover, with that of the copies that it will need.
 double Extractor::improve() {
   const double cost = improver_.run(choices_, estimate_);
-  if (copy_cost_ == 0 || !count_copies_(estimate_.choice)) return cost;
-  int counts_left = max_copy_counts;
-  const auto penalty = [&]() -> double {
-    const auto copies = counts_left-- > 0 ? count_copies_(estimate_.choice) : std::nullopt;
-    return copies ? *copies * copy_cost_ : infinite_cost;
+  if (!copy_cost()) return cost;
+  const std::size_t last_step = count_copies_.steps_counted + max_counted_steps;
+  const auto penalty = [&] {
+    return count_copies_.steps_counted < last_step ? copy_cost().value_or(infinite_cost) : infinite_cost;
   };
-  return cost + improver_.refine(penalty, 2 * copy_cost_);
+  return cost + improver_.refine(penalty, 1.5 * copy_cost_);
+}
+
+/// Nothing if copies are rare on this target, or the cover is too large to count them.
+std::optional<double> Extractor::copy_cost() {
+  const auto copies = copy_cost_ == 0 ? std::nullopt : count_copies_(estimate_.choice);
+  return copies ? std::optional(*copies * copy_cost_) : std::nullopt;
 }
 
 /// True if the roots have a cover.

@@ -28,6 +28,7 @@ private:
 
   bool estimate();
   double improve();
+  std::optional<double> copy_cost();
   bool lower_uncovered(bool in_any_location);
   Sources conflicting_sources(ClassId value) const;
   void leave_only_copies(const Sources& sources, SlotId home);
