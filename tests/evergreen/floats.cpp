@@ -14,20 +14,21 @@ using namespace egc::test;
 namespace {
 
 struct Function {
-  const char* text; // Of an instruction on %a and %b.
+  const char* text; // Instructions that make %r of %a and %b.
   double (*host)(double, double);
   unsigned steps; // How many floats from the host's the result may be.
 };
 
 /// Runs the function on moderate numbers, with the estimates at each end of their bounds.
-void check_accuracy(const Function& function) {
+void check_accuracy(const Function& function, bool by_llc = false) {
   const std::string ir = fmt::format("define amdgpu_kernel void @f(ptr addrspace(1) %out, float %a, float %b) {{\n"
-                                     "%r = {}\nstore float %r, ptr addrspace(1) %out\nret void }}",
+                                     "{}\nstore float %r, ptr addrspace(1) %out\nret void }}",
                                      function.text);
   const TargetedModule source = read_text_for(ir, test::evergreen());
   const ir::Function signature = source.module.signature(0);
-  const auto simulator =
-      run::make_evergreen_simulator(evergreen::library(), source.options, compile_with_egc(ir, test::evergreen()));
+  const auto simulator = run::make_evergreen_simulator(evergreen::library(), source.options,
+                                                       by_llc ? compile_with_llc(ir, test::evergreen())
+                                                              : compile_with_egc(ir, test::evergreen()));
   constexpr std::uint64_t address = 0x1000;
   run::Random random(7);
   const auto draw = [&] { return llvm::APInt(32, 0x3c000000 + random.next() % 0x6000000); };
@@ -38,7 +39,8 @@ void check_accuracy(const Function& function) {
     simulator->run({&signature, {llvm::APInt(32, address), a, b}}, memory,
                    {.estimates = i % 2 == 0 ? Estimates::Down : Estimates::Up});
     const llvm::APInt found = memory.load(Access(Operator(Load, 32, 32, 4, run::global_space)), address);
-    const llvm::APInt expected = encode_float(function.host(decode_float(a), decode_float(b)), 32);
+    const double exact = function.host(decode_float(a), decode_float(b));
+    const llvm::APInt expected = encode_float(std::abs(exact) < 0x1p-126 ? 0 : exact, 32);
     REQUIRE_MESSAGE((found - expected).abs().getZExtValue() <= function.steps, std::string(function.text), " of ",
                     decode_float(a), ", ", decode_float(b));
   }
@@ -48,14 +50,27 @@ void check_accuracy(const Function& function) {
 
 TEST_CASE("quotients, roots and elementary functions are as accurate as the docs say") {
   const Function functions[] = {
-      {"fdiv float %a, %b", [](double a, double b) { return a / b; }, 2},
-      {"frem float %a, %b", [](double a, double b) { return std::fmod(a, b); }, 0},
-      {"call float @llvm.sqrt(float %a)", [](double a, double) { return std::sqrt(a); }, 1},
-      {"call float @llvm.exp(float %a)", [](double a, double) { return std::exp(a); }, 2},
-      {"call float @llvm.exp10(float %a)", [](double a, double) { return std::pow(10, a); }, 2},
-      {"call float @llvm.log(float %a)", [](double a, double) { return std::log(a); }, 2},
-      {"call float @llvm.log10(float %a)", [](double a, double) { return std::log10(a); }, 2}};
+      {"%r = fdiv float %a, %b", [](double a, double b) { return a / b; }, 2},
+      {"%r = frem float %a, %b", [](double a, double b) { return std::fmod(a, b); }, 0},
+      {"%r = call float @llvm.sqrt(float %a)", [](double a, double) { return std::sqrt(a); }, 1},
+      {"%r = call float @llvm.exp(float %a)", [](double a, double) { return std::exp(a); }, 2},
+      {"%r = call float @llvm.exp10(float %a)", [](double a, double) { return std::pow(10, a); }, 2},
+      {"%r = call float @llvm.log(float %a)", [](double a, double) { return std::log(a); }, 2},
+      {"%r = call float @llvm.log10(float %a)", [](double a, double) { return std::log10(a); }, 2}};
   for (const Function& function : functions) check_accuracy(function);
+}
+
+TEST_CASE("llc's sequences work with the meanings of the estimates") {
+  const Function functions[] = {
+      {"%r = fdiv float %a, %b", [](double a, double b) { return a / b; }, 2},
+      {"%r = call float @llvm.sqrt(float %a)", [](double a, double) { return std::sqrt(a); }, 3},
+      {"%r = call float @llvm.pow(float %a, float %b)", [](double a, double b) { return std::pow(a, b); }, 256},
+      {"%s = call float @llvm.sin(float %a)\n%r = fadd float %s, 2.0", [](double a, double) { return std::sin(a) + 2; },
+       64},
+      {"%s = call float @llvm.cos(float %a)\n%r = fadd float %s, 2.0", [](double a, double) { return std::cos(a) + 2; },
+       64}};
+  for (const Function& function : functions) check_accuracy(function, true);
+  check_llc(kernel("f", "i32", "i32", "%r = udiv i32 %a, %b"));
 }
 
 TEST_CASE("exact float operations agree with the IR, with denormals flushed") {

@@ -19,7 +19,7 @@ TEST_CASE("each instruction is seen in llc's code that is proved, or the docs li
       CHECK_MESSAGE(verdicts[i].status == validate::Status::Proved, source.module.name(i), ": ", verdicts[i].detail);
   }
 
-  const std::string page = read_file(EGC_SOURCE_DIR "/docs/evergreen.md");
+  const std::string page = read_file(EGC_SOURCE_DIR "/docs/evergreen-simulator.md");
   const std::string unseen = page.substr(page.find("## Not seen in llc's code"));
   const Library& library = evergreen::library();
   for (const Form& form : library.forms) {

@@ -18,7 +18,7 @@ define amdgpu_kernel void @"{0}"(ptr addrspace(1) %out, ptr addrspace(1) %first,
                      name, operand_type, result_type, body);
 }
 
-std::string instruction_sampler() {
+std::string instruction_sampler(bool has_fma) {
   std::string ir;
   unsigned count = 0;
   const auto add = [&](std::string_view from, std::string_view to, const std::string& body) {
@@ -53,7 +53,26 @@ std::string instruction_sampler() {
     add("float", "float", "%r = call float @llvm." + op + "(float %a)");
   for (const std::string op : {"minnum", "maxnum"})
     add("float", "float", "%r = call float @llvm." + op + "(float %a, float %b)");
-  add("float", "float", "%r = call float @llvm.fmuladd(float %a, float %b, float %a)");
+  for (const std::string op : {"fmuladd", has_fma ? "fma" : "fmuladd"})
+    add("float", "float", "%r = call float @llvm." + op + "(float %a, float %b, float %a)");
+  add("i32", "i32", R"(%c = icmp sgt i32 %a, 0
+    br i1 %c, label %stores, label %next
+  stores:
+    store volatile i32 %b, ptr addrspace(1) %first
+    br label %next
+  next:
+    %d = icmp sgt i32 %b, 0
+    br i1 %d, label %shifts, label %join
+  shifts:
+    %shifted = shl i32 %b, 1
+    br label %join
+  join:
+    %r = phi i32 [ %shifted, %shifts ], [ %a, %next ])");
+  add("i32", "i32", R"(%array = alloca [2 x i32], addrspace(5)
+    %index = and i32 %a, 1
+    %element = getelementptr i32, ptr addrspace(5) %array, i32 %index
+    store volatile i32 %b, ptr addrspace(5) %element
+    %r = load volatile i32, ptr addrspace(5) %element)");
   add("float", "float", "%c = fcmp olt float %a, %b\n%r = select i1 %c, float %a, float %b");
   for (const std::string order : {"oeq", "une", "ogt", "oge"}) {
     const std::string test = "%c = fcmp " + order + " float %a, ";

@@ -34,6 +34,6 @@ std::string kernel(std::string_view name, std::string_view operand_type, std::st
                    std::string_view body);
 
 /// Kernels for which llc uses as many different instructions as it can.
-std::string instruction_sampler();
+std::string instruction_sampler(bool has_fma = true);
 
 } // namespace egc::test

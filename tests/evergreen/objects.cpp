@@ -63,7 +63,7 @@ define amdgpu_kernel void @floats(ptr addrspace(1) %out, float %x, float %y) {
 
 TEST_CASE("encoding llc's listing gives llc's object") {
   check_encoding(rarer_instructions, "cypress");
-  check_encoding(instruction_sampler(), "redwood");
+  check_encoding(instruction_sampler(false), "redwood");
 }
 
 TEST_CASE("encoding llc's listings of the corpus gives llc's objects") {
