@@ -71,6 +71,7 @@ TEST_CASE("extensions that the width or the caller has made are left out") {
   check_selections({
       {"i64", "i64 %a, i64 %b", "%s = add i64 %a, %b\n%r = and i64 %s, 4294967295", "leal"},
       {"i32", "i16 signext %a", "%x = sext i16 %a to i32\n%r = add i32 %x, 1", "leal"},
+      {"i64", "i32 %a, i64 %b", "%s = add nsw i32 %a, 5\n%x = sext i32 %s to i64\n%r = add i64 %x, %b", "movslq leaq"},
       {"i16", "i16 %a", "%m = mul i16 %a, 9\n%r = add i16 %m, 42", "leal"},
   });
 }

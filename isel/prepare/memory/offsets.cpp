@@ -22,6 +22,8 @@ public:
         if (const ir::Instruction& access = function_.body[id];
             access.effect != ir::Effect::None && has_address(access))
           find_extensions(access.operands[0], 0);
+        else if (access.op.code == Add && target_.flow_model() == FlowModel::Free) // A CPU computes sums as addresses.
+          find_extensions(id, 0);
     if (extensions_.empty()) return;
     builder_.rewrite([&](ValueId id) {
       if (!extensions_.contains(id)) return false;
