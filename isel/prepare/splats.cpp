@@ -1,4 +1,5 @@
-// Shifts of vectors whose amount is a splat. The rules cannot see one in a shuffle, which may leave lanes open.
+// Shifts of vectors whose amount is a splat, or a constant with undefined lanes. A rule cannot settle such lanes, since
+// it refines only its outermost operation.
 
 #include "isel/prepare/lane_builder.h"
 #include "isel/prepare/passes.h"

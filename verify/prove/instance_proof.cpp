@@ -293,9 +293,16 @@ private:
     else
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
     if (std::ranges::any_of(goals, is_evident) || holds_byte_by_byte()) return {};
+    const auto holds_over_integers = [&] {
+      return suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1);
+    };
+    // Opaque products leave a divider's circuit, which would only use up their budget.
+    const bool divides =
+        llvm::any_of(claim_.terms, [](const Term& term) { return term.code >= UDiv && term.code <= SRem; });
+    if (divides && holds_over_integers()) return {};
     if (const auto opaque = solver::with_opaque_products(given_ && !goals[0]))
       if (solver::solve(*opaque, domain_.theory(), budget_ / 50 + 1).impossible()) return {};
-    if (suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1)) return {};
+    if (!divides && holds_over_integers()) return {};
     const solver::Answer answer = refute(goals[0]);
     if (!is_exact_) return answer.impossible() ? Verdict() : failure(fault);
     if (answer.model && !whole_goal)
