@@ -7,6 +7,7 @@
 #include "isel/pipeline.h"
 #include "targets/evergreen/accesses.h"
 #include "targets/evergreen/encode.h"
+#include "targets/evergreen/fma.h"
 #include "targets/evergreen/print.h"
 #include "targets/evergreen/refusals.h"
 #include "targets/evergreen/schedule.h"
@@ -90,6 +91,7 @@ public:
   void adapt_accesses(Editor& editor) const override {
     separate_buffers(editor);
     widen_private_accesses(editor);
+    if (setting("has_fma") == 0) expand_fma(editor, library);
   }
 
   const RegisterFiles& register_files() const override { return files_; }
@@ -97,7 +99,7 @@ public:
   std::vector<Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                        AbiBuilder& builder) const override {
     if (options_.cpu.empty()) throw no_cpu();
-    refuse_missing_floats(function, *this);
+    refuse_missing_floats(function, library);
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
     if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)

@@ -22,24 +22,23 @@ bool needs_double(const Operator& op, const Library& library) {
 
 } // namespace
 
-void refuse_missing_floats(const ir::Function& function, const Target& target) {
-  const Library& library = target.library;
+void refuse_missing_floats(const ir::Function& function, const Library& library) {
   std::vector<bool> live;
   for (const auto [id, instruction] : llvm::enumerate(function.body)) {
     const Operator& op = instruction.op;
     const bool is_double = needs_double(op, library);
-    if (!is_double && (op.code != Fma || (op[1] == 32 && target.setting("has_fma") != 0))) continue;
+    if (!is_double && (op.code != Fma || op[1] == 32)) continue;
     if (live.empty()) live = find_live(function);
     if (!live[id]) continue;
     if (is_double)
       throw Error("'{}' on double is not supported on Evergreen", library[library.operations[op.code].name]);
-    throw Error("'fma' is supported only on float, and only on cypress; 'fmuladd' works everywhere");
+    throw Error("'fma' on half is not supported on Evergreen, though 'fmuladd' is");
   }
 }
 
 bool has_atomic(std::string_view operation, const Access& access) {
-  constexpr std::string_view integer[] = {"xchg", "add", "sub",  "and",  "or",     "xor",
-                                          "max",  "min", "umax", "umin", "cmpxchg"};
+  constexpr std::string_view integer[] = {"xchg", "add",  "sub",  "and",       "or",        "xor",    "max",
+                                          "min",  "umax", "umin", "uinc_wrap", "udec_wrap", "cmpxchg"};
   const std::string_view kind = operation.substr(operation.find('.') + 1);
   if (access.bits > 32) throw Error("64-bit atomics are not supported on Evergreen");
   const bool is_native = access.bits == 32 && llvm::is_contained(integer, kind);

@@ -92,6 +92,20 @@ TEST_CASE("exact float operations agree with the IR, with denormals flushed") {
   check_egc(ir, "redwood");
 }
 
+TEST_CASE("redwood rounds an fma once") {
+  const std::string fma = "%r = call float @llvm.fma(float %a, float %b, float %c)";
+  // The last two lie on either side of the least sum that is not flushed.
+  const std::string ir =
+      kernel("any", "float", "float", "%c = load float, ptr addrspace(1) %out\n" + fma) +
+      kernel("cancelling", "float", "float", "%p = fmul float %a, %b\n%c = fneg float %p\n" + fma) +
+      kernel(
+          "kept", "i1", "float",
+          "%r = call float @llvm.fma(float 0xB9F0000000000000, float 0x3C88000000000000, float 0x3810000000000000)") +
+      kernel("flushed", "i1", "float",
+             "%r = call float @llvm.fma(float 0xB9F0000000000000, float 0x3C94000000000000, float 0x3810000000000000)");
+  CHECK(occurrences(check_egc(ir, "redwood", 300), "FMA") == 0);
+}
+
 TEST_CASE("signs and sums of products take no instruction of their own") {
   const std::string assembly = check_egc(kernel("f", "float", "float", R"(
   %size = call float @llvm.fabs(float %a)

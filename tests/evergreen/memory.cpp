@@ -187,7 +187,7 @@ TEST_CASE("what Evergreen cannot do is refused by name") {
   refuses("%r = add i32 %i, 1", "cayman", "cayman");
   refuses("%r = load i32, ptr addrspace(2) %region", "address space 2");
   refuses("%d = fpext float %x to double\n%r = fptosi double %d to i32", "on double");
-  refuses("%y = call float @llvm.fma(float %x, float %x, float %x)\n%r = bitcast float %y to i32", "'fma'", "redwood");
+  refuses("%y = call half @llvm.fma(half 1.0, half 3.0, half 1.0)\n%r = fptosi half %y to i32", "'fma' on half");
   refuses("%r = atomicrmw add ptr addrspace(1) %out, i32 %i monotonic", "atomic 'add'");
   refuses("%c = icmp eq i32 %i, 0\n%p = select i1 %c, ptr addrspace(4) @table, ptr addrspace(4) %in\n"
           "%r = load i32, ptr addrspace(4) %p",

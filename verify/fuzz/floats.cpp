@@ -40,7 +40,7 @@ Value Generator::real(const Type& type, unsigned depth) {
         type, "ldexp",
         {a, binary("ashr", operand(type.integers(32), depth), splat(type.integers(32), choose_.pick({0, 24, 28})))});
   const Value b = operand(type, depth);
-  const bool has_fma = module_.vocabulary.has_fma && (type.width > 16 || !is_evergreen());
+  const bool has_fma = type.width > 16 || !is_evergreen();
   if (kind < 18)
     return intrinsic(type, choose_.pick({has_fma ? "fma" : "fmuladd", "fmuladd"}), {a, b, operand(type, depth)});
   const char* name = choose_.pick({"minnum", "maxnum", "copysign", "minimum", "maximum", "minimumnum", "maximumnum"});

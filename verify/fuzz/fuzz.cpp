@@ -26,8 +26,7 @@ std::span<const TargetOptions> all_cpus() {
 Vocabulary vocabulary_for(const TargetOptions& cpu) {
   if (cpu.triple.starts_with("amdgcn"))
     return {Vocabulary::AmdgcnKernel, all_features & ~(cpu.cpu == "tahiti" ? features({Feature::Flat}) : 0)};
-  if (cpu.triple.starts_with("r600"))
-    return {Vocabulary::R600Kernel, all_features & ~features({Feature::Flat}), cpu.cpu == "cypress"};
+  if (cpu.triple.starts_with("r600")) return {Vocabulary::R600Kernel, all_features & ~features({Feature::Flat})};
   return {Vocabulary::Function, features({Feature::Division, Feature::Conversions, Feature::Intrinsics, Feature::Floats,
                                           Feature::Flow, Feature::Pressure, Feature::Idioms})};
 }

@@ -179,7 +179,7 @@ Value Generator::operand(const Type& type, unsigned depth) {
 std::string generate_function(const std::string& name, const Vocabulary& vocabulary, Choices& choices) {
   // Programs with few features each find more than those with all.
   const Features idioms = vocabulary.features & features({Feature::Idioms});
-  Generator::Module module{name, {vocabulary.kind, idioms, vocabulary.has_fma}};
+  Generator::Module module{name, {vocabulary.kind, idioms}};
   for (unsigned index = 0; index < unsigned(Feature::Idioms); ++index) {
     const auto feature = Feature(index);
     const unsigned chance = feature == Feature::Flow          ? (idioms ? 25 : 75)

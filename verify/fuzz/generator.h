@@ -38,7 +38,6 @@ struct Vocabulary {
   enum Kind : std::uint8_t { Function, AmdgcnKernel, R600Kernel };
   Kind kind = Function;
   Features features = 0; // Each program draws some of them.
-  bool has_fma = true;
 };
 
 /// The text of a function that ends, with no undefined behaviour on most inputs. The variables and functions that it
