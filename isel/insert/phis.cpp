@@ -5,8 +5,9 @@ namespace egc {
 namespace {
 
 /// A piece of one bit in a word is widened, since rules make a condition only of a bit that they slice from a word.
+/// So is one of over 64 bits, since instructions take lanes only out of whole vector registers.
 unsigned held_bits(const PhiPlace& place, unsigned size) {
-  return size == 1 ? place.bits : size;
+  return size == 1 || size > 64 ? place.bits : size;
 }
 
 /// Whether a vector of i1 travels in lanes that are all 0 or all 1.

@@ -64,6 +64,21 @@ TEST_CASE("values whose simplifications lead in a circle are covered") {
                               4) == "");
 }
 
+TEST_CASE("values that fill only part of a vector register are taken apart") {
+  const char* functions[] = {R"(define void @f(ptr %p, ptr %q, i1 %c) { entry: br i1 %c, label %load, label %end
+         load: %v = load <3 x float>, ptr %p, align 16
+         br label %end
+         end: %r = phi <3 x float> [%v, %load], [splat (float 3.0), %entry]
+         store <3 x float> %r, ptr %q, align 16
+         ret void })",
+                             R"(define i64 @f(ptr %p) { %v = load i88, ptr %p, align 16
+         %frozen = freeze i88 %v
+         %high = lshr i88 %frozen, 64
+         %r = trunc i88 %high to i64
+         ret i64 %r })"};
+  for (const char* ir : functions) CHECK(fuzz::try_program(ir, {"x86_64-unknown-linux", "x86-64"}, 8) == "");
+}
+
 TEST_CASE("an open vector is used both whole and lane by lane") {
   const char* ir = R"(define <4 x i32> @f(<4 x half> %x) {
     %open = fptosi <4 x half> %x to <4 x i32>
