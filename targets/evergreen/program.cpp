@@ -12,7 +12,7 @@ namespace {
 constexpr unsigned entry_quarters = 4, max_stack_entries = 255;
 /// Beyond this many quarters, redwood's clauses must not use the stack themselves.
 constexpr unsigned safe_quarters = 3;
-/// An arm of no more than this is not worth a JUMP over it, unless it fetches or has control flow of its own.
+/// An arm of no more than this is not worth a JUMP over it, unless it fetches, has a barrier or branches.
 constexpr unsigned short_arm_steps = 3, short_arm_slots = 16;
 
 using Code = std::span<const MachineInstruction>;
@@ -99,7 +99,9 @@ private:
     }
     if (!needs_stores(first, isa_)) return;
     if (std::exchange(stores_pending_, false)) steps_.insert(steps_.end() - is_open_, {ControlStep::Plain, "WAIT_ACK"});
-    if (unit == Unit::Alone) is_open_ = false;
+    if (unit != Unit::Alone) return;
+    steps_.back().has_barrier = true;
+    is_open_ = false;
   }
 
   /// The allocator's moves keep their channels, so those of different channels are independent.
@@ -183,9 +185,7 @@ private:
   bool is_short(std::span<const ControlStep> arm) const {
     unsigned slots = 0;
     for (const ControlStep& step : arm) {
-      if (step.kind != ControlStep::Store &&
-          (step.kind != ControlStep::Alu || llvm::StringRef(step.clause.text).ends_with("BARRIER\n")))
-        return false;
+      if (step.kind != ControlStep::Store && (step.kind != ControlStep::Alu || step.has_barrier)) return false;
       slots += step.clause.size;
     }
     return arm.size() <= short_arm_steps && slots <= short_arm_slots;

@@ -12,7 +12,7 @@ struct ControlStep {
   std::string text;                     // A store's whole text, and otherwise the mnemonic.
   std::optional<unsigned> target, pops; // The target is the index of a step.
   ClauseText clause;
-  bool has_end_flag = false;
+  bool has_end_flag = false, has_barrier = false;
 };
 
 struct Program {

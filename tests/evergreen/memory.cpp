@@ -135,7 +135,8 @@ define amdgpu_kernel void @"{0} {1}"(ptr addrspace(1) %out, i32 %i, i32 %j, {0} 
 TEST_CASE("constant variables, arguments by reference and implicit arguments each have their buffer") {
   const std::string assembly = check_egc(R"(
 @"a, table" = internal addrspace(4) constant [4 x i32] [i32 1, i32 20, i32 300, i32 4000]
-define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(4) %in, ptr addrspace(4) byref([4 x i32]) align 4 %by, i32 %i) {
+define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(4) %in,
+                             ptr addrspace(4) byref([4 x i32]) align 4 %by, i32 %i) {
   %index = and i32 %i, 3
   %implicit = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()
   %p = getelementptr i32, ptr addrspace(4) @"a, table", i32 %index

@@ -16,7 +16,8 @@ void Generator::declare_variables() {
   choose_.part([&] {
     if (!has(Feature::Pressure)) return false;
     const Type type = choose_.pick({i32, i32.times(4), i32.integers(64), i32.times(2)});
-    const unsigned words = choose_.pick({4U, 40U, 70U, 110U, 140U, 270U});
+    // Evergreen cannot spill, and a branch may need the old words beside the new.
+    const unsigned words = choose_.pick({4U, 40U, 70U, 110U, 140U, is_evergreen() ? 180U : 270U});
     for (const Value& loaded : load_many(type, words * 32 / type.bits())) scope_.variables.push_back({loaded});
     ballast_ = scope_.variables.size();
     if (choose_.percent(50)) assign_all();
