@@ -388,7 +388,10 @@ void Saturator::process(NodeId id) {
     const Operator op = operator_of(graph_.node(id));
     const auto children = graph_.children(graph_.node(id));
     const Operands operands(children.begin(), children.end());
-    const bool is_open = !graph_.facts(owner).has_edges;
+    // A concatenation may be made in integer or vector registers. Its padding would settle on the first way found.
+    const bool pads_parts = op.code == AnyExt && graph_.node(graph_.founder(graph_.find(operands[0]))).op == Concat &&
+                            costs_.target.setting("vector_bits") != 0;
+    const bool is_open = !graph_.facts(owner).has_edges && !pads_parts;
     egraph::Reason reason = constant_folding;
     ClassId simpler = is_open ? fold(op, operands) : no_id;
     if (simpler == no_id) simpler = simplify({op.code, payload_of(op), operands}, is_open, reason);

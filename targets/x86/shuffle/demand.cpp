@@ -9,15 +9,14 @@ using llvm::APInt;
 
 namespace {
 
-constexpr std::string_view shifts[] = {"shl.any", "lshr.any", "ashr.any", "fshl", "fshr"};
-// With the shifts, the operations of the rule files in which no lane affects another or can trap.
-constexpr std::string_view lane_wise[] = {"smin",     "smax",     "umin", "umax", "abs",  "uadd.sat", "usub.sat",
+// The operations of the rule files in which no lane affects another or can trap.
+constexpr std::string_view lane_wise[] = {"shl.any", "lshr.any", "ashr.any", "fshl", "fshr","smin",     "smax",     "umin", "umax", "abs",  "uadd.sat", "usub.sat",
                                           "sadd.sat", "ssub.sat", "fneg", "fabs", "fsub", "fptoui",   "fptosi"};
 
 } // namespace
 
 Demands::Demands(const ir::Function& function, const Library& library)
-    : function_(function), library_(library), read_(function.body.size()), is_amount_(function.body.size()) {
+    : function_(function), library_(library), read_(function.body.size()) {
   for (const ValueId result : function.returned) bits_of(result).setAllBits();
   for (const ir::Block& block : function.blocks) {
     if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch) bits_of(block.condition).setAllBits();
@@ -40,7 +39,7 @@ bool Demands::is_read(ValueId id, unsigned byte, unsigned count) const {
 
 unsigned Demands::independent_lanes(const Operator& op) const {
   if (op.code >= primitive_count)
-    return llvm::is_contained(shifts, name_of(op)) || llvm::is_contained(lane_wise, name_of(op)) ? op[0] : 1;
+    return llvm::is_contained(lane_wise, library_[library_.operations[op.code].name]) ? op[0] : 1;
   const Shape shape = describe(Primitive(op.code)).shape;
   const bool divides = op.code >= UDiv && op.code <= SRem;
   return divides || shape == Shape::Leaf || shape == Shape::Access || shape == Shape::Internal ? 1 : op[0];
@@ -49,11 +48,6 @@ unsigned Demands::independent_lanes(const Operator& op) const {
 void Demands::read_operands(ValueId id) {
   const auto& [op, operands] = std::tie(function_.body[id].op, function_.body[id].operands);
   const APInt& read = *read_[id];
-  if (op.code >= primitive_count && llvm::is_contained(shifts, name_of(op))) {
-    is_amount_[operands.back()] = true;
-  } else if (is_amount_[id] && (op.code == And || op.code == Sub || op.code == ZExt)) {
-    for (const ValueId operand : operands) is_amount_[operand] = true;
-  }
   const auto add = [&](ValueId operand, const APInt& bits) {
     if (!bits.isZero()) bits_of(operand) |= bits;
   };

@@ -13,8 +13,6 @@ public:
 
   bool is_read(ir::ValueId id) const { return read_[id].has_value(); }
   bool is_read(ir::ValueId id, unsigned byte, unsigned count) const;
-  /// Whether the value is the amount of a shift, which is much cheaper if it is the same in every lane.
-  bool is_amount(ir::ValueId id) const { return is_amount_[id]; }
 
   void read_byte(ir::ValueId id, unsigned byte) { bits_of(id).setBits(8 * byte, 8 * byte + 8); }
   /// Passes what is read of an instruction on to its operands.
@@ -23,12 +21,10 @@ public:
 private:
   llvm::APInt& bits_of(ir::ValueId id);
   unsigned independent_lanes(const Operator& op) const;
-  std::string_view name_of(const Operator& op) const { return library_[library_.operations[op.code].name]; }
 
   const ir::Function& function_;
   const Library& library_;
   std::vector<std::optional<llvm::APInt>> read_;
-  std::vector<bool> is_amount_;
 };
 
 } // namespace egc::x86

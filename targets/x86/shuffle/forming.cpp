@@ -21,34 +21,11 @@ struct Chunk : Gathering {
 };
 using Chunks = llvm::SmallVector<Chunk, 1>;
 
-/// Makes the first serve for both, if it can.
-bool merge_into(Bytes& bytes, const Bytes& other) {
-  const auto agrees = [](Byte a, Byte b) { return a == b || a.is_open() || b.is_open(); };
-  if (!llvm::equal(bytes, other, agrees)) return false;
-  for (const auto [own, wanted] : llvm::zip(bytes, other))
-    if (own.is_open()) own = wanted;
-  return true;
-}
-
-/// The same, unless that would ask more than either does.
+/// Makes the first serve for both, unless that would ask more than either does.
 bool share(Bytes& bytes, const Bytes& other) {
-  Bytes both = bytes;
-  if (!merge_into(both, other) || (both != bytes && both != other)) return false;
-  bytes = both;
-  return true;
-}
-
-/// Fills the open lanes, if the others are all the same.
-void complete_splat(Bytes& bytes) {
-  for (unsigned size = 1; size <= 8; size *= 2) {
-    Bytes lane(size);
-    bool is_splat = true;
-    for (unsigned at = 0; at < register_bytes; at += size)
-      is_splat &= merge_into(lane, Bytes(llvm::ArrayRef<Byte>(bytes).slice(at, size)));
-    if (!is_splat) continue;
-    for (unsigned i = 0; i < register_bytes; ++i) bytes[i] = lane[i % size];
-    return;
-  }
+  const auto serves = [](Byte have, Byte want) { return have == want || want.is_open(); };
+  if (llvm::equal(other, bytes, serves)) bytes = other;
+  return llvm::equal(bytes, other, serves);
 }
 
 class Former {
@@ -114,10 +91,8 @@ private:
     for (const auto [number, chunk] : llvm::enumerate(chunks)) {
       if (parts != nullptr && number < parts->size() && (*parts)[number].home == Part::InXmm)
         chunk.result_register = (*parts)[number].position;
-      if (chunk.is_plain && demands_.is_amount(id) && editor_[id].op.code == Concat) chunk.is_plain = !has_holes(chunk);
       if (chunk.is_plain) continue;
       chunk.bytes.resize(register_bytes);
-      if (demands_.is_amount(id)) complete_splat(chunk.bytes);
       for (unsigned earlier = 0; earlier < number && !chunk.twin; ++earlier)
         if (!chunks[earlier].is_plain && !chunks[earlier].twin && share(chunks[earlier].bytes, chunk.bytes))
           chunk.twin = earlier;
@@ -138,8 +113,6 @@ private:
       return !byte.is_copy() || (byte != deeper && editor_[byte.value].bits <= 64);
     });
   }
-
-  static bool has_holes(const Chunk& chunk) { return llvm::is_contained(chunk.bytes, Byte()) && has_copy(chunk.bytes); }
 
   /// Whether slices and concatenations that need no shuffle can still be fewer.
   bool is_simpler(const Chunks& chunks, ValueId id) const {
