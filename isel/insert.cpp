@@ -54,9 +54,7 @@ public:
   Value constant_memory() override { return memory_.argument_memory(); }
   void store(const Operator& op, Value address, Value value) override { memory_.store(op, address, value); }
 
-  void assume(Value value, const KnownBits& known) override {
-    graph_.facts(value).known.learn(known);
-  }
+  void assume(Value value, const KnownBits& known) override { graph_.facts(value).known.learn(known); }
 
   void supply(ir::ValueId instruction, Value value) override { supplied_[instruction] = value; }
 
@@ -166,9 +164,9 @@ std::vector<Decision> insert_and_saturate(const ir::Function& function, const Ta
   for (const Root& root : graph.roots) {
     const bool is_condition = root.kind == Root::Condition || root.kind == Root::OppositeCondition;
     const llvm::APInt* value = is_condition ? graph.value_of(root.value) : nullptr;
-    // An endless loop keeps the constant condition that gives it an exit.
+    // Among lanes, an endless loop keeps the constant condition that gives it an exit.
     if (const ir::ValueId condition = function.blocks[root.block].condition;
-        value && function.body[condition].op.code != Constant)
+        value && (function.body[condition].op.code != Constant || target.flow_model() == FlowModel::Free))
       decisions.push_back({condition, value->isOne() == (root.kind == Root::Condition)});
   }
   return decisions;

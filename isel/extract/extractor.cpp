@@ -11,6 +11,7 @@ namespace egc {
 
 namespace {
 constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
+constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
 void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
@@ -31,10 +32,14 @@ void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improve
 } // namespace
 
 Cover Extractor::extract() {
+  // With no cover to be found, each round can multiply the nodes.
+  const std::size_t node_limit = max_growth * graph_.node_limit() + free_growth;
   for (int round = 0;; ++round) {
     choices_.build();
     if (estimate()) break;
-    if (round == max_lowering_rounds || !(lower_uncovered(false) || lower_uncovered(true))) report_uncovered();
+    if (round == max_lowering_rounds || graph_.node_limit() > node_limit ||
+        !(lower_uncovered(false) || lower_uncovered(true)))
+      report_uncovered();
   }
   // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
   const auto with_copies = [&](double cost) { return cost + copy_cost().value_or(0); };

@@ -119,4 +119,25 @@ TEST_CASE("a counter that only ends its loop needs no comparison") {
   CHECK(std::ranges::none_of(code, [](const std::string& name) { return name.starts_with("cmp"); }));
 }
 
+TEST_CASE("a branch is decided though its condition becomes constant only once a phi is gone") {
+  const Mnemonics code = selected(R"(
+    define void @f(i1 %c, ptr %p) {
+    entry:
+      br i1 %c, label %arm, label %join
+    arm:
+      %zero = xor i1 0, 0
+      store i32 1, ptr %p
+      br label %join
+    join:
+      %never = phi i1 [%zero, %arm], [0, %entry]
+      br i1 %never, label %dead, label %end
+    dead:
+      store i16 2, ptr %p
+      br label %end
+    end:
+      ret void
+    })");
+  CHECK(std::ranges::count(code, "movw") == 0);
+}
+
 } // namespace egc::test::x86
