@@ -11,7 +11,7 @@ namespace {
 
 /// Far more than any code needs to do what the IR did.
 constexpr std::uint64_t spare_instructions = 1'000'000, instructions_per_step = 1000;
-constexpr unsigned max_fruitless_trials = 5;
+constexpr unsigned max_fruitless_trials = 12;
 
 /// "%NAME+OFFSET", counted from where the argument points.
 std::string describe_byte(const Trial& trial, const Buffer& buffer, std::size_t index) {
