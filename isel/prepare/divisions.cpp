@@ -3,6 +3,7 @@
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <array>
 #include <map>

@@ -5,6 +5,7 @@
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <bit>
 #include <string>
