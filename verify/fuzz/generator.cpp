@@ -38,7 +38,13 @@ std::string Generator::main_function() {
     choose_.list(max_outputs, has(Feature::Flow) ? 10 : choose_.pick({10U, 10U, 50U, 85U}), [&] {
       if (!special_access()) store_output();
     });
-  const Value last = output();
+  Value last = output();
+  // llc misreads some long vectors of odd lanes, and so would its caller this result.
+  if (has(Feature::Idioms) && last.type.width % 8 != 0 && last.type.lanes > 16 &&
+      !llvm::isPowerOf2_32(last.type.lanes)) {
+    store(last);
+    last = splat(i32, 0);
+  }
   if (!is_kernel()) {
     out_.statement("ret {}", last.typed());
     return out_.finish(fmt::format("{}{} @{}", extension(last.type), last.type.text(), module_.name));
