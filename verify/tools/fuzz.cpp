@@ -4,6 +4,7 @@
 
 #include "verify/run/apart.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Regex.h>

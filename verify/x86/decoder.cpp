@@ -5,6 +5,8 @@
 #include "verify/x86/libraries.h"
 #include "verify/x86/listing.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace egc::x86::simulator {
 
 using llvm::StringRef;

@@ -2,6 +2,8 @@
 
 #include "rules/resolve.h"
 
+#include <fmt/core.h>
+
 namespace egc::x86::simulator {
 
 using llvm::StringRef;

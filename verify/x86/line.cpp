@@ -1,5 +1,6 @@
 #include "verify/x86/line.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace egc::x86::simulator {

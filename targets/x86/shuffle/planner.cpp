@@ -1,5 +1,7 @@
 #include "targets/x86/shuffle/planner.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <bit>
 
 namespace egc::x86 {
