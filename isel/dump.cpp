@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include <map>
-
 namespace egc {
 
 namespace {

@@ -35,7 +35,7 @@ Cover Extractor::extract() {
   // With no cover to be found, each round can multiply the nodes.
   const std::size_t node_limit = max_growth * graph_.node_limit() + free_growth;
   for (int round = 0;; ++round) {
-    choices_.build();
+    choices_.build(round > 0);
     if (estimate()) break;
     if (round == max_lowering_rounds || graph_.node_limit() > node_limit ||
         !(lower_uncovered(false) || lower_uncovered(true)))

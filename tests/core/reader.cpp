@@ -85,7 +85,7 @@ TEST_CASE("what is unsupported is named") {
   check_refused("define i8 @f(ptr %p) { %y = va_arg ptr %p, i8 ret i8 %y }",
                 "t.ll: in function 'f', at '%y = va_arg ptr %p, i8': the instruction 'va_arg' is not supported");
   check_refused("define void @f(ptr %p) { call void %p() ret void }", "indirect call");
-  check_refused("define float @f(float %x) { %y = call float @llvm.tan(float %x) ret float %y }", "'tan'");
+  check_refused("define i64 @f() { %y = call i64 @llvm.readcyclecounter() ret i64 %y }", "readcyclecounter");
   check_refused("define void @f(i129 %x) { ret void }", "limit of 128 bits");
   check_refused("define void @f(<65 x i8> %x) { ret void }", "limit of 64 lanes");
   check_refused("define void @f(bfloat %x) { ret void }", "'bfloat'");

@@ -66,4 +66,17 @@ TEST_CASE("what the target cannot honour is refused") {
           "address space 256");
 }
 
+TEST_CASE("a poison lane is settled once, however its neighbours are joined") {
+  check_compiled("define <4 x i16> @f(ptr %p) { %x = load i16, ptr %p\n"
+                 "%a = insertelement <4 x i16> poison, i16 %x, i32 1\n %b = insertelement <4 x i16> %a, i16 %x, i32 2\n"
+                 "%c = insertelement <4 x i16> %b, i16 %x, i32 3\n ret <4 x i16> %c }",
+                 "x86-64");
+}
+
+TEST_CASE("a bit keeps its cover when its extensions simplify to each other") {
+  check_compiled("define void @f(ptr %p, ptr %q) { %x = load i128, ptr %p\n %y = ashr i128 %x, 117\n"
+                 "store i128 %y, ptr %p\n %c = icmp slt i128 %y, 0\n store i1 %c, ptr %q\n ret void }",
+                 "x86-64");
+}
+
 } // namespace egc::test::x86

@@ -3,7 +3,6 @@
 #include "isel/pipeline.h"
 #include "rules/compile.h"
 
-#include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/x86/native.h"
 
