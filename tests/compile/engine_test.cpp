@@ -127,7 +127,7 @@ TEST_CASE("a vector with open bits can be read both whole and by words") {
 TEST_CASE("lowering rules that feed each other without end are named") {
   const CompiledModule compiled =
       compile_with_rules("define i32 @f(i32 %x, i32 %y) {\n  %q = xor i32 %x, %y\n  ret i32 %q\n}\n",
-                         "op differ(i32 %x, i32 %y) -> i32 = xor %x, %y\n"
+                         "op differ(i32 %x, i32 %y) -> i32 = undef\n"
                          "simplify start  xor i32 %x, %y  =>  differ %x, %y\n"
                          "lower endless  differ %x, %y  ~>  differ (freeze %x), %y");
   REQUIRE(compiled.errors.size() == 1);
