@@ -41,7 +41,7 @@ std::string Generator::main_function() {
   Value last = output();
   // llc misreads some long vectors of odd lanes, and so would its caller this result. A third double would come back
   // on the x87 stack, which quiets a signalling NaN.
-  const bool is_misread = last.type.width % 8 != 0 && last.type.lanes > 16 && !llvm::isPowerOf2_32(last.type.lanes);
+  const bool is_misread = last.type.width % 8 != 0 && last.type.lanes > 8 && !llvm::isPowerOf2_32(last.type.lanes);
   if (has(Feature::Idioms) && (is_misread || (last.type.is_float && last.type.width == 64 && last.type.lanes == 3))) {
     store(last);
     last = splat(i32, 0);
