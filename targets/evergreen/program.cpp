@@ -61,7 +61,10 @@ public:
       switch (first.role) {
       case MachineInstruction::Entry: enter(block); break;
       case MachineInstruction::Exit: leave(block++); break;
-      case MachineInstruction::Move: add_moves(run); break;
+      case MachineInstruction::Move:
+        add_moves(run);
+        make_room_for(rest);
+        break;
       default: add(run);
       }
     }
@@ -92,6 +95,8 @@ private:
     if (is_alu(unit)) writer_.add_group(group, clause(ControlStep::Alu, starts_clause));
     if (unit == Unit::Alone || unit == Unit::Fetch)
       writer_.add_plain(first, clause(unit == Unit::Fetch ? ControlStep::Fetch : ControlStep::Alu, starts_clause));
+    if (is_open_ && steps_.back().clause.size > alu_clause_slots)
+      throw Error("internal error: moves overfill a clause that has yet to pop the LDS queue");
     if (unit == Unit::Store) {
       add_step({.kind = ControlStep::Store, .has_end_flag = isa_.is(first, isa_.end_flag)});
       writer_.print_plain(first, steps_.back().text);
@@ -122,6 +127,21 @@ private:
       writer_.add_group(group,
                         clause(ControlStep::Alu, is_open_ && steps_.back().clause.size + channels > alu_clause_slots));
     }
+  }
+
+  /// The scheduler filled its clause without the moves. They end the forwarding anyway, so the rest may start another.
+  void make_room_for(Code rest) {
+    constexpr unsigned literal_slots = group_literals / 2;
+    unsigned slots = steps_.back().clause.size;
+    int queued = 0;
+    for (const MachineInstruction& next : rest) {
+      if (next.role == MachineInstruction::Exit || (next.annotation & StartsClause) != 0) break;
+      if (next.role != MachineInstruction::Real) continue;
+      slots += isa_.unit(next) == Unit::Alone ? isa_.slots_alone(next) : 1 + (next.joins_previous ? 0 : literal_slots);
+      const auto is_queued = [&](const MachineOperand& operand) { return is_in(operand, isa_.queue); };
+      queued += int(llvm::count_if(next.results, is_queued) - llvm::count_if(next.inputs, is_queued));
+    }
+    if (slots > alu_clause_slots && queued == 0) is_open_ = false;
   }
 
   // Control flow

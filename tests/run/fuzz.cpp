@@ -20,6 +20,12 @@ TEST_CASE("random programs run correctly on every CPU") {
   CHECK(compared > seed * 0.95);
 }
 
+TEST_CASE("the allocator's moves do not overfill an Evergreen clause") {
+  const TargetOptions cypress{"r600--", "cypress"};
+  fuzz::Choices crowded(408304);
+  CHECK(fuzz::try_program(fuzz::generate_function("f", fuzz::vocabulary_for(cypress), crowded), cypress, 2) == "");
+}
+
 TEST_CASE("shrinking leaves little but what fails") {
   auto generate = [](fuzz::Choices& choices) { return fuzz::generate_function("f", {}, choices); };
   auto lines = [](const std::string& text) { return std::ranges::count(text, '\n'); };
