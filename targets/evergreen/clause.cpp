@@ -3,6 +3,8 @@
 #include "core/error.h"
 #include "isel/assembly.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <bit>
 #include <cmath>
 
@@ -73,7 +75,7 @@ void ClauseWriter::add_group(std::span<const MachineInstruction> group, ClauseTe
   }
   const int trans = group.back().annotation & InTransSlot ? int(group.size()) - 1 : no_trans;
   const std::optional<Swizzles> swizzles = find_swizzles({members.data(), group.size()}, trans);
-  if (!swizzles) throw Error("internal error: an ALU group exceeds the read ports");
+  if (!swizzles) return add_one_by_one({group.begin(), group.end()}, clause);
 
   Literals literals;
   for (unsigned i = 0; i < group.size(); ++i)
@@ -85,6 +87,28 @@ void ClauseWriter::add_group(std::span<const MachineInstruction> group, ClauseTe
   for (int i = 0; i < int(group.size()); ++i)
     if (is_in(group[i].results[0], isa_.gpr))
       previous_[i == trans ? channels : members[i].channel] = group[i].results[0].words[0];
+}
+
+/// Moves from the allocator can end the forwarding that a group's read ports relied on.
+void ClauseWriter::add_one_by_one(std::vector<MachineInstruction> group, ClauseText& clause) {
+  const auto can_go_first = [&](const MachineInstruction& writer) {
+    const MachineOperand& result = writer.results[0];
+    const auto is_overwritten = [&](const MachineOperand& input) {
+      return is_in(input, isa_.gpr) && input.reg == result.reg;
+    };
+    if (is_in(result, isa_.predicate)) return group.size() == 1;
+    return !is_in(result, isa_.gpr) || llvm::none_of(group, [&](const MachineInstruction& other) {
+      return &other != &writer && llvm::any_of(other.inputs, is_overwritten);
+    });
+  };
+  const bool can_split = group.size() > 1;
+  while (!group.empty()) {
+    const auto next = llvm::find_if(group, can_go_first);
+    if (!can_split || next == group.end()) throw Error("internal error: an ALU group exceeds the read ports");
+    if (isa_.unit(*next) != Unit::TransSlot) next->annotation &= ~InTransSlot;
+    add_group({&*next, 1}, clause);
+    group.erase(next);
+  }
 }
 
 void ClauseWriter::print_alu(const MachineInstruction& instruction, const Member& member, bool is_last,

@@ -27,6 +27,7 @@ private:
   using Literals = FewValues<group_literals>;
 
   unsigned forwarding_slot(Word word) const { return std::ranges::find(previous_, word) - previous_.begin(); }
+  void add_one_by_one(std::vector<MachineInstruction> group, ClauseText& clause);
   void print_alu(const MachineInstruction& instruction, const Member& member, bool is_last, unsigned swizzle,
                  Literals& literals, ClauseText& clause) const;
   void print_alu_word(const MachineOperand& operand, bool is_result, ClauseText& clause) const;

@@ -20,10 +20,13 @@ TEST_CASE("random programs run correctly on every CPU") {
   CHECK(compared > seed * 0.95);
 }
 
-TEST_CASE("the allocator's moves do not overfill an Evergreen clause") {
+// In the first two, moves overfill a clause and end forwarding. The others have extensions that simplify in a circle.
+TEST_CASE("rare programs compile and run on Evergreen") {
   const TargetOptions cypress{"r600--", "cypress"};
-  fuzz::Choices crowded(408304);
-  CHECK(fuzz::try_program(fuzz::generate_function("f", fuzz::vocabulary_for(cypress), crowded), cypress, 2) == "");
+  for (const unsigned seed : {408304, 409090, 401646, 401821, 405623, 408141}) {
+    fuzz::Choices choices(seed);
+    CHECK(fuzz::try_program(fuzz::generate_function("f", fuzz::vocabulary_for(cypress), choices), cypress, 2) == "");
+  }
 }
 
 TEST_CASE("shrinking leaves little but what fails") {
