@@ -81,9 +81,13 @@ private:
 
   // Clauses and stores
 
+  static Error overfull() { return Error("internal error: moves overfill a clause that has yet to pop the LDS queue"); }
+
   ClauseText& clause(ControlStep::Kind kind, bool is_new) {
-    if (is_new || !is_open_ || steps_.back().kind != kind)
+    if (is_new || !is_open_ || steps_.back().kind != kind) {
+      if (queued_ != 0) throw overfull();
       steps_.push_back({kind, kind == ControlStep::Alu ? "ALU" : "TEX"});
+    }
     is_open_ = true;
     return steps_.back().clause;
   }
@@ -95,8 +99,10 @@ private:
     if (is_alu(unit)) writer_.add_group(group, clause(ControlStep::Alu, starts_clause));
     if (unit == Unit::Alone || unit == Unit::Fetch)
       writer_.add_plain(first, clause(unit == Unit::Fetch ? ControlStep::Fetch : ControlStep::Alu, starts_clause));
-    if (is_open_ && steps_.back().clause.size > alu_clause_slots)
-      throw Error("internal error: moves overfill a clause that has yet to pop the LDS queue");
+    if (is_open_ && steps_.back().clause.size > alu_clause_slots) throw overfull();
+    const auto is_queued = [&](const MachineOperand& operand) { return is_in(operand, isa_.queue); };
+    for (const MachineInstruction& member : group)
+      queued_ += llvm::count_if(member.results, is_queued) - llvm::count_if(member.inputs, is_queued);
     if (unit == Unit::Store) {
       add_step({.kind = ControlStep::Store, .has_end_flag = isa_.is(first, isa_.end_flag)});
       writer_.print_plain(first, steps_.back().text);
@@ -133,15 +139,13 @@ private:
   void make_room_for(Code rest) {
     constexpr unsigned literal_slots = group_literals / 2;
     unsigned slots = steps_.back().clause.size;
-    int queued = 0;
+
     for (const MachineInstruction& next : rest) {
       if (next.role == MachineInstruction::Exit || (next.annotation & StartsClause) != 0) break;
       if (next.role != MachineInstruction::Real) continue;
       slots += isa_.unit(next) == Unit::Alone ? isa_.slots_alone(next) : 1 + (next.joins_previous ? 0 : literal_slots);
-      const auto is_queued = [&](const MachineOperand& operand) { return is_in(operand, isa_.queue); };
-      queued += int(llvm::count_if(next.results, is_queued) - llvm::count_if(next.inputs, is_queued));
     }
-    if (slots > alu_clause_slots && queued == 0) is_open_ = false;
+    if (slots > alu_clause_slots && queued_ == 0) is_open_ = false;
   }
 
   // Control flow
@@ -256,6 +260,7 @@ private:
   unsigned loops_ = 0, pushes_ = 0, stack_entries_ = 0;
   bool is_open_ = false; // The last step is a clause that may still grow.
   bool stores_pending_ = false;
+  std::ptrdiff_t queued_ = 0; // Results in the LDS queue.
 };
 
 } // namespace

@@ -79,4 +79,10 @@ TEST_CASE("a bit keeps its cover when its extensions simplify to each other") {
                  "x86-64");
 }
 
+TEST_CASE("a select is lowered though its condition and the opposite simplify to each other") {
+  check_compiled("define <4 x half> @f(<4 x half> %a, <4 x half> %b) { %c = fcmp ult <4 x half> %a, %a\n"
+                 "%r = select <4 x i1> %c, <4 x half> %b, <4 x half> zeroinitializer\n ret <4 x half> %r }",
+                 "x86-64");
+}
+
 } // namespace egc::test::x86
