@@ -171,7 +171,7 @@ ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
   if (op.code == AnyExt && op[0] == 1 && op[1] >= 8 && op[2] <= 64)
     return graph_.constant(graph_.value_of(operands[0])->sext(op[2]));
   // A short vector is padded with itself, so that a splat stays one.
-  if (op.code == AnyExt && op[0] == 1 && op[2] == max_width && costs_.target.setting("vector_bits") == max_width)
+  if (op.code == AnyExt && op[0] == 1 && op[2] == max_width && vector_bits_ == max_width)
     return graph_.constant(llvm::APInt::getSplat(op[2], *graph_.value_of(operands[0])));
   // Where bits are left open, nothing has chosen them yet, so the zeros of the concrete domain will do.
   llvm::SmallVector<llvm::APInt, 3> values;
@@ -389,8 +389,8 @@ void Saturator::process(NodeId id) {
     const auto children = graph_.children(graph_.node(id));
     const Operands operands(children.begin(), children.end());
     // A concatenation may be made in integer or vector registers. Its padding would settle on the first way found.
-    const bool pads_parts = op.code == AnyExt && graph_.node(graph_.founder(graph_.find(operands[0]))).op == Concat &&
-                            costs_.target.setting("vector_bits") != 0;
+    const bool pads_parts =
+        op.code == AnyExt && graph_.node(graph_.founder(graph_.find(operands[0]))).op == Concat && vector_bits_ != 0;
     const bool is_open = !graph_.facts(owner).has_edges && !pads_parts;
     egraph::Reason reason = constant_folding;
     ClassId simpler = is_open ? fold(op, operands) : no_id;
