@@ -82,8 +82,8 @@ public:
   virtual MemoryKind memory_kind(unsigned address_space) const = 0;
   /// Whether an atomic operation of the rule files has an instruction. The others become loops of `atomic.cmpxchg`.
   virtual bool has_atomic(std::string_view, const Access&) const { return true; }
-  /// Rewrites the loads and stores that the rules could not cover as they stand.
-  virtual void adapt_accesses(Editor&) const {}
+  /// Rewrites what the rules could not cover as it stands, once memory has been lowered.
+  virtual void expand_unselectable(Editor&) const {}
   /// Puts what only moves bytes into the form of the target's shuffles.
   virtual void form_shuffles(Editor&) const {}
   virtual const RegisterFiles& register_files() const = 0;

@@ -27,7 +27,7 @@ void lower_memory(Editor& editor, const Target& target) {
   expand_ranges(editor, target);
   resolve_pointers(editor, target);
   if (expand_atomics(editor, target)) resolve_pointers(editor, target);
-  target.adapt_accesses(editor);
+  target.expand_unselectable(editor);
 }
 
 void improve_accesses(Editor& editor, const Target& target) {

@@ -88,7 +88,7 @@ public:
     return evergreen::has_atomic(operation, access);
   }
 
-  void adapt_accesses(Editor& editor) const override {
+  void expand_unselectable(Editor& editor) const override {
     separate_buffers(editor);
     widen_private_accesses(editor);
     if (setting("has_fma") == 0) expand_fma(editor, library);
