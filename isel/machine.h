@@ -95,6 +95,7 @@ using ir::BlockId;
 struct MachineEdge {
   BlockId target;
   llvm::SmallVector<Word, 4> arguments; // One for each of the target's parameters, of the same file, or `no_word`.
+  float probability = 1;                // Those of a block's edges add up to 1.
 };
 
 /// How control leaves a block. With two edges, the first is for a condition of 1.
@@ -105,10 +106,11 @@ enum class BlockExit : std::uint8_t {
   Return,
   Unreachable,
   Jump,
-  Branch, // All lanes go the same way.
-  If,     // Those whose condition is 1 run the arm, while the others wait.
-  Else,   // Ends a block where an If's lanes meet, which has no code and no condition: those that waited run the arm.
-  Repeat, // The only back edge of a loop and its only way out, where lanes wait once their condition is 0.
+  Branch,   // All lanes go the same way.
+  If,       // Those whose condition is 1 run the arm, while the others wait.
+  Else,     // Ends a block where an If's lanes meet, which has no code and no condition: those that waited run the arm.
+  Repeat,   // The only back edge of a loop and its only way out, where lanes wait once their condition is 0.
+  Indirect, // To the address that the Exit reads. It may have any number of edges, to distinct blocks.
 };
 
 struct MachineBlock {
@@ -116,6 +118,9 @@ struct MachineBlock {
   llvm::SmallVector<MachineEdge, 2> edges;
   llvm::SmallVector<Word, 4> parameters; // The words that its edges give values to.
   unsigned loop_depth = 0;
+  float frequency = 1;             // How often it is expected to run for each call of the function.
+  ir::Destinations destinations{}; // Of an Indirect exit.
+  bool is_aligned = false;         // Set by `arrange_blocks`.
 };
 
 struct MachineFunction {

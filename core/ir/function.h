@@ -70,14 +70,23 @@ struct Instruction {
   std::uint16_t alignment = 1; // Of a load or store, as stated. That of its operator is at most 64.
   std::uint16_t promises = 0;
   Effect effect = Effect::None;
-  Type type;                 // Of a Phi.
-  float max_ulps = 0;        // The error that `!fpmath`, `afn` or a library function allows.
-  bool is_volatile = false;  // Also of an atomic load or store.
-  bool is_streaming = false; // `!nontemporal`
-  bool is_invariant = false; // `!invariant.load`
-  bool is_poison = false;    // For Undef.
-  std::uint32_t index = 0;   // Into the function's constants, arguments, environment, symbols or stack slots.
-  std::uint32_t origin = 0;  // The position of the LLVM instruction that this is part of.
+  Type type;                     // Of a Phi.
+  float max_ulps = 0;            // The error that `!fpmath`, `afn` or a library function allows.
+  bool is_volatile = false;      // Also of an atomic load or store.
+  bool is_streaming = false;     // `!nontemporal`
+  bool is_invariant = false;     // `!invariant.load`
+  bool is_poison = false;        // For Undef.
+  bool is_unpredictable = false; // Of a Select.
+  std::int8_t bias = 0;          // Of a Select: 1 or -1 if its weights say that the condition is nearly always 1 or 0.
+  std::uint32_t index = 0;       // Into the function's constants, arguments, environment, symbols or stack slots.
+  std::uint32_t origin = 0;      // The position of the LLVM instruction that this is part of.
+};
+
+/// Where an Indirect exit may lead.
+struct Destinations {
+  static constexpr std::uint32_t nowhere = ~0U;
+  std::optional<std::uint32_t> table; // The symbol of its jump table. With none, the entries are the function's labels.
+  std::vector<std::uint32_t> entries; // For each, the position of a successor, or `nowhere`.
 };
 
 struct Block {
@@ -85,8 +94,9 @@ struct Block {
     Return, // At most one block of a function returns.
     Unreachable,
     Jump,
-    Branch, // To the first successor if `condition` is 1, else to the second.
-    Switch, // To successor i + 1 if `condition` equals the constant `cases[i]`, else to the first.
+    Branch,   // To the first successor if `condition` is 1, else to the second.
+    Switch,   // To successor i + 1 if `condition` equals the constant `cases[i]`, else to the first.
+    Indirect, // To the one of `destinations` whose address is `condition`.
   };
   Exit exit = Return;
   ValueId condition = 0;
@@ -95,6 +105,14 @@ struct Block {
   /// A block is in another's predecessors once, however many edges join them. Only a Switch repeats a successor.
   llvm::SmallVector<BlockId, 2> successors, predecessors;
   std::vector<std::uint32_t> cases; // Into the function's constants.
+  Destinations destinations;
+
+  llvm::SmallVector<float, 2> weights; // How often each successor follows, in proportion. Empty if nothing says.
+  bool are_weights_stated = false;     // By the source, rather than guessed from the condition.
+  bool is_unpredictable = false;
+  bool is_cold = false; // It calls a function that is marked so.
+
+  bool has_condition() const { return exit == Branch || exit == Switch || exit == Indirect; }
 };
 
 enum class Linkage : std::uint8_t { External, Internal, Weak };
@@ -161,6 +179,8 @@ struct Function {
   std::vector<ValueId> returned; // One for each result, at the block that returns.
   std::vector<Symbol> symbols;
   std::vector<StackSlot> stack_slots;
+  std::vector<std::string> labels; // The names of the symbols for the blocks whose addresses are taken.
+  unsigned number = 0;             // Among the module's definitions. It makes local labels distinct.
   std::shared_ptr<const Definitions> definitions;
   std::vector<llvm::APInt> constants;
   std::vector<std::string> environment; // Intrinsic names, such as "llvm.amdgcn.workitem.id.x".
