@@ -79,6 +79,8 @@ public:
   virtual std::int64_t setting(std::string_view name) const = 0;
   /// The value of a `proposal` of the rule files, or nothing to keep its rule from firing.
   virtual std::optional<llvm::APInt> propose(const Operator&, std::span<const llvm::APInt>) const { return {}; }
+  /// The feature that an operation of the rule files needs and this CPU lacks, if any.
+  virtual std::string_view missing_feature(Opcode) const { return {}; }
   virtual MemoryKind memory_kind(unsigned address_space) const = 0;
   /// Whether an atomic operation of the rule files has an instruction. The others become loops of `atomic.cmpxchg`.
   virtual bool has_atomic(std::string_view, const Access&) const { return true; }
@@ -138,7 +140,8 @@ struct TargetOptions {
   std::string triple, cpu;
   std::vector<std::string> features; // "+name" or "-name"; a later one wins.
   bool scalarize_global_loads = true;
-  std::string tune{}; // The CPU whose costs to use, if not `cpu`.
+  std::string tune{};    // The CPU whose costs to use, if not `cpu`.
+  bool for_size = false; // Bytes count for more than time.
 
   auto operator<=>(const TargetOptions&) const = default;
 };

@@ -191,6 +191,8 @@ struct Function {
       if (name == key) return &value;
     return nullptr;
   }
+  /// Whether small code is wanted more than fast code.
+  bool is_for_size() const { return attribute("optsize") != nullptr || attribute("minsize") != nullptr; }
 };
 
 } // namespace egc::ir

@@ -63,6 +63,7 @@ Cpu find_cpu(const TargetOptions& options) {
           .sse41 = features.lookup("sse4.1"),
           .sse42 = features.lookup("sse4.2"),
           .popcnt = features.lookup("popcnt"),
+          .crc32 = features.lookup("crc32"),
           .tuning = find_tuning(options.tune.empty() ? name : options.tune),
           .abi_vector_bits = features.lookup("avx512f") ? 512U
                              : features.lookup("avx")   ? 256U

@@ -9,7 +9,7 @@ enum class Tuning : std::uint8_t { Generic, Skylake, Znver };
 
 /// The extensions that egc uses beyond SSE2, and the one fact about the others that it must know.
 struct Cpu {
-  bool sse3 = false, ssse3 = false, sse41 = false, sse42 = false, popcnt = false;
+  bool sse3 = false, ssse3 = false, sse41 = false, sse42 = false, popcnt = false, crc32 = false;
   Tuning tuning = Tuning::Generic;
   unsigned abi_vector_bits = 128; // The widest register in which other compilers pass a vector on this CPU.
 };
