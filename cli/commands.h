@@ -14,7 +14,7 @@ void add_prove_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_verify_command(CLI::App& app);
 
-/// Adds -mtriple, -march, -mcpu and -mattr.
+/// Adds -mtriple, -march, -mcpu, -mtune, -mattr and --rules.
 void add_target_options(CLI::App& command, TargetRequest& request);
 
 /// Without a byte-order mark or carriage returns.

@@ -67,8 +67,8 @@ struct CompileCommand {
     llvm::BuryPointer(&source);
     options.target = source.options;
     options.object = file_type == "obj";
-    if (verify) options.check_rewrites = validate::RewriteValidator(source.backend.library());
-    const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
+    if (verify) options.check_rewrites = validate::RewriteValidator(source.library);
+    const CompiledModule compiled = compile_module(source.module, source.backend, source.library, options);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
     if (compiled.errors.empty() || options.keep_going) {
       if (verify)

@@ -14,6 +14,9 @@ void add_target_options(CLI::App& command, TargetRequest& request) {
   command.add_option("--mattr", request.options.features, "Features, such as +sse4.1,-flat-for-global")
       ->delimiter(',')
       ->allow_extra_args(false);
+  command.add_option("--rules", request.rule_files, "A file of more rules, instructions or costs, proved on loading")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 std::string read_assembly(const std::string& path) {

@@ -55,14 +55,14 @@ struct RunCommand {
 
   std::string assembly(const TargetedModule& source, unsigned function) const {
     if (!assembly_path.empty()) return read_assembly(assembly_path);
-    CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
-                                             {.target = source.options, .keep_going = true});
+    CompiledModule compiled =
+        compile_module(source.module, source.backend, source.library, {.target = source.options, .keep_going = true});
     if (const std::string* error = compiled.error_of(source.module, function)) throw Error("{}", *error);
     return std::move(compiled.assembly);
   }
 
   run::Interpretation interpret(const TargetedModule& source, unsigned function, run::UserInputs& inputs) const {
-    const Library& library = source.backend.library();
+    const Library& library = source.library;
     run::InterpreterOptions settings{.max_steps = options.max_instructions, .with_latitude = false};
     if (trace) settings.after = std::bind_front(trace_operation, std::cref(library));
     try {
@@ -74,7 +74,7 @@ struct RunCommand {
 
   void run() {
     const TargetedModule source = read_file_for(input, request);
-    const Library& library = source.backend.library();
+    const Library& library = source.library;
     const unsigned index = choose_function(source.module);
     const bool runs_code = simulate || !assembly_path.empty();
     const ir::Function function =

@@ -19,8 +19,8 @@ struct VerifyCommand {
   validate::Options options;
 
   std::vector<validate::Verdict> validate_own_code(const TargetedModule& source) const {
-    const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
-                                                   {.target = source.options, .keep_going = true});
+    const CompiledModule compiled =
+        compile_module(source.module, source.backend, source.library, {.target = source.options, .keep_going = true});
     std::vector<validate::Verdict> verdicts = validate::validate_module(source, compiled.assembly, options);
     for (unsigned i = 0; i < verdicts.size(); ++i)
       if (const std::string* error = compiled.error_of(source.module, i)) verdicts[i] = {Status::Unsupported, *error};

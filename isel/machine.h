@@ -74,6 +74,7 @@ struct MachineInstruction {
   Parameters parameters{};
   StateId reads_state = no_state, writes_state = no_state;
   std::uint32_t annotation = 0; // The target's own, carried through allocation.
+  std::uint32_t note = 0;       // If not 0, numbers the comment that explains it.
   std::vector<MachineOperand> inputs, results;
   std::vector<Modifier> modifiers; // Of those on one operand, the nearest to the instruction comes first.
 };

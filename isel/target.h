@@ -121,6 +121,8 @@ public:
   /// Writes the variables and whatever else follows the functions.
   virtual void end_module(const ir::Module& module, std::span<const FinishedFunction> functions,
                           std::string& out) const = 0;
+  /// What starts a comment in its assembly.
+  virtual char comment_sign() const { return ';'; }
   /// The ELF object for a module's assembly.
   virtual std::string object(std::string_view assembly, std::span<const FinishedFunction> functions) const;
 

@@ -34,7 +34,8 @@ TargetedModule read_for(const TargetRequest& request, const Read& read) {
     return std::string(backend_for(options.triple).data_layout);
   });
   module.set_triple(options.triple);
-  return {std::move(module), backend_for(options.triple), options};
+  const Backend& backend = backend_for(options.triple);
+  return {std::move(module), backend, options, proved_library(backend, request.rule_files)};
 }
 
 } // namespace

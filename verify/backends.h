@@ -14,15 +14,21 @@ const Backend& backend_for(std::string_view triple);
 struct TargetRequest {
   std::string architecture; // -march
   TargetOptions options;
+  std::vector<std::string> rule_files; // --rules
 };
 
 const Backend& backend_for(const TargetRequest& request);
+
+/// A backend's library with what some rule files add, all of it proved; otherwise an Error says what is not. The
+/// library lasts as long as the process, and asking again for the same files costs only reading them.
+const Library& proved_library(const Backend& backend, std::span<const std::string> rule_files);
 
 /// A module, read with the data layout of the backend that will take it.
 struct TargetedModule {
   ir::Module module;
   const Backend& backend;
-  TargetOptions options; // With the triple settled.
+  TargetOptions options;  // With the triple settled.
+  const Library& library; // The backend's, with the request's rule files.
 };
 
 TargetedModule read_file_for(const std::string& path, const TargetRequest& request);

@@ -6,6 +6,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ModuleSlotTracker.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/SourceMgr.h>
@@ -200,6 +201,20 @@ Data Module::data(const Symbol& variable) const {
 
 const std::string& Module::path() const {
   return parsed_->path;
+}
+
+std::vector<std::string> Module::instruction_texts(unsigned function) const {
+  const std::lock_guard lock(parsed_->reading);
+  // One tracker numbers the unnamed values once, not for each instruction.
+  llvm::ModuleSlotTracker slots(parsed_->module.get(), false);
+  std::vector<std::string> texts;
+  for (const llvm::Instruction& instruction : llvm::instructions(*parsed_->definitions[function])) {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    instruction.print(out, slots);
+    texts.push_back(llvm::StringRef(text).trim().split('\n').first.str());
+  }
+  return texts;
 }
 
 std::string Module::place(unsigned function, std::optional<std::uint32_t> origin) const {

@@ -40,6 +40,8 @@ public:
   std::vector<Symbol> variables() const;
   Data data(const Symbol& variable) const;
   const std::string& path() const;
+  /// The text of each instruction of a function, by origin.
+  std::vector<std::string> instruction_texts(unsigned function) const;
   /// "FILE: in function 'NAME'", then, given an origin, ", at 'INSTRUCTION'".
   std::string place(unsigned function, std::optional<std::uint32_t> origin = {}) const;
 

@@ -16,7 +16,7 @@ const TargetRequest x86 = test::target("x86_64-unknown-linux"), gcn = test::targ
 /// Compiles with one more rule file, validating the rewrites if asked to.
 CompiledModule compile_with_rules(std::string_view ir, const std::string& rules, bool validates = false) {
   const TargetedModule source = read_text_for(ir, x86);
-  const Library library = extend_library(source.backend.library(), {{{"more.egr", rules}}});
+  const Library library = extend_library(source.library, {{{"more.egr", rules}}});
   CompileOptions options{source.options};
   if (validates) options.check_rewrites = validate::RewriteValidator(library);
   return compile_module(source.module, source.backend, library, options);

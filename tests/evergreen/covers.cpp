@@ -15,7 +15,7 @@ TEST_CASE("a cost alone changes the cover") {
 
   const TargetedModule source = read_text_for(ir, test::evergreen());
   const RuleSource slow_fields[] = {{"slow.egr", "cost BFE_UINT latency 1, throughput 9, bytes 8"}};
-  const Library library = extend_library(source.backend.library(), slow_fields);
+  const Library library = extend_library(source.library, slow_fields);
   const std::string changed = compile_module(source.module, source.backend, library, {source.options}).assembly;
   CHECK(occurrences(changed, "BFE_UINT") == 0);
   CHECK(occurrences(changed, "AND_INT") == 1);

@@ -80,8 +80,8 @@ TEST_CASE("encoding llc's listings of the corpus gives llc's objects") {
 
 TEST_CASE("egc's object has its kernels, its tables and their relocations") {
   const TargetedModule source = read_text_for(rarer_instructions, test::evergreen());
-  const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
-                                                 {.target = source.options, .object = true});
+  const CompiledModule compiled =
+      compile_module(source.module, source.backend, source.library, {.target = source.options, .object = true});
   REQUIRE(compiled.errors.empty());
   const std::string shown = run_process({llvm_tool("llvm-readelf"), "-hsr", "-"}, compiled.object).output;
   for (const char* part : {"cypress", "R_AMDGPU_ABS32", " memory\n", " floats\n", " table\n"})

@@ -14,7 +14,7 @@ namespace {
 /// Checks those kernels of a file that egc compiles. Gives how many had a well-defined input.
 unsigned check_supported_kernels(const std::string& path, const char* cpu) {
   const TargetedModule source = read_file_for(path, amdgcn(cpu));
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   CompiledModule compiled = compile_module(source.module, source.backend, library, {source.options, true, true});
   const auto simulator = run::make_gcn_simulator(library, source.options, compiled.assembly);
   unsigned passed = 0;

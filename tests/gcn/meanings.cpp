@@ -48,7 +48,7 @@ void add_declared(const Target& target, const Form& form, Parameters parameters,
 /// Runs llc's code for each kernel that has only known instructions, and adds those to `seen`.
 void add_confirmed(const std::string& ir, const TargetRequest& request, Names& seen) {
   const TargetedModule source = read_text_for(ir, request);
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   const auto simulator = run::make_gcn_simulator(library, source.options, compile_with_llc(ir, request));
   for (unsigned i = 0; i < source.module.size(); ++i) {
     const ir::Function function = source.module.translate(i, operation_resolver(library));

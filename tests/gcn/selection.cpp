@@ -30,7 +30,7 @@ constexpr std::string_view field_of_argument = R"(
 std::string compile_extended(std::string_view ir, const TargetRequest& request, std::string more) {
   const TargetedModule source = read_text_for(ir, request);
   const RuleSource file{"more.egr", std::move(more)};
-  const Library library = extend_library(source.backend.library(), {&file, 1});
+  const Library library = extend_library(source.library, {&file, 1});
   const CompiledModule compiled = compile_module(source.module, source.backend, library, {source.options, false, true});
   REQUIRE(compiled.errors.empty());
   check_assembly(ir, request, compiled.assembly, run::make_gcn_simulator);

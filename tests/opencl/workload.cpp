@@ -25,7 +25,7 @@ std::string Workload::difference(const std::vector<double>& found, const std::ve
 
 run::Outcome Workload::check(std::string_view ir, const TargetRequest& request, std::string assembly) const {
   const TargetedModule source = read_text_for(ir, request);
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   unsigned number = 0;
   while (!source.module.is_kernel(number)) ++number;
   const ir::Function kernel = source.module.translate(number, operation_resolver(library));

@@ -8,7 +8,7 @@ namespace egc::test {
 void check_assembly(std::string_view ir, const TargetRequest& request, std::string assembly, SimulatorMaker make,
                     const run::CheckOptions& options) {
   const TargetedModule source = read_text_for(ir, request);
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   const auto simulator = make(library, source.options, std::move(assembly));
   const ir::OperationResolver resolve = operation_resolver(library);
   REQUIRE(source.module.size() > 0);

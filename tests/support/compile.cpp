@@ -10,7 +10,7 @@ namespace {
 CompiledModule compile(std::string_view ir, const TargetRequest& request, CompileOptions options) {
   const TargetedModule source = read_text_for(ir, request);
   options.target = source.options;
-  CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(), options);
+  CompiledModule compiled = compile_module(source.module, source.backend, source.library, options);
   if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
   return compiled;
 }

@@ -111,7 +111,7 @@ void try_mutants(const TargetRequest& request, const fuzz::Vocabulary& vocabular
         !StringRef(assembly).contains(needed))
       continue;
     const TargetedModule source = read_text_for(ir, request);
-    const Library& library = source.backend.library();
+    const Library& library = source.library;
     const ir::Function function = source.module.translate(0, operation_resolver(library));
     const auto target = source.backend.make_target(library, source.options);
     const auto simulate = [&](const std::string& text) { return run::make_simulator(library, source.options, text); };

@@ -11,7 +11,7 @@ namespace {
 /// What the harness says of hand-written code for the one function of `ir`, which is called f.
 std::string failure_of(std::string_view ir, const std::string& code) {
   const TargetedModule source = read_text_for(ir, cpu("x86-64"));
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   run::NativeRunner runner("f:\n" + code + "\nretq\n");
   return run::check_function(source.module.translate(0, operation_resolver(library)), library, runner).failure;
 }

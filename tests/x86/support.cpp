@@ -19,7 +19,7 @@ namespace {
 
 /// Passes over the functions that the assembly lacks.
 void run_functions(const TargetedModule& source, const std::string& assembly) {
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   const ir::OperationResolver resolve = operation_resolver(library);
   std::vector<ir::Function> functions;
   for (unsigned i = 0; i < source.module.size(); ++i)
@@ -44,7 +44,7 @@ void check_natively(std::string_view ir, std::string assembly) {
 
 void check_compiled(std::string_view ir, const std::string& cpu_name) {
   const TargetedModule source = read_text_for(ir, cpu(cpu_name));
-  const CompiledModule compiled = compile_module(source.module, source.backend, source.backend.library(),
+  const CompiledModule compiled = compile_module(source.module, source.backend, source.library,
                                                  {.target = source.options, .keep_going = true, .check = true});
   for (const std::string& error : compiled.errors) FAIL_CHECK(cpu_name, ": ", error);
   run_functions(source, compiled.assembly);
@@ -59,8 +59,7 @@ std::vector<std::string> mnemonics(std::string_view assembly) {
 
 Mnemonics selected(std::string_view ir, const std::string& rules, const TargetRequest& request) {
   const TargetedModule source = read_text_for(ir, request);
-  const Library library =
-      rules.empty() ? source.backend.library() : extend_library(source.backend.library(), {{{"test.egr", rules}}});
+  const Library library = rules.empty() ? source.library : extend_library(source.library, {{{"test.egr", rules}}});
   const CompiledModule compiled =
       compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
   REQUIRE(compiled.errors.empty());

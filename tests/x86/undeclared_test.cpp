@@ -104,7 +104,7 @@ TEST_CASE("the simulator agrees with this processor on moves, partial writes, op
     assembly += fmt::format("f{}:\nmovq %rdi, %rax\nmovaps %xmm1, -24(%rsp)\n{}\nretq\n", i, bodies[i]);
   }
   const TargetedModule source = read_text_for(ir, cpu("penryn"));
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   std::vector<ir::Function> functions;
   for (unsigned i = 0; i < bodies.size(); ++i)
     functions.push_back(source.module.translate(i, operation_resolver(library)));

@@ -35,7 +35,7 @@ std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigne
   std::string stage = "reading";
   try {
     const TargetedModule source = read_text_for(ir, {"", cpu});
-    const Library& library = source.backend.library();
+    const Library& library = source.library;
     const ir::Function function = source.module.translate(0, operation_resolver(library));
     stage = "compiling";
     CompiledModule compiled =

@@ -39,7 +39,7 @@ std::string verdict_on(const ir::Function& function, const Library& library, run
 std::string try_file(const std::string& path) {
   try {
     const TargetedModule source = read_file_for(path, {"", {"x86_64-unknown-linux", cpu}});
-    const Library& library = source.backend.library();
+    const Library& library = source.library;
     const CompiledModule compiled = compile_module(source.module, source.backend, library,
                                                    {.target = source.options, .keep_going = true, .check = true});
     std::string report;

@@ -84,7 +84,7 @@ bool has_own_code(const TargetedModule& source, unsigned function) {
 
 std::vector<Verdict> validate_module(const TargetedModule& source, const std::string& assembly,
                                      const Options& options) {
-  const Library& library = source.backend.library();
+  const Library& library = source.library;
   source.backend.make_target(library, source.options); // To refuse an unknown CPU.
   std::vector<Verdict> verdicts(source.module.size());
   std::vector<std::optional<ir::Function>> functions(verdicts.size());
