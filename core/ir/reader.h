@@ -36,6 +36,8 @@ public:
   Function translate(unsigned function, const OperationResolver& resolve) const;
   /// Without its body, which therefore need not be supported.
   Function signature(unsigned function) const;
+  /// The text of a module with only that function and what it names. It may leave out the callees' bodies.
+  std::string excerpt(unsigned function, bool with_callees) const;
   /// The variables that the module defines.
   std::vector<Symbol> variables() const;
   Data data(const Symbol& variable) const;
