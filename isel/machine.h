@@ -155,6 +155,7 @@ struct RegisterFile {
   float excess_cost = 0.85F;       // as much as this many copies.
   unsigned channels = 1;
   std::optional<LocationId> spill_file;
+  bool has_homes = false; // A word that outlives its block or a call has its register chosen ahead, by frequency.
 };
 
 /// Indexed by the location that owns the file. Another location may list in `order` where it would rather start.
