@@ -1,0 +1,6 @@
+#define STBI_ONLY_PNG
+#include "codec.h"
+
+static void encode(const unsigned char* pixels, struct File* file) {
+  stbi_write_png_to_func(append, file, Side, Side, 4, pixels, 0);
+}
