@@ -92,14 +92,15 @@ enum Primitive : Opcode {
   ImplementedBy, // (value): the one-way edge of a refinement rule.
   Phi,           // <Bits>. It has an operand for each predecessor of its block in the IR, and none in the e-graph.
 
+  Call,       // In the IR, (arguments) of the call site `index`. In the e-graph, (state), giving the next.
+  CallResult, // <Bits>(call): its result `index`.
+
   // These are only in the IR.
-  Call,          // (arguments) of the symbol `index`.
-  CallResult,    // <Bits>(call): its result `index`.
   SymbolAddress, // <Bits>. Of the symbol `index`.
   StackAddress,  // <Bits>. Of the stack slot `index`.
-  CopyMemory, // <0, alignment of the source, its space, the target's space>(target, source, bytes). They may overlap if
-              // `index` is 1.
-  FillMemory, // <0, 0, 0, AddressSpace>(target, i8 value, bytes)
+  CopyMemory,    // <Inline, alignment of the source, its space, the target's space>(target, source, bytes). They may
+              // overlap if `index` is 1. If `Inline` is 1, it must not become a call.
+  FillMemory, // <Inline, 0, 0, AddressSpace>(target, i8 value, bytes)
   primitive_count
 };
 

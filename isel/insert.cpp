@@ -53,6 +53,8 @@ public:
   }
   Value constant_memory() override { return memory_.argument_memory(); }
   void store(const Operator& op, Value address, Value value) override { memory_.store(op, address, value); }
+  Value load(const Operator& op, Value address) override { return memory_.load(op, address); }
+  void call(CallPlaces& places) override { memory_.call(places); }
 
   void assume(Value value, const KnownBits& known) override { graph_.facts(value).known.learn(known); }
 

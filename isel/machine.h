@@ -64,17 +64,20 @@ struct MachineInstruction {
     Entry,  // First in a block, whose first state it writes. In block 0, its results are the registers live on entry.
     Exit,   // Last in a block. Its inputs are the function's results, or the condition of a branch.
     Order,  // Only passes the memory state on, after its inputs exist. It has no text.
+    Call,   // The function's call site `site`, with the operands that the target gave. It may write any memory.
     Move,   // From the allocator: one input to one result of the same words, in one file or to or from its spill file.
     Rename, // From the allocator, with no text: its result is its tied input, or anything if it has none.
   };
   Role role = Real;
   bool joins_previous = false; // In one group with it: a group reads all its inputs, then writes all its results.
+  bool clobbers = false;       // It overwrites the `clobbered` registers of every file.
   CachePolicy cache = CachePolicy::Normal;
   FormId form = 0;
   Parameters parameters{};
   StateId reads_state = no_state, writes_state = no_state;
   std::uint32_t annotation = 0; // The target's own, carried through allocation.
-  std::uint32_t note = 0;       // If not 0, numbers the comment that explains it.
+  std::uint32_t site = 0;
+  std::uint32_t note = 0; // If not 0, numbers the comment that explains it.
   std::vector<MachineOperand> inputs, results;
   std::vector<Modifier> modifiers; // Of those on one operand, the nearest to the instruction comes first.
 };
@@ -84,6 +87,24 @@ void for_each_word(const std::vector<MachineOperand>& operands, auto visit) {
     for (const Word word : operand.words)
       if (word != no_word) visit(word);
 }
+
+inline bool has_text(const MachineInstruction& instruction) {
+  return instruction.role == MachineInstruction::Real || instruction.role == MachineInstruction::Call ||
+         instruction.role == MachineInstruction::Move;
+}
+
+/// Where the cover must put the operands of a call, and where it finds the results.
+struct CallPlaces {
+  struct Operand {
+    std::uint32_t value = 0; // In the e-graph.
+    std::uint16_t bits = 0;  // Of a result.
+    LocationId location = 0;
+    std::int16_t reg = -1; // Any, if negative.
+  };
+  std::uint32_t site = 0;
+  bool clobbers = false;
+  std::vector<Operand> inputs{}, results{};
+};
 
 /// Whether it gives the same results wherever it stands.
 inline bool is_constant(const MachineInstruction& instruction) {
@@ -155,7 +176,8 @@ struct RegisterFile {
   float excess_cost = 0.85F;       // as much as this many copies.
   unsigned channels = 1;
   std::optional<LocationId> spill_file;
-  bool has_homes = false; // A word that outlives its block or a call has its register chosen ahead, by frequency.
+  std::uint64_t clobbered = 0; // A bit for each register that a callee may change.
+  bool has_homes = false;      // A word that outlives its block or a call has its register chosen ahead, by frequency.
 };
 
 /// Indexed by the location that owns the file. Another location may list in `order` where it would rather start.

@@ -117,6 +117,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
       std::string summary = pipeline->compile(*function, number, compiled.assembly);
       function->body = {};
       function->blocks = {};
+      function->calls = std::vector<ir::CallSite>();
       finished.push_back({std::move(*function), std::move(summary)});
     } catch (const Error& error) {
       compiled.assembly.resize(kept);

@@ -18,7 +18,7 @@ Flow straight_flow() {
 
 Flow prepare(ir::Function& function, const Target& target) {
   Editor editor(function);
-  if (target.flow_model() != FlowModel::Free) inline_calls(editor);
+  target.prepare_calls(editor);
   if (!is_straight(function)) {
     editor.tidy();
     fold_constants(editor);
@@ -27,6 +27,7 @@ Flow prepare(ir::Function& function, const Target& target) {
   use_poison(editor, target);
   if (target.flow_model() != FlowModel::Free) expand_remainders(editor, target); // The others call `fmod`.
   lower_memory(editor, target);
+  target.prepare_frame(editor);
   if (!is_straight(function)) flatten_branches(editor, target);
   improve_accesses(editor, target);
   guard_divisions(editor, target);

@@ -1,6 +1,7 @@
 #include "isel/target.h"
 
 #include "core/error.h"
+#include "isel/prepare/passes.h"
 #include "isel/schedule.h"
 #include "rules/statics.h"
 
@@ -8,6 +9,10 @@ namespace egc {
 
 AbiBuilder::Value Target::environment(const ir::Function&, std::string_view name, AbiBuilder&) const {
   throw Error("the intrinsic '{}' is not supported on this target", name);
+}
+
+void Target::prepare_calls(Editor& editor) const {
+  inline_calls(editor);
 }
 
 void Target::return_results(const ir::Function&, std::span<const AbiBuilder::Value> results, AbiBuilder&) const {

@@ -24,8 +24,10 @@ public:
   virtual Value make(const Operator& op, std::initializer_list<Value> operands) = 0;
   /// The state to load from for memory that nothing writes, such as kernel arguments.
   virtual Value constant_memory() = 0;
-  /// Stores after all the function's own accesses, for results returned in memory.
+  /// These three follow the accesses so far. A call gives its results their values.
   virtual void store(const Operator& op, Value address, Value value) = 0;
+  virtual Value load(const Operator& op, Value address) = 0;
+  virtual void call(CallPlaces& places) = 0;
   /// Records what the convention guarantees of a value.
   virtual void assume(Value value, const KnownBits& known) = 0;
   /// While the arguments are received: gives the value of an instruction, such as a load of what lies beside them.
@@ -86,6 +88,10 @@ public:
   virtual bool has_atomic(std::string_view, const Access&) const { return true; }
   /// Rewrites what the rules could not cover as it stands, once memory has been lowered.
   virtual void expand_unselectable(Editor&) const {}
+  /// Comes first in `prepare`. By default it inlines every call.
+  virtual void prepare_calls(Editor& editor) const;
+  /// Comes once the stack slots that stay in memory are known.
+  virtual void prepare_frame(Editor&) const {}
   /// Puts what only moves bytes into the form of the target's shuffles.
   virtual void form_shuffles(Editor&) const {}
   virtual const RegisterFiles& register_files() const = 0;
@@ -99,6 +105,11 @@ public:
   /// The value of a SymbolAddress or StackAddress.
   virtual AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
                                     AbiBuilder& builder) const;
+  /// The results of a Call that `prepare_calls` has left.
+  virtual std::vector<AbiBuilder::Value> call(const ir::Function&, const ir::Instruction&,
+                                              std::span<const AbiBuilder::Value> /*operands*/, AbiBuilder&) const {
+    return {};
+  }
   virtual void return_results(const ir::Function& function, std::span<const AbiBuilder::Value> results,
                               AbiBuilder& builder) const;
 

@@ -29,6 +29,7 @@ void ValueGraph::clear() {
   facts_.clear();
   inputs.clear();
   roots.clear();
+  calls.clear();
   with_late_nodes_.clear();
   block = 0;
   joined.clear();
@@ -125,7 +126,7 @@ bool ValueGraph::absorb(ClassId id, NodeId node_id) {
     uniform &= operand.uniform;
   }
   const KnownBits known = op.code == Constant ? bit_facts(constants[mine.constant])
-                                                            : bit_facts(library, op, {operands.data(), added.arity});
+                                              : bit_facts(library, op, {operands.data(), added.arity});
 
   const bool grew = mine.known.learn(known) || uniform > mine.uniform;
   mine.uniform |= uniform;

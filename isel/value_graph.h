@@ -110,6 +110,7 @@ public:
   const Flow* flow = nullptr;
   std::vector<Input> inputs;
   std::vector<Root> roots;
+  std::vector<CallPlaces> calls; // A Call's payload indexes them, and a CallResult's the results of its operand.
   bool has_volatile = false;
   FloatMode float_mode;
   std::vector<ClassId> joined; // Each class that a merge has enlarged, until the saturator takes it.

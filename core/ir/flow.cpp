@@ -127,7 +127,8 @@ Translator::Fields Translator::call_function(const llvm::CallInst& source) {
   }
   const ValueId call = emit(Operator(Call), arguments);
   function_.body[call].effect = Effect::Writes;
-  function_.body[call].index = symbol_index(*callee);
+  function_.body[call].index = function_.calls.size();
+  function_.calls.push_back({.symbol = symbol_index(*callee)});
   return numbered_fields(CallResult, source.getType(), {call}, 0);
 }
 

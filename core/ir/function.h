@@ -33,6 +33,9 @@ struct Parameter {
   unsigned offset = 0; // In a kernel's arguments, from the first. Each field of a struct or array is an argument.
   std::optional<unsigned>
       by_reference_bytes; // For a kernel's `byref` pointer: the size of what is passed in its place.
+  /// For a `byval` pointer: the size of what is passed in its place. A caller's is a fresh stack slot with a copy.
+  std::optional<unsigned> by_value_bytes;
+  bool is_result_address = false; // `sret`
 };
 
 /// An instruction's index in its function.
@@ -78,8 +81,8 @@ struct Instruction {
   bool is_poison = false;        // For Undef.
   bool is_unpredictable = false; // Of a Select.
   std::int8_t bias = 0;          // Of a Select: 1 or -1 if its weights say that the condition is nearly always 1 or 0.
-  std::uint32_t index = 0;       // Into the function's constants, arguments, environment, symbols or stack slots.
-  std::uint32_t origin = 0;      // The position of the LLVM instruction that this is part of.
+  std::uint32_t index = 0;  // Into the function's constants, arguments, environment, symbols, calls or stack slots.
+  std::uint32_t origin = 0; // The position of the LLVM instruction that this is part of.
 };
 
 /// Where an Indirect exit may lead.
@@ -105,6 +108,7 @@ struct Block {
   /// A block is in another's predecessors once, however many edges join them. Only a Switch repeats a successor.
   llvm::SmallVector<BlockId, 2> successors, predecessors;
   std::vector<std::uint32_t> cases; // Into the function's constants.
+  bool is_tail_call = false; // Its exit is Unreachable only because its last call returns to the function's caller.
   Destinations destinations;
 
   llvm::SmallVector<float, 2> weights; // How often each successor follows, in proportion. Empty if nothing says.
@@ -146,6 +150,27 @@ struct Data {
 struct StackSlot {
   std::uint64_t bytes, alignment;
   std::uint16_t address_space;
+  bool has_array = false, has_buffer = false; // For stack protectors. A buffer is a long array of characters.
+  std::optional<std::uint32_t> shares_with{}; // An earlier slot. Of all that name it, and itself, one lives at a time.
+};
+
+/// What a Call calls, and how.
+struct CallSite {
+  enum Kind : std::uint8_t {
+    Direct,   // The symbol `symbol`.
+    Indirect, // Its last operand.
+    Library,  // The function `name` of the C library or of the compiler's support library.
+    Assembly, // The text `name`.
+    Builtin,  // The intrinsic or instruction `name`, which only a target can give a meaning.
+  };
+  Kind kind = Direct;
+  std::uint32_t symbol = 0;
+  std::string name{};
+  std::vector<Parameter> arguments{}, results{};
+  bool is_variadic = false, returns_twice = false;
+  bool has_other_type = false; // Than its callee's.
+  bool may_be_tail = false, must_be_tail = false;
+  bool is_tail = false; // Preparation has made it a jump.
 };
 
 struct Function;
@@ -170,6 +195,7 @@ struct Function {
   std::vector<std::pair<std::string, std::string>> attributes; // Such as "target-cpu"; a flag's value is empty.
   std::vector<Parameter> arguments;
   std::vector<Parameter> results; // None for void, one for each field of a struct.
+  bool is_variadic = false;
 
   /// The first thing, such as "!range", that narrows the defined inputs and that the body does not express.
   std::string_view unread_promise;
@@ -179,6 +205,7 @@ struct Function {
   std::vector<ValueId> returned; // One for each result, at the block that returns.
   std::vector<Symbol> symbols;
   std::vector<StackSlot> stack_slots;
+  std::vector<CallSite> calls;
   std::vector<std::string> labels; // The names of the symbols for the blocks whose addresses are taken.
   unsigned number = 0;             // Among the module's definitions. It makes local labels distinct.
   std::shared_ptr<const Definitions> definitions;

@@ -36,6 +36,22 @@ void MemoryChain::store(const Operator& op, ClassId address, ClassId value) {
   saturator_.saturate(write(op, {no_id, address, value}));
 }
 
+ClassId MemoryChain::load(const Operator& op, ClassId address) {
+  return saturator_.make(op, {state_, address});
+}
+
+void MemoryChain::call(CallPlaces& places) {
+  for (const CallPlaces::Operand& input : places.inputs) {
+    saturator_.need(input.value);
+    saturator_.saturate(input.value);
+  }
+  state_ = graph_.add_hidden({Call, graph_.calls.size(), {&state_, 1}}, {.block = graph_.block, .uniform = true});
+  for (CallPlaces::Operand& result : places.results)
+    result.value = graph_.add_hidden({CallResult, std::uint64_t(&result - places.results.data()), {&state_, 1}},
+                                     {.block = graph_.block, .bits = result.bits, .uniform = true});
+  graph_.calls.push_back(places);
+}
+
 ClassId MemoryChain::new_state(Primitive kind, std::initializer_list<ClassId> operands, Facts facts) {
   facts.block = graph_.block;
   return graph_.add_hidden({kind, states_made_++, operands}, facts);

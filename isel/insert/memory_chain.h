@@ -15,6 +15,9 @@ public:
   /// Inserts an instruction that has an effect, and gives its value or the next state.
   ClassId insert(ir::ValueId id, std::span<const ClassId> operands);
   void store(const Operator& op, ClassId address, ClassId value);
+  ClassId load(const Operator& op, ClassId address);
+  /// Gives the results their values.
+  void call(CallPlaces& places);
 
   ClassId state() const { return state_; }
   /// For memory that nothing writes and that may be read from the function's start, such as kernel arguments.

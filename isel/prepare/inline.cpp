@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "core/ir/call_site.h"
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -30,6 +31,7 @@ public:
     function_.blocks.clear();
     function_.constants.clear();
     function_.stack_slots.clear();
+    function_.calls.clear();
     current_ = editor_.add_block();
     const Values results = copy(source, {});
     function_.returned.assign(results.begin(), results.end());
@@ -91,7 +93,7 @@ private:
     case Argument:
       if (!calls_.empty()) return frame.arguments[instruction.index];
       break;
-    case Call: frame.results = call(frame.source.symbols[instruction.index], instruction.operands); return 0;
+    case Call: frame.results = call(ir::plain_callee(frame.source, instruction), instruction.operands); return 0;
     case CallResult: // A function that never returns has none.
       return frame.results.empty() ? editor_.undefined(instruction.bits) : frame.results[instruction.index];
     case Constant: instruction.index += frame.first_constant; break;
@@ -129,8 +131,7 @@ private:
 } // namespace
 
 void inline_calls(Editor& editor) {
-  if (llvm::any_of(editor.function.symbols, [](const ir::Symbol& symbol) { return symbol.is_function; }))
-    Inliner(editor).run();
+  if (!editor.function.calls.empty()) Inliner(editor).run();
 }
 
 } // namespace egc

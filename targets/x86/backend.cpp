@@ -39,6 +39,8 @@ public:
     return planner_.propose(proposal, operands);
   }
 
+  void prepare_calls(Editor&) const override {}
+
   void form_shuffles(Editor& editor) const override { x86::form_shuffles(editor, planner_, library); }
 
   MemoryKind memory_kind(unsigned address_space) const override {

@@ -1,5 +1,6 @@
 #include "verify/run/input_roles.h"
 
+#include "core/ir/call_site.h"
 #include "rules/arithmetic.h"
 #include "verify/run/memory.h"
 
@@ -77,7 +78,7 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
       const ir::Instruction& instruction = function.body[id];
       if (instruction.op.code != Call) {
         mark_operands(library_, function, id, roles);
-      } else if (const ir::Symbol& symbol = function.symbols[instruction.index]; symbol.is_defined) {
+      } else if (const ir::Symbol& symbol = ir::plain_callee(function, instruction); symbol.is_defined) {
         const std::vector<Role>& inner = analyse(function.definitions->function(symbol));
         for (const auto [value, parameter] : llvm::zip(instruction.operands, inner))
           inherit(roles[value], parameter, true);

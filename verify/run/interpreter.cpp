@@ -1,6 +1,7 @@
 #include "verify/run/interpreter.h"
 
 #include "core/concrete.h"
+#include "core/ir/call_site.h"
 #include "verify/run/effects.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -109,7 +110,7 @@ private:
     llvm::SmallVector<IrValue, 3> operands;
     for (const ir::ValueId operand : instruction.operands) operands.push_back(frame.values[operand]);
     if (instruction.op.code == Call) {
-      enter(calls, callee(function.symbols[instruction.index]), operands);
+      enter(calls, callee(ir::plain_callee(function, instruction)), operands);
       return false;
     }
     define(frame, id, evaluate(frame, id, operands));

@@ -1,5 +1,6 @@
 #include "verify/validate/source.h"
 
+#include "core/ir/call_site.h"
 #include "verify/run/memory.h"
 
 namespace egc::validate {
@@ -165,7 +166,7 @@ private:
 
   /// A call's value is its results, joined.
   Value call(const ir::Instruction& instruction, std::span<const Value> arguments) {
-    const ir::Function& callee = function_.definitions->function(function_.symbols[instruction.index]);
+    const ir::Function& callee = function_.definitions->function(ir::plain_callee(function_, instruction));
     Operand joined;
     for (const Value& result : Call(source_, callee).run(arguments, guard_)) {
       llvm::append_range(joined.bits, result.value.bits);
@@ -175,7 +176,7 @@ private:
   }
 
   Value call_result(const ir::Instruction& instruction, const Operand& joined) const {
-    const ir::Symbol& callee = function_.symbols[function_.body[instruction.operands[0]].index];
+    const ir::Symbol& callee = ir::plain_callee(function_, function_.body[instruction.operands[0]]);
     unsigned offset = 0;
     for (unsigned i = 0; i < instruction.index; ++i)
       offset += function_.definitions->function(callee).results[i].type.bits();
