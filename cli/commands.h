@@ -13,6 +13,8 @@ void add_compile_command(CLI::App& app);
 void add_prove_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_verify_command(CLI::App& app);
+/// Adds `check`, `fmt` and `test` to `egc rules`.
+void add_rule_file_commands(CLI::App& rules);
 
 /// Adds -mtriple, -march, -mcpu, -mtune, -mattr and --rules.
 void add_target_options(CLI::App& command, TargetRequest& request);

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "core/error.h"
+#include "rules/compile.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
@@ -61,6 +61,9 @@ int main(int count, char** arguments) {
     return failure.get_exit_code();
   } catch (const CLI::ParseError& usage) {
     return app.exit(usage) == 0 ? 0 : 2;
+  } catch (const egc::RuleError& error) {
+    llvm::errs() << error.what() << '\n';
+    return 1;
   } catch (const egc::Error& error) {
     llvm::errs() << "egc: " << error.what() << '\n';
     return 1;

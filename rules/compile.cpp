@@ -19,9 +19,9 @@ constexpr std::size_t max_file_bytes = 16 << 20;
 /// Without a byte-order mark or carriage returns, so that places are the same however the file was saved.
 RuleSource cleaned(RuleSource source) {
   if (source.text.size() > max_file_bytes)
-    throw Error("{}: error: a rule file may have at most {} MiB", source.path, max_file_bytes >> 20);
+    throw RuleError("{}: error: a rule file may have at most {} MiB", source.path, max_file_bytes >> 20);
   if (llvm::hasUTF16ByteOrderMark({source.text.data(), source.text.size()}))
-    throw Error("{}: error: the file is UTF-16; save it as UTF-8", source.path);
+    throw RuleError("{}: error: the file is UTF-16; save it as UTF-8", source.path);
   if (source.text.starts_with("\xef\xbb\xbf")) source.text.erase(0, 3);
   if (source.text.find('\n') == std::string::npos) std::ranges::replace(source.text, '\r', '\n');
   std::erase(source.text, '\r');
@@ -32,7 +32,7 @@ RuleSource cleaned(RuleSource source) {
 
 RuleSource read_rule_file(const std::string& path) {
   const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) throw Error("{}: error: {}", path, file.getError().message());
+  if (!file) throw RuleError("{}: error: {}", path, file.getError().message());
   return {path, (*file)->getBuffer().str()};
 }
 

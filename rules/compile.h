@@ -1,8 +1,14 @@
 #pragma once
 
+#include "core/error.h"
 #include "rules/library.h"
 
 namespace egc {
+
+/// Faults in rule files. Each starts "FILE:LINE:COLUMN: error: ", as editors expect, so nothing is printed before it.
+struct RuleError : Error {
+  using Error::Error;
+};
 
 struct RuleSource {
   std::string path, text;

@@ -71,7 +71,7 @@ void Diagnostics::finish() const {
   }
   if (faults_.size() > max_faults) text += "further errors are not shown\n";
   text.pop_back();
-  throw Error("{}", text);
+  throw RuleError("{}", text);
 }
 
 } // namespace egc::language
