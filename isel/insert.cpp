@@ -46,6 +46,15 @@ public:
     return value;
   }
 
+  Value symbol(unsigned bits, LocationId location, std::uint32_t index, unsigned use) override {
+    const auto [entry, is_new] = symbols_.try_emplace({index, use});
+    if (!is_new) return entry->second;
+    entry->second =
+        graph_.add_hidden({Argument, graph_.inputs.size(), {}}, {.bits = std::uint16_t(bits), .uniform = true});
+    graph_.inputs.push_back({.value = entry->second, .location = location, .symbol = index});
+    return entry->second;
+  }
+
   void output(Value value, LocationId location, unsigned reg) override { add_root(Root::Result, value, location, reg); }
   Value constant(const llvm::APInt& value) override { return graph_.constant(value); }
   Value make(const Operator& op, std::initializer_list<Value> operands) override {
@@ -132,6 +141,7 @@ private:
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
   llvm::DenseMap<ir::ValueId, ClassId> supplied_;
+  llvm::DenseMap<std::pair<std::uint32_t, unsigned>, ClassId> symbols_;
   /// A target whose rules define this operation lowers it, as the test of a branch.
   const std::optional<Opcode> branch_ = function_.blocks.size() > 1 ? target_.library.find_operation("branch")
                                                                     : std::nullopt;

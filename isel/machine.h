@@ -24,6 +24,8 @@ struct WordInfo {
 /// For MachineOperand::lingers: any later instruction would, and its wait would serve all such operands before it.
 constexpr std::uint8_t until_waited = 255;
 
+constexpr std::uint32_t no_symbol = ~0U;
+
 struct MachineOperand {
   enum Kind : std::uint8_t { Memory, Registers, Immediate };
   Kind kind = Memory;
@@ -36,7 +38,8 @@ struct MachineOperand {
   std::int8_t prefers = -1; // For a result: an input whose registers, if they are free, would allow a shorter form.
   /// For an input: how many of the following instructions would have to wait before overwriting its registers.
   std::uint8_t lingers = 0;
-  std::int16_t reg = -1; // The first register, once allocated.
+  std::int16_t reg = -1;            // The first register, once allocated.
+  std::uint32_t symbol = no_symbol; // Of an immediate: one of the function's symbols, to which its value is added.
   llvm::SmallVector<Word, 4> words;
   llvm::APInt value{}; // Of an immediate, at the operand's width.
 };

@@ -18,6 +18,9 @@ public:
 
   /// What a register holds on entry. On a GPU it is uniform unless `divergent`.
   virtual Value input(unsigned bits, LocationId location, unsigned reg, bool divergent = false) = 0;
+  /// What the linker fills in for one of the function's symbols, which may have several `uses`. An instruction that
+  /// reads it from `location` gets an immediate.
+  virtual Value symbol(unsigned bits, LocationId location, std::uint32_t index, unsigned use = 0) = 0;
   /// Leaves a value in a register at the end.
   virtual void output(Value value, LocationId location, unsigned reg) = 0;
   virtual Value constant(const llvm::APInt& value) = 0;

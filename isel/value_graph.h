@@ -36,6 +36,7 @@ struct Input {
   LocationId location;
   std::uint16_t reg = 0;
   BlockId block = 0;
+  std::uint32_t symbol = no_symbol; // If it has one, it needs no register.
 };
 
 /// What the cover must have at the end of a block.

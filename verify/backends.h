@@ -15,6 +15,7 @@ struct TargetRequest {
   std::string architecture; // -march
   TargetOptions options;
   std::vector<std::string> rule_files; // --rules
+  std::string relocation_model{};      // "static" or "pic"
 };
 
 const Backend& backend_for(const TargetRequest& request);

@@ -122,6 +122,17 @@ struct Block {
 enum class Linkage : std::uint8_t { External, Internal, Weak };
 enum class Visibility : std::uint8_t { Default, Hidden, Protected };
 
+/// How code finds a thread's copy of a variable, from the most general way to the cheapest.
+enum class ThreadModel : std::uint8_t { None, GeneralDynamic, LocalDynamic, InitialExec, LocalExec };
+
+/// Where a definition goes in the object.
+struct Placement {
+  std::string section; // Empty for the usual one.
+  std::string group;   // The linker keeps one of the groups with this name.
+  std::uint64_t alignment = 1;
+  bool is_retained = false; // The linker must keep it, even if nothing names it.
+};
+
 /// A function or global variable of the module.
 struct Symbol {
   std::string name;
@@ -131,6 +142,11 @@ struct Symbol {
   Visibility visibility = Visibility::Default;
   std::uint16_t address_space = 0;
   std::uint64_t bytes = 0, alignment = 1; // Of a variable.
+  bool is_preemptible = false; // Its address is known only to the loader, and may be in another shared object.
+  bool is_alias = false;       // It may share its bytes with any other symbol.
+  bool has_label = false;      // The module refers to it by a name that only the assembler sees.
+  bool is_bound_early = false; // Calls go through the global offset table, rather than a stub.
+  ThreadModel thread_model = ThreadModel::None;
 };
 
 /// What a variable holds at first.
@@ -140,10 +156,15 @@ struct Data {
     std::uint64_t offset;
     unsigned bytes;
     Symbol symbol;
+    std::optional<Symbol> subtracted;
   };
   bool is_undefined = false;
   std::vector<std::uint8_t> bytes; // The rest of the variable is zero.
   std::vector<Relocation> relocations;
+  Placement placement;
+  bool is_common = false;     // The linker makes one variable of all with its name.
+  bool is_mergeable = false;  // It may share its address with an equal constant.
+  unsigned element_bytes = 0; // If it is an array of integers.
 };
 
 /// An `alloca` of fixed size.
@@ -189,6 +210,10 @@ struct Function {
   std::string name;
   Linkage linkage = Linkage::External;
   Visibility visibility = Visibility::Default;
+  Placement placement;
+  bool has_label = false;              // As of its Symbol.
+  bool is_position_independent = true; // Otherwise symbols that are not preemptible lie in the lowest 2 GiB.
+  bool binds_libraries_early = false;  // Symbol::is_bound_early, for the calls that the compiler adds.
   bool is_kernel = false;
   std::shared_ptr<const Kernel> kernel; // If it is one.
   FloatMode float_mode;

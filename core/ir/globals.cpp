@@ -54,7 +54,8 @@ Symbol Globals::describe(const llvm::GlobalValue& global) const {
                 .is_defined = !object->isDeclaration(),
                 .linkage = linkage_of(*object),
                 .visibility = visibility_of(*object),
-                .address_space = std::uint16_t(object->getAddressSpace())};
+                .address_space = std::uint16_t(object->getAddressSpace()),
+                .is_preemptible = !object->isDSOLocal()};
   if (const auto* variable = dyn_cast<llvm::GlobalVariable>(object)) {
     llvm::Type* type = variable->getValueType();
     symbol.is_constant = variable->isConstant();

@@ -9,6 +9,8 @@
 
 namespace egc::ir {
 
+struct Linking;
+
 /// Finds the operation that rule files define under a name, at the given types. Given none, it finds an operation on
 /// memory, whose parameters are left to the caller.
 using OperationResolver =
@@ -28,6 +30,8 @@ public:
 
   /// Sets the triple that it is compiled for, which may not be the one that it names.
   void set_triple(const std::string& triple);
+  /// Overrules what the module's flags ask for.
+  void set_position_independent(bool is_independent);
 
   /// The number of function definitions.
   unsigned size() const;
@@ -41,6 +45,8 @@ public:
   /// The variables that the module defines.
   std::vector<Symbol> variables() const;
   Data data(const Symbol& variable) const;
+  /// What it asks of the linker beyond its functions and variables.
+  Linking linking() const;
   const std::string& path() const;
   /// The text of each instruction of a function, by origin.
   std::vector<std::string> instruction_texts(unsigned function) const;

@@ -182,7 +182,8 @@ private:
   static bool same_constant(const MachineInstruction& a, const MachineInstruction& b) {
     return is_constant(a) && is_constant(b) && a.form == b.form && a.parameters == b.parameters &&
            std::ranges::equal(a.inputs, b.inputs, llvm::APInt::isSameValue, &MachineOperand::value,
-                              &MachineOperand::value);
+                              &MachineOperand::value) &&
+           std::ranges::equal(a.inputs, b.inputs, {}, &MachineOperand::symbol, &MachineOperand::symbol);
   }
 
   void check_result(const MachineInstruction& instruction, const MachineOperand& result) {

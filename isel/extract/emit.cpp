@@ -28,10 +28,11 @@ public:
   }
 
 private:
-  /// What fills a slot: words in `words_`, a memory state, or the instruction at an index.
+  /// What fills a slot: words in `words_`, a memory state, a symbol, or the instruction at an index.
   struct Value {
     std::uint32_t first = 0, count = 0;
     StateId state = no_state;
+    std::uint32_t symbol = no_symbol;
     bool is_done = false;
   };
 
@@ -156,6 +157,8 @@ private:
       set_words(slot, result({.locations = std::uint8_t(1U << demand.location)}, facts.bits).words);
       word_blocks_.resize(code_.words.size(), graph_.inputs[node.payload].block);
       parameters_[node.payload] = slot;
+    } else if (const std::uint32_t symbol = graph_.inputs[node.payload].symbol; symbol != no_symbol) {
+      values_[slot].symbol = symbol;
     } else {
       const OperandForm place{.locations = std::uint8_t(1U << demand.location),
                               .fixed = std::int16_t(graph_.inputs[node.payload].reg)};
@@ -179,7 +182,9 @@ private:
   }
 
   MachineOperand input(const OperandForm& place, SlotId slot) const {
-    return registers(place, choices_.demands[slot].location, words(slot));
+    const LocationId location = choices_.demands[slot].location;
+    if (values_[slot].symbol == no_symbol) return registers(place, location, words(slot));
+    return {.kind = MachineOperand::Immediate, .location = location, .symbol = values_[slot].symbol};
   }
 
   MachineOperand immediate(const OperandForm& place, ConstantId constant) const {

@@ -2,27 +2,23 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
-#include "rules/statics.h"
-#include "targets/x86/address.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
-
-#include <bit>
+#include "targets/x86/operands.h"
+#include "targets/x86/symbols.h"
 
 namespace egc::x86 {
 
 namespace {
-
-constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
-                                           "s", "ns", "p", "np", "l", "ge", "le", "g"};
 
 /// A condition of floats/conditions.egr that the encoding lacks.
 constexpr unsigned if_floats_equal = 16;
 
 class Printer {
 public:
-  Printer(unsigned number, const Frame& frame, const Library& library, const Locations& locations, std::string& out)
-      : number_(number), frame_(frame), library_(library), locations_(locations), out_(out) {}
+  Printer(unsigned number, const Frame& frame, Operands& operands, const Library& library, const Locations& locations,
+          std::string& out)
+      : number_(number), frame_(frame), operands_(operands), library_(library), locations_(locations), out_(out) {}
 
   void print(const MachineFunction& code) {
     const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
@@ -60,26 +56,14 @@ public:
     print_instruction(
         library_, instruction,
         [&](const MachineOperand& operand, std::string_view style, std::string&) {
-          print_operand(instruction, operand, style);
+          operands_.print(instruction, operand, style);
         },
         out_);
     if (const std::size_t space = out_.find(' ', start); space != std::string::npos) out_[space] = '\t';
     out_ += '\n';
   }
 
-  void print_constant_pool() {
-    if (pool_.empty()) return;
-    out_ += "\t.section\t.rodata.cst16,\"aM\",@progbits,16\n\t.p2align\t4\n";
-    for (unsigned i = 0; i < pool_.size(); ++i)
-      out_ += fmt::format(".LCPI{}_{}:\n\t.quad\t{:#018x}, {:#018x}\n", number_, i,
-                          pool_[i].extractBitsAsZExtValue(64, 0), pool_[i].extractBitsAsZExtValue(64, 64));
-  }
-
 private:
-  struct Lanes {
-    unsigned count, width;
-  };
-
   struct Skip {
     std::string label;
     unsigned code = 0;
@@ -87,7 +71,7 @@ private:
   };
 
   std::string new_label() { return fmt::format(".Lskip{}_{}", number_, skip_count_++); }
- std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+  std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
 
   /// Keeps an instruction from waiting for an earlier turn of its loop, only to keep lanes that nothing reads.
   void break_false_dependence(const MachineInstruction& instruction) {
@@ -97,7 +81,7 @@ private:
       return input.kind == MachineOperand::Registers && input.location == result.location && input.reg == result.reg;
     };
     if (std::ranges::none_of(instruction.inputs, is_read))
-      out_ += fmt::format("\txorps\t{0}, {0}\n", place(result.location, result.reg));
+      out_ += fmt::format("\txorps\t{0}, {0}\n", operands_.place(result.location, result.reg));
   }
 
   void print_jump_if(unsigned code, const std::string& target) {
@@ -125,81 +109,6 @@ private:
     skip_.end = out_.size();
   }
 
-  Lanes declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const {
-    const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
-    const Operation& operation = library_.operations[op.code];
-    const auto is_operand = [&](const MachineOperand& other) { return &other == &operand; };
-    const auto &inputs = instruction.inputs, &results = instruction.results;
-    const auto input = std::ranges::find_if(inputs, is_operand);
-    const TypeExpr type = input != inputs.end() ? library_[operation.scope.values][input - inputs.begin()].type
-                                                : library_[operation.results][&operand - results.data()].type;
-    const auto variables = static_variables(op);
-    const StaticContext evaluate{library_, variables};
-    return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
-  }
-
-  void print_operand(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style) {
-    static constexpr std::string_view size_letters = "bwlq", lane_letters[] = {"b", "w", "d", "q", "dq"};
-    const Lanes type = declared_type(instruction, operand);
-    const int log2_bytes = std::countr_zero(type.width) - 3;
-    if (style == "size")
-      out_ += size_letters[log2_bytes];
-    else if (style == "lane")
-      out_ += lane_letters[log2_bytes];
-    else if (style == "double_lane")
-      out_ += lane_letters[log2_bytes + 1];
-    else if (style == "condition")
-      out_ += conditions[operand.value.getZExtValue()];
-    else if (style == "offset")
- out_ += std::to_string(frame_.slot(operand.location, operand.reg));
- else if (style == "unsigned")
-      out_ += '$' + std::to_string(operand.value.getZExtValue());
-    else if (locations_.is_memory_operand(operand.location))
-      print_address(instruction, operand);
-    else if (operand.kind == MachineOperand::Immediate &&
-             library_[library_.immediates[operand.immediate].name] == "pool")
-      print_pool_entry(operand.value.zext(128));
-    else if (operand.kind == MachineOperand::Immediate)
-      out_ += '$' + std::to_string(operand.value.getSExtValue());
-    else
-      out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : type.count * type.width);
-  }
-
-  void print_pool_entry(const llvm::APInt& value) {
-    const std::size_t index = std::ranges::find(pool_, value) - pool_.begin();
-    if (index == pool_.size()) pool_.push_back(value);
-    out_ += fmt::format(".LCPI{}_{}(%rip)", number_, index);
-  }
-
-  void print_address(const MachineInstruction& instruction, const MachineOperand& operand) {
-    const auto mode = std::bit_cast<AddressMode>(instruction.annotation);
-    auto next = instruction.inputs.begin() + library_.forms[instruction.form].inputs.count;
-    std::int64_t displacement = operand.value.getSExtValue();
-    std::string_view base;
-    if (mode.base == AddressMode::Arguments) {
-      displacement += frame_.arguments();
-      base = "%rsp";
-    } else if (mode.base == AddressMode::Register) {
-      const MachineOperand& holder = *next++;
-      const bool is_slot = holder.location == locations_.stack;
-      if (is_slot) displacement += frame_.slot(holder.location, holder.reg);
-      base = gpr_name(is_slot ? int(Rsp) : holder.reg, 64);
-    }
-    if (displacement != 0 || base.empty()) out_ += std::to_string(displacement);
-    if (mode.scale > 1)
-      out_ += fmt::format("({},{},{})", base, gpr_name(next->reg, 64), mode.scale);
-    else if (mode.scale == 1)
-      out_ += fmt::format("({},{})", base, gpr_name(next->reg, 64));
-    else if (!base.empty())
-      out_ += fmt::format("({})", base);
-  }
-
-  std::string place(LocationId location, unsigned reg, unsigned bits = 64) const {
-    if (location == locations_.gpr) return std::string(gpr_name(reg, bits));
-    if (location == locations_.xmm) return "%xmm" + std::to_string(reg);
-    return std::to_string(frame_.slot(location, reg)) + "(%rsp)";
-  }
-
   void print_move(const MachineOperand& from, const MachineOperand& to) {
     if (from.location == locations_.eflags || to.location == locations_.eflags) return print_flags_move(from, to);
     const bool is_vector = from.location == locations_.xmm || from.location == locations_.stack;
@@ -210,8 +119,9 @@ private:
     const std::string scratch = between_slots ? std::to_string(frame_.scratch()) + "(%rsp)" : "";
     if (between_slots) move("%xmm0", scratch);
     for (unsigned i = 0; i < from.words.size(); ++i) {
-      if (between_slots) move(place(from.location, from.reg + i), "%xmm0");
-      move(between_slots ? "%xmm0" : place(from.location, from.reg + i), place(to.location, to.reg + i));
+      if (between_slots) move(operands_.place(from.location, from.reg + i), "%xmm0");
+      move(between_slots ? "%xmm0" : operands_.place(from.location, from.reg + i),
+           operands_.place(to.location, to.reg + i));
     }
     if (between_slots) move(scratch, "%xmm0");
   }
@@ -230,11 +140,11 @@ private:
 
   unsigned number_;
   const Frame& frame_;
+  Operands& operands_;
   const Library& library_;
   const Locations& locations_;
   std::string& out_;
   const std::uint64_t conditional_ = library_.tag("conditional"), merges_ = library_.tag("merges");
-  std::vector<llvm::APInt> pool_;
   Skip skip_;
   unsigned skip_count_ = 0;
 };
@@ -244,14 +154,14 @@ private:
 void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, const Library& library,
                     const Locations& locations, std::string& out) {
   const Frame frame(function, code, library, locations);
-  Printer printer(number, frame, library, locations, out);
-  out += "\t.text\n";
-  begin_symbol(function, 4, out);
+  Operands operands(function, number, frame, library, locations, out);
+  Printer printer(number, frame, operands, library, locations, out);
+  begin_function(function, out);
   frame.print_prologue(out);
   printer.print(code);
   end_symbol(function, number, out);
   out += "\t.cfi_endproc\n";
-  printer.print_constant_pool();
+  operands.print_constant_pool();
 }
 
 } // namespace egc::x86

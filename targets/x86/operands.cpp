@@ -1,0 +1,94 @@
+#include "targets/x86/operands.h"
+
+#include "rules/statics.h"
+#include "targets/x86/address.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace egc::x86 {
+
+Operands::Lanes Operands::declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const {
+  const Operator op(library_.forms[instruction.form].instruction, instruction.parameters);
+  const Operation& operation = library_.operations[op.code];
+  const auto is_operand = [&](const MachineOperand& other) { return &other == &operand; };
+  const auto &inputs = instruction.inputs, &results = instruction.results;
+  const auto input = std::ranges::find_if(inputs, is_operand);
+  const TypeExpr type = input != inputs.end() ? library_[operation.scope.values][input - inputs.begin()].type
+                                              : library_[operation.results][&operand - results.data()].type;
+  const auto variables = static_variables(op);
+  const StaticContext evaluate{library_, variables};
+  return {unsigned(evaluate(type.lanes)), unsigned(evaluate(type.width))};
+}
+
+void Operands::print(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style) {
+  static constexpr std::string_view size_letters = "bwlq", lane_letters[] = {"b", "w", "d", "q", "dq"};
+  const Lanes type = declared_type(instruction, operand);
+  const int log2_bytes = std::countr_zero(type.width) - 3;
+  if (style == "size")
+    out_ += size_letters[log2_bytes];
+  else if (style == "lane")
+    out_ += lane_letters[log2_bytes];
+  else if (style == "double_lane")
+    out_ += lane_letters[log2_bytes + 1];
+  else if (style == "condition")
+    out_ += conditions[operand.value.getZExtValue()];
+  else if (style == "offset")
+    out_ += std::to_string(frame_.slot(operand.location, operand.reg));
+  else if (style == "unsigned")
+    out_ += '$' + std::to_string(operand.value.getZExtValue());
+  else if (locations_.is_memory_operand(operand.location))
+    print_address(instruction, operand);
+  else if (operand.kind == MachineOperand::Immediate && library_[library_.immediates[operand.immediate].name] == "pool")
+    print_pool_entry(operand.value.zext(128));
+  else if (operand.kind == MachineOperand::Immediate)
+    out_ += '$' + std::to_string(operand.value.getSExtValue());
+  else
+    out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : type.count * type.width);
+}
+
+void Operands::print_pool_entry(const llvm::APInt& value) {
+  const std::size_t index = std::ranges::find(pool_, value) - pool_.begin();
+  if (index == pool_.size()) pool_.push_back(value);
+  out_ += fmt::format(".LCPI{}_{}(%rip)", number_, index);
+}
+
+void Operands::print_address(const MachineInstruction& instruction, const MachineOperand& operand) {
+  const auto mode = std::bit_cast<AddressMode>(instruction.annotation);
+  auto next = instruction.inputs.begin() + library_.forms[instruction.form].inputs.count;
+  std::int64_t displacement = operand.value.getSExtValue();
+  std::string_view base;
+  if (mode.base == AddressMode::Arguments) {
+    displacement += frame_.arguments();
+    base = "%rsp";
+  } else if (mode.base == AddressMode::Register) {
+    const MachineOperand& holder = *next++;
+    const bool is_slot = holder.location == locations_.stack;
+    if (is_slot) displacement += frame_.slot(holder.location, holder.reg);
+    base = gpr_name(is_slot ? int(Rsp) : holder.reg, 64);
+  }
+  if (displacement != 0 || base.empty()) out_ += std::to_string(displacement);
+  if (mode.scale > 1)
+    out_ += fmt::format("({},{},{})", base, gpr_name(next->reg, 64), mode.scale);
+  else if (mode.scale == 1)
+    out_ += fmt::format("({},{})", base, gpr_name(next->reg, 64));
+  else if (!base.empty())
+    out_ += fmt::format("({})", base);
+}
+
+std::string Operands::place(LocationId location, unsigned reg, unsigned bits) const {
+  if (location == locations_.gpr) return std::string(gpr_name(reg, bits));
+  if (location == locations_.xmm) return "%xmm" + std::to_string(reg);
+  return std::to_string(frame_.slot(location, reg)) + "(%rsp)";
+}
+
+void Operands::print_constant_pool() {
+  if (pool_.empty()) return;
+  out_ += "\t.section\t.rodata.cst16,\"aM\",@progbits,16\n\t.p2align\t4\n";
+  for (unsigned i = 0; i < pool_.size(); ++i)
+    out_ += fmt::format(".LCPI{}_{}:\n\t.quad\t{:#018x}, {:#018x}\n", number_, i,
+                        pool_[i].extractBitsAsZExtValue(64, 0), pool_[i].extractBitsAsZExtValue(64, 64));
+}
+
+} // namespace egc::x86

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "targets/x86/frame.h"
+
+namespace egc::x86 {
+
+/// By their number in the encoding.
+inline constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                                  "s", "ns", "p", "np", "l", "ge", "le", "g"};
+
+/// Appends the operands of one allocated function in AT&T syntax, and gathers the constants that they name.
+class Operands {
+public:
+  Operands(const ir::Function& function, unsigned number, const Frame& frame, const Library& library,
+           const Locations& locations, std::string& out)
+      : function_(function), number_(number), frame_(frame), library_(library), locations_(locations), out_(out) {}
+
+  /// `style` is what the instruction's `asm` has after the operand's colon.
+  void print(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style);
+  /// A register or a frame slot.
+  std::string place(LocationId location, unsigned reg, unsigned bits = 64) const;
+  void print_constant_pool();
+
+private:
+  struct Lanes {
+    unsigned count, width;
+  };
+
+  Lanes declared_type(const MachineInstruction& instruction, const MachineOperand& operand) const;
+  void print_pool_entry(const llvm::APInt& value);
+  void print_address(const MachineInstruction& instruction, const MachineOperand& operand);
+
+  const ir::Function& function_;
+  unsigned number_;
+  const Frame& frame_;
+  const Library& library_;
+  const Locations& locations_;
+  std::string& out_;
+  std::vector<llvm::APInt> pool_;
+};
+
+} // namespace egc::x86
