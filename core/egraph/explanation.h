@@ -20,14 +20,20 @@ public:
     bool backward = false; // The rule rewrote `to` into `from`.
   };
 
-  void clear() { edges_.clear(); }
-  void record(Step step) { edges_.push_back(step); }
+  void clear();
+  /// The two nodes must not be joined yet.
+  void record(Step step);
+  bool are_joined(NodeId a, NodeId b) const { return root_of(a) == root_of(b); }
   std::span<const Step> steps() const { return edges_; }
   /// The steps from one node to the other, if they are equal.
   std::optional<std::vector<Step>> explain(NodeId from, NodeId to) const;
 
 private:
+  bool is_root(NodeId node) const { return node >= upward_.size() || upward_[node].to == no_id; }
+  NodeId root_of(NodeId node) const;
+
   std::vector<Step> edges_;
+  std::vector<Step> upward_; // From each node towards the root of its tree.
 };
 
 } // namespace egc::egraph
