@@ -1,37 +1,16 @@
 #include "cli/commands.h"
 #include "core/error.h"
+#include "core/system.h"
 #include "isel/pipeline.h"
 #include "verify/validate/rewrites.h"
 #include "verify/validate/validator.h"
 
 #include <llvm/Support/BuryPointer.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
 
 namespace {
-
-llvm::Error write_and_flush(llvm::raw_fd_ostream& out, const std::string& text) {
-  out << text;
-  out.flush();
-  const std::error_code failure = out.error();
-  out.clear_error();
-  return llvm::errorCodeToError(failure);
-}
-
-llvm::Error write_output(const std::string& path, const std::string& text) {
-  namespace fs = llvm::sys::fs;
-  // A file is replaced in one step, so that a failure leaves it as it was. Links, pipes and devices must stay.
-  const fs::file_type type = fs::get_file_type(path, false);
-  if (path != "-" && (type == fs::file_type::regular_file || !fs::exists(path)))
-    return llvm::writeToOutput(
-        path, [&](llvm::raw_ostream& out) { return write_and_flush(static_cast<llvm::raw_fd_ostream&>(out), text); });
-  std::error_code failure;
-  llvm::raw_fd_ostream out(path, failure);
-  return failure ? llvm::errorCodeToError(failure) : write_and_flush(out, text);
-}
 
 /// Throws if the code of a function that compiled is refuted or, where a proof is wanted, cannot be checked.
 void validate_code(const TargetedModule& source, const CompiledModule& compiled, const validate::Options& options) {
@@ -75,8 +54,7 @@ struct CompileCommand {
         validate_code(source, compiled, {});
       else if (options.check)
         validate_code(source, compiled, {.trials = 2, .proves = false});
-      if (llvm::Error failure = write_output(output_path(), options.object ? compiled.object : compiled.assembly))
-        throw Error("cannot write '{}': {}", output_path(), llvm::errorToErrorCode(std::move(failure)).message());
+      write_file(output_path(), options.object ? compiled.object : compiled.assembly);
     }
     if (!compiled.errors.empty()) throw CLI::RuntimeError(1);
   }

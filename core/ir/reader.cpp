@@ -1,5 +1,6 @@
 #include "core/ir/reader.h"
 
+#include "core/ir/excerpt.h"
 #include "core/ir/translator.h"
 
 #include <llvm/AsmParser/LLParser.h>
@@ -180,6 +181,11 @@ Function Module::translate(unsigned function, const OperationResolver& resolve) 
   parsed_->translate_body(*parsed_->definitions[function], resolve, result);
   if (!result.symbols.empty()) result.definitions = std::make_shared<Reader>(parsed_, resolve);
   return result;
+}
+
+std::string Module::excerpt(unsigned function, bool with_callees) const {
+  const std::lock_guard lock(parsed_->reading);
+  return print_excerpt(const_cast<llvm::Function&>(*parsed_->definitions[function]), with_callees);
 }
 
 bool Module::is_kernel(unsigned function) const {

@@ -56,7 +56,8 @@ Config read_section(const llvm::StringMap<std::string>& entries, const ir::Funct
                 .scratch_bytes = field(scratch_size, 12, 13) * 16,
                 .lds_bytes = field(resource2, 15, 9) * (cpu.generation == 6 ? 256 : 512),
                 .float_mode = field(resource1, 12, 8),
-                .segment_bytes = run::segment_layout(kernel).bytes + (user_sgprs > 2 ? llc_implicit_bytes : 0)};
+                .segment_bytes = run::segment_layout(kernel).bytes + (user_sgprs > 2 ? llc_implicit_bytes : 0),
+                .spills = number(entries, "4", 0) + number(entries, "8", 0)};
   add_user_words(config, user_sgprs, kernel);
   return config;
 }
@@ -76,7 +77,8 @@ Config read_descriptor(const llvm::StringMap<std::string>& entries, const Cpu& c
                 .lds_bytes = field("group_segment_fixed_size"),
                 .float_mode = field("float_round_mode_32") | field("float_round_mode_16_64") << 2 |
                               field("float_denorm_mode_32") << 4 | field("float_denorm_mode_16_64", 3) << 6,
-                .segment_bytes = field("kernarg_size")};
+                .segment_bytes = field("kernarg_size"),
+                .spills = field("sgpr_spill_count") + field("vgpr_spill_count")};
 
   // The descriptor has the greatest size, and interleaves the words of 64 lanes.
   constexpr std::uint64_t size_and_format = std::uint64_t(0xe00000) << 32 | 0xffffffff;
@@ -104,13 +106,18 @@ Config read_descriptor(const llvm::StringMap<std::string>& entries, const Cpu& c
 Configs::Configs(std::string_view assembly) {
   Entries section, *descriptor = nullptr;
   bool in_section = false;
+  std::vector<Entries*> in_order; // The metadata lists the kernels in the order of their descriptors.
+  std::size_t described = 0;
   StringRef key;
   for (const StringRef raw : llvm::split(assembly, '\n')) {
     StringRef line = raw.trim();
     if (line.starts_with(".section") || line == ".text") {
       in_section = line.contains(".AMDGPU.config");
     } else if (line.consume_front(".amdhsa_kernel ")) {
-      descriptor = &descriptors_[line.trim()];
+      descriptor = in_order.emplace_back(&descriptors_[line.trim()]);
+    } else if (line.contains("gpr_spill_count:") && described < 2 * in_order.size()) {
+      const auto [name, value] = line.split('.').second.split(':');
+      (*in_order[described++ / 2])[name] = value.trim();
     } else if (descriptor != nullptr && line.consume_front(".amdhsa_")) {
       const auto [name, value] = llvm::getToken(line);
       (*descriptor)[name] = value.trim();

@@ -22,6 +22,7 @@ struct Config {
   unsigned lds_bytes;     // Without those that the launch adds.
   unsigned float_mode;    // Bits 19:12 of RSRC1.
   unsigned segment_bytes; // How far the kernel may read its arguments.
+  unsigned spills = 0;    // SGPRs and VGPRs that the compiler says it spilled.
 
   /// The SGPRs that follow the user's.
   std::optional<unsigned> group_id(unsigned axis) const {

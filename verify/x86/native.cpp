@@ -9,6 +9,7 @@
 
 #include <llvm/Support/CrashRecoveryContext.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <sys/time.h>
@@ -123,6 +124,30 @@ void NativeRunner::prepare(std::span<const ir::Function> functions) {
 }
 
 Outcome NativeRunner::run(const Launch& launch, Memory& memory, const RunOptions& options) {
+  return with_call(launch, memory, options.seed, [](llvm::function_ref<void()> call) { call(); });
+}
+
+double NativeRunner::seconds_per_call(const Launch& launch, Memory& memory) {
+  constexpr unsigned batches = 8;
+  constexpr double shortest_batch = 50e-6;
+  double least = std::numeric_limits<double>::infinity();
+  with_call(launch, memory, 1, [&](llvm::function_ref<void()> call) {
+    for (unsigned calls = 1, timed = 0; timed < batches;) {
+      const auto start = std::chrono::steady_clock::now();
+      for (unsigned i = 0; i < calls; ++i) call();
+      const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      least = std::min(least, seconds / calls);
+      if (seconds < shortest_batch)
+        calls *= 2;
+      else
+        ++timed;
+    }
+  });
+  return least;
+}
+
+Outcome NativeRunner::with_call(const Launch& launch, Memory& memory, std::uint64_t seed,
+                                llvm::function_ref<void(llvm::function_ref<void()>)> use) {
   const ir::Function& function = *launch.function;
   if (!entries_.contains(function.name)) prepare({&function, 1});
   const Entry& entry = entries_.at(function.name);
@@ -130,14 +155,14 @@ Outcome NativeRunner::run(const Launch& launch, Memory& memory, const RunOptions
   GuardState& state = *entry.object.find<GuardState>("egc.state");
   state.callee = entry.object.find<void>(entry.callee);
 
-  Random random(options.seed);
+  Random random(seed);
   for (std::uint64_t& junk : state.before) junk = random.next();
   const std::vector<std::uint8_t> arguments = pack_arguments(launch, random);
   std::vector<std::uint8_t> results;
   for (const ir::Parameter& result : function.results) results.resize(results.size() + Carrier(result.type).bytes());
 
   MappedMemory mapped(memory);
-  run_guarded([&] { caller(arguments.data(), results.data()); });
+  run_guarded([&] { use([&] { caller(arguments.data(), results.data()); }); });
   mapped.read_back();
 
   if (state.after[x86::Rsp] != state.before[x86::Rsp]) throw Error("the code changed the stack pointer");

@@ -18,6 +18,8 @@ public:
   void prepare(std::span<const ir::Function> functions);
 
   Outcome run(const Launch& launch, Memory& memory, const RunOptions& options) override;
+  /// The least time that a call takes when it is repeated, with that of the code that passes its arguments.
+  double seconds_per_call(const Launch& launch, Memory& memory);
   bool records_accesses() const override { return false; }
 
 private:
@@ -25,6 +27,10 @@ private:
     SharedObject object;
     std::string caller, callee;
   };
+  /// Gives `use` a function that makes the call.
+  Outcome with_call(const Launch& launch, Memory& memory, std::uint64_t seed,
+                    llvm::function_ref<void(llvm::function_ref<void()>)> use);
+
   std::string assembly_;
   BuildOptions options_;
   std::map<std::string, Entry> entries_; // By function name.

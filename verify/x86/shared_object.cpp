@@ -1,6 +1,7 @@
 #include "verify/x86/shared_object.h"
 
 #include "core/error.h"
+#include "core/system.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -8,10 +9,7 @@
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <dlfcn.h>
@@ -20,28 +18,10 @@ namespace egc::run {
 
 namespace {
 
-struct TemporaryFile {
-  explicit TemporaryFile(llvm::StringRef suffix, std::string_view contents = "") {
-    std::error_code failure = llvm::sys::fs::createTemporaryFile("egc", suffix, path);
-    remover.setFile(path);
-    if (!failure) failure = llvm::sys::writeFileWithEncoding(path, contents);
-    if (failure) throw Error("cannot write a temporary file: {}", failure.message());
-  }
-
-  llvm::SmallString<64> path;
-  llvm::FileRemover remover;
-};
-
-void run_tool(const std::string& name, std::vector<llvm::StringRef> arguments) {
+void run_tool(const std::vector<std::string>& command, std::string_view input = "") {
   constexpr unsigned seconds = 300;
-  const auto program = llvm::sys::findProgramByName(name);
-  if (!program) throw Error("running x86-64 code needs {}, which is not on the PATH", name);
-  arguments.insert(arguments.begin(), name);
-  const TemporaryFile log("log");
-  std::string cause;
-  if (llvm::sys::ExecuteAndWait(*program, arguments, {}, {{""}, {""}, log.path.str()}, seconds, 0, &cause) == 0) return;
-  if (const auto messages = llvm::MemoryBuffer::getFile(log.path)) cause += (*messages)->getBuffer();
-  throw Error("{} failed: {}", name, cause);
+  const ProcessResult result = run_process(command, input, seconds);
+  if (result.status != 0) throw Error("{} failed: {}", command[0], result.errors);
 }
 
 std::string assembler_architecture(const std::string& cpu) {
@@ -61,15 +41,15 @@ std::string cached_object(std::string_view ir) {
   return std::string(path);
 }
 
-void compile(std::string_view ir, llvm::StringRef object, const std::string& cached) {
+void compile(std::string_view ir, const std::string& object, const std::string& cached) {
   if (!cached.empty() && !llvm::sys::fs::copy_file(cached, object)) return;
-  const TemporaryFile source("ll", ir);
-  run_tool(fmt::format("llc-{}", LLVM_VERSION_MAJOR),
-           {"-mtriple=x86_64-linux", "-relocation-model=pic", "-filetype=obj", source.path, "-o", object});
-  const auto bytes = llvm::MemoryBuffer::getFile(object);
-  if (cached.empty() || !bytes) return;
+  run_tool({fmt::format("llc-{}", LLVM_VERSION_MAJOR), "-mtriple=x86_64-linux", "-relocation-model=pic",
+            "-filetype=obj", "-o", object},
+           ir);
+  if (cached.empty()) return;
+  const std::string bytes = read_file(object);
   llvm::consumeError(llvm::writeToOutput(cached, [&](llvm::raw_ostream& out) {
-    out << (*bytes)->getBuffer();
+    out << bytes;
     return llvm::Error::success();
   }));
 }
@@ -77,11 +57,12 @@ void compile(std::string_view ir, llvm::StringRef object, const std::string& cac
 } // namespace
 
 SharedObject::SharedObject(std::string_view assembly, std::string_view ir, const BuildOptions& options) {
-  const TemporaryFile source("s", assembly), assembled("o"), compiled("o"), linked("so");
-  run_tool("as", {assembler_architecture(options.cpu), source.path, "-o", assembled.path});
-  compile(ir, compiled.path, options.caches ? cached_object(ir) : "");
-  run_tool("ld", {"-shared", "-Bsymbolic", "-z", "noexecstack", assembled.path, compiled.path, "-o", linked.path});
-  void* const handle = dlopen(std::string(linked.path).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const TempDirectory folder;
+  const std::string assembled = folder.path("code.o"), compiled = folder.path("ir.o"), linked = folder.path("code.so");
+  run_tool({"as", assembler_architecture(options.cpu), folder.write("code.s", assembly), "-o", assembled});
+  compile(ir, compiled, options.caches ? cached_object(ir) : "");
+  run_tool({"ld", "-shared", "-Bsymbolic", "-z", "noexecstack", assembled, compiled, "-o", linked});
+  void* const handle = dlopen(linked.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (!handle) throw Error("cannot load the code: {}", dlerror());
   handle_.reset(handle, dlclose);
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace egc::ir {
+
+/// See Module::excerpt. The function's module loses its debug information, and its unnamed globals get names.
+std::string print_excerpt(llvm::Function& function, bool with_callees);
+
+} // namespace egc::ir
