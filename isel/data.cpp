@@ -42,7 +42,7 @@ void print_variable(const ir::Symbol& variable, const ir::Data& data, std::strin
   declare_symbol(name, variable.linkage, variable.visibility, out);
   out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@object\n{1}:\n", llvm::Log2_64(variable.alignment), name);
   std::uint64_t at = 0;
-  for (const auto& [offset, bytes, symbol] : data.relocations) {
+  for (const auto& [offset, bytes, symbol, base] : data.relocations) {
     print_numbers(data, at, offset, out);
     const std::int64_t addend = llvm::SignExtend64(number_at(data, offset, bytes), 8 * bytes);
     out += fmt::format("\t.{}\t{}{:+}\n", directive(bytes), symbol_name(symbol.name), addend);
