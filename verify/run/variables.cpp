@@ -65,7 +65,7 @@ Buffer Variables::buffer(const Placed& variable) const {
   if (symbol.is_defined) buffer.bytes = definitions_->data(symbol).bytes;
   buffer.bytes.resize(room_for(symbol));
   if (!symbol.is_defined) return buffer;
-  for (const auto& [offset, bytes, target] : definitions_->data(symbol).relocations)
+  for (const auto& [offset, bytes, target, base] : definitions_->data(symbol).relocations)
     add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes), address(target));
   return buffer;
 }
