@@ -2,8 +2,10 @@
 
 #include "isel/allocate/arguments.h"
 #include "isel/allocate/boundaries.h"
+#include "isel/allocate/constants.h"
 #include "isel/allocate/groups.h"
 #include "isel/allocate/regions.h"
+#include "isel/allocate/spills.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -44,13 +46,14 @@ void insert_blocks(std::span<const EdgeBlock> added, std::vector<MachineBlock>& 
 class Allocator {
 public:
   Allocator(MachineFunction& function, const Library& library, const RegisterFiles& files, const Liveness& liveness)
-      : function_(function), lives_(function, library, liveness), registers_(files, function.words.size() + 1),
-        placer_(function, library, files, lives_, registers_),
+      : function_(function), library_(library), files_(files), lives_(function, library, liveness), homes_(find_homes(liveness)),
+        registers_(files, function.words.size() + 1, homes_ ? homes_->webs.all.size() : 0),
+        placer_(function, library, files, lives_, registers_, homes_.get()),
         groups_(function, library, files, lives_, registers_, placer_),
         has_channels_(llvm::any_of(files, [](const RegisterFile& file) { return file.channels > 1; })) {
     if (function.blocks.size() == 1) return;
     boundaries_.emplace(function, liveness, lives_, registers_, placer_);
-    regions_.emplace(function, library, files, liveness, lives_, registers_, placer_);
+    if (!homes_) regions_.emplace(function, library, files, liveness, lives_, registers_, placer_);
   }
 
   void run() {
@@ -68,16 +71,25 @@ public:
       }
       added_before_.resize(added_.size(), group.data());
     });
+    const auto first_registers = homes_ ? boundaries_->first_registers() : std::vector<std::int16_t>();
     if (!added_.empty() || !edge_blocks_.empty()) insert_added();
     if (!edge_blocks_.empty()) insert_blocks(edge_blocks_, function_.blocks);
+    if (!homes_) return;
+    remove_dead_moves(function_, library_, files_);
+    tidy_spills(function_, files_, *homes_, first_registers);
   }
 
 private:
+  std::unique_ptr<Homes> find_homes(const Liveness& liveness) const {
+    if (function_.blocks.size() == 1 || std::ranges::none_of(files_, &RegisterFile::has_homes)) return nullptr;
+    return std::make_unique<Homes>(function_, library_, files_, liveness, lives_);
+  }
   void leave(BlockId id, std::span<MachineInstruction> exit, Time time) {
     const MachineBlock& block = function_.blocks[id];
     std::vector<Slot> lists;
     for (const MachineEdge& edge : block.edges)
-      if (block.exit != BlockExit::Else && !boundaries_->is_settled(edge.target) &&
+      if (homes_) boundaries_->dictate(edge);
+      else if (block.exit != BlockExit::Else && !boundaries_->is_settled(edge.target) &&
           (edge.target > id + 1 || lives_.is_header(edge.target)))
         llvm::append_range(lists, prepare_region(edge, time - 1));
 
@@ -98,7 +110,7 @@ private:
     }
     for (const auto& [index, state] : astray) {
       registers_.clear();
-      for (const auto [slot, word] : state) registers_.hold(slot, word);
+      for (const Holding& holding : state) registers_.hold(holding.slot, holding.word);
       boundaries_->conform(block.edges[index]);
       groups_.finish({}, time, edge_blocks_.emplace_back(EdgeBlock{id, index, {}}).moves);
       boundaries_->settle(block.edges[index], {}, time);
@@ -144,7 +156,10 @@ private:
   }
 
   MachineFunction& function_;
+  const Library& library_;
+  const RegisterFiles& files_;
   Lifetimes lives_;
+  const std::unique_ptr<Homes> homes_;
   Registers registers_;
   Placer placer_;
   GroupAllocator groups_;
@@ -162,6 +177,7 @@ void allocate(MachineFunction& function, const Library& library, const RegisterF
   const bool has_edges = function.blocks.size() > 1;
   if (has_edges) {
     remove_dead_parameters(function);
+    localize_constants(function, files);
     repeat_constant_arguments(function);
   }
   const Liveness liveness(function);

@@ -17,9 +17,33 @@ Boundaries::Boundaries(const MachineFunction& function, const Liveness& liveness
   }
 }
 
+void Boundaries::dictate(const MachineEdge& edge) {
+  const BlockId block = edge.target;
+  if (settled_[block] || !is_dictated(block)) return;
+  for (const Word word : liveness_.live_in(block)) {
+    if (!placer_.is_in_web(word)) continue;
+    if (const Slot home = placer_.home(word, block); home != no_slot || !lives_[word].constant)
+      states_[block].push_back({home != no_slot ? home : placer_.own_slot(word), word, true});
+  }
+  for (auto [slot, word] : llvm::zip(parameters_[block], function_.blocks[block].parameters)) {
+    if (!placer_.is_in_web(word)) continue;
+    slot = placer_.home(word, block);
+    if (slot == no_slot) slot = placer_.own_slot(word);
+    placer_.expect(word, slot);
+  }
+}
+
+std::vector<std::int16_t> Boundaries::first_registers() const {
+  std::vector<std::int16_t> numbers(positions_.size(), -1);
+  for (const auto [slots, block] : llvm::zip(parameters_, function_.blocks))
+    for (const auto [slot, word] : llvm::zip(slots, block.parameters))
+      if (slot != no_slot && registers_[slot].file == function_.words[word].file) numbers[word] = std::int16_t(registers_.number(slot));
+  return numbers;
+}
+
 void Boundaries::enter(BlockId block) {
   registers_.clear();
-  for (const auto [slot, word] : llvm::reverse(states_[block])) registers_.hold(slot, word);
+  for (const Holding& holding : llvm::reverse(states_[block])) registers_.hold(holding.slot, holding.word);
   for (const auto [slot, word] : llvm::zip(parameters_[block], function_.blocks[block].parameters))
     if (slot != no_slot) registers_.hold(slot, word);
   if (!lives_.is_header(block)) states_[block] = RegisterState();
@@ -36,11 +60,11 @@ RegisterState Boundaries::capture(const MachineEdge& edge) const {
 void Boundaries::drop_lost_duplicates(const MachineEdge& edge) {
   if (edge.target <= lives_.block() || lives_.is_header(edge.target)) return;
   RegisterState& state = states_[edge.target];
-  const auto is_intact = [&](const Holding& holding) { return registers_[holding.slot].held == holding.word; };
+  const auto is_intact = [&](const Holding& holding) { return holding.is_dictated || registers_[holding.slot].held == holding.word; };
   auto kept = state.begin();
   for (auto first = state.begin(); first != state.end();) {
     const auto end = std::find_if(first, state.end(), [&](const Holding& other) { return other.word != first->word; });
-    if (!lives_[first->word].constant && std::none_of(first, end, is_intact)) *kept++ = *first;
+    if (!lives_[first->word].constant && !placer_.is_in_web(first->word) && std::none_of(first, end, is_intact)) *kept++ = *first;
     for (; first != end; ++first)
       if (is_intact(*first)) *kept++ = *first;
   }
@@ -50,7 +74,7 @@ void Boundaries::drop_lost_duplicates(const MachineEdge& edge) {
 /// Visits each slot of the target's state, with the source's name for its word.
 void Boundaries::for_each_expectation(const MachineEdge& edge, auto visit) {
   drop_lost_duplicates(edge);
-  for (const auto [slot, word] : states_[edge.target]) visit(slot, word);
+  for (const Holding& holding : states_[edge.target]) visit(holding.slot, holding.word);
   for (const auto [slot, word] : llvm::zip(parameters_[edge.target], edge.arguments))
     if (slot != no_slot && word != no_word) visit(slot, word);
 }
@@ -67,7 +91,7 @@ bool Boundaries::can_conform(const MachineEdge& edge, Time now) {
   bool can = true;
   for_each_expectation(edge, [&](Slot slot, Word word) {
     const Register& reg = registers_[slot];
-    can &= reg.written == no_word && (reg.read == no_word || reg.read == word) &&
+    can &= !is_foreign(slot, word) && reg.written == no_word && (reg.read == no_word || reg.read == word) &&
            (reg.held == no_word || lives_[reg.held].last <= now || expected.contains(reg.held));
   });
   return can;
@@ -87,11 +111,25 @@ Slot Boundaries::best_holder(Word word, Slot preferred) const {
   return best;
 }
 
+/// Adds where a word is besides its dictated place. A loop would have to restore a register on every turn.
+void Boundaries::add_holders(Word word, BlockId block) {
+  const Slot home = placer_.home(word, block);
+  registers_.for_each_holder(word, [&](Slot slot) {
+    if (llvm::is_contained(parameters_[block], slot)) return;
+    if (registers_[slot].is_of_webs ? home != no_slot && !is_foreign(slot, word) : slot != home && !lives_.is_header(block))
+      states_[block].push_back({slot, word});
+  });
+}
+
 void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Time now) {
   const BlockId block = edge.target;
   const bool is_join = incoming_[block].size() > 1;
   for (const Word word : settled_[block] ? std::span<const Word>() : liveness_.live_in(block)) {
-    const Slot best = best_holder(word, placer_.home(word));
+    if (is_dictated(block) && placer_.is_in_web(word)) {
+      add_holders(word, block);
+      continue;
+    }
+    const Slot best = best_holder(word, placer_.expected(word));
     if (best == no_slot) continue;
     states_[block].push_back({best, word});
     registers_.for_each_holder(word, [&](Slot slot) {
@@ -99,7 +137,7 @@ void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Tim
                            llvm::is_contained(kept, slot)))
         states_[block].push_back({slot, word});
     });
-    if (is_join) placer_.set_home(word, best);
+    if (is_join) placer_.expect(word, best);
   }
   if (is_join && !settled_[block]) announce_state(block);
   settled_[block] = true;
@@ -110,7 +148,7 @@ void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Tim
     const Word parameter = function_.blocks[block].parameters[index];
     slot = best_holder(argument, placer_.destination(parameter));
     if (slot == no_slot) continue;
-    placer_.set_home(parameter, slot);
+    placer_.expect(parameter, slot);
     claim_for_arguments(block, index, slot, now, 0);
   }
 }
@@ -118,7 +156,8 @@ void Boundaries::settle(const MachineEdge& edge, std::span<const Slot> kept, Tim
 /// Tells the placer which words would have to come back if they were moved out.
 void Boundaries::announce_state(BlockId block) {
   const Time last_edge = lives_.exit_time(incoming_[block].back().block);
-  for (const auto [slot, word] : states_[block]) {
+  for (const auto [slot, word, is_dictated] : states_[block]) {
+    if (placer_.is_in_web(word)) continue;
     const auto is_other = [&, own = slot](Slot other) { return other != own; };
     if (!lives_.is_header(block) && (lives_[word].constant || registers_.find_holder(word, is_other) != no_slot))
       continue;

@@ -7,6 +7,7 @@ namespace egc {
 struct Holding {
   Slot slot;
   Word word;
+  bool is_dictated = false;
 };
 /// The holdings of one word stand together.
 using RegisterState = std::vector<Holding>;
@@ -19,6 +20,10 @@ public:
              Placer& placer);
 
   bool is_settled(BlockId block) const { return settled_[block]; }
+  /// If the edge is the first to a join, has that expect each web at its home, or else in its spill slot.
+  void dictate(const MachineEdge& edge);
+  /// The register in which each parameter starts, or -1.
+  std::vector<std::int16_t> first_registers() const;
   /// Sets the registers to the block's state.
   void enter(BlockId block);
   /// The holders of all that an edge carries.
@@ -37,6 +42,9 @@ public:
 private:
   void drop_lost_duplicates(const MachineEdge& edge);
   void for_each_expectation(const MachineEdge& edge, auto visit);
+  bool is_dictated(BlockId block) const { return incoming_[block].size() > 1 || !parameters_[block].empty(); }
+  void add_holders(Word word, BlockId block);
+  bool is_foreign(Slot slot, Word word) const { return registers_[slot].is_of_webs && !placer_.is_own_slot(word, slot); }
   Slot best_holder(Word word, Slot preferred) const;
   void announce_state(BlockId block);
   void claim_for_arguments(BlockId block, unsigned index, Slot slot, Time now, unsigned depth);

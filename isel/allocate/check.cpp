@@ -111,6 +111,11 @@ private:
     }
     for (index_ = first; index_ < end_; ++index_) {
       if (code[index_].role == MachineInstruction::Move) check_move(code[index_]);
+      if (code[index_].clobbers)
+        std::erase_if(contents_.names, [&](const auto& entry) {
+          const unsigned number = entry.first & 0xffff;
+          return number < 64 && (files_[entry.first >> 16].clobbered >> number & 1) != 0;
+        });
       for (const MachineOperand& result : code[index_].results) check_result(code[index_], result);
     }
   }
@@ -148,7 +153,7 @@ private:
   bool check_constraints(const MachineOperand& operand) const {
     const RegisterFile& file = files_[file_of(operand)];
     if (operand.kind != MachineOperand::Registers || file.kind == RegisterFile::Unallocated) return false;
-    require(operand.reg >= 0 && operand.reg + operand.words.size() <= std::max(file.count, 1U), "no such register");
+    require(operand.reg >= 0 && (operand.reg + operand.words.size() <= std::max(file.count, 1U) || is_memory(file_of(operand))), "no such register");
     require(operand.fixed >= 0 ? operand.reg == operand.fixed : operand.reg % operand.alignment == 0,
             "an operand is misaligned or not in its fixed register");
     for (const auto [i, word] : llvm::enumerate(operand.words)) {

@@ -94,6 +94,7 @@ void GroupAllocator::place_operands(std::span<MachineInstruction> group, Time no
       else if (result.tied < 0)
         results_.push_back(&result);
     }
+    if (instruction.clobbers) clobber();
     has_ties |= tied_inputs != 0;
     for (MachineOperand& input : instruction.inputs) {
       const bool is_tied = tied_inputs & 1;
@@ -115,6 +116,13 @@ void GroupAllocator::place_operands(std::span<MachineInstruction> group, Time no
     const bool has_preference = result->prefers >= 0 && group.size() == 1;
     place_result(*result, nullptr, has_preference ? start_of(group[0].inputs[result->prefers]) : no_slot);
   }
+}
+
+void GroupAllocator::clobber() {
+  for (LocationId file = 0; file < max_locations; ++file)
+    for (std::uint64_t left = files_[file].clobbered; left != 0; left &= left - 1)
+      if (const Slot slot = registers_.base(file) + std::countr_zero(left); registers_[slot].written == no_word)
+        registers_.write(slot, lives_.junk());
 }
 
 void GroupAllocator::swap_toward_fixed(MachineInstruction& instruction) {
@@ -203,12 +211,21 @@ bool GroupAllocator::survives(Word word) const {
 }
 
 void GroupAllocator::rescue(Word word, LocationId file) {
+  if (placer_.is_in_web(word)) return rescue_web(word);
   const auto choose = [&](LocationId in) { return placer_.choose({Request::Rescue, in, 1, {&word, 1}}, now_).start; };
   Slot slot = choose(file);
   while (slot == no_slot && files_[file].spill_file) slot = choose(file = *files_[file].spill_file);
   if (slot == no_slot) throw shortage(file);
   registers_.read(slot, word);
   placer_.plan_ahead(slot);
+}
+
+/// Another register is only worth a move if it is the word's home, or will serve a use without a new register to save.
+void GroupAllocator::rescue_web(Word word) {
+  const Slot slot = placer_.choose({Request::Rescue, function_.words[word].file, 1, {&word, 1}}, now_).start;
+  const bool is_worth_it = slot != no_slot && !registers_[slot].costly &&
+                           (slot == placer_.home(word) || placer_.home(word) != no_slot || placer_.is_needed_soon(word, now_ + 2));
+  registers_.read(is_worth_it ? slot : placer_.own_slot(word), word);
 }
 
 /// When the `count` instructions that follow one of the present group have written their results.

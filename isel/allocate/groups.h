@@ -26,6 +26,7 @@ private:
   LocationId file_of_first_move() const;
 
   void prepare_operands();
+  void clobber();
   void swap_toward_fixed(MachineInstruction& instruction);
   void place_tie(MachineInstruction& instruction, MachineOperand& result);
   void place_result(MachineOperand& result, MachineOperand* tied, Slot preferred = no_slot);
@@ -37,6 +38,7 @@ private:
   void rescue_live_words();
   bool survives(Word word) const;
   void rescue(Word word, LocationId file);
+  void rescue_web(Word word);
 
   Time end_of_next(unsigned count, const MachineInstruction& instruction) const;
   void note_lingering(const MachineInstruction& instruction);

@@ -47,8 +47,10 @@ Lifetimes::Lifetimes(MachineFunction& function, const Library& library, const Li
         lives_[word] = {.start = time, .last = time + 1, .founder = word};
     }
     for (MachineInstruction& instruction : group) note_operands(instruction, time, uses);
+    if (group[0].clobbers) calls_.push_back(time + 1);
     if (group.back().role == MachineInstruction::Exit) note_edges(block++, time, uses);
   });
+  calls_.push_back(never);
 
   block = 0;
   for_each_group(function.instructions, [&](std::span<MachineInstruction> group, Time time) {

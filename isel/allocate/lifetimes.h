@@ -8,6 +8,7 @@ namespace egc {
 
 /// Group n of a function reads its inputs at time 2n and writes its results at 2n + 1.
 using Time = std::uint32_t;
+constexpr Time never = ~0U;
 
 /// Calls `visit(group, time)` for each group of instructions in turn.
 void for_each_group(std::span<MachineInstruction> code, auto visit) {
@@ -63,6 +64,9 @@ public:
   bool is_header(BlockId block) const { return blocks_[block].last_in_loop != 0; }
   BlockId last_in_loop(BlockId header) const { return blocks_[header].last_in_loop; }
 
+  /// When the first call from `time` on overwrites its registers, or `never`.
+  Time next_call(Time time) const { return *std::ranges::lower_bound(calls_, time); }
+
   const Life& operator[](Word word) const { return lives_[word]; }
   /// Stands for no_word in registers: it is never live.
   Word junk() const { return lives_.size() - 1; }
@@ -92,6 +96,7 @@ private:
   std::vector<Life> lives_;
   Lists<Use> uses_;
   std::vector<BlockTimes> blocks_;
+  std::vector<Time> calls_;
   MachineOperand argument_;           // What the use of a word by an edge points to.
   std::deque<MachineOperand> shapes_; // Lists of parameters whose arguments form lists.
   BlockId block_ = 0;

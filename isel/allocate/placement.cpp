@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+
 namespace egc {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr float rival_cost = 0.9F;     // Keeping another word from starting whe
 constexpr float later_copy_cost = 0.95F;
 constexpr float present_copy_cost = 1;
 constexpr float eviction_cost = 1.2F;
+#define away_cost TUNE("AWAY", 2.F)
 /// Where registers have channels, a move would come between groups that forward their results.
 constexpr float regrouping_cost = 100;
 
@@ -37,13 +40,33 @@ void improve(Placement& best, Slot start, float cost) {
 } // namespace
 
 Placer::Placer(const MachineFunction& function, const Library& library, const RegisterFiles& files, Lifetimes& lives,
-               Registers& registers)
-    : function_(function), library_(library), files_(files), lives_(lives), registers_(registers),
-      planned_(function.words.size(), no_slot), homes_(planned_) {}
+               Registers& registers, Homes* homes)
+    : function_(function), library_(library), files_(files), lives_(lives), registers_(registers), homes_(homes),
+      planned_(function.words.size(), no_slot), expected_(planned_) {
+  for (LocationId file = 0; homes && file < max_locations; ++file)
+    for (RegisterSet used = homes->used(file); used != 0; used &= used - 1)
+      registers[registers.base(file) + std::countr_zero(used)].costly = false;
+}
+
+Slot Placer::home(Word word, BlockId block) const {
+  const int number = homes_ ? homes_->at(word, block) : Homes::none;
+  return number == Homes::none ? no_slot : registers_.base(function_.words[word].file) + number;
+}
+
+Slot Placer::own_slot(Word word) {
+  const LocationId file = *files_[function_.words[word].file].spill_file;
+  return registers_.base(file) + Slot(registers_.count(file) + homes_->slot(word));
+}
+
+bool Placer::is_needed_soon(Word word, Time now) {
+  const Use* next = lives_.next_use(word, now);
+  return next && next->operand->kind == MachineOperand::Registers && next->time <= lives_.exit_time(lives_.block()) && next->time < lives_.next_call(now);
+}
 
 Slot Placer::destination(Word word) const {
+  if (const Slot slot = home(word); slot != no_slot) return slot;
   for (unsigned joins = 0; joins < most_joins && (word = lives_[word].destination) != no_word; ++joins)
-    if (homes_[word] != no_slot) return homes_[word];
+    if (expected_[word] != no_slot) return expected_[word];
   return no_slot;
 }
 
@@ -54,7 +77,7 @@ void Placer::announce_fixed(MachineOperand& operand, bool is_input, Time time) {
       const Word founder = lives_[word].founder;
       const Life& life = lives_[founder];
       if (is_input)
-        registers_.claim(slot, {founder, life.starts_fixed ? time : life.start, time, time});
+        registers_.claim(slot, {founder, life.starts_fixed || is_in_web(word) ? time : life.start, time, time});
       else
         registers_.claim(slot, {founder, life.start, time + 1, time + 1});
       planned_[founder] = slot;
@@ -84,7 +107,8 @@ bool Placer::is_preferred(LocationId location, int first) const {
 bool Placer::is_idle(Slot slot) {
   const Register& reg = registers_[slot];
   return (reg.held == no_word || lives_[reg.held].last < now_) && reg.read == no_word && reg.written == no_word &&
-         reg.first_claim < 0 && !registers_.lingers(slot, now_);
+         reg.first_claim < 0 && !registers_.lingers(slot, now_) && promised_ == 0 &&
+         (!reg.is_clobbered || lives_.next_call(now_) == never);
 }
 
 /// Whether a word can still be defined in `slot`.
@@ -130,7 +154,7 @@ void Placer::for_each_implied_start(const MachineOperand& list, auto consider) {
       from(planned);
     else
       registers_.find_holder(word, from);
-    if (const Slot home = is_to_come ? destination(word) : homes_[word]; !done && home != no_slot) from(home);
+    if (const Slot home = is_to_come ? destination(word) : expected_[word]; !done && home != no_slot) from(home);
     if (done) return;
   }
 }
@@ -150,18 +174,36 @@ float Placer::displacement_cost(Slot slot, Word word, Time time) {
   const Life& life = lives_[word];
   if ((life.last > now_ ? life.line_last : life.last) < time) return 0;
   const Register& reg = registers_[slot];
-  const float return_cost = reg.expected == word && now_ <= reg.expected_until ? later_copy_cost : 0;
+  const bool must_return = is_in_web(word) ? home(word) == slot && life.last > lives_.exit_time(lives_.block()) : reg.expected == word && now_ <= reg.expected_until;
+  const float return_cost = must_return ? later_copy_cost : 0;
   if (has_duplicate(slot, word)) return duplicate_cost + return_cost;
   if (files_[reg.file].channels > 1) return regrouping_cost;
   const auto is_spill = [&](Slot other) { return registers_[other].file != reg.file; };
   const bool is_saved = life.constant || registers_.find_holder(word, is_spill) != no_slot;
+  if (is_in_web(word) && home(word) == no_slot && !is_needed_soon(word, now_))
+    return duplicate_cost + 2 / (lives_.distance(word, now_) + 8);
   return eviction_cost + return_cost + (is_saved ? 2 : 4) / (lives_.distance(word, now_) + 8);
 }
 
 float Placer::claim_cost(Slot slot, Word word, Time from, Time to) {
   if (word != no_word && destination(word) == slot) return 0;
+  to = std::max(from, std::min(to, horizon_));
+  if (registers_[slot].is_clobbered && lives_.next_call(from) <= to) return eviction_cost;
+  if (promised_ != 0 && files_[registers_[slot].file].has_homes && (promised_ >> registers_.number(slot) & 1) != 0)
+    return eviction_cost;
   const Claim* rival = registers_.rival_claim(slot, word == no_word ? word : lives_[word].founder, from, to, now_);
   return !rival ? 0 : from <= rival->due && rival->due <= to ? eviction_cost : rival_cost;
+}
+
+/// A word of a web that is away from home only stays until its next use.
+void Placer::look_ahead(std::span<const Word> words) {
+  horizon_ = never;
+  promised_ = 0;
+  const Word word = words.empty() ? no_word : words[0];
+  if (!homes_ || word == no_word || !files_[function_.words[word].file].has_homes) return;
+  if (is_in_web(word)) horizon_ = is_needed_soon(word, now_) ? lives_.next_use(word, now_)->time : now_ + 1;
+  const Time end = std::min({horizon_, lives_[word].line_last, lives_.exit_time(lives_.block())});
+  promised_ = homes_->taken(function_.words[word].file, {now_ + 1, end});
 }
 
 float Placer::input_cost(const MachineOperand& input, Slot slot, bool may_evict) {
@@ -176,6 +218,8 @@ float Placer::input_cost(const MachineOperand& input, Slot slot, bool may_evict)
     const float displacement = displacement_cost(slot - 1, reg.held, now_);
     if (displacement > 0 && !may_evict) return impossible;
     cost += present_copy_cost + displacement;
+    if (is_in_web(word) && home(word) != slot - 1)
+      cost += claim_cost(slot - 1, word, now_, never) / 2 + (home(word) == no_slot ? 0 : later_copy_cost);
     surcharges.add(registers_, slot - 1, now_);
   }
   return cost + surcharges.cost();
@@ -206,7 +250,7 @@ float Placer::own_cost(const Request& request, Slot start, bool preferred) {
       const bool is_spill = request.kind == Request::Rescue && reg.file != function_.words[word].file;
       const float displacement = displacement_cost(slot, occupant, now_ + !is_spill);
       if (request.kind == Request::Rescue && displacement > 0 && !lives_[occupant].constant &&
-          !has_duplicate(slot, occupant))
+          !has_duplicate(slot, occupant) && home(word) != slot)
         return impossible;
       cost += displacement;
     }
@@ -299,11 +343,13 @@ void Placer::find_destinations(const Request& request) {
   for (const auto [i, word] : llvm::enumerate(request.words)) {
     const Slot home = word == no_word ? no_slot : destination(word);
     if (home == no_slot || registers_[home].file != file_of(request.location)) continue;
+    if (this->home(word) == home) { destinations_.push_back({Slot(home - i), away_cost}); continue; }
     // What is still there at the edge has to leave in any case.
     const Word occupant = registers_[home].when_read();
-    const bool outstays = homes_[lives_[word].destination] == home && occupant != no_word && occupant != word &&
+    const bool outstays = expected_[lives_[word].destination] == home && occupant != no_word && occupant != word &&
                           lives_[occupant].last > lives_[word].handover && !lives_[occupant].constant &&
                           lives_[occupant].destination == no_word;
+    
     destinations_.push_back({Slot(home - i), later_copy_cost + (outstays ? eviction_cost : 0)});
   }
 }
@@ -357,6 +403,7 @@ void Placer::plan_ahead(Slot start) {
 
 Placement Placer::choose(const MachineOperand& input, Time now, bool may_evict) {
   now_ = now;
+  look_ahead(input.words);
   const LocationId file = file_of(input.location);
   const Slot base = registers_.base(file);
   Placement best;
@@ -365,6 +412,7 @@ Placement Placer::choose(const MachineOperand& input, Time now, bool may_evict) 
       improve(best, base + first, input_cost(input, base + first, may_evict));
     return best.cost == 0;
   };
+  if (input.words.size() == 1 && home(input.words[0]) != no_slot) consider(home(input.words[0]) - base);
   for_each_implied_start(input, consider);
   // Anywhere else, every word must be copied.
   const float all_copies = present_copy_cost * float(input.words.size() - std::ranges::count(input.words, no_word));
@@ -376,6 +424,7 @@ Placement Placer::choose(const Request& request, Time now) {
   now_ = now;
   const LocationId file = file_of(request.location);
   const Slot base = registers_.base(file);
+  look_ahead(request.words);
   find_goals(request);
   find_destinations(request);
   Placement best;

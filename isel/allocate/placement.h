@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isel/allocate/homes.h"
 #include "isel/allocate/registers.h"
 
 #include <limits>
@@ -30,7 +31,7 @@ struct Request {
 class Placer {
 public:
   Placer(const MachineFunction& function, const Library& library, const RegisterFiles& files, Lifetimes& lives,
-         Registers& registers);
+         Registers& registers, Homes* homes);
 
   /// Keeps other words out of the way of an operand with a fixed register.
   void announce_fixed(MachineOperand& operand, bool is_input, Time time);
@@ -41,10 +42,20 @@ public:
   void plan_ahead(Slot start);
 
   /// Where the last join to be settled expects a word, if anywhere.
-  Slot home(Word word) const { return homes_[word]; }
-  void set_home(Word word, Slot slot) { homes_[word] = slot; }
-  /// The home of the parameter that a word will become, if that is settled.
+  Slot expected(Word word) const { return expected_[word]; }
+  void expect(Word word, Slot slot) { expected_[word] = slot; }
+  /// A word's home, or else where the parameter that it will become is expected, if that is settled.
   Slot destination(Word word) const;
+
+  bool is_in_web(Word word) const { return homes_ && homes_->covers(word); }
+  /// The register that a word's web has in a block, if any.
+  Slot home(Word word, BlockId block) const;
+  Slot home(Word word) const { return home(word, lives_.block()); }
+  /// The spill slot of a word's web.
+  Slot own_slot(Word word);
+  bool is_own_slot(Word word, Slot slot) { return is_in_web(word) && homes_->has_slot(word) && own_slot(word) == slot; }
+  /// Whether the present block reads a word again before any call.
+  bool is_needed_soon(Word word, Time now);
 
 private:
   /// A later input that has `words` of a request in the right places if it starts `offset` registers after it.
@@ -72,6 +83,7 @@ private:
   bool has_duplicate(Slot slot, Word word) const;
   float displacement_cost(Slot slot, Word word, Time time);
   float claim_cost(Slot slot, Word word, Time from, Time to);
+  void look_ahead(std::span<const Word> words);
   float input_cost(const MachineOperand& input, Slot start, bool may_evict);
   float own_cost(const Request& request, Slot start, bool preferred);
   void find_goals(const Request& request);
@@ -85,9 +97,12 @@ private:
   const RegisterFiles& files_;
   Lifetimes& lives_;
   Registers& registers_;
+  Homes* const homes_; // Null if no file has any.
   Time now_ = 0;
+  Time horizon_ = never;     // Claims after this do not concern the word being placed,
+  RegisterSet promised_ = 0; // and before it, these registers are other words' homes.
   std::vector<Slot> planned_; // By founder: where a word that is not yet defined is to start.
-  std::vector<Slot> homes_;
+  std::vector<Slot> expected_;
   llvm::SmallVector<Goal, 8> goals_;
   llvm::SmallVector<Destination> destinations_;
 };

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <functional>
+
 
 namespace egc {
 namespace {
@@ -46,7 +46,7 @@ void Regions::open(const MachineEdge& edge, Time now) {
   llvm::copy_if(liveness_.live_in(edge.target), std::back_inserter(staying_),
                 [&](Word word) { return lives_[word].start <= now_; });
   leaving_.clear();
-  find_clobbers();
+  
   if (excess != Pressure{}) {
     const auto urgency = [&](Word word) {
       return std::tuple(is_used(word), !lives_[word].constant, is_in_own_file(word), -lives_.distance(word, now_),
@@ -66,34 +66,6 @@ void Regions::open(const MachineEdge& edge, Time now) {
   llvm::copy_if(edge.arguments, std::back_inserter(staying_), [](Word word) { return word != no_word; });
 }
 
-/// Every turn runs a loop's header, and most run its last block.
-void Regions::find_clobbers() {
-  clobbered_.clear();
-  if (!is_loop_) return;
-  for (const BlockId block : {first_, end_ - 1})
-    for (const MachineInstruction& instruction : code_[block]) {
-      const auto is_clobber = [](const MachineOperand& result) {
-        return result.fixed >= 0 && result.words[0] == no_word;
-      };
-      if (llvm::none_of(instruction.results, is_clobber)) continue;
-      for (const MachineOperand& result : instruction.results)
-        if (result.fixed >= 0)
-          clobbered_.push_back(registers_.base(library_.locations[result.location].file) + result.fixed);
-    }
-}
-
-void Regions::leave_clobbered(Word word) {
-  const auto is_safe = [&](Slot slot) { return !llvm::is_contained(clobbered_, slot); };
-  if (registers_.find_holder(word, std::not_fn(is_safe)) == no_slot) return;
-  const Slot slot = placer_.choose({Request::Rescue, function_.words[word].file, 1, {&word, 1}}, now_).start;
-  if (slot != no_slot && is_safe(slot) && is_vacant(slot) && !lives_[word].constant) {
-    registers_.read(slot, word);
-    placer_.set_home(word, slot);
-  } else {
-    leaving_.push_back(word);
-  }
-}
-
 bool Regions::is_used(Word word) const {
   const Use* next = lives_.next_use(word, now_);
   return next && next->time <= lives_.exit_time(end_ - 1);
@@ -110,9 +82,7 @@ bool Regions::is_vacant(Slot slot) const {
 }
 
 void Regions::spill() {
-  if (!clobbered_.empty())
-    for (const Word word : liveness_.live_in(first_))
-      if (lives_[word].start <= now_ && !llvm::is_contained(leaving_, word)) leave_clobbered(word);
+  
   std::erase_if(leaving_, [&](Word word) {
     const LocationId file = function_.words[word].file;
     const auto is_spill = [&](Slot slot) { return registers_[slot].file != file; };
@@ -131,7 +101,7 @@ void Regions::reload() {
     const LocationId file = function_.words[word].file;
     if (files_[file].kind != RegisterFile::Ordinary || !is_used(word) || is_in_own_file(word)) continue;
     const Slot slot = placer_.choose({Request::Rescue, file, 1, {&word, 1}}, now_).start;
-    if (slot == no_slot || !is_vacant(slot) || llvm::is_contained(clobbered_, slot)) continue;
+    if (slot == no_slot || !is_vacant(slot) ) continue;
     registers_.read(slot, word);
     placer_.plan_ahead(slot);
   }

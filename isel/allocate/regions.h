@@ -13,8 +13,7 @@ public:
 
   /// Starts on the region that ends where the edge's target is entered for the last time. It is not yet settled.
   void open(const MachineEdge& edge, Time now);
-  /// Spills the words that are needed last, as many as the region is short of registers. Those in a register that a
-  /// loop clobbers on every turn move to another, or are spilled too.
+  /// Spills the words that are needed last, as many as the region is short of registers. 
   void spill();
   /// Once those have moved, frees their registers, and fetches the words that a loop uses.
   void reload();
@@ -25,8 +24,7 @@ private:
   bool is_used(Word word) const;
   bool is_in_own_file(Word word) const;
   bool is_vacant(Slot slot) const;
-  void find_clobbers();
-  void leave_clobbered(Word word);
+  
   void build_list(MachineOperand& list, std::vector<Slot>& slots);
 
   const MachineFunction& function_;
@@ -45,7 +43,7 @@ private:
   bool is_loop_ = false;
   Pressure peak_{};
   std::vector<Word> staying_, leaving_;
-  llvm::SmallVector<Slot, 32> clobbered_;
+  
 };
 
 } // namespace egc

@@ -1,12 +1,14 @@
 #include "isel/allocate/registers.h"
 
+#include <bit>
+
 namespace egc {
 
-Registers::Registers(const RegisterFiles& files, std::size_t words) : files_(files), first_holders_(words, no_slot) {
+Registers::Registers(const RegisterFiles& files, std::size_t words, unsigned webs) : files_(files), webs_(webs), first_holders_(words, no_slot) {
   bases_.fill(no_slot);
   // Room for all files, so that opening one leaves references valid.
   std::size_t total = 0;
-  for (LocationId file = 0; file < max_locations; ++file) total += count(file);
+  for (LocationId file = 0; file < max_locations; ++file) total += size(file);
   registers_.reserve(total);
   claims_.reserve(words);
 }
@@ -20,6 +22,9 @@ std::span<const std::int16_t> Registers::order(LocationId file) const {
 Slot Registers::open(LocationId file) {
   const Slot base = bases_[file] = registers_.size();
   registers_.resize(base + count(file), {.file = file});
+  registers_.resize(base + size(file), {.file = file, .is_of_webs = true});
+  for (std::uint64_t left = files_[file].clobbered; left != 0; left &= left - 1)
+    registers_[base + std::countr_zero(left)].is_clobbered = true;
   const unsigned comfortable = files_[file].comfortable > 0 ? files_[file].comfortable : count(file);
   unsigned rank = 0;
   for (const std::int16_t number : order(file)) {

@@ -22,6 +22,8 @@ struct Register {
   bool allocatable : 1 = false;
   bool costly : 1 = false; // It is past the comfortable ones, and not yet in use.
   bool written_early : 1 = false;
+  bool is_clobbered : 1 = false; // By calls.
+  bool is_of_webs : 1 = false;   // A spill slot past the file's own, which only `Homes` gives out.
 
   Word when_read() const { return read != no_word ? read : held; }
   Word afterwards() const { return written != no_word ? written : when_read(); }
@@ -37,7 +39,8 @@ struct Claim {
 /// What the registers hold as the allocator walks a function. A word may be in several at once.
 class Registers {
 public:
-  Registers(const RegisterFiles& files, std::size_t words);
+  /// Each spill file gets room for the slots of so many webs.
+  Registers(const RegisterFiles& files, std::size_t words, unsigned webs);
 
   /// The slot of a file's register 0. A file is set up when this is first asked.
   Slot base(LocationId file) { return bases_[file] != no_slot ? bases_[file] : open(file); }
@@ -91,6 +94,7 @@ public:
 
 private:
   Slot open(LocationId file);
+  unsigned size(LocationId file) const { return count(file) + (files_[file].spill_file ? 0 : webs_); }
   void vacate(Slot slot);
   Word junk() const { return first_holders_.size() - 1; }
   Register& touch(Slot slot) {
@@ -100,6 +104,7 @@ private:
   }
 
   const RegisterFiles& files_;
+  const unsigned webs_;
   std::array<Slot, max_locations> bases_;
   std::vector<Register> registers_;
   std::vector<Slot> first_holders_;

@@ -140,6 +140,12 @@ private:
     placed_[argument.block].back().results[0].words[0] = *argument.word;
   }
 
+  /// Lanes may take every branch, so on GPUs only loops count.
+  bool is_quieter(BlockId a, BlockId b) const {
+    const MachineBlock &first = code_.blocks[a], &second = code_.blocks[b];
+    return trusts_frequencies_ ? 1.5F * first.frequency < second.frequency : first.loop_depth < second.loop_depth;
+  }
+
   BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
     if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
     bool is_for_flag = false;
@@ -150,12 +156,12 @@ private:
     for_each_word(instruction.inputs, [&](Word) { ++inputs; });
     const bool would_stay = inputs > 1 && dominators_.dominates(freedom.written_in, latest);
     BlockId best = no_block;
-    const auto depth = [&](BlockId block) { return block == no_block ? ~0U : code_.blocks[block].loop_depth; };
     for (BlockId block = latest;; block = dominators_.parent(block)) {
       if (code_.blocks[block].exit != BlockExit::Else &&
-          (depth(block) < depth(best) || (would_stay && block == freedom.written_in && depth(block) == depth(best))))
+          (best == no_block || is_quieter(block, best) || (would_stay && block == freedom.written_in && !is_quieter(best, block))))
         best = block;
-      if (block == freedom.earliest || (depth(best) == 0 && (!would_stay || block <= freedom.written_in))) break;
+      const bool is_outside_loops = best != no_block && code_.blocks[best].loop_depth == 0;
+      if (block == freedom.earliest || (is_outside_loops && (!would_stay || block <= freedom.written_in))) break;
     }
     if (best == no_block) throw Error("the cover computes a value between the arms of a branch");
     return best;
@@ -164,6 +170,7 @@ private:
   MachineFunction& code_;
   const Dominators& dominators_;
   const RegisterFiles& files_;
+  const bool trusts_frequencies_ = std::ranges::any_of(files_, &RegisterFile::has_homes);
   std::vector<llvm::SmallVector<Use, 2>> uses_;         // Of each word, by edges and by what has been placed.
   std::vector<std::vector<MachineInstruction>> placed_; // Last first.
 };

@@ -29,6 +29,7 @@ RegisterFiles register_files(const Locations& locations) {
                           .spill_file = locations.spill};
   files[locations.xmm] = in_order(RegisterFile::Ordinary, register_count);
   files[locations.xmm].spill_file = locations.stack;
+  files[locations.gpr].has_homes = files[locations.xmm].has_homes = true;
   files[locations.eflags] = in_order(RegisterFile::Flags, 1);
   files[locations.eflags].spill_file = locations.spill;
   files[locations.stack] = in_order(RegisterFile::Ordinary, slot_count);

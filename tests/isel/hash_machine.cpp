@@ -53,6 +53,8 @@ private:
     const std::size_t hash = llvm::hash_combine(instruction.form, memory, llvm::hash_combine_range(inputs));
     if (is_return || (is_real && instruction.writes_state != no_state)) memory_[lane] = hash;
     if (instruction.role == MachineInstruction::Rename) return;
+    for (unsigned reg = 0; is_allocated_ && instruction.clobbers && reg < toy_clobbered_count; ++reg)
+      for (const char* file : {"scalar", "vector"}) cell(library_.location(file), reg, lane) = 0;
     unsigned index = 0;
     for (const MachineOperand& result : instruction.results) {
       const bool differs = instruction.role == MachineInstruction::Entry && is_per_lane(result.location);

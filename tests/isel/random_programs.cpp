@@ -21,6 +21,17 @@ bool passes_check(const MachineFunction& function, const ToyMachine& machine) {
   }
 }
 
+/// Every store becomes a call, and the blocks get uneven frequencies.
+void add_homes_and_calls(ToyMachine& machine, MachineFunction& function) {
+  for (const LocationId file : {machine.scalar, machine.vector}) {
+    machine.files[file].has_homes = true;
+    machine.files[file].clobbered = (1U << toy_clobbered_count) - 1;
+  }
+  for (MachineInstruction& instruction : function.instructions)
+    instruction.clobbers = instruction.role == MachineInstruction::Real && instruction.writes_state != no_state;
+  for (unsigned id = 0; id < function.blocks.size(); ++id) function.blocks[id].frequency = float(id * id % 7);
+}
+
 } // namespace
 
 TEST_CASE("random programs keep their meaning") {
@@ -29,17 +40,23 @@ TEST_CASE("random programs keep their meaning") {
   SUBCASE("with any branches") {
     flow = Flow::Any;
   }
+  bool has_homes = false;
+  SUBCASE("with homes and calls") {
+    flow = Flow::Any;
+    has_homes = true;
+  }
   SUBCASE("where lanes part") {
     flow = Flow::Lanes;
   }
   unsigned spills = 0, added_blocks = 0;
   for (unsigned seed = 0; seed < 500; ++seed) {
     CAPTURE(seed);
-    ToyMachine machine(8 + seed % 5 * 4, 8 + seed % 7 * 8);
+    ToyMachine machine(8 + seed % (has_homes ? 3 : 5) * 4, 8 + seed % (has_homes ? 2 : 7) * 8);
     machine.files[machine.vector].spill_file = machine.scratch;
     if (flow != Flow::None) machine.files[machine.flags].spill_file = machine.scalar;
     ToyProgram program(machine);
     generate(program, seed, seed % 100, flow);
+    if (has_homes) add_homes_and_calls(machine, program.function);
     const unsigned lanes = flow == Flow::Lanes ? 4 : 1;
     const std::size_t expected = run_hashed(program.function, machine.library, false, lanes);
     added_blocks -= program.function.blocks.size();

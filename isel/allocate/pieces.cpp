@@ -1,0 +1,129 @@
+#include "isel/allocate/pieces.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+
+namespace egc {
+namespace {
+
+// In instructions. A load may often be folded into its user, but makes it wait.
+#define load_cost TUNE("LOAD", 1)
+#define repeated_load_cost TUNE("AGAIN", 0.3F)
+#define store_cost TUNE("STORE", 1)
+#define constant_cost TUNE("CONST", 0.6F)
+#define move_cost TUNE("MOVE", 0.6F)
+#define rescue_cost TUNE("RESCUE", 1.5F)
+
+} // namespace
+
+Pieces::Pieces(const MachineFunction& function, const Library& library, const Liveness& liveness,
+               const Lifetimes& lives, const Webs& webs)
+    : webs_(webs) {
+  find_loops(function, lives);
+  all.reserve(2 * webs.all.size());
+  for (const auto [id, web] : llvm::enumerate(webs.all)) cut(id, web, function, lives, webs.demands[web.file]);
+  firsts_.push_back(all.size());
+  price_operands(function, library, lives);
+  link_edges(function, liveness);
+}
+
+PieceId Pieces::find(WebId web, BlockId block) const {
+  const auto first = all.begin() + firsts_[web], last = all.begin() + firsts_[web + 1] - 1;
+  return std::ranges::lower_bound(first, last, loops_[block], {}, &Piece::loop) - all.begin();
+}
+
+void Pieces::find_loops(const MachineFunction& function, const Lifetimes& lives) {
+  llvm::SmallVector<BlockId> open{0};
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    while (open.size() > 1 && lives.last_in_loop(open.back()) < block) open.pop_back();
+    if (lives.is_header(block)) open.push_back(block);
+    loops_.push_back(open.back());
+    blocks_.resize(lives.exit_time(block) / 2 + 1, block);
+  }
+}
+
+void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, const Lifetimes&,
+                 const Demands& demands) {
+  firsts_.push_back(all.size());
+  llvm::SmallVector<BlockId> loops;
+  for (const Span span : web.spans)
+    if (const BlockId loop = loops_[blocks_[span.from / 2]]; loops.empty() || loops.back() != loop)
+      loops.push_back(loop);
+  llvm::sort(loops);
+  loops.erase(llvm::unique(loops), loops.end());
+  for (const BlockId loop : loops) all.push_back({.web = id, .loop = loop});
+
+  for (const Span span : web.spans) {
+    const BlockId block = blocks_[span.from / 2];
+    Piece& piece = all[firsts_.back() + (llvm::lower_bound(loops, loops_[block]) - loops.begin())];
+    const float often = weight(function.blocks[block].frequency);
+    if (!piece.stays.empty() && piece.stays.back().span.to + 1 == span.from && piece.stays.back().weight == often)
+      piece.stays.back().span.to = span.to;
+    else
+      piece.stays.push_back({span, often});
+    RegisterSet overwritten = 0;
+    for (Time time = span.from + 1; time < span.to; ++time) overwritten |= demands.fixed[time];
+    for (; overwritten != 0; overwritten &= overwritten - 1)
+      piece.in_register[std::countr_zero(overwritten)] += rescue_cost * often;
+  }
+}
+
+void Pieces::price_operands(const MachineFunction& function, const Library&, const Lifetimes& lives) {
+  std::vector<BlockId> fetched_in(webs_.all.size(), ~0U);
+  for (const auto [index, instruction] : llvm::enumerate(function.instructions)) {
+    const BlockId block = blocks_[index];
+    const float often = weight(function.blocks[block].frequency);
+    for (const bool is_input : {true, false})
+      for (const MachineOperand& operand : is_input ? instruction.inputs : instruction.results)
+        for (const auto [position, word] : llvm::enumerate(operand.words)) {
+          const WebId web = webs_.of(word);
+          if (web == no_web) continue;
+          Piece& piece = all[find(web, block)];
+          const bool is_fetched = std::exchange(fetched_in[web], block) == block;
+          const bool is_constant = lives[word].constant != nullptr;
+          if (operand.fixed >= 0) {
+            // A load or a constant can go straight to the register, where another register's word needs a move.
+            piece.in_register[operand.fixed + position] -= move_cost * often;
+            piece.in_memory -= move_cost * often;
+          }
+          if (!is_input)
+            piece.in_memory += is_constant ? -constant_cost * often : store_cost * often;
+          else if (is_constant)
+            piece.in_memory += constant_cost * often;
+          else
+            piece.in_memory += (is_fetched && operand.fixed < 0 ? repeated_load_cost : load_cost) * often;
+        }
+  }
+}
+
+void Pieces::link(PieceId a, PieceId b, float weight) {
+  if (a == b) return;
+  for (const auto [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+    auto& links = all[from].links;
+    if (!links.empty() && links.back().other == to)
+      links.back().weight += weight;
+    else
+      links.push_back({to, weight});
+  }
+}
+
+void Pieces::link_edges(const MachineFunction& function, const Liveness& liveness) {
+  for (const auto [id, block] : llvm::enumerate(function.blocks))
+    for (const MachineEdge& edge : block.edges) {
+      const float often = weight(block.frequency * edge.probability);
+      if (loops_[id] != loops_[edge.target])
+        for (const Word word : liveness.live_in(edge.target))
+          if (const WebId web = webs_.of(word); web != no_web) link(find(web, id), find(web, edge.target), often);
+      for (const auto [argument, parameter] : llvm::zip(edge.arguments, function.blocks[edge.target].parameters)) {
+        if (webs_.of(argument) == no_web) continue;
+        const PieceId from = find(webs_.of(argument), id), to = find(webs_.of(parameter), edge.target);
+        link(from, to, often);
+        if (all[from].web == all[to].web) continue;
+        all[from].in_memory += load_cost * often;
+        all[to].in_memory += store_cost * often;
+      }
+    }
+}
+
+} // namespace egc

@@ -1,0 +1,125 @@
+#include "isel/allocate/spills.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+namespace {
+
+class SpillTidier {
+public:
+  SpillTidier(MachineFunction& function, const RegisterFiles& files, Homes& homes)
+      : function_(function), files_(files), homes_(homes), is_loaded_(homes.webs.all.size()),
+        stores_(function.words.size()) {}
+
+  void run(std::span<const std::int16_t> first_registers) {
+    survey();
+    if (!has_spills_) return;
+    std::vector<MachineInstruction> old = std::exchange(function_.instructions, {});
+    function_.instructions.reserve(old.size());
+    BlockId block = 0;
+    for (MachineInstruction& instruction : old) {
+      if (const Word word = stored_word(instruction);
+          word != no_word && (stores_[word].is_moved || !is_loaded_[homes_.webs.of(word)]))
+        continue;
+      const MachineInstruction::Role role = instruction.role;
+      llvm::SmallVector<std::pair<Word, int>> defined;
+      if (role == MachineInstruction::Entry)
+        for (const Word word : function_.blocks[block].parameters) defined.emplace_back(word, first_registers[word]);
+      if (role != MachineInstruction::Move)
+        for (const MachineOperand& result : instruction.results)
+          for (const auto [i, word] : llvm::enumerate(result.words)) defined.emplace_back(word, result.reg + i);
+      function_.instructions.push_back(std::move(instruction));
+      for (const auto [word, reg] : defined) store_if_cheaper(word, reg, function_.blocks[block].frequency);
+      block += role == MachineInstruction::Exit;
+    }
+    close_gaps();
+  }
+
+private:
+  struct Stores {
+    float weight = 0;
+    bool is_moved = false;
+  };
+
+  bool is_spill_file(LocationId file) const {
+    return llvm::any_of(files_, [&](const RegisterFile& other) { return other.has_homes && other.spill_file == file; });
+  }
+  bool is_of_a_web(const MachineOperand& slot) const {
+    return !files_[slot.location].spill_file && slot.reg >= int(files_[slot.location].count);
+  }
+  int slot_of(Word word) {
+    return int(files_[*files_[function_.words[word].file].spill_file].count + homes_.slot(word));
+  }
+
+  /// The word that an instruction puts in its own slot, rather than in a parameter's.
+  Word stored_word(const MachineInstruction& move) {
+    if (move.role != MachineInstruction::Move || !is_of_a_web(move.results[0])) return no_word;
+    const Word word = move.results[0].words[0];
+    return homes_.has_slot(word) && move.results[0].reg == slot_of(word) ? word : no_word;
+  }
+
+  void survey() {
+    BlockId block = 0;
+    for (const MachineInstruction& instruction : function_.instructions) {
+      block += instruction.role == MachineInstruction::Exit;
+      if (instruction.role != MachineInstruction::Move) continue;
+      has_spills_ |= is_of_a_web(instruction.inputs[0]) || is_of_a_web(instruction.results[0]);
+      if (is_of_a_web(instruction.inputs[0])) is_loaded_[homes_.webs.of(instruction.inputs[0].words[0])] = true;
+      if (const Word word = stored_word(instruction); word != no_word)
+        stores_[word].weight += weight(function_.blocks[block].frequency);
+    }
+  }
+
+  void store_if_cheaper(Word word, int reg, float frequency) {
+    if (word == no_word || reg < 0 || stores_[word].weight <= weight(frequency) || !is_loaded_[homes_.webs.of(word)])
+      return;
+    stores_[word].is_moved = true;
+    const LocationId file = function_.words[word].file;
+    const auto operand = [&](LocationId location, int number) {
+      return MachineOperand{
+          .kind = MachineOperand::Registers, .location = location, .reg = std::int16_t(number), .words = {word}};
+    };
+    MachineInstruction& store = function_.instructions.emplace_back(MachineInstruction{.role = MachineInstruction::Move});
+    store.inputs.push_back(operand(file, reg));
+    store.results.push_back(operand(*files_[file].spill_file, slot_of(word)));
+  }
+
+  void close_gaps() {
+    std::array<int, max_locations> ends{};
+    std::array<bool, max_locations> is_spill{};
+    for (LocationId file = 0; file < max_locations; ++file) is_spill[file] = is_spill_file(file);
+    std::vector<MachineOperand*> slots;
+    for (MachineInstruction& instruction : function_.instructions)
+      for (auto* operands : {&instruction.inputs, &instruction.results})
+        for (MachineOperand& operand : *operands) {
+          if (operand.kind != MachineOperand::Registers || !is_spill[operand.location]) continue;
+          if (is_of_a_web(operand))
+            slots.push_back(&operand);
+          else
+            ends[operand.location] = std::max<int>(ends[operand.location], operand.reg + int(operand.words.size()));
+        }
+    llvm::DenseMap<std::pair<LocationId, int>, int> numbers;
+    for (MachineOperand* slot : slots) {
+      const auto [number, is_new] = numbers.try_emplace({slot->location, slot->reg}, ends[slot->location]);
+      ends[slot->location] += is_new;
+      slot->reg = std::int16_t(number->second);
+    }
+  }
+
+  MachineFunction& function_;
+  const RegisterFiles& files_;
+  Homes& homes_;
+  std::vector<bool> is_loaded_; // By web.
+  std::vector<Stores> stores_;  // By word.
+  bool has_spills_ = false;
+};
+
+} // namespace
+
+void tidy_spills(MachineFunction& function, const RegisterFiles& files, Homes& homes,
+                 std::span<const std::int16_t> first_registers) {
+  SpillTidier(function, files, homes).run(first_registers);
+}
+
+} // namespace egc
