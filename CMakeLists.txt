@@ -25,7 +25,7 @@ egc_library(rules USES egc_core)
 egc_library(isel USES egc_rules LLVMMCParser)
 egc_target(gcn LLVMAMDGPUAsmParser)
 egc_target(evergreen LLVMAMDGPUDesc LLVMAMDGPUInfo)
-egc_target(x86)
+egc_target(x86 LLVMX86AsmParser)
 egc_library(verify USES egc_gcn egc_evergreen egc_x86 ${Z3_LIBRARY} Threads::Threads)
 include(cmake/ProverDigest.cmake)
 

@@ -33,6 +33,15 @@ std::string symbol_name(std::string_view name) {
   return quoted + '"';
 }
 
+std::string reference_to(const ir::Symbol& symbol) {
+  // No label that egc makes up has the second dot.
+  return symbol.has_label ? symbol_name(".L." + symbol.name.substr(symbol.name.starts_with('\1') ? 1 : 0)) : symbol_name(symbol.name);
+}
+
+std::string addend(std::int64_t number) {
+  return number == 0 ? "" : fmt::format("{:+}", number);
+}
+
 void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility visibility, std::string& out) {
   if (visibility != ir::Visibility::Default)
     out += fmt::format("\t.{}\t{}\n", visibility == ir::Visibility::Hidden ? "hidden" : "protected", name);
@@ -40,10 +49,16 @@ void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility
     out += fmt::format("\t.{}\t{}\n", linkage == ir::Linkage::Weak ? "weak" : "globl", name);
 }
 
-void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
+void define_function(const ir::Function& function, unsigned log2_alignment, std::string& out) {
   const std::string name = symbol_name(function.name);
   declare_symbol(name, function.linkage, function.visibility, out);
   out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@function\n{1}:\n", log2_alignment, name);
+}
+
+void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
+  if (!function.placement.section.empty()) throw Error("a section of its own is not supported on this target");
+  if (function.placement.alignment > 1U << log2_alignment) throw Error("so large a function alignment is not supported on this target");
+  define_function(function, log2_alignment, out);
 }
 
 void end_symbol(const ir::Function& function, unsigned number, std::string& out) {

@@ -18,10 +18,18 @@ void print_instruction(const Library& library, const MachineInstruction& instruc
 /// A name as one ELF assembler symbol, quoted if need be.
 std::string symbol_name(std::string_view name);
 
+/// The name by which a module's own code and data know a symbol.
+std::string reference_to(const ir::Symbol& symbol);
+/// What follows a symbol to add a number to it.
+std::string addend(std::int64_t number);
+
 /// The directives that give a symbol, as `symbol_name` spells it, its binding and visibility.
 void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility visibility, std::string& out);
-/// The directives and label that begin a function, and those that end it.
+/// The directives and label that begin a function.
+void define_function(const ir::Function& function, unsigned log2_alignment, std::string& out);
+/// The same on a target that gives all functions one section and alignment, and so refuses any that asks for more.
 void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out);
+/// The directives that end a function.
 void end_symbol(const ir::Function& function, unsigned number, std::string& out);
 
 } // namespace egc

@@ -144,4 +144,13 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
   return loaded;
 }
 
+/// The address in an entry of a constant table, which holds its distance from the table.
+ValueId Translator::load_relative(const llvm::CallInst& source) {
+  const unsigned width = type_of(&source).width;
+  const ValueId table = value(source.getArgOperand(0));
+  const ValueId entry = emit(Operator(Add, 1, width), {table, resize(value(source.getArgOperand(1)), 1, width, SExt)}, KeepsObject);
+  const ValueId distance = emit(Operator(Load, 32, width, 1, flat_space), {entry});
+  return emit(Operator(Add, 1, width), {table, resize(distance, 1, width, SExt)});
+}
+
 } // namespace egc::ir

@@ -6,24 +6,10 @@
 
 namespace egc::ir {
 
-using llvm::APInt;
 using llvm::dyn_cast;
 using llvm::isa;
 
 namespace {
-
-// Zeros at the end of a variable do not count.
-constexpr std::uint64_t max_data_bytes = 1 << 30;
-
-void write_bits(const APInt& bits, std::uint64_t offset, Data& data) {
-  const unsigned count = llvm::divideCeil(bits.getActiveBits(), 8);
-  if (count == 0) return;
-  if (offset + count > max_data_bytes) throw Error("an initialiser is larger than the limit of 1 GiB");
-  data.bytes.resize(std::max<std::size_t>(data.bytes.size(), offset + count));
-  llvm::StoreIntToMemory(bits, data.bytes.data() + offset, count);
-}
-
-} // namespace
 
 Linkage linkage_of(const llvm::GlobalValue& global) {
   return global.hasLocalLinkage() ? Linkage::Internal : global.isWeakForLinker() ? Linkage::Weak : Linkage::External;
@@ -35,83 +21,108 @@ Visibility visibility_of(const llvm::GlobalValue& global) {
                                            : Visibility::Default;
 }
 
-Globals::Globals(const llvm::Module& module) : layout_(module.getDataLayout()) {
+/// A front end that sets flags, and no PIC level, asks for fixed addresses. With no flags at all, nobody has said how
+/// the code will be linked, and only position-independent code suits every way.
+bool asks_for_independence(const llvm::Module& module) {
+  return module.getModuleFlagsMetadata() == nullptr || module.getPICLevel() != llvm::PICLevel::NotPIC ||
+         module.getPIELevel() != llvm::PIELevel::Default;
+}
+
+} // namespace
+
+Globals::Globals(const llvm::Module& module)
+    : is_position_independent(asks_for_independence(module)), module_(module), layout_(module.getDataLayout()),
+      is_for_executable_(module.getPIELevel() != llvm::PIELevel::Default),
+      binds_libraries_early_(module.getRtLibUseGOT()) {
   for (const llvm::GlobalValue& global : module.global_values()) {
     ids_[&global] = values_.size();
     values_.push_back(&global);
   }
+  llvm::SmallVector<llvm::GlobalValue*> used;
+  llvm::collectUsedGlobalVariables(module, used, false);
+  retained_.insert_range(used);
 }
 
-Symbol Globals::describe(const llvm::GlobalValue& global) const {
-  const auto* object = dyn_cast<llvm::GlobalObject>(global.stripPointerCastsAndAliases());
-  if (object == nullptr || isa<llvm::GlobalIFunc>(object))
-    throw Error("the alias '{}' is not supported", global.getName().str());
-  if (object->isThreadLocal()) throw Error("the thread-local variable '{}' is not supported", global.getName().str());
-  const std::uint32_t id = ids_.at(object);
-  Symbol symbol{.name = object->hasName() ? object->getName().str() : fmt::format("__unnamed_{}", id),
+Symbol Globals::describe(const llvm::Constant& name) const {
+  const auto* global = dyn_cast<llvm::GlobalValue>(&name);
+  if (global == nullptr) throw Error("the value '{}' is not supported", text_of(name));
+  while (isa<llvm::GlobalAlias>(global) && global->hasLocalLinkage()) {
+    const auto* target =
+        dyn_cast<llvm::GlobalValue>(llvm::cast<llvm::GlobalAlias>(global)->getAliasee()->stripPointerCasts());
+    if (target == nullptr || target->isInterposable()) break;
+    global = target;
+  }
+  return describe_itself(*global);
+}
+
+Symbol Globals::describe_itself(const llvm::GlobalValue& global) const {
+  const std::uint32_t id = ids_.at(&global);
+  const auto* function = dyn_cast<llvm::Function>(&global);
+  const bool is_alias = isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global);
+  // No distance from movable code reaches the null of a missing symbol, nor what the loader has yet to choose.
+  const bool is_out_of_reach =
+      is_position_independent && (global.hasExternalWeakLinkage() || isa<llvm::GlobalIFunc>(global));
+  Symbol symbol{.name = global.hasName() ? global.getName().str() : fmt::format("__unnamed_{}", id),
                 .id = id,
-                .is_function = isa<llvm::Function>(object),
-                .is_defined = !object->isDeclaration(),
-                .linkage = linkage_of(*object),
-                .visibility = visibility_of(*object),
-                .address_space = std::uint16_t(object->getAddressSpace()),
-                .is_preemptible = !object->isDSOLocal()};
-  if (const auto* variable = dyn_cast<llvm::GlobalVariable>(object)) {
-    llvm::Type* type = variable->getValueType();
+                .is_function = global.getValueType()->isFunctionTy(),
+                .is_defined = !global.isDeclaration() && !is_alias,
+                .linkage = linkage_of(global),
+                .visibility = visibility_of(global),
+                .address_space = std::uint16_t(global.getAddressSpace()),
+                .is_preemptible = !global.isDSOLocal() || is_out_of_reach,
+                .is_alias = is_alias,
+                .has_label = has_label(global),
+                .is_bound_early = function != nullptr && function->hasFnAttribute(llvm::Attribute::NonLazyBind),
+                .thread_model = thread_model(global)};
+  llvm::Type* type = global.getValueType();
+  if (type->isSized()) symbol.bytes = layout_.getTypeAllocSize(type);
+  if (const auto* variable = dyn_cast<llvm::GlobalVariable>(&global)) {
+    if (variable->getCodeModel().value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
+      throw Error("the code model of the variable '{}' is not supported; egc has the small one", symbol.name);
     symbol.is_constant = variable->isConstant();
-    if (type->isSized()) symbol.bytes = layout_.getTypeAllocSize(type);
     symbol.alignment =
         variable->getAlign().value_or(type->isSized() ? layout_.getABITypeAlign(type) : llvm::Align()).value();
   }
   return symbol;
 }
 
-Data Globals::data(const Symbol& variable) const {
-  const auto& source = llvm::cast<llvm::GlobalVariable>((*this)[variable]);
-  Data data{.is_undefined = !source.hasInitializer() || isa<llvm::UndefValue>(source.getInitializer())};
-  if (!data.is_undefined) write(*source.getInitializer(), 0, data);
-  return data;
+/// A private variable needs no other name. A library that promises to use its own definition of a public symbol needs
+/// a second one, since the linker would let the first be replaced.
+bool Globals::has_label(const llvm::GlobalValue& global) const {
+  if (!module_.getTargetTriple().isX86() || global.isThreadLocal()) return false;
+  if (global.hasPrivateLinkage()) return isa<llvm::GlobalVariable>(global);
+  return is_for_library() && global.isDSOLocal() && global.canBenefitFromLocalAlias() && !global.use_empty();
 }
 
-void Globals::write(const llvm::Constant& value, std::uint64_t offset, Data& data) const {
-  llvm::Type* type = value.getType();
-  if (value.isNullValue() || isa<llvm::UndefValue>(value)) return;
-  if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0) {
-    const Type vector = translate_type(type, layout_);
-    APInt packed(vector.bits(), 0);
-    for (unsigned i = 0; i < vector.lanes; ++i)
-      if (const auto* lane = llvm::dyn_cast_or_null<llvm::ConstantInt>(value.getAggregateElement(i)))
-        packed.insertBits(lane->getValue(), i * vector.width);
-    return write_bits(packed, offset, data);
-  }
-  if ((type->isAggregateType() || type->isVectorTy()) && !isa<llvm::ConstantExpr>(value)) {
-    auto* record = dyn_cast<llvm::StructType>(type);
-    for (unsigned i = 0; const llvm::Constant* part = value.getAggregateElement(i); ++i) {
-      const std::uint64_t stride =
-          type->isVectorTy() ? layout_.getTypeStoreSize(part->getType()) : layout_.getTypeAllocSize(part->getType());
-      write(*part, offset + (record ? layout_.getStructLayout(record)->getElementOffset(i) : i * stride), data);
-    }
-    return;
-  }
-  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&value)) return write_bits(integer->getValue(), offset, data);
-  if (const auto* real = dyn_cast<llvm::ConstantFP>(&value))
-    return write_bits(real->getValue().bitcastToAPInt(), offset, data);
+/// The cheaper of the model that the variable names and the one that the linkage allows.
+ThreadModel Globals::thread_model(const llvm::GlobalValue& global) const {
+  if (!global.isThreadLocal()) return ThreadModel::None;
+  static_assert(int(ThreadModel::GeneralDynamic) == int(llvm::GlobalValue::GeneralDynamicTLSModel) &&
+                int(ThreadModel::LocalExec) == int(llvm::GlobalValue::LocalExecTLSModel));
+  const ThreadModel if_local = is_for_library() ? ThreadModel::LocalDynamic : ThreadModel::LocalExec;
+  const ThreadModel if_not = is_for_library() ? ThreadModel::GeneralDynamic : ThreadModel::InitialExec;
+  return std::max(global.isDSOLocal() ? if_local : if_not, ThreadModel(global.getThreadLocalMode()));
+}
 
-  const auto* expression = dyn_cast<llvm::ConstantExpr>(&value);
-  const bool is_conversion = expression != nullptr && (expression->getOpcode() == llvm::Instruction::IntToPtr ||
-                                                       expression->getOpcode() == llvm::Instruction::PtrToInt);
-  const unsigned bits = layout_.getTypeSizeInBits(type);
-  if (is_conversion && layout_.getTypeSizeInBits(expression->getOperand(0)->getType()) == bits)
-    return write(*expression->getOperand(0), offset, data);
-  if (type->isPointerTy()) {
-    APInt addend(bits, 0);
-    const auto* base = dyn_cast<llvm::GlobalValue>(value.stripAndAccumulateConstantOffsets(layout_, addend, true));
-    if (base != nullptr && layout_.getTypeSizeInBits(base->getType()) == bits) {
-      data.relocations.push_back({offset, bits / 8, describe(*base)});
-      return write_bits(addend, offset, data);
-    }
+Placement Globals::placement(const llvm::GlobalObject& object) const {
+  Placement placement{.section = object.getSection().str(), .is_retained = retained_.contains(&object)};
+  if (const llvm::Comdat* group = object.getComdat()) {
+    if (group->getSelectionKind() == llvm::Comdat::Any)
+      placement.group = group->getName();
+    else if (group->getSelectionKind() != llvm::Comdat::NoDeduplicate)
+      throw Error("ELF has no such kind of comdat as '{}'", group->getName().str());
   }
-  throw Error("the initialiser '{}' is not supported", text_of(value));
+  return placement;
+}
+
+void Globals::describe_definition(const llvm::Function& source, Function& function) const {
+  function.linkage = linkage_of(source);
+  function.visibility = visibility_of(source);
+  function.placement = placement(source);
+  function.placement.alignment = source.getAlign().valueOrOne().value();
+  function.has_label = has_label(source);
+  function.is_position_independent = is_position_independent;
+  function.binds_libraries_early = binds_libraries_early_;
 }
 
 } // namespace egc::ir

@@ -211,7 +211,9 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   case intrinsic::abs: return {operation(name, user, 1, source.getType(), has_flag() ? NoSignedWrap : 0)};
   case intrinsic::fptoui_sat: return {cast(user, FPToUISat)};
   case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
-  case intrinsic::expect:
+  case intrinsic::load_relative: return {load_relative(source)};
+ case intrinsic::threadlocal_address:
+ case intrinsic::expect:
   case intrinsic::expect_with_probability: return {value(source.getOperand(0))};
   default: break;
   }

@@ -43,7 +43,6 @@ struct Module::Parsed {
       parse_text(file.getBuffer(), layout);
     if (no_layout) std::rethrow_exception(no_layout);
     verify();
-    refuse_other_definitions();
     globals.emplace(*module);
     for (const llvm::Function& function : *module)
       if (!function.isDeclarationForLinker()) definitions.push_back(&function);
@@ -83,16 +82,6 @@ struct Module::Parsed {
     if (culprit == module->end()) llvm::verifyModule(*module, &out, &broken_debug_info);
     throw Error("{}: invalid IR: {}", culprit == module->end() ? path : place(*culprit),
                 llvm::StringRef(message).rtrim().str());
-  }
-
-  /// What has local linkage can be left out, since a function that uses it is refused.
-  void refuse_other_definitions() const {
-    if (!module->getModuleInlineAsm().empty()) throw Error("{}: module-level assembly is not supported", path);
-    for (const llvm::GlobalValue& global : module->global_values())
-      if (global.hasAppendingLinkage()
-              ? !global.getName().ends_with(".used") && global.getSection() != "llvm.metadata"
-              : llvm::isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global) && !global.hasLocalLinkage())
-        throw Error("{}: the global '{}' is not supported", path, global.getName().str());
   }
 
   void translate_body(const llvm::Function& source, const OperationResolver& resolve, Function& result) {
@@ -160,6 +149,10 @@ void Module::set_triple(const std::string& triple) {
   parsed_->module->setTargetTriple(llvm::Triple(triple));
 }
 
+void Module::set_position_independent(bool is_independent) {
+  parsed_->globals->is_position_independent = is_independent;
+}
+
 unsigned Module::size() const {
   return parsed_->definitions.size();
 }
@@ -170,7 +163,9 @@ std::string Module::name(unsigned function) const {
 
 Function Module::signature(unsigned function) const {
   try {
-    return translate_signature(*parsed_->definitions[function]);
+    Function result = translate_signature(*parsed_->definitions[function]);
+ parsed_->globals->describe_definition(*parsed_->definitions[function], result);
+ return result;
   } catch (const Error& error) {
     throw Error("{}: {}", place(function), error.what());
   }
@@ -203,6 +198,15 @@ std::vector<Symbol> Module::variables() const {
 Data Module::data(const Symbol& variable) const {
   const std::lock_guard lock(parsed_->reading);
   return parsed_->globals->data(variable);
+}
+
+Linking Module::linking() const {
+  const std::lock_guard lock(parsed_->reading);
+  try {
+    return parsed_->globals->linking();
+  } catch (const Error& error) {
+    throw Error("{}: {}", path(), error.what());
+  }
 }
 
 const std::string& Module::path() const {

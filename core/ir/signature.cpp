@@ -7,7 +7,7 @@ using llvm::Attribute;
 
 namespace {
 
-constexpr unsigned max_fields = 256, function_alignment = 16, kernel_alignment = 256;
+constexpr unsigned max_fields = 256;
 
 void add_fields(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& layout,
                 llvm::SmallVectorImpl<Field>& fields) {
@@ -88,12 +88,9 @@ void check_supported(const llvm::Function& source) {
     throw Error("calling convention {} is not supported; egc has ccc, fastcc and amdgpu_kernel", convention);
   const std::pair<bool, std::string_view> features[] = {
       {source.isVarArg(), "a variable argument list"},
-      {source.hasSection(), "a section of its own"},
       {source.hasPrefixData(), "prefix data"},
       {source.hasPrologueData(), "prologue data"},
-      {source.hasGC(), "a garbage collector"},
-      {source.getAlign().valueOrOne() > (is_kernel(source) ? kernel_alignment : function_alignment),
-       "so large a function alignment"}};
+      {source.hasGC(), "a garbage collector"}};
   for (const auto& [present, feature] : features)
     if (present) throw Error("{} is not supported", feature);
 }
@@ -133,14 +130,6 @@ Function translate_signature(const llvm::Function& source) {
   function.name = source.getName();
   function.float_mode = float_mode_of(source);
   function.unread_promise = find_unread_promise(source);
-  if (source.hasLocalLinkage())
-    function.linkage = Linkage::Internal;
-  else if (source.isWeakForLinker())
-    function.linkage = Linkage::Weak;
-  if (source.hasHiddenVisibility())
-    function.visibility = Visibility::Hidden;
-  else if (source.hasProtectedVisibility())
-    function.visibility = Visibility::Protected;
   function.is_kernel = is_kernel(source);
 
   const llvm::AttributeList attributes = source.getAttributes();

@@ -122,6 +122,7 @@ private:
   ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
   ValueId allocate(const llvm::AllocaInst& source);
   Fields access(const llvm::Instruction& source);
+ ValueId load_relative(const llvm::CallInst& source);
 
   // atomics.cpp
   ValueId emit_effect(std::string_view name, const Parameters& parameters, llvm::ArrayRef<ValueId> operands,

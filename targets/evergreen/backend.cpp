@@ -171,7 +171,7 @@ public:
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
     // Vertex buffer 2 shows the code's section.
-    print_variables(
+    print_device_variables(
         module, [](ir::Symbol& variable) { return variable.address_space == constant_space; }, out, ".text");
     out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }

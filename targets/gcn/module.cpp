@@ -54,7 +54,7 @@ void print_code_object(std::span<const FinishedFunction> kernels, const TargetOp
 
 void print_module(const ir::Module& module, std::span<const FinishedFunction> kernels, const TargetOptions& options,
                   std::string& out) {
-  print_variables(module, is_in_object, out);
+  print_device_variables(module, is_in_object, out);
   out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   if (is_hsa(options)) print_code_object(kernels, options, out);
 }

@@ -1,14 +1,15 @@
 #include "targets/x86/backend.h"
 
 #include "core/error.h"
-#include "isel/data.h"
 #include "targets/x86/abi.h"
 #include "targets/x86/address.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/calls.h"
 #include "targets/x86/convention.h"
 #include "targets/x86/cpu.h"
+#include "targets/x86/module.h"
 #include "targets/x86/printer.h"
+#include "targets/x86/symbols.h"
 #include "targets/x86/shorten.h"
 #include "targets/x86/shuffle/forming.h"
 
@@ -64,7 +65,12 @@ public:
     x86::return_results(function, results, locations_, builder);
   }
 
-  LocationId condition_location(BlockExit) const override { return locations_.implied; }
+  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
+ if (instruction.op.code == SymbolAddress) return symbol_address(function, instruction, symbol_, locations_, builder);
+ return Target::address(function, instruction, builder);
+ }
+
+ LocationId condition_location(BlockExit) const override { return locations_.implied; }
 
   PhiPlace phi_place(const ir::Type& type, bool) const override {
     if (type.bits() == 1) return {locations_.gpr, 64, 32};
@@ -77,6 +83,7 @@ public:
   void schedule(MachineFunction& code) const override {
     fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
+ use_thread_segment(code, library, locations_);
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
@@ -89,9 +96,9 @@ public:
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
-    print_variables(module, [](ir::Symbol&) { return true; }, out);
-    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
-  }
+    print_module(module, out); }
+
+ std::string object(std::string_view assembly, std::span<const FinishedFunction>) const override { return assemble_module(assembly); }
 
 private:
   void check_passed_as_with_sse(const ir::Type& type) const {
@@ -106,6 +113,7 @@ private:
   Locations locations_;
   RegisterFiles files_;
   mutable ShufflePlanner planner_;
+ Opcode symbol_ = library.find_operation("symbol").value();
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

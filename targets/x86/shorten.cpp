@@ -36,7 +36,8 @@ void clear_by_xor(MachineInstruction& constant, const Library& library) {
 
 /// An `lea` that overwrites one of its two parts is an `add`, which more ports run, or a `shl`, which is shorter.
 void update_in_place(MachineInstruction& lea, const Library& library) {
-  const auto mode = std::bit_cast<AddressMode>(lea.annotation);
+  if (lea.inputs[0].symbol != no_symbol) return;
+ const auto mode = std::bit_cast<AddressMode>(lea.annotation);
   const unsigned bits = result_bits(library, {library.forms[lea.form].instruction, lea.parameters});
   const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
   const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {

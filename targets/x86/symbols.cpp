@@ -1,23 +1,108 @@
 #include "targets/x86/symbols.h"
 
+#include "core/error.h"
 #include "isel/assembly.h"
+#include "targets/x86/address.h"
+#include "targets/x86/sections.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <bit>
 
 namespace egc::x86 {
 
+namespace {
+
+using ir::ThreadModel;
+
+/// As symbols.egr numbers them.
+enum Reach : std::uint8_t { Near, Low, InTable, InBlock, Block, OwnBlock, ByLookup };
+
+constexpr unsigned log2_function_alignment = 4;
+
+} // namespace
+
+AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruction& instruction, Opcode wrapper,
+                                 const Locations& locations, AbiBuilder& builder) {
+  const auto reached = [&](Reach reach, std::uint32_t symbol) {
+    return builder.make(Operator(wrapper, reach), {builder.symbol(64, locations.spill, symbol, reach)});
+  };
+  const std::uint32_t index = instruction.index;
+ const ir::Symbol& symbol = function.symbols[index];
+ if (instruction.bits != 64) throw Error("the global '{}' is in an address space that x86-64 does not support", symbol.name);
+  // All the variables of a block share one search for it.
+  const auto in_block = [&](Reach block, Reach offset) {
+    const auto first = std::ranges::find(function.symbols, symbol.thread_model, &ir::Symbol::thread_model);
+    return builder.make(Operator(Add, 1, 64), {reached(block, first - function.symbols.begin()), reached(offset, index)});
+  };
+  AbiBuilder::Value address = 0;
+  switch (symbol.thread_model) {
+  case ThreadModel::None: address = reached(symbol.is_preemptible ? InTable : function.is_position_independent ? Near : Low, index); break;
+  case ThreadModel::GeneralDynamic: address = reached(ByLookup, index); break;
+  case ThreadModel::LocalDynamic: address = in_block(OwnBlock, InBlock); break;
+  case ThreadModel::InitialExec: address = in_block(Block, InTable); break;
+  case ThreadModel::LocalExec: address = in_block(Block, InBlock); break;
+  }
+  builder.assume(address, {.zero = symbol.alignment - 1});
+  return address;
+}
+
+void use_thread_segment(MachineFunction& code, const Library& library, const Locations& locations) {
+  const auto finds_block = [&, tag = library.tag("thread_pointer")](const MachineInstruction& instruction) {
+    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tag) != 0;
+  };
+  llvm::SmallDenseSet<Word> unread;
+  for (const MachineInstruction& finder : llvm::make_filter_range(code.instructions, finds_block))
+    unread.insert(finder.results[0].words[0]);
+  if (unread.empty()) return;
+
+  const auto is_block = [&](const MachineOperand& operand) { return operand.words.size() == 1 && operand.words[0] != no_word && unread.contains(operand.words[0]); };
+  for (MachineInstruction& access : code.instructions) {
+    const bool has_address = llvm::is_contained(llvm::map_range(access.inputs, std::mem_fn(&MachineOperand::location)), locations.address);
+    // An `lea` ignores segments.
+    if (!has_address || access.role != MachineInstruction::Real || access.reads_state == no_state) continue;
+    auto mode = std::bit_cast<AddressMode>(access.annotation);
+    auto part = access.inputs.begin() + library.forms[access.form].inputs.count;
+    if (mode.base != AddressMode::Register || mode.is_in_thread) continue;
+    if (mode.scale == 1 && is_block(part[1])) std::swap(part[0], part[1]);
+    if (!is_block(*part)) continue;
+    access.inputs.erase(part);
+    mode.is_in_thread = true;
+    if (mode.scale == 1) mode.scale = 0; else mode.base = AddressMode::None;
+    access.annotation = std::bit_cast<std::uint32_t>(mode);
+  }
+
+  const auto read = [&](Word word) { if (word != no_word) unread.erase(word); };
+  for (const MachineInstruction& instruction : code.instructions) for_each_word(instruction.inputs, read);
+  for (const MachineBlock& block : code.blocks)
+    for (const MachineEdge& edge : block.edges) llvm::for_each(edge.arguments, read);
+  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) { return finds_block(instruction) && is_block(instruction.results[0]); });
+}
+
+std::string symbol_operand(const ir::Symbol& symbol, std::string_view style) {
+  std::string name = reference_to(symbol);
+  if (style == "entry") return name + (symbol.thread_model == ThreadModel::None ? "@GOTPCREL" : "@GOTTPOFF");
+  if (style == "name" || symbol.thread_model == ThreadModel::None) return name;
+  return name + (symbol.thread_model == ThreadModel::LocalDynamic ? "@DTPOFF" : "@TPOFF");
+}
+
 std::string callee_operand(const ir::Symbol& callee) {
-  const std::string name = symbol_name(callee.name);
-  if (!callee.is_preemptible) return name;
-  return callee.is_bound_early ? '*' + name + "@GOTPCREL(%rip)" : name + "@PLT";
+  if (!callee.is_preemptible) return reference_to(callee);
+  return callee.is_bound_early ? '*' + symbol_operand(callee, "entry") + "(%rip)" : reference_to(callee) + "@PLT";
 }
 
 std::string library_operand(const ir::Function& caller, std::string_view name) {
-  return callee_operand(
-      {.name = std::string(name), .is_preemptible = true, .is_bound_early = caller.binds_libraries_early});
+  return callee_operand({.name = std::string(name), .is_preemptible = true, .is_bound_early = caller.binds_libraries_early});
 }
 
 void begin_function(const ir::Function& function, std::string& out) {
-  out += "\t.text\n";
-  begin_symbol(function, function.is_for_size() ? 0 : 4, out);
+  const ir::Placement& placement = function.placement;
+  if (placement.section.empty() && placement.group.empty() && !placement.is_retained)
+    out += "\t.text\n";
+  else
+    out += "\t.section\t" + section_of(function).operands(placement) + '\n';
+  define_function(function, std::max<unsigned>(std::countr_zero(placement.alignment), function.is_for_size() ? 0 : log2_function_alignment), out);
+  if (function.has_label) out += reference_to({.name = function.name, .has_label = true}) + ":\n";
 }
 
 } // namespace egc::x86
