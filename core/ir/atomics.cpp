@@ -51,7 +51,16 @@ void Translator::acquire(const llvm::Instruction& source, AtomicOrdering orderin
   if (llvm::isAcquireOrStronger(ordering)) emit_effect("fence", Operator(0, scope_of(source), true).parameters, {});
 }
 
+/// Whether the target lets a load pass an earlier store, and the ordering forbids that.
+bool Translator::needs_full_fence(const llvm::Instruction& source, AtomicOrdering ordering) const {
+  return ordering == AtomicOrdering::SequentiallyConsistent && scope_of(source) != Wave && resolve_("fence.sequential", {}, {});
+}
+
 void Translator::fence(const llvm::FenceInst& source) {
+  if (needs_full_fence(source, source.getOrdering())) {
+    emit_effect("fence.sequential", {}, {});
+    return;
+  }
   const Scope scope = std::min(scope_of(source), orders_only_local(source) ? Group : Device);
   emit_effect("fence", Operator(0, scope, llvm::isAcquireOrStronger(source.getOrdering())).parameters, {});
 }

@@ -129,7 +129,8 @@ private:
                       unsigned result_bits = 0);
   void release(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
   void acquire(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
-  void fence(const llvm::FenceInst& source);
+  bool needs_full_fence(const llvm::Instruction& source, llvm::AtomicOrdering ordering) const;
+ void fence(const llvm::FenceInst& source);
   Fields atomic(const llvm::Instruction& source);
 
   // memory_intrinsics.cpp

@@ -40,7 +40,7 @@ Clobbers::Regions Clobbers::written_by(const ir::Instruction& write) {
   // The threads of a group run this function too. Whatever any of them writes may be visible after they meet.
   const std::string_view name = target_.library[target_.library.operations[write.op.code].name];
   const bool stays_in_group = name.ends_with("barrier") || (name == "fence" && write.op[0] < device_scope);
-  return stays_in_group ? ~anything : anything;
+  return stays_in_group && target_.flow_model() != FlowModel::Free ? ~anything : anything;
 }
 
 Clobbers::When Clobbers::of(const ir::Instruction& load) const {

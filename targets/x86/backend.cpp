@@ -50,7 +50,13 @@ public:
     return {.space = flat_space, .merged_bits = 128, .is_cheap = true};
   }
 
-  const RegisterFiles& register_files() const override { return files_; }
+  bool has_atomic(std::string_view name, const Access& access) const override {
+ const auto is_one_of = [&](std::initializer_list<std::string_view> names) { return std::ranges::find(names, name) != names.end(); };
+ const bool fetches = access.alignment != 0; // That parameter of an atomic operation.
+ return is_one_of({"atomic.xchg", "atomic.cmpxchg", "atomic.add", "atomic.sub"}) || (!fetches && is_one_of({"atomic.and", "atomic.or", "atomic.xor"}));
+ }
+
+ const RegisterFiles& register_files() const override { return files_; }
 
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
