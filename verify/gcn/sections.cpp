@@ -1,6 +1,7 @@
 #include "verify/gcn/sections.h"
 
 #include "verify/run/simulator.h"
+#include "verify/run/strings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -38,25 +39,13 @@ void grow(Sections::Object& object, std::uint64_t count, std::uint8_t filler = 0
   object.bytes.resize(object.bytes.size() + count, filler);
 }
 
-void add_string(StringRef text, std::vector<std::uint8_t>& bytes) {
-  for (text = text.drop_front().drop_back(); !text.empty();) {
-    const bool is_escaped = text.size() > 1 && text.consume_front("\\");
-    const StringRef octal = is_escaped ? text.take_front(3).take_while(llvm::isDigit) : "";
-    const std::size_t named = is_escaped ? StringRef("btnfr").find(text[0]) : StringRef::npos;
-    unsigned byte = named == StringRef::npos ? text[0] : "\b\t\n\f\r"[named];
-    if (!octal.empty()) octal.getAsInteger(8, byte);
-    bytes.push_back(byte);
-    text = text.drop_front(std::max<std::size_t>(octal.size(), 1));
-  }
-}
-
 void add_data(StringRef directive, StringRef operands, Sections::Object& object) {
   if (directive == ".zero" || directive == ".space") {
     const auto [count, filler] = operands.split(',');
     return grow(object, number(count), number(filler));
   }
   if (directive == ".ascii" || directive == ".asciz") {
-    if (operands.size() >= 2) add_string(operands, object.bytes);
+    if (operands.size() >= 2) run::add_string(operands, object.bytes);
     return grow(object, directive == ".asciz");
   }
   const unsigned size = llvm::StringSwitch<unsigned>(directive)

@@ -12,12 +12,12 @@ class Call {
 public:
   using Value = typename D::Value;
 
-  Call(const Library& library, const Listing& listing, D& domain, const ir::Function& function,
+  Call(const Library& library, const Listing& listing, const Symbols& symbols, D& domain, const ir::Function& function,
        std::span<const Value> arguments)
       : function_(function), argument_parts_(place_arguments(function)), result_parts_(place_results(function)),
         domain_(domain), words_{domain},
         stack_(words_, stack_argument_bytes(), function.attribute("noredzone") ? 0 : red_zone_bytes),
-        processor_(library, listing, words_, stack_) {
+        processor_(library, listing, symbols, words_, stack_) {
     if (!result_parts_) processor_.gprs[Rdi] = allocate_results();
     for (unsigned i = 0; i < arguments.size(); ++i)
       for (const Part& part : argument_parts_[i]) pass(function.arguments[i], arguments[i], part);

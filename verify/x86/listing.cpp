@@ -1,6 +1,7 @@
 #include "verify/x86/listing.h"
 
 #include "verify/run/simulator.h"
+#include "verify/run/strings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -32,7 +33,7 @@ bool starts_with_any(StringRef text, std::initializer_list<StringRef> prefixes) 
 
 bool emits_nothing(StringRef directive) {
   return starts_with_any(directive, {".cfi_", ".globl", ".global", ".weak", ".hidden", ".protected", ".type", ".size",
-                                     ".file", ".loc", ".ident", ".addrsig", ".att_syntax"});
+                                     ".comm", ".file", ".loc", ".ident", ".addrsig", ".att_syntax"});
 }
 
 bool changes_reading(StringRef directive) {
@@ -70,6 +71,11 @@ bool Listing::Section::add_entry(StringRef directive, StringRef operands) {
 
 bool Listing::Section::add_data(StringRef directive, StringRef operands) {
   if (add_entry(directive, operands)) return true;
+ if ((directive == ".ascii" || directive == ".asciz") && operands.size() >= 2 && operands.starts_with('"') && quoted_length(operands) == operands.size()) {
+   run::add_string(operands, bytes);
+   if (directive == ".asciz") bytes.push_back(0);
+   return true;
+ }
   llvm::SmallVector<std::int64_t, 2> values;
   for (StringRef field : llvm::split(operands, ',')) {
     field = field.trim();
@@ -139,11 +145,15 @@ llvm::ArrayRef<StringRef> Listing::code(StringRef label) const {
   return llvm::ArrayRef(found->second.section->statements).drop_front(found->second.statement);
 }
 
+bool Listing::has_constant(StringRef label) const {
+ const auto found = labels_.find(label.trim('"'));
+ return found != labels_.end() && found->second.section->is_constant;
+}
+
 Constant Listing::constant(StringRef label) const {
-  const auto found = labels_.find(label.trim('"'));
-  if (found == labels_.end() || !found->second.section->is_constant)
+ if (!has_constant(label))
     throw run::Unsupported("'{}' is not a constant of this file", label.str());
-  const auto [section, statement, offset] = found->second;
+  const auto [section, statement, offset] = labels_.at(label.trim('"'));
   if (!section->statements.empty()) throw run::Unsupported("cannot read '{}'", section->statements[0].str());
   const auto next = llvm::upper_bound(section->label_offsets, offset);
   const std::size_t end = next == section->label_offsets.end() ? section->bytes.size() : *next;

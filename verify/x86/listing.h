@@ -29,6 +29,7 @@ public:
 
   /// From the label to the end of its section, without comments, labels, and directives that emit nothing.
   llvm::ArrayRef<llvm::StringRef> code(llvm::StringRef label) const;
+  bool has_constant(llvm::StringRef label) const;
   Constant constant(llvm::StringRef label) const;
   /// The simulator takes a label of code to lie this far from each table that lists it.
   std::int64_t distance_from_table(llvm::StringRef label) const { return (1 << 28) + code(label).size(); }

@@ -10,6 +10,7 @@ struct Address {
   unsigned log2_scale = 0;
   std::int64_t displacement = 0;
   std::string symbol; // Added to the displacement.
+  bool is_table_entry = false; // What is added is not the symbol, but its entry in the global offset table.
 };
 
 struct Operand {

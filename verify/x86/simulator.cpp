@@ -58,7 +58,9 @@ public:
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
     const Code& code = code_of(*launch.function);
     ConcreteMachine machine(memory, options.seed);
-    Call<ConcreteMachine> call(library_, listing_, machine, *launch.function, launch.arguments);
+    const Symbols symbols(*launch.function, listing_);
+ symbols.add_to(memory);
+ Call<ConcreteMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
     run::Outcome outcome;
     for (unsigned next = 0; next != code.size();) {
       const Instruction& instruction = *code[next++];
@@ -85,7 +87,8 @@ public:
   std::vector<run::Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
                                  const run::RunOptions&) override {
     const Code& code = code_of(*launch.function);
-    Call<run::SymbolicMachine> call(library_, listing_, machine, *launch.function, launch.arguments);
+    const Symbols symbols(*launch.function, listing_);
+ Call<run::SymbolicMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
     run::Paths::Graph graph(code.size() + 1);
     for (unsigned i = 0; i < code.size(); ++i)
       if (code[i]) graph[i] = successors(code, i);
@@ -177,7 +180,7 @@ private:
       naming_faults(text, [&] {
         Instruction& instruction = code[index].emplace(decoder_.decode(text));
         for (const Operand& input : instruction.inputs)
-          if (!input.address.symbol.empty()) symbols.insert(input.address.symbol);
+          if (!input.address.symbol.empty() && listing_.has_constant(input.address.symbol)) symbols.insert(input.address.symbol);
         if (instruction.kind == Instruction::IndirectJump) instruction.destinations = listed_in(symbols);
         for (Destination& destination : instruction.destinations) {
           const auto rest = listing_.code(destination.label);
