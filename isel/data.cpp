@@ -62,7 +62,7 @@ void print_plain(const ir::Data& data, std::uint64_t at, std::uint64_t end, std:
   const unsigned unit = data.element_bytes == 2 || data.element_bytes == 8 ? data.element_bytes : 4;
   while (at < end) {
     const Bytes rest = part_of(data.bytes, at, end - at);
-    const std::uint64_t zeros = llvm::find_if(rest, llvm::identity<std::uint8_t>()) - rest.begin();
+    const std::uint64_t zeros = llvm::find_if(rest, std::identity()) - rest.begin();
     if (zeros == rest.size() || zeros >= bytes_per_line) {
       const std::uint64_t count = zeros == rest.size() ? end - at : zeros / unit * unit;
       out += fmt::format("\t.zero\t{}\n", count);

@@ -30,7 +30,7 @@ private:
   void print_pool_entry(const llvm::APInt& value);
   void print_address(const MachineInstruction& instruction, const MachineOperand& operand);
 
-  [[maybe_unused]] const ir::Function& function_;
+  const ir::Function& function_;
   unsigned number_;
   const Frame& frame_;
   const Library& library_;

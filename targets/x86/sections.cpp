@@ -34,7 +34,7 @@ bool is_string(const ir::Symbol& variable, const ir::Data& data) {
   const unsigned unit = data.element_bytes;
   if ((unit != 1 && unit != 2 && unit != 4) || llvm::alignTo(data.bytes.size(), unit) + unit != variable.bytes) return false;
   for (llvm::ArrayRef rest(data.bytes); rest.size() >= unit; rest = rest.drop_front(unit))
-    if (llvm::none_of(rest.take_front(unit), llvm::identity<std::uint8_t>())) return false;
+    if (llvm::none_of(rest.take_front(unit), std::identity())) return false;
   return true;
 }
 

@@ -16,7 +16,7 @@ namespace {
 using ir::ThreadModel;
 
 /// As symbols.egr numbers them.
-enum Reach : std::uint8_t { Near, Low, InTable, InBlock, Block, OwnBlock, ByLookup };
+enum Reach : std::uint8_t { Near, Low, InBlock, InTable, FirstBlock, OwnBlock, ByLookup };
 
 constexpr unsigned log2_function_alignment = 4;
 
@@ -40,8 +40,8 @@ AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruc
   case ThreadModel::None: address = reached(symbol.is_preemptible ? InTable : function.is_position_independent ? Near : Low, index); break;
   case ThreadModel::GeneralDynamic: address = reached(ByLookup, index); break;
   case ThreadModel::LocalDynamic: address = in_block(OwnBlock, InBlock); break;
-  case ThreadModel::InitialExec: address = in_block(Block, InTable); break;
-  case ThreadModel::LocalExec: address = in_block(Block, InBlock); break;
+  case ThreadModel::InitialExec: address = in_block(FirstBlock, InTable); break;
+  case ThreadModel::LocalExec: address = in_block(FirstBlock, InBlock); break;
   }
   builder.assume(address, {.zero = symbol.alignment - 1});
   return address;
@@ -60,7 +60,7 @@ void use_thread_segment(MachineFunction& code, const Library& library, const Loc
   for (MachineInstruction& access : code.instructions) {
     const bool has_address = llvm::is_contained(llvm::map_range(access.inputs, std::mem_fn(&MachineOperand::location)), locations.address);
     // An `lea` ignores segments.
-    if (!has_address || access.role != MachineInstruction::Real || access.reads_state == no_state) continue;
+    if (!has_address || access.role != MachineInstruction::Real || library.operations[library.forms[access.form].instruction].is_copy) continue;
     auto mode = std::bit_cast<AddressMode>(access.annotation);
     auto part = access.inputs.begin() + library.forms[access.form].inputs.count;
     if (mode.base != AddressMode::Register || mode.is_in_thread) continue;

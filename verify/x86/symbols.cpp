@@ -26,7 +26,7 @@ std::optional<Symbols::Found> Symbols::find(llvm::StringRef name) const {
   const llvm::ArrayRef<std::uint8_t> listed = listing_.constant(name).bytes;
   found.constant = listed.take_front(symbol->bytes);
   if (found.constant.size() != symbol->bytes || !llvm::equal(listed.take_front(data.bytes.size()), data.bytes) ||
-      llvm::any_of(found.constant.drop_front(data.bytes.size()), llvm::identity<std::uint8_t>()))
+      llvm::any_of(found.constant.drop_front(data.bytes.size()), std::identity()))
     throw run::Unsupported("the assembly gives the constant '{}' other bytes than the IR's", symbol->name);
   return found;
 }
