@@ -69,10 +69,11 @@ void add_compile_command(CLI::App& app) {
   command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s or FILE.o by default");
   add_target_options(command, state->request);
   command.add_option("-O", "Optimisation level; all give the same code")->check(CLI::IsMember({"0", "1", "2", "3"}));
-  command.add_option("--filetype", state->file_type, "Assembly or an ELF object")
-      ->check(CLI::IsMember({"asm", "obj"}));
+  command.add_option("--filetype", state->file_type, "Assembly or an ELF object")->check(CLI::IsMember({"asm", "obj"}));
   command.add_option("--code-model", "Only the small one")->check(CLI::IsMember({"small"}));
-command.add_option("--relocation-model", state->request.relocation_model, "Whether x86-64 code is position-independent; by default, as the module's flags say")
+  command
+      .add_option("--relocation-model", state->request.relocation_model,
+                  "Whether x86-64 code is position-independent; by default, as the module's flags say")
       ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
   command.add_flag("--keep-going", state->options.keep_going,
                    "Write the functions that compile, and report the others");

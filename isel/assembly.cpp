@@ -35,7 +35,8 @@ std::string symbol_name(std::string_view name) {
 
 std::string reference_to(const ir::Symbol& symbol) {
   // No label that egc makes up has the second dot.
-  return symbol.has_label ? symbol_name(".L." + symbol.name.substr(symbol.name.starts_with('\1') ? 1 : 0)) : symbol_name(symbol.name);
+  return symbol.has_label ? symbol_name(".L." + symbol.name.substr(symbol.name.starts_with('\1') ? 1 : 0))
+                          : symbol_name(symbol.name);
 }
 
 std::string addend(std::int64_t number) {
@@ -57,7 +58,8 @@ void define_function(const ir::Function& function, unsigned log2_alignment, std:
 
 void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
   if (!function.placement.section.empty()) throw Error("a section of its own is not supported on this target");
-  if (function.placement.alignment > 1U << log2_alignment) throw Error("so large a function alignment is not supported on this target");
+  if (function.placement.alignment > 1U << log2_alignment)
+    throw Error("so large a function alignment is not supported on this target");
   define_function(function, log2_alignment, out);
 }
 

@@ -83,7 +83,8 @@ std::string_view section_for(const ir::Symbol& variable, const ir::Data& data) {
   return data.bytes.empty() && data.relocations.empty() ? ".bss,\"aw\",@nobits" : ".data,\"aw\",@progbits";
 }
 
-void print_device_variable(const ir::Symbol& variable, const ir::Data& data, std::string_view section, std::string& out) {
+void print_device_variable(const ir::Symbol& variable, const ir::Data& data, std::string_view section,
+                           std::string& out) {
   const std::string name = symbol_name(variable.name);
   out += fmt::format("\t.section\t{}\n", section.empty() ? section_for(variable, data) : section);
   declare_symbol(name, variable.linkage, variable.visibility, out);
@@ -98,8 +99,10 @@ void refuse_on_device(const ir::Module& module) {
   const auto refuse = [&](std::string_view kind, const ir::Symbol& symbol) {
     throw Error("{}: the {} '{}' is not supported on this target", module.path(), kind, symbol.name);
   };
-  if (!linking.assembly.empty()) throw Error("{}: module-level assembly is not supported on this target", module.path());
-  for (const ir::Linking::Hook& hook : linking.hooks) refuse(hook.is_destructor ? "destructor" : "constructor", hook.function);
+  if (!linking.assembly.empty())
+    throw Error("{}: module-level assembly is not supported on this target", module.path());
+  for (const ir::Linking::Hook& hook : linking.hooks)
+    refuse(hook.is_destructor ? "destructor" : "constructor", hook.function);
   // The others have been replaced by what they name.
   for (const auto& [symbol, target, offset, is_indirect] : linking.aliases)
     if (symbol.linkage != ir::Linkage::Internal || target.linkage == ir::Linkage::Weak || offset != 0 || is_indirect)
@@ -135,7 +138,7 @@ void for_each_variable(const ir::Module& module, llvm::function_ref<void(ir::Sym
 }
 
 void print_device_variables(const ir::Module& module, llvm::function_ref<bool(ir::Symbol&)> keep, std::string& out,
-                     std::string_view section) {
+                            std::string_view section) {
   refuse_on_device(module);
   for_each_variable(module, [&](ir::Symbol& variable) {
     if (keep(variable)) print_device_variable(variable, module.data(variable), section, out);

@@ -16,6 +16,6 @@ void for_each_variable(const ir::Module& module, llvm::function_ref<void(ir::Sym
 /// variable in the ELF section that suits it. `keep` says whether one has bytes in the object; it may change its
 /// visibility, or throw an Error to refuse it. If `section` is given, all go there.
 void print_device_variables(const ir::Module& module, llvm::function_ref<bool(ir::Symbol&)> keep, std::string& out,
-                     std::string_view section = {});
+                            std::string_view section = {});
 
 } // namespace egc

@@ -34,7 +34,7 @@ TargetedModule read_for(const TargetRequest& request, const Read& read) {
     return std::string(backend_for(options.triple).data_layout);
   });
   module.set_triple(options.triple);
- if (!request.relocation_model.empty()) module.set_position_independent(request.relocation_model == "pic");
+  if (!request.relocation_model.empty()) module.set_position_independent(request.relocation_model == "pic");
   const Backend& backend = backend_for(options.triple);
   return {std::move(module), backend, options, proved_library(backend, request.rule_files)};
 }

@@ -129,11 +129,11 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
       operands[0] = emit(Operator(Add, 1, pointer_type.width),
                          {operands[0], constant({pointer_type.width, field.offset})}, KeepsObject);
     if (is_store) operands.push_back(resize(stored[next++], 1, padded, ZExt));
- if (is_store && needs_full_fence(source, ordering)) {
-   emit_effect("atomic.xchg", Operator(0, padded, pointer_type.width, false, space).parameters, operands);
-   acquire(source, ordering);
-   continue;
- }
+    if (is_store && needs_full_fence(source, ordering)) {
+      emit_effect("atomic.xchg", Operator(0, padded, pointer_type.width, false, space).parameters, operands);
+      acquire(source, ordering);
+      continue;
+    }
     const ValueId id =
         emit(Operator(is_store ? Store : Load, padded, pointer_type.width, std::min(alignment, max_alignment), space),
              operands);
@@ -153,7 +153,8 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
 ValueId Translator::load_relative(const llvm::CallInst& source) {
   const unsigned width = type_of(&source).width;
   const ValueId table = value(source.getArgOperand(0));
-  const ValueId entry = emit(Operator(Add, 1, width), {table, resize(value(source.getArgOperand(1)), 1, width, SExt)}, KeepsObject);
+  const ValueId entry =
+      emit(Operator(Add, 1, width), {table, resize(value(source.getArgOperand(1)), 1, width, SExt)}, KeepsObject);
   const ValueId distance = emit(Operator(Load, 32, width, 1, flat_space), {entry});
   return emit(Operator(Add, 1, width), {table, resize(distance, 1, width, SExt)});
 }

@@ -53,7 +53,8 @@ void Translator::acquire(const llvm::Instruction& source, AtomicOrdering orderin
 
 /// Whether the target lets a load pass an earlier store, and the ordering forbids that.
 bool Translator::needs_full_fence(const llvm::Instruction& source, AtomicOrdering ordering) const {
-  return ordering == AtomicOrdering::SequentiallyConsistent && scope_of(source) != Wave && resolve_("fence.sequential", {}, {});
+  return ordering == AtomicOrdering::SequentiallyConsistent && scope_of(source) != Wave &&
+         resolve_("fence.sequential", {}, {});
 }
 
 void Translator::fence(const llvm::FenceInst& source) {

@@ -126,7 +126,8 @@ void Globals::write(const llvm::Constant& value, std::uint64_t offset, Data& dat
     throw Error("the initialiser '{}' is not supported", text_of(value));
   write_bits(sum->number, offset, data);
   if (sum->added == nullptr) return;
-  Data::Relocation& relocation = data.relocations.emplace_back(Data::Relocation{offset, bits / 8, describe(*sum->added)});
+  Data::Relocation& relocation =
+      data.relocations.emplace_back(Data::Relocation{offset, bits / 8, describe(*sum->added)});
   if (sum->subtracted != nullptr) relocation.subtracted = describe(*sum->subtracted);
   if (relocation.symbol.thread_model != ThreadModel::None)
     throw Error("the address of the thread-local variable '{}' is no constant", relocation.symbol.name);

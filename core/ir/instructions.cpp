@@ -212,8 +212,8 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   case intrinsic::fptoui_sat: return {cast(user, FPToUISat)};
   case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
   case intrinsic::load_relative: return {load_relative(source)};
- case intrinsic::threadlocal_address:
- case intrinsic::expect:
+  case intrinsic::threadlocal_address:
+  case intrinsic::expect:
   case intrinsic::expect_with_probability: return {value(source.getOperand(0))};
   default: break;
   }

@@ -164,8 +164,8 @@ std::string Module::name(unsigned function) const {
 Function Module::signature(unsigned function) const {
   try {
     Function result = translate_signature(*parsed_->definitions[function]);
- parsed_->globals->describe_definition(*parsed_->definitions[function], result);
- return result;
+    parsed_->globals->describe_definition(*parsed_->definitions[function], result);
+    return result;
   } catch (const Error& error) {
     throw Error("{}: {}", place(function), error.what());
   }

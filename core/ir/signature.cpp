@@ -86,11 +86,10 @@ void check_supported(const llvm::Function& source) {
   const llvm::CallingConv::ID convention = source.getCallingConv();
   if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast && !is_kernel(source))
     throw Error("calling convention {} is not supported; egc has ccc, fastcc and amdgpu_kernel", convention);
-  const std::pair<bool, std::string_view> features[] = {
-      {source.isVarArg(), "a variable argument list"},
-      {source.hasPrefixData(), "prefix data"},
-      {source.hasPrologueData(), "prologue data"},
-      {source.hasGC(), "a garbage collector"}};
+  const std::pair<bool, std::string_view> features[] = {{source.isVarArg(), "a variable argument list"},
+                                                        {source.hasPrefixData(), "prefix data"},
+                                                        {source.hasPrologueData(), "prologue data"},
+                                                        {source.hasGC(), "a garbage collector"}};
   for (const auto& [present, feature] : features)
     if (present) throw Error("{} is not supported", feature);
 }

@@ -122,7 +122,7 @@ private:
   ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
   ValueId allocate(const llvm::AllocaInst& source);
   Fields access(const llvm::Instruction& source);
- ValueId load_relative(const llvm::CallInst& source);
+  ValueId load_relative(const llvm::CallInst& source);
 
   // atomics.cpp
   ValueId emit_effect(std::string_view name, const Parameters& parameters, llvm::ArrayRef<ValueId> operands,
@@ -130,7 +130,7 @@ private:
   void release(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
   void acquire(const llvm::Instruction& source, llvm::AtomicOrdering ordering);
   bool needs_full_fence(const llvm::Instruction& source, llvm::AtomicOrdering ordering) const;
- void fence(const llvm::FenceInst& source);
+  void fence(const llvm::FenceInst& source);
   Fields atomic(const llvm::Instruction& source);
 
   // memory_intrinsics.cpp

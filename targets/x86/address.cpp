@@ -13,7 +13,7 @@ namespace {
 struct Address {
   AddressMode mode;
   llvm::APInt displacement{64, 0};
- std::uint32_t symbol = no_symbol;
+  std::uint32_t symbol = no_symbol;
   llvm::SmallVector<MachineOperand, 2> registers; // Base, then index.
 };
 
@@ -28,8 +28,8 @@ Address read_address(const MachineInstruction& maker, const Library& library, co
     if (role == "#offset") {
       address.displacement = input.value.sext(64);
     } else if (input.symbol != no_symbol) {
- address.symbol = input.symbol;
- } else if (role == "#shift") {
+      address.symbol = input.symbol;
+    } else if (role == "#shift") {
       address.mode.scale = 1 << input.value.getZExtValue();
     } else if (input.location == locations.implied) {
       address.mode.base = AddressMode::Arguments;
@@ -67,7 +67,7 @@ void fold_addresses(MachineFunction& code, const Library& library, const Locatio
     operand->kind = MachineOperand::Immediate;
     operand->words.clear();
     operand->value = address.displacement;
- operand->symbol = address.symbol;
+    operand->symbol = address.symbol;
     instruction.annotation = std::bit_cast<std::uint32_t>(address.mode);
     instruction.modifiers.clear();
     instruction.inputs.insert(instruction.inputs.begin() + library.forms[instruction.form].inputs.count,

@@ -4,12 +4,12 @@
 
 namespace egc::x86 {
 
-/// The shape of an instruction's memory operand, kept in its annotation. The operand itself holds the displacement, with
-/// its symbol if it has one, and the base and index registers follow the instruction's declared inputs.
+/// The shape of an instruction's memory operand, kept in its annotation. The operand itself holds the displacement,
+/// with its symbol if it has one, and the base and index registers follow the instruction's declared inputs.
 struct AddressMode {
   enum Base : std::uint8_t { None, Register, Arguments };
   Base base = None;
-  std::uint8_t scale = 0; // 0 without an index.
+  std::uint8_t scale = 0;    // 0 without an index.
   bool is_in_thread = false; // The segment %fs adds the address of the thread's block.
   std::uint8_t unused = 0;
 };

@@ -9,9 +9,9 @@
 #include "targets/x86/cpu.h"
 #include "targets/x86/module.h"
 #include "targets/x86/printer.h"
-#include "targets/x86/symbols.h"
 #include "targets/x86/shorten.h"
 #include "targets/x86/shuffle/forming.h"
+#include "targets/x86/symbols.h"
 
 #include <llvm/TargetParser/Triple.h>
 
@@ -51,12 +51,15 @@ public:
   }
 
   bool has_atomic(std::string_view name, const Access& access) const override {
- const auto is_one_of = [&](std::initializer_list<std::string_view> names) { return std::ranges::find(names, name) != names.end(); };
- const bool fetches = access.alignment != 0; // That parameter of an atomic operation.
- return is_one_of({"atomic.xchg", "atomic.cmpxchg", "atomic.add", "atomic.sub"}) || (!fetches && is_one_of({"atomic.and", "atomic.or", "atomic.xor"}));
- }
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+      return std::ranges::find(names, name) != names.end();
+    };
+    const bool fetches = access.alignment != 0; // That parameter of an atomic operation.
+    return is_one_of({"atomic.xchg", "atomic.cmpxchg", "atomic.add", "atomic.sub"}) ||
+           (!fetches && is_one_of({"atomic.and", "atomic.or", "atomic.xor"}));
+  }
 
- const RegisterFiles& register_files() const override { return files_; }
+  const RegisterFiles& register_files() const override { return files_; }
 
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
@@ -71,12 +74,14 @@ public:
     x86::return_results(function, results, locations_, builder);
   }
 
-  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
- if (instruction.op.code == SymbolAddress) return symbol_address(function, instruction, symbol_, locations_, builder);
- return Target::address(function, instruction, builder);
- }
+  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
+                            AbiBuilder& builder) const override {
+    if (instruction.op.code == SymbolAddress)
+      return symbol_address(function, instruction, symbol_, locations_, builder);
+    return Target::address(function, instruction, builder);
+  }
 
- LocationId condition_location(BlockExit) const override { return locations_.implied; }
+  LocationId condition_location(BlockExit) const override { return locations_.implied; }
 
   PhiPlace phi_place(const ir::Type& type, bool) const override {
     if (type.bits() == 1) return {locations_.gpr, 64, 32};
@@ -89,7 +94,7 @@ public:
   void schedule(MachineFunction& code) const override {
     fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
- use_thread_segment(code, library, locations_);
+    use_thread_segment(code, library, locations_);
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
@@ -102,9 +107,12 @@ public:
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
-    print_module(module, out); }
+    print_module(module, out);
+  }
 
- std::string object(std::string_view assembly, std::span<const FinishedFunction>) const override { return assemble_module(assembly); }
+  std::string object(std::string_view assembly, std::span<const FinishedFunction>) const override {
+    return assemble_module(assembly);
+  }
 
 private:
   void check_passed_as_with_sse(const ir::Type& type) const {
@@ -119,7 +127,7 @@ private:
   Locations locations_;
   RegisterFiles files_;
   mutable ShufflePlanner planner_;
- Opcode symbol_ = library.find_operation("symbol").value();
+  Opcode symbol_ = library.find_operation("symbol").value();
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

@@ -46,7 +46,9 @@ Calls::Calls(const MachineFunction& code, const Library& library, bool may_jump)
     if (instruction.role == MachineInstruction::Real || instruction.role == MachineInstruction::Move)
       last = &instruction;
     if (instruction.role != MachineInstruction::Exit) continue;
-    if (code.blocks[block++].exit == BlockExit::Return && may_jump && last != nullptr && is_call(*last)) tail = last;
+    if (code.blocks[block++].exit == BlockExit::Return && may_jump && last != nullptr && is_call(*last) &&
+        last->inputs[0].symbol == no_symbol)
+      tail = last;
     last = nullptr;
   }
   any_returns = count > (tail != nullptr ? 1U : 0U);

@@ -38,14 +38,16 @@ public:
     const ir::Symbol& symbol = alias.symbol;
     const std::string name = symbol_name(symbol.name), value = reference_to(alias.target) + addend(alias.offset);
     declare_symbol(name, symbol.linkage, symbol.visibility, out_);
-    out_ += fmt::format("\t.type\t{0},@{1}\n\t.set\t{0}, {2}\n", name, alias.is_indirect ? "gnu_indirect_function" : type_of(symbol), value);
+    out_ += fmt::format("\t.type\t{0},@{1}\n\t.set\t{0}, {2}\n", name,
+                        alias.is_indirect ? "gnu_indirect_function" : type_of(symbol), value);
     if (symbol.has_label) out_ += fmt::format("\t.set\t{}, {}\n", reference_to(symbol), value);
     if (!symbol.is_function) out_ += fmt::format("\t.size\t{}, {}\n", name, symbol.bytes);
   }
 
   void print(const ir::Linking::Hook& hook) {
     const std::string_view type = hook.is_destructor ? "fini_array" : "init_array";
-    const std::string order = hook.priority == ir::Linking::Hook::last_priority ? "" : fmt::format(".{}", hook.priority);
+    const std::string order =
+        hook.priority == ir::Linking::Hook::last_priority ? "" : fmt::format(".{}", hook.priority);
     enter(Section{fmt::format(".{}{}", type, order), "aw", type}.operands({.group = hook.group}));
     out_ += fmt::format("\t.p2align\t3\n\t.quad\t{}\n", reference_to(hook.function));
   }

@@ -42,8 +42,10 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
     out_ += '$' + std::to_string(operand.value.getZExtValue());
   else if (locations_.is_memory_operand(operand.location))
     print_address(instruction, operand);
- else if (operand.symbol != no_symbol) out_ += symbol_operand(function_.symbols[operand.symbol], style);
- else if (style == "addend") out_ += addend(operand.value.getSExtValue());
+  else if (operand.symbol != no_symbol)
+    out_ += symbol_operand(function_.symbols[operand.symbol], style);
+  else if (style == "addend")
+    out_ += addend(operand.value.getSExtValue());
   else if (operand.kind == MachineOperand::Immediate && library_[library_.immediates[operand.immediate].name] == "pool")
     print_pool_entry(operand.value.zext(128));
   else if (operand.kind == MachineOperand::Immediate)
@@ -73,12 +75,12 @@ void Operands::print_address(const MachineInstruction& instruction, const Machin
     base = gpr_name(is_slot ? int(Rsp) : holder.reg, 64);
   }
   if (mode.is_in_thread) out_ += "%fs:";
- if (operand.symbol != no_symbol) {
-   out_ += symbol_operand(function_.symbols[operand.symbol]) + addend(displacement);
-   if (base.empty() && mode.scale == 0 && !mode.is_in_thread) base = "%rip";
- } else if (displacement != 0 || base.empty()) {
-   out_ += std::to_string(displacement);
- }
+  if (operand.symbol != no_symbol) {
+    out_ += symbol_operand(function_.symbols[operand.symbol]) + addend(displacement);
+    if (base.empty() && mode.scale == 0 && !mode.is_in_thread) base = "%rip";
+  } else if (displacement != 0 || base.empty()) {
+    out_ += std::to_string(displacement);
+  }
   if (mode.scale > 1)
     out_ += fmt::format("({},{},{})", base, gpr_name(next->reg, 64), mode.scale);
   else if (mode.scale == 1)

@@ -37,7 +37,7 @@ void clear_by_xor(MachineInstruction& constant, const Library& library) {
 /// An `lea` that overwrites one of its two parts is an `add`, which more ports run, or a `shl`, which is shorter.
 void update_in_place(MachineInstruction& lea, const Library& library) {
   if (lea.inputs[0].symbol != no_symbol) return;
- const auto mode = std::bit_cast<AddressMode>(lea.annotation);
+  const auto mode = std::bit_cast<AddressMode>(lea.annotation);
   const unsigned bits = result_bits(library, {library.forms[lea.form].instruction, lea.parameters});
   const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
   const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {
@@ -104,6 +104,7 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
           bool& clear = is_clear[result.reg + word];
           if (instruction.role == MachineInstruction::Real)
             clear =
+                i < library.forms[instruction.form].results.count &&
                 result_bits(library, {library.forms[instruction.form].instruction, instruction.parameters}, i) == 32 &&
                 (clear || !has_tag(instruction, library, may_keep_high));
           else

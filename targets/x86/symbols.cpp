@@ -28,16 +28,20 @@ AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruc
     return builder.make(Operator(wrapper, reach), {builder.symbol(64, locations.spill, symbol, reach)});
   };
   const std::uint32_t index = instruction.index;
- const ir::Symbol& symbol = function.symbols[index];
- if (instruction.bits != 64) throw Error("the global '{}' is in an address space that x86-64 does not support", symbol.name);
+  const ir::Symbol& symbol = function.symbols[index];
+  if (instruction.bits != 64)
+    throw Error("the global '{}' is in an address space that x86-64 does not support", symbol.name);
   // All the variables of a block share one search for it.
   const auto in_block = [&](Reach block, Reach offset) {
     const auto first = std::ranges::find(function.symbols, symbol.thread_model, &ir::Symbol::thread_model);
-    return builder.make(Operator(Add, 1, 64), {reached(block, first - function.symbols.begin()), reached(offset, index)});
+    return builder.make(Operator(Add, 1, 64),
+                        {reached(block, first - function.symbols.begin()), reached(offset, index)});
   };
   AbiBuilder::Value address = 0;
   switch (symbol.thread_model) {
-  case ThreadModel::None: address = reached(symbol.is_preemptible ? InTable : function.is_position_independent ? Near : Low, index); break;
+  case ThreadModel::None:
+    address = reached(symbol.is_preemptible ? InTable : function.is_position_independent ? Near : Low, index);
+    break;
   case ThreadModel::GeneralDynamic: address = reached(ByLookup, index); break;
   case ThreadModel::LocalDynamic: address = in_block(OwnBlock, InBlock); break;
   case ThreadModel::InitialExec: address = in_block(FirstBlock, InTable); break;
@@ -56,11 +60,16 @@ void use_thread_segment(MachineFunction& code, const Library& library, const Loc
     unread.insert(finder.results[0].words[0]);
   if (unread.empty()) return;
 
-  const auto is_block = [&](const MachineOperand& operand) { return operand.words.size() == 1 && operand.words[0] != no_word && unread.contains(operand.words[0]); };
+  const auto is_block = [&](const MachineOperand& operand) {
+    return operand.words.size() == 1 && operand.words[0] != no_word && unread.contains(operand.words[0]);
+  };
   for (MachineInstruction& access : code.instructions) {
-    const bool has_address = llvm::is_contained(llvm::map_range(access.inputs, std::mem_fn(&MachineOperand::location)), locations.address);
+    const bool has_address =
+        llvm::is_contained(llvm::map_range(access.inputs, std::mem_fn(&MachineOperand::location)), locations.address);
     // An `lea` ignores segments.
-    if (!has_address || access.role != MachineInstruction::Real || library.operations[library.forms[access.form].instruction].is_copy) continue;
+    if (!has_address || access.role != MachineInstruction::Real ||
+        library.operations[library.forms[access.form].instruction].is_copy)
+      continue;
     auto mode = std::bit_cast<AddressMode>(access.annotation);
     auto part = access.inputs.begin() + library.forms[access.form].inputs.count;
     if (mode.base != AddressMode::Register || mode.is_in_thread) continue;
@@ -68,15 +77,22 @@ void use_thread_segment(MachineFunction& code, const Library& library, const Loc
     if (!is_block(*part)) continue;
     access.inputs.erase(part);
     mode.is_in_thread = true;
-    if (mode.scale == 1) mode.scale = 0; else mode.base = AddressMode::None;
+    if (mode.scale == 1)
+      mode.scale = 0;
+    else
+      mode.base = AddressMode::None;
     access.annotation = std::bit_cast<std::uint32_t>(mode);
   }
 
-  const auto read = [&](Word word) { if (word != no_word) unread.erase(word); };
+  const auto read = [&](Word word) {
+    if (word != no_word) unread.erase(word);
+  };
   for (const MachineInstruction& instruction : code.instructions) for_each_word(instruction.inputs, read);
   for (const MachineBlock& block : code.blocks)
     for (const MachineEdge& edge : block.edges) llvm::for_each(edge.arguments, read);
-  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) { return finds_block(instruction) && is_block(instruction.results[0]); });
+  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
+    return finds_block(instruction) && is_block(instruction.results[0]);
+  });
 }
 
 std::string symbol_operand(const ir::Symbol& symbol, std::string_view style) {
@@ -92,7 +108,8 @@ std::string callee_operand(const ir::Symbol& callee) {
 }
 
 std::string library_operand(const ir::Function& caller, std::string_view name) {
-  return callee_operand({.name = std::string(name), .is_preemptible = true, .is_bound_early = caller.binds_libraries_early});
+  return callee_operand(
+      {.name = std::string(name), .is_preemptible = true, .is_bound_early = caller.binds_libraries_early});
 }
 
 void begin_function(const ir::Function& function, std::string& out) {
@@ -101,7 +118,10 @@ void begin_function(const ir::Function& function, std::string& out) {
     out += "\t.text\n";
   else
     out += "\t.section\t" + section_of(function).operands(placement) + '\n';
-  define_function(function, std::max<unsigned>(std::countr_zero(placement.alignment), function.is_for_size() ? 0 : log2_function_alignment), out);
+  define_function(
+      function,
+      std::max<unsigned>(std::countr_zero(placement.alignment), function.is_for_size() ? 0 : log2_function_alignment),
+      out);
   if (function.has_label) out += reference_to({.name = function.name, .has_label = true}) + ":\n";
 }
 

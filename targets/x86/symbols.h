@@ -7,7 +7,7 @@ namespace egc::x86 {
 
 /// The value of a SymbolAddress. `wrapper` is the operation `symbol` of symbols.egr.
 AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruction& instruction, Opcode wrapper,
-const Locations& locations, AbiBuilder& builder);
+                                 const Locations& locations, AbiBuilder& builder);
 
 /// Once addresses are folded: lets each access to a thread's variable name the segment in place of the thread's block.
 void use_thread_segment(MachineFunction& code, const Library& library, const Locations& locations);

@@ -74,7 +74,7 @@ TEST_CASE("bad input gets its place and cause, and no output") {
   check_refused({"-mcpu=z80"}, function, {"z80"});
   check_refused({"-mtriple=riscv64"}, function, {"riscv64"});
   check_refused({}, "define void @f() \"target-cpu\"=\"z80\" {\n  ret void\n}\n", {"'f'", "z80"});
-  check_refused({}, "define i8 @f(ptr %p) {\n  %old = atomicrmw add ptr %p, i8 1 monotonic\n  ret i8 %old\n}\n",
+  check_refused({}, "define i128 @f(ptr %p) {\n  %old = atomicrmw add ptr %p, i128 1 monotonic\n  ret i128 %old\n}\n",
                 {"'f'", "%old = atomicrmw"});
   check_refused({}, function + unsupported, {"in.ll", "'wide'", "i256"});
   check_refused({}, "define void @f() {\n  call void asm \"nop\", \"\"()\n  ret void\n}\n", {"'f'", "asm"});

@@ -91,10 +91,6 @@ TEST_CASE("what is unsupported is named") {
   check_refused("define void @f(bfloat %x) { ret void }", "'bfloat'");
   check_refused("define void @f(ptr byval(i8) %x) { ret void }", "'byval'");
   check_refused("define ghccc void @f() { ret void }", "calling convention");
-  check_refused("define void @f() section \"s\" { ret void }", "section");
-  check_refused("@g = thread_local global i8 0 define ptr @f() { ret ptr @g }", "thread-local variable 'g'");
-  check_refused("@g = global i8 0 @h = alias i8, ptr @g", "the global 'h'");
-  check_refused("module asm \"nop\"", "module-level assembly");
 }
 
 TEST_CASE("the reference files are read") {

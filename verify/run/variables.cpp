@@ -24,7 +24,8 @@ std::uint64_t room_for(const ir::Symbol& symbol) {
 void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t addend) {
   llvm::APInt number(8 * bytes.size(), 0);
   llvm::LoadIntFromMemory(number, bytes.data(), bytes.size());
-  llvm::StoreIntToMemory(number + llvm::APInt(64, addend).zextOrTrunc(number.getBitWidth()), bytes.data(), bytes.size());
+  llvm::StoreIntToMemory(number + llvm::APInt(64, addend).zextOrTrunc(number.getBitWidth()), bytes.data(),
+                         bytes.size());
 }
 
 Variables::Variables(const ir::Function& function)
@@ -35,7 +36,7 @@ Variables::Variables(const ir::Function& function)
 void Variables::reach(const ir::Symbol& symbol) {
   if (llvm::any_of(placed_, [&](const Placed& known) { return known.symbol.id == symbol.id; })) return;
   if (symbol.is_alias) throw Unsupported("cannot run with the alias '{}'", symbol.name);
- std::uint64_t& next = symbol.address_space == local_space ? next_local_ : next_global_;
+  std::uint64_t& next = symbol.address_space == local_space ? next_local_ : next_global_;
   placed_.push_back({symbol, llvm::alignTo(next, std::max(symbol.alignment, spacing))});
   next = placed_.back().address + room_for(symbol) + spacing;
   if (next > system_address) throw Unsupported("the variable '{}' is too large to run with", symbol.name);
@@ -43,8 +44,10 @@ void Variables::reach(const ir::Symbol& symbol) {
   if (symbol.is_function)
     for (const ir::Symbol& used : definitions_->function(symbol).symbols) reach(used);
   else
-    for (const ir::Data::Relocation& relocation : definitions_->data(symbol).relocations) { reach(relocation.symbol);
- if (relocation.subtracted) reach(*relocation.subtracted); }
+    for (const ir::Data::Relocation& relocation : definitions_->data(symbol).relocations) {
+      reach(relocation.symbol);
+      if (relocation.subtracted) reach(*relocation.subtracted);
+    }
 }
 
 std::uint64_t Variables::address(const ir::Symbol& symbol) const {
@@ -68,7 +71,8 @@ Buffer Variables::buffer(const Placed& variable) const {
   buffer.bytes.resize(room_for(symbol));
   if (!symbol.is_defined) return buffer;
   for (const auto& [offset, bytes, target, subtracted] : definitions_->data(symbol).relocations)
-    add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes), address(target) - (subtracted ? address(*subtracted) : 0));
+    add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes),
+                 address(target) - (subtracted ? address(*subtracted) : 0));
   return buffer;
 }
 

@@ -125,10 +125,10 @@ std::optional<Instruction> Decoder::decode_operation(const Line& line) const {
     return scan;
   }
   if (StringRef rest = line.operands; line.mnemonic == "movl" && rest.consume_front("$") && !take_number(rest)) {
-   const auto [address, to] = rest.rsplit(',');
-   return decode_declared(("leal " + address + "(%rip)," + to).str());
- }
- const std::string text = line.respelled();
+    const auto [address, to] = rest.rsplit(',');
+    return decode_declared(("leal " + address + "(%rip)," + to).str());
+  }
+  const std::string text = line.respelled();
   const Conventions conventions = line.conventions();
   auto instruction = decode_undeclared(Line(text));
   if (!instruction) instruction = decode_declared(text, conventions);

@@ -71,11 +71,12 @@ bool Listing::Section::add_entry(StringRef directive, StringRef operands) {
 
 bool Listing::Section::add_data(StringRef directive, StringRef operands) {
   if (add_entry(directive, operands)) return true;
- if ((directive == ".ascii" || directive == ".asciz") && operands.size() >= 2 && operands.starts_with('"') && quoted_length(operands) == operands.size()) {
-   run::add_string(operands, bytes);
-   if (directive == ".asciz") bytes.push_back(0);
-   return true;
- }
+  if ((directive == ".ascii" || directive == ".asciz") && operands.size() >= 2 && operands.starts_with('"') &&
+      quoted_length(operands) == operands.size()) {
+    run::add_string(operands, bytes);
+    if (directive == ".asciz") bytes.push_back(0);
+    return true;
+  }
   llvm::SmallVector<std::int64_t, 2> values;
   for (StringRef field : llvm::split(operands, ',')) {
     field = field.trim();
@@ -146,13 +147,12 @@ llvm::ArrayRef<StringRef> Listing::code(StringRef label) const {
 }
 
 bool Listing::has_constant(StringRef label) const {
- const auto found = labels_.find(label.trim('"'));
- return found != labels_.end() && found->second.section->is_constant;
+  const auto found = labels_.find(label.trim('"'));
+  return found != labels_.end() && found->second.section->is_constant;
 }
 
 Constant Listing::constant(StringRef label) const {
- if (!has_constant(label))
-    throw run::Unsupported("'{}' is not a constant of this file", label.str());
+  if (!has_constant(label)) throw run::Unsupported("'{}' is not a constant of this file", label.str());
   const auto [section, statement, offset] = labels_.at(label.trim('"'));
   if (!section->statements.empty()) throw run::Unsupported("cannot read '{}'", section->statements[0].str());
   const auto next = llvm::upper_bound(section->label_offsets, offset);

@@ -44,7 +44,7 @@ bool take_address_register(StringRef& text, std::optional<unsigned>& reg) {
 
 bool take_address(StringRef& text, Address& address) {
   if (!text.empty() && !llvm::isDigit(text[0])) address.symbol = take_symbol(text);
- address.is_table_entry = text.consume_front("@GOTPCREL");
+  address.is_table_entry = text.consume_front("@GOTPCREL");
   address.displacement = take_number(text).value_or(0);
   if (!llvm::isInt<32>(address.displacement) || !take_punctuation(text, "(")) return false;
   if (text.consume_front("%rip")) return !address.symbol.empty() && take_punctuation(text, ")");

@@ -9,7 +9,7 @@ struct Address {
   std::optional<unsigned> base, index;
   unsigned log2_scale = 0;
   std::int64_t displacement = 0;
-  std::string symbol; // Added to the displacement.
+  std::string symbol;          // Added to the displacement.
   bool is_table_entry = false; // What is added is not the symbol, but its entry in the global offset table.
 };
 

@@ -129,22 +129,23 @@ private:
   }
 
   std::vector<Value> values_of(llvm::ArrayRef<std::uint8_t> bytes) {
- std::vector<Value> values;
- for (const std::uint8_t byte : bytes) values.push_back(words_.number(byte, 8));
- return values;
- }
+    std::vector<Value> values;
+    for (const std::uint8_t byte : bytes) values.push_back(words_.number(byte, 8));
+    return values;
+  }
 
- Value symbol_address(const std::string& symbol) {
+  Value symbol_address(const std::string& symbol) {
     if (const auto found = addresses_.find(symbol); found != addresses_.end()) return found->second;
- if (const auto variable = symbols_.find(symbol)) {
-   const Value address = words_.number(variable->address);
-   // Concrete memory has the variables from the start.
-   if (!std::is_same_v<Value, llvm::APInt> && !variable->constant.empty())
-     domain_.add_buffer(symbol, run::global_space, address, variable->constant.size(), values_of(variable->constant), true);
-   return addresses_[symbol] = address;
- }
- const Constant constant = listing_.constant(symbol);
- std::vector<Value> bytes = values_of(constant.bytes);
+    if (const auto variable = symbols_.find(symbol)) {
+      const Value address = words_.number(variable->address);
+      // Concrete memory has the variables from the start.
+      if (!std::is_same_v<Value, llvm::APInt> && !variable->constant.empty())
+        domain_.add_buffer(symbol, run::global_space, address, variable->constant.size(), values_of(variable->constant),
+                           true);
+      return addresses_[symbol] = address;
+    }
+    const Constant constant = listing_.constant(symbol);
+    std::vector<Value> bytes = values_of(constant.bytes);
     const Value address = words_.reserve(bytes.size(), constant.alignment);
     for (const TableEntry& entry : constant.entries) {
       const Value value =
@@ -152,23 +153,25 @@ private:
       for (unsigned i = 0; i < entry.bytes; ++i) bytes[entry.offset + i] = domain_.slice(value, 8 * i, 8);
     }
     domain_.add_buffer(symbol, run::global_space, address, bytes.size(), bytes, true);
-    return addresses_[symbol] = address; }
+    return addresses_[symbol] = address;
+  }
 
- /// Where the global offset table has a symbol's address.
- Value table_entry(const std::string& symbol) {
-   if (const auto found = table_entries_.find(symbol); found != table_entries_.end()) return found->second;
-   const Value target = symbol_address(symbol), entry = words_.reserve(8, 8);
-   std::array<Value, 8> bytes;
-   for (unsigned i = 0; i < bytes.size(); ++i) bytes[i] = domain_.slice(target, 8 * i, 8);
-   domain_.add_buffer(symbol + "@GOTPCREL", run::global_space, entry, bytes.size(), bytes, true);
-   return table_entries_[symbol] = entry;
- }
+  /// Where the global offset table has a symbol's address.
+  Value table_entry(const std::string& symbol) {
+    if (const auto found = table_entries_.find(symbol); found != table_entries_.end()) return found->second;
+    const Value target = symbol_address(symbol), entry = words_.reserve(8, 8);
+    std::array<Value, 8> bytes;
+    for (unsigned i = 0; i < bytes.size(); ++i) bytes[i] = domain_.slice(target, 8 * i, 8);
+    domain_.add_buffer(symbol + "@GOTPCREL", run::global_space, entry, bytes.size(), bytes, true);
+    return table_entries_[symbol] = entry;
+  }
 
   Value locate(const Address& address, unsigned bits = 64) {
     std::optional<Value> sum;
     const auto add = [&](const Value& term) { sum = sum ? domain_.binary(Add, *sum, term) : term; };
     const auto low = [&](const Value& value) { return domain_.slice(value, 0, bits); };
-    if (!address.symbol.empty()) add(low(address.is_table_entry ? table_entry(address.symbol) : symbol_address(address.symbol)));
+    if (!address.symbol.empty())
+      add(low(address.is_table_entry ? table_entry(address.symbol) : symbol_address(address.symbol)));
     if (address.base) add(low(gprs[*address.base]));
     if (address.index) add(domain_.binary(Shl, low(gprs[*address.index]), words_.number(address.log2_scale, bits)));
     if (address.displacement != 0) add(words_.number(address.displacement, bits));
@@ -254,7 +257,7 @@ private:
 
   const Library& library_;
   const Listing& listing_;
- const Symbols& symbols_;
+  const Symbols& symbols_;
   Words<D>& words_;
   D& domain_;
   Stack<D>& stack_;

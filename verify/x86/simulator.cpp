@@ -59,8 +59,8 @@ public:
     const Code& code = code_of(*launch.function);
     ConcreteMachine machine(memory, options.seed);
     const Symbols symbols(*launch.function, listing_);
- symbols.add_to(memory);
- Call<ConcreteMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
+    symbols.add_to(memory);
+    Call<ConcreteMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
     run::Outcome outcome;
     for (unsigned next = 0; next != code.size();) {
       const Instruction& instruction = *code[next++];
@@ -88,7 +88,7 @@ public:
                                  const run::RunOptions&) override {
     const Code& code = code_of(*launch.function);
     const Symbols symbols(*launch.function, listing_);
- Call<run::SymbolicMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
+    Call<run::SymbolicMachine> call(library_, listing_, symbols, machine, *launch.function, launch.arguments);
     run::Paths::Graph graph(code.size() + 1);
     for (unsigned i = 0; i < code.size(); ++i)
       if (code[i]) graph[i] = successors(code, i);
@@ -180,7 +180,8 @@ private:
       naming_faults(text, [&] {
         Instruction& instruction = code[index].emplace(decoder_.decode(text));
         for (const Operand& input : instruction.inputs)
-          if (!input.address.symbol.empty() && listing_.has_constant(input.address.symbol)) symbols.insert(input.address.symbol);
+          if (!input.address.symbol.empty() && listing_.has_constant(input.address.symbol))
+            symbols.insert(input.address.symbol);
         if (instruction.kind == Instruction::IndirectJump) instruction.destinations = listed_in(symbols);
         for (Destination& destination : instruction.destinations) {
           const auto rest = listing_.code(destination.label);

@@ -71,7 +71,7 @@ private:
     }
 
     // An operation that is too narrow to exchange works on the word that holds it.
- const unsigned bits = target_.has_atomic(exchange_name, access) ? access.bits : std::max(access.bits, word_bits);
+    const unsigned bits = target_.has_atomic(exchange_name, access) ? access.bits : std::max(access.bits, word_bits);
     const ValueId within = builder_.binary_with(And, pointer, (bits - access.bits) / 8);
     const ValueId address =
         builder_.advance(pointer, builder_.binary(Sub, builder_.constant(access.pointer_bits, 0), within));

@@ -35,7 +35,7 @@ Object object_of(const ir::Function& function, ir::ValueId pointer) {
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const ir::Instruction& step = function.body[reached[i]];
     const Opcode code = step.op.code;
- if (code == SymbolAddress && function.symbols[step.index].is_alias) return {};
+    if (code == SymbolAddress && function.symbols[step.index].is_alias) return {};
     if (code == SymbolAddress || code == StackAddress ||
         (code == Argument && function.arguments[step.index].type.kind == ir::Type::Pointer)) {
       const Object object{Primitive(code), step.index};
