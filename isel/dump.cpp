@@ -75,7 +75,7 @@ std::string describe_work(const ValueGraph& graph, std::span<const Rewrite> rewr
 }
 
 std::string describe_cover(const ValueGraph& graph, const Cover& cover) {
-  constexpr std::string_view kinds[] = {"", "result", "copy", "part", "join", "open", "", "order"};
+  constexpr std::string_view kinds[] = {"", "result", "copy", "part", "join", "open", "", "order", "call", "result"};
   const Choices& choices = cover.choices;
   const auto describe_slot = [&](SlotId slot) {
     const Demand& demand = choices.demands[slot];

@@ -78,11 +78,16 @@ private:
     case Environment: return target_.environment(function_, function_.environment[instruction.index], *this);
     case SymbolAddress:
     case StackAddress: return target_.address(function_, instruction, *this);
-    case Phi: return phis_.receive(id, memory_.state());
+    case CallResult: return call_results_[instruction.operands[0]][instruction.index];
+ case Phi: return phis_.receive(id, memory_.state());
     default: break;
     }
     llvm::SmallVector<ClassId, 4> operands;
     for (const ir::ValueId operand : instruction.operands) operands.push_back(values_[operand]);
+    if (instruction.op.code == Call) {
+      call_results_[id] = target_.call(function_, instruction, operands, *this);
+      return memory_.pass(id);
+    }
     return instruction.effect == ir::Effect::None ? saturator_.make(instruction.op, operands)
                                                   : memory_.insert(id, operands);
   }
@@ -141,6 +146,7 @@ private:
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
   llvm::DenseMap<ir::ValueId, ClassId> supplied_;
+ llvm::DenseMap<ir::ValueId, std::vector<ClassId>> call_results_;
   llvm::DenseMap<std::pair<std::uint32_t, unsigned>, ClassId> symbols_;
   /// A target whose rules define this operation lowers it, as the test of a branch.
   const std::optional<Opcode> branch_ = function_.blocks.size() > 1 ? target_.library.find_operation("branch")

@@ -88,21 +88,6 @@ ValueId Translator::cast_address(const llvm::Operator& source) {
   return emit(Operator(Select, lanes, to.width), {is_null, null(to), cast});
 }
 
-ValueId Translator::stack_slot(const StackSlot& slot, unsigned pointer_bits) {
-  const ValueId id = emit(Operator(StackAddress, pointer_bits), {});
-  function_.body[id].index = function_.stack_slots.size();
-  function_.stack_slots.push_back(slot);
-  return id;
-}
-
-ValueId Translator::allocate(const llvm::AllocaInst& source) {
-  const std::optional<llvm::TypeSize> bytes = source.getAllocationSize(layout_);
-  if (!source.isStaticAlloca() || !bytes || bytes->isScalable())
-    throw Error("an alloca of variable size, or outside the entry block, is not supported");
-  const Type pointer = type_of(&source);
-  return stack_slot({bytes->getFixedValue(), source.getAlign().value(), pointer.address_space}, pointer.width);
-}
-
 /// A load or store: one access of whole bytes for each field.
 Translator::Fields Translator::access(const llvm::Instruction& source) {
 

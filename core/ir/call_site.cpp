@@ -22,4 +22,11 @@ const Symbol& plain_callee(const Function& function, const Instruction& call) {
   return callee;
 }
 
+CallSite library_site(std::string name, llvm::ArrayRef<Type> arguments, llvm::ArrayRef<Type> results) {
+  CallSite site{.kind = CallSite::Library, .name = std::move(name)};
+  for (const Type& type : arguments) site.arguments.push_back({.type = type});
+  for (const Type& type : results) site.results.push_back({.type = type});
+  return site;
+}
+
 } // namespace egc::ir

@@ -1,4 +1,4 @@
-// Blocks, phis and calls.
+// Blocks and phis.
 
 #include "core/ir/translator.h"
 
@@ -39,7 +39,8 @@ void Translator::translate_body(const llvm::Function& source) {
   }
   for (const auto& [phi, operands] : phi_operands_)
     for (const auto [id, operand] : llvm::zip(values_[phi], operands)) function_.body[id].operands.push_back(operand);
-  join_returns(source.getReturnType());
+  share_slots(source);
+ join_returns(source.getReturnType());
 }
 
 /// An instruction for each field of a type, with indices that count from `first`.
@@ -81,8 +82,10 @@ void Translator::end_block(const llvm::Instruction& exit) {
     }
   } else if (llvm::isa<llvm::UnreachableInst>(exit)) {
     block.exit = Block::Unreachable;
+  } else if (llvm::isa<llvm::CallBrInst>(exit)) {
+    throw Error("inline assembly that jumps is not supported");
   } else {
-    throw Error("the instruction '{}' is not supported", exit.getOpcodeName());
+    throw Error("exception handling, with '{}', is not supported", exit.getOpcodeName());
   }
 
   for (const llvm::BasicBlock* successor : llvm::successors(&exit)) {
@@ -110,39 +113,6 @@ void Translator::join_returns(llvm::Type* type) {
     for (const auto [phi, result] : llvm::zip(function_.returned, results))
       function_.body[phi].operands.push_back(result);
   }
-}
-
-Translator::Fields Translator::call_function(const llvm::CallInst& source) {
-  const auto* callee = dyn_cast<llvm::Function>(source.getCalledOperand()->stripPointerCastsAndAliases());
-  if (callee == nullptr) throw Error("an indirect call is not supported");
-  if (callee->isVarArg()) throw Error("a call with a variable argument list is not supported");
-  if (callee->getFunctionType() != source.getFunctionType())
-    throw Error("the call does not have the type of '{}'", callee->getName().str());
-  Fields arguments;
-  for (unsigned i = 0; i < source.arg_size(); ++i) {
-    arguments.append(fields(source.getArgOperand(i)));
-    if (source.isByValArgument(i))
-      arguments.back() = copy_to_stack(arguments.back(), type_of(source.getArgOperand(i)), source.getParamByValType(i),
-                                       source.getParamAlign(i).valueOrOne());
-  }
-  const ValueId call = emit(Operator(Call), arguments);
-  function_.body[call].effect = Effect::Writes;
-  function_.body[call].index = function_.calls.size();
-  function_.calls.push_back({.symbol = symbol_index(*callee)});
-  return numbered_fields(CallResult, source.getType(), {call}, 0);
-}
-
-/// The address of a new stack slot that holds a copy of an object.
-ValueId Translator::copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment) {
-  const std::uint64_t bytes = layout_.getTypeAllocSize(object);
-  const ValueId copy = stack_slot(
-      {bytes, std::max(alignment, layout_.getABITypeAlign(object)).value(), pointer.address_space}, pointer.width);
-  const unsigned known = std::min<std::uint64_t>(alignment.value(), max_alignment);
-  const ValueId id = emit(Operator(CopyMemory, 0, known, pointer.address_space, pointer.address_space),
-                          {copy, original, constant({pointer.width, bytes})});
-  function_.body[id].effect = Effect::Writes;
-  function_.body[id].alignment = known;
-  return copy;
 }
 
 std::uint32_t Translator::symbol_index(const llvm::GlobalValue& global) {

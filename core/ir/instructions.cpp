@@ -91,7 +91,8 @@ Translator::Fields Translator::translate(const llvm::Operator& source) {
   case Llvm::InsertElement: return {dynamic_lane(source)};
   case Llvm::ExtractValue: return aggregate(source, llvm::cast<llvm::ExtractValueInst>(source).getIndices());
   case Llvm::InsertValue: return aggregate(source, llvm::cast<llvm::InsertValueInst>(source).getIndices());
-  case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
+  case Llvm::VAArg: return call_builtin("va_arg", {value(source.getOperand(0))}, source.getType());
+ case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
   default: throw Error("the instruction '{}' is not supported", Llvm::getOpcodeName(source.getOpcode()));
   }
 }
@@ -190,8 +191,9 @@ Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::Arr
 
 Translator::Fields Translator::call(const llvm::CallInst& source) {
   const intrinsic::ID id = source.getIntrinsicID();
-  if (source.isInlineAsm()) throw Error("inline assembly is not supported");
+  
   if (id == intrinsic::not_intrinsic) return call_function(source);
+ if (const auto results = frame_intrinsic(source)) return *results;
   if (is_hint(id) || memory_intrinsic(source)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));

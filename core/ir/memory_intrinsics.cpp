@@ -18,9 +18,10 @@ unsigned alignment_of(llvm::MaybeAlign alignment) {
 bool Translator::memory_intrinsic(const llvm::CallInst& source) {
   if (const auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&source)) {
     const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(range);
-    const Operator op = copy ? Operator(CopyMemory, 0, alignment_of(copy->getSourceAlign()),
+    const bool is_inline = range->isForceInlined();
+ const Operator op = copy ? Operator(CopyMemory, is_inline, alignment_of(copy->getSourceAlign()),
                                         copy->getSourceAddressSpace(), range->getDestAddressSpace())
-                             : Operator(FillMemory, 0, 0, 0, range->getDestAddressSpace());
+                             : Operator(FillMemory, is_inline, 0, 0, range->getDestAddressSpace());
     const ValueId target = value(range->getRawDest());
     const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(range->getLength());
     const ValueId length = fixed ? constant(fixed->getValue().zextOrTrunc(bits(target)))

@@ -7,7 +7,7 @@ using llvm::Attribute;
 
 namespace {
 
-constexpr unsigned max_fields = 256;
+constexpr unsigned max_fields = 256, max_passed_bytes = 1 << 24;
 
 void add_fields(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& layout,
                 llvm::SmallVectorImpl<Field>& fields) {
@@ -27,30 +27,27 @@ void add_fields(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& 
   if (fields.size() > max_fields) throw Error("a value of more than {} fields is not supported", max_fields);
 }
 
-void check_passing(llvm::AttributeSet attributes, bool in_kernel) {
-  for (const auto kind : {Attribute::ByVal, Attribute::ByRef, Attribute::StructRet, Attribute::InAlloca,
-                          Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
-                          Attribute::SwiftAsync, Attribute::SwiftError, Attribute::StackAlignment})
-    // On a kernel, `inreg` is only a hint to load the argument early.
-    if (attributes.hasAttribute(kind) && !(in_kernel && (kind == Attribute::ByRef || kind == Attribute::InReg)))
-      throw Error("the attribute '{}' is not supported", Attribute::getNameFromAttrKind(kind).str());
-}
-
 Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout) {
+  llvm::Type* object = attributes.getByValType();
+  if (object != nullptr && layout.getTypeAllocSize(object) > max_passed_bytes)
+    throw Error("a 'byval' argument is larger than the limit of {} bytes", max_passed_bytes);
+  const llvm::Align pointee = object != nullptr ? layout.getABITypeAlign(object) : llvm::Align();
   return {.type = translate_type(type, layout),
           .zero_extend = attributes.hasAttribute(Attribute::ZExt),
           .sign_extend = attributes.hasAttribute(Attribute::SExt),
           .alignment = unsigned(layout.getABITypeAlign(type).value()),
           .allocated_bytes = unsigned(layout.getTypeAllocSize(type)),
-          .pointee_alignment = unsigned(attributes.getAlignment().valueOrOne().value()),
+          .pointee_alignment = unsigned(attributes.getAlignment().value_or(pointee).value()),
           .no_alias = attributes.hasAttribute(Attribute::NoAlias),
-          .read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone)};
+          .read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone),
+.by_value_bytes = object != nullptr ? std::optional<unsigned>(layout.getTypeAllocSize(object)) : std::nullopt,
+.is_result_address = attributes.hasAttribute(Attribute::StructRet)};
 }
 
 void add_argument(const llvm::Argument& source, Kernel* kernel, Function& function) {
   const llvm::DataLayout& layout = source.getParent()->getDataLayout();
   const llvm::AttributeSet attributes = source.getAttributes();
-  check_passing(attributes, kernel != nullptr);
+  check_passing(attributes, kernel != nullptr ? Passing::ToKernel : has_call_stack(*source.getParent()) ? Passing::OnStack : Passing::InRegisters);
   const unsigned offset = kernel != nullptr ? place_in_kernel(source, *kernel) : 0;
   const auto fields = fields_of(source.getType(), layout);
   for (const auto [index, field] : llvm::enumerate(fields)) {
@@ -66,7 +63,7 @@ void add_argument(const llvm::Argument& source, Kernel* kernel, Function& functi
 bool changes_code(std::string_view attribute, std::string_view value) {
   static constexpr std::string_view names[] = {"amdgpu-32bit-address-high-bits",
                                                "naked",
-                                               "sspreq",
+                                               "stackrealign", "alignstack", "safestack", "shadowcallstack",
                                                "fn_ret_thunk_extern",
                                                "fentry-call",
                                                "function-instrument",
@@ -82,11 +79,23 @@ bool changes_code(std::string_view attribute, std::string_view value) {
   return llvm::is_contained(names, attribute) && value != "false" && value != "0" && value != "skip";
 }
 
+/// The module's flags that harden code count as attributes of each function.
+void read_protections(const llvm::Function& source, Function& function) {
+  const llvm::Module& module = *source.getParent();
+  if (source.hasStackProtectorFnAttr() && has_call_stack(source))
+    for (const char* flag : {"stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol"})
+      if (module.getModuleFlag(flag) != nullptr) throw Error("the module flag '{}' is not supported", flag);
+  if (source.hasFnAttribute(Attribute::StackProtectReq) && !has_call_stack(source)) throw Error("the attribute 'sspreq' is not supported");
+  if (module.getOverrideStackAlignment() != 0) throw Error("the module flag 'override-stack-alignment' is not supported");
+  for (const char* flag : {"cf-protection-branch", "cf-protection-return"})
+    if (module.getModuleFlag(flag) != nullptr) function.attributes.emplace_back(flag, "");
+}
+
 void check_supported(const llvm::Function& source) {
   const llvm::CallingConv::ID convention = source.getCallingConv();
-  if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast && !is_kernel(source))
+  if (!is_like_c(convention, &source) && !is_kernel(source))
     throw Error("calling convention {} is not supported; egc has ccc, fastcc and amdgpu_kernel", convention);
-  const std::pair<bool, std::string_view> features[] = {{source.isVarArg(), "a variable argument list"},
+  const std::pair<bool, std::string_view> features[] = {{source.isVarArg() && !has_call_stack(source), "a variable argument list"},
                                                         {source.hasPrefixData(), "prefix data"},
                                                         {source.hasPrologueData(), "prologue data"},
                                                         {source.hasGC(), "a garbage collector"}};
@@ -118,6 +127,33 @@ llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& 
   return fields;
 }
 
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout, std::vector<Parameter>& parameters) {
+  for (const Field& field : fields_of(type, layout)) parameters.push_back(translate_parameter(field.type, attributes, layout));
+}
+
+void check_passing(llvm::AttributeSet attributes, Passing passing) {
+  for (const auto kind : {Attribute::ByVal, Attribute::ByRef, Attribute::StructRet, Attribute::InAlloca,
+                          Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
+                          Attribute::SwiftAsync, Attribute::SwiftError, Attribute::StackAlignment}) {
+    // On a kernel, `inreg` is only a hint to load the argument early.
+    const bool is_allowed = passing == Passing::ToKernel ? kind == Attribute::ByRef || kind == Attribute::InReg
+                                                         : passing == Passing::OnStack && (kind == Attribute::ByVal || kind == Attribute::StructRet);
+    if (attributes.hasAttribute(kind) && !is_allowed)
+      throw Error("the attribute '{}' is not supported", Attribute::getNameFromAttrKind(kind).str());
+  }
+}
+
+bool has_call_stack(const llvm::Function& source) {
+  return source.getParent()->getTargetTriple().isX86();
+}
+
+bool is_like_c(llvm::CallingConv::ID convention, const llvm::Function* callee) {
+  // A `coldcc` function keeps more registers, which only callers that egc does not compile could count on.
+  if (convention == llvm::CallingConv::Cold)
+    return callee == nullptr || callee->isDeclaration() || (callee->hasLocalLinkage() && !callee->hasAddressTaken());
+  return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast || convention == llvm::CallingConv::X86_64_SysV;
+}
+
 bool is_kernel(const llvm::Function& source) {
   return source.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
          source.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
@@ -145,9 +181,10 @@ Function translate_signature(const llvm::Function& source) {
   const auto kernel = function.is_kernel ? std::make_shared<Kernel>(translate_kernel(source)) : nullptr;
   for (const llvm::Argument& argument : source.args()) add_argument(argument, kernel.get(), function);
   function.kernel = kernel;
-  check_passing(attributes.getRetAttrs(), false);
-  for (const Field& field : fields_of(source.getReturnType(), layout))
-    function.results.push_back(translate_parameter(field.type, attributes.getRetAttrs(), layout));
+  check_passing(attributes.getRetAttrs(), Passing::InRegisters);
+  add_parameters(source.getReturnType(), attributes.getRetAttrs(), layout, function.results);
+  function.is_variadic = source.isVarArg();
+  read_protections(source, function);
   return function;
 }
 

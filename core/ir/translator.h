@@ -44,6 +44,16 @@ unsigned place_in_kernel(const llvm::Argument& source, Kernel& kernel);
 bool is_kernel(const llvm::Function& source);
 FloatMode float_mode_of(const llvm::Function& source);
 
+/// Whether its target really calls functions, where GPUs inline them.
+bool has_call_stack(const llvm::Function& source);
+/// Whether a convention may be taken for C's. The callee is null if it is not known.
+bool is_like_c(llvm::CallingConv::ID convention, const llvm::Function* callee);
+enum class Passing : std::uint8_t { InRegisters, OnStack, ToKernel };
+/// Throws for the attributes of a parameter that ask for more.
+void check_passing(llvm::AttributeSet attributes, Passing passing);
+/// One for each field of a type.
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout, std::vector<Parameter>& parameters);
+
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
 
@@ -73,9 +83,22 @@ private:
   Fields phis(llvm::Type* type);
   void end_block(const llvm::Instruction& exit);
   void join_returns(llvm::Type* type);
+  
+  std::uint32_t symbol_index(const llvm::GlobalValue& global);
+
+  // calls.cpp
+  Fields emit_call(CallSite site, llvm::ArrayRef<ValueId> operands);
+  Fields call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types, llvm::ArrayRef<Type> results);
+  Fields call_builtin(std::string name, llvm::ArrayRef<ValueId> operands, llvm::Type* result);
+  /// Nothing for an intrinsic that has no part in variable arguments or the frame.
+  std::optional<Fields> frame_intrinsic(const llvm::CallInst& source);
   Fields call_function(const llvm::CallInst& source);
   ValueId copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment);
-  std::uint32_t symbol_index(const llvm::GlobalValue& global);
+
+  // allocas.cpp
+  ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
+  ValueId allocate(const llvm::AllocaInst& source);
+  void share_slots(const llvm::Function& source);
 
   // values.cpp
   ValueId emit(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned promises = 0);
@@ -119,8 +142,7 @@ private:
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);
   ValueId cast_address(const llvm::Operator& source);
-  ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
-  ValueId allocate(const llvm::AllocaInst& source);
+  
   Fields access(const llvm::Instruction& source);
   ValueId load_relative(const llvm::CallInst& source);
 

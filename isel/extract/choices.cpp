@@ -164,6 +164,17 @@ void Choices::add_producer(NodeId id, Demand demand) {
           costs_.target.register_files()[library_.locations[location].file].kind == RegisterFile::Ordinary)
         add({Way::Order}, 0, {slot(children[0], 0), slot(children[1], location)});
     return;
+  case Call: {
+    llvm::SmallVector<SlotId, 8> inputs{slot(children[0], 0)};
+    for (const CallPlaces::Operand& input : graph_.calls[node.payload].inputs) inputs.push_back(slot(input.value, input.location));
+    return add({.kind = Way::Call, .node = id}, 0, inputs);
+  }
+  case CallResult: {
+    const Node& call = graph_.node(first_producer_[graph_.find(children[0])]);
+    if (graph_.calls[call.payload].results[node.payload].location == demand.location)
+      add({.kind = Way::CallResult, .index = std::uint32_t(node.payload)}, 0, {slot(children[0], 0)});
+    return;
+  }
   default: return add_view(id, demand);
   }
 }

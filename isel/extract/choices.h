@@ -24,6 +24,8 @@ struct Way {
     Open,        // Its operand's register as it is, which settles the bits that the class leaves open.
     Leaf,        // `node`, which is an Argument, a Phi, an EntryState or Undef.
     Order,       // The next state after its operands.
+    Call,        // `node`. Its operand slots are the state, then the inputs.
+    CallResult,  // Result `index` of the call that makes its operand.
   };
   Kind kind;
   bool swapped = false;         // The first two inputs of an instruction.

@@ -51,6 +51,13 @@ bool CopyCounter::visit(SlotId slot, unsigned depth) {
     made.value = define(slot, made.step, library_[form.results][way.index]);
     break;
   }
+  case Way::Call: {
+    made.step = planner_.add_step();
+    read(made.step, operands[0]);
+    for (const auto [place, operand] : llvm::zip(graph_.calls[graph_.node(way.node).payload].inputs, operands.subspan(1)))
+      read(made.step, operand, place.reg);
+    break;
+  }
   case Way::Leaf:
     if (const egraph::Node& node = graph_.node(way.node); node.op == Argument || node.op == Phi)
       made.value = planner_.define(TiePlanner::none, choices_.demands[slot].location,

@@ -124,6 +124,8 @@ private:
     }
     case Way::Open: values_[slot] = values_[operands[0]]; return;
     case Way::Leaf: return emit_leaf(slot, graph_.node(way.node));
+    case Way::Call: return emit_call(slot, graph_.calls[graph_.node(way.node).payload], operands);
+    case Way::CallResult: return take_result(slot, values_[operands[0]].first, way.index);
     case Way::Order: {
       MachineInstruction order{.role = MachineInstruction::Order, .reads_state = values_[operands[0]].state};
       if (operands.size() > 1) order.inputs.push_back(input({}, operands[1]));
@@ -131,6 +133,17 @@ private:
       add(std::move(order), {});
     }
     }
+  }
+
+  void emit_call(SlotId slot, const CallPlaces& places, std::span<const SlotId> operands) {
+    MachineInstruction call{.role = MachineInstruction::Call, .clobbers = places.clobbers, .reads_state = values_[operands[0]].state, .site = places.site};
+    for (const auto [place, operand] : llvm::zip(places.inputs, operands.subspan(1)))
+      call.inputs.push_back(input({.fixed = place.reg}, operand));
+    for (const CallPlaces::Operand& place : places.results)
+      call.results.push_back(result({.locations = std::uint8_t(1U << place.location), .fixed = place.reg}, place.bits));
+    values_[slot].state = advance_state(call);
+    values_[slot].first = code_.instructions.size();
+    add(std::move(call), {});
   }
 
   void take_result(SlotId slot, std::size_t instruction, unsigned index) {

@@ -52,6 +52,11 @@ void MemoryChain::call(CallPlaces& places) {
   graph_.calls.push_back(places);
 }
 
+ClassId MemoryChain::pass(ir::ValueId call) {
+  clobbers_.pass(call);
+  return state_;
+}
+
 ClassId MemoryChain::new_state(Primitive kind, std::initializer_list<ClassId> operands, Facts facts) {
   facts.block = graph_.block;
   return graph_.add_hidden({kind, states_made_++, operands}, facts);

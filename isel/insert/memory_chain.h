@@ -18,6 +18,8 @@ public:
   ClassId load(const Operator& op, ClassId address);
   /// Gives the results their values.
   void call(CallPlaces& places);
+  /// Notes that a Call has been inserted, and gives the state after it.
+  ClassId pass(ir::ValueId call);
 
   ClassId state() const { return state_; }
   /// For memory that nothing writes and that may be read from the function's start, such as kernel arguments.

@@ -1,5 +1,7 @@
 #include "isel/prepare/builder.h"
 
+#include "core/ir/call_site.h"
+
 #include <bit>
 
 namespace egc {
@@ -73,6 +75,21 @@ ValueId Builder::store(ir::Instruction like, ValueId address, ValueId value, uns
   like.alignment = alignment;
   like.effect = ir::Effect::Writes;
   return add(std::move(like));
+}
+
+llvm::SmallVector<ValueId, 2> Builder::call(ir::CallSite site, llvm::ArrayRef<ValueId> operands) {
+  std::vector<ir::CallSite>& sites = editor_.function.calls;
+  const ValueId id = add({.op = Operator(Call), .operands = {operands.begin(), operands.end()}, .effect = ir::Effect::Writes, .index = std::uint32_t(sites.size())});
+  llvm::SmallVector<ValueId, 2> results;
+  for (const ir::Parameter& result : sites.emplace_back(std::move(site)).results) {
+    results.push_back(add(Operator(CallResult, result.type.bits()), {id}));
+    editor_[results.back()].index = results.size() - 1;
+  }
+  return results;
+}
+
+llvm::SmallVector<ValueId, 2> Builder::call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results) {
+  return call(ir::library_site(std::move(name), types, results), operands);
 }
 
 void Builder::repeat(ValueId initial, llvm::function_ref<Step(ValueId)> body) {

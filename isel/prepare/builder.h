@@ -43,6 +43,10 @@ public:
   ValueId load(ir::Instruction like, ValueId address, unsigned size, unsigned alignment);
   ValueId store(ir::Instruction like, ValueId address, ValueId value, unsigned alignment);
 
+  /// These two give the results.
+  llvm::SmallVector<ValueId, 2> call(ir::CallSite site, llvm::ArrayRef<ValueId> operands);
+  llvm::SmallVector<ValueId, 2> call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results);
+
   struct Step {
     ValueId next, again;
   };

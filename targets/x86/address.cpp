@@ -10,6 +10,8 @@ namespace egc::x86 {
 
 namespace {
 
+using FrameObjects = llvm::DenseMap<Word, std::uint16_t>;
+
 struct Address {
   AddressMode mode;
   llvm::APInt displacement{64, 0};
@@ -18,7 +20,7 @@ struct Address {
 };
 
 /// The instructions of addresses.egr name their operands for their roles.
-Address read_address(const MachineInstruction& maker, const Library& library, const Locations& locations) {
+Address read_address(const MachineInstruction& maker, const FrameObjects& objects, const Library& library, const Locations& locations) {
   const Operator op(library.forms[maker.form].instruction, maker.parameters);
   const auto operands = library[library.operations[op.code].scope.values];
   Address address;
@@ -32,7 +34,8 @@ Address read_address(const MachineInstruction& maker, const Library& library, co
     } else if (role == "#shift") {
       address.mode.scale = 1 << input.value.getZExtValue();
     } else if (input.location == locations.implied) {
-      address.mode.base = AddressMode::Arguments;
+      address.mode.base = AddressMode::InFrame;
+ address.mode.object = objects.at(input.words[0]);
     } else {
       address.registers.push_back(input);
       if (role == "%index")
@@ -54,10 +57,14 @@ void fold_addresses(MachineFunction& code, const Library& library, const Locatio
   const auto makes_address = [&](const MachineInstruction& instruction) {
     return !instruction.results.empty() && is_address(instruction.results[0]);
   };
+  FrameObjects objects;
+  std::erase_if(code.instructions[0].results, [&](const MachineOperand& input) {
+    return input.location == locations.implied && objects.try_emplace(input.words[0], input.fixed).second;
+  });
   llvm::DenseMap<Word, Address> addresses;
   for (MachineInstruction& instruction : code.instructions) {
     if (makes_address(instruction)) {
-      addresses[instruction.results[0].words[0]] = read_address(instruction, library, locations);
+      addresses[instruction.results[0].words[0]] = read_address(instruction, objects, library, locations);
       continue;
     }
     const auto operand = std::ranges::find_if(instruction.inputs, is_address);

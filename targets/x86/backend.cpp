@@ -5,7 +5,9 @@
 #include "targets/x86/address.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/calls.h"
+#include "targets/x86/calls/passes.h"
 #include "targets/x86/convention.h"
+#include "targets/x86/frame.h"
 #include "targets/x86/cpu.h"
 #include "targets/x86/module.h"
 #include "targets/x86/printer.h"
@@ -40,7 +42,13 @@ public:
     return planner_.propose(proposal, operands);
   }
 
-  void prepare_calls(Editor&) const override {}
+  void prepare_calls(Editor& editor) const override { lower_ranges(editor); }
+
+  void prepare_frame(Editor& editor) const override {
+    address_outgoing_areas(editor);
+    merge_slots(editor);
+    form_tail_calls(editor);
+  }
 
   void form_shuffles(Editor& editor) const override { x86::form_shuffles(editor, planner_, library); }
 
@@ -64,9 +72,18 @@ public:
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
     if (function.is_kernel) throw Error("x86-64 has no kernels");
-    for (const ir::Parameter& argument : function.arguments) check_passed_as_with_sse(argument.type);
-    for (const ir::Parameter& result : function.results) check_passed_as_with_sse(result.type);
+    check_passed_as_with_sse(function);
     return x86::receive_arguments(function, used, locations_, builder);
+  }
+
+  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
+    if (instruction.op.code == StackAddress) return slot_address(function, instruction.index, locations_, builder);
+    return Target::address(function, instruction, builder);
+  }
+
+  std::vector<AbiBuilder::Value> call(const ir::Function& function, const ir::Instruction& instruction, std::span<const AbiBuilder::Value> operands, AbiBuilder& builder) const override {
+    check_passed_as_with_sse(function.calls[instruction.index]);
+    return insert_call(function, instruction, operands, locations_, builder);
   }
 
   void return_results(const ir::Function& function, std::span<const AbiBuilder::Value> results,
@@ -95,14 +112,20 @@ public:
     fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
     use_thread_segment(code, library, locations_);
-    clobber_flags_at_calls(code, library, locations_);
+ constant_arguments_.take_from(code);
+ clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
-    clobber_registers_at_calls(code, library, locations_);
+    clobber_registers_at_calls(code, locations_);
+  }
+
+  void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
+    FrameNeeds(function, code).reserve_registers(files[locations_.gpr]);
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
-    shorten(code, library, locations_);
+    constant_arguments_.put_into(code);
+ shorten(code, library, locations_);
     print_function(function, number, code, library, locations_, out);
   }
 
@@ -115,6 +138,11 @@ public:
   }
 
 private:
+  void check_passed_as_with_sse(const Signature& signature) const {
+    for (const ir::Parameter& argument : signature.arguments) check_passed_as_with_sse(argument.type);
+    for (const ir::Parameter& result : signature.results) check_passed_as_with_sse(result.type);
+  }
+
   void check_passed_as_with_sse(const ir::Type& type) const {
     for (unsigned bits = 256; bits <= cpu_.abi_vector_bits; bits *= 2)
       if (split_into_parts(type, bits) != split_into_parts(type))
@@ -128,6 +156,7 @@ private:
   RegisterFiles files_;
   mutable ShufflePlanner planner_;
   Opcode symbol_ = library.find_operation("symbol").value();
+ mutable ConstantArguments constant_arguments_; // Of the function between `schedule` and `finish`.
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

@@ -27,7 +27,7 @@ std::vector<Ending> plan_endings(const MachineFunction& code, bool copies_return
   std::vector<bool> is_empty(count, true);
   std::vector<unsigned> codes;
   for (const MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Real || instruction.role == MachineInstruction::Move)
+    if (has_text(instruction))
       is_empty[codes.size()] = false;
     if (instruction.role == MachineInstruction::Exit) codes.push_back(instruction.annotation);
   }

@@ -6,12 +6,6 @@ namespace egc::x86 {
 
 namespace {
 
-auto is_call_in(const Library& library) {
-  return [&library, call = library.tag("call")](const MachineInstruction& instruction) {
-    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & call) != 0;
-  };
-}
-
 void clobber(MachineInstruction& call, LocationId file, std::int16_t reg) {
   const auto covers = [&](const MachineOperand& result) {
     return result.location == file && result.fixed <= reg && reg < result.fixed + int(result.words.size());
@@ -20,38 +14,78 @@ void clobber(MachineInstruction& call, LocationId file, std::int16_t reg) {
     call.results.push_back({.kind = MachineOperand::Registers, .location = file, .fixed = reg, .words = {no_word}});
 }
 
+bool makes_one_constant(const MachineInstruction& instruction) {
+  return is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
+}
+
+void remove_unused_constants(MachineFunction& code) {
+  std::vector<bool> is_used(code.words.size());
+  for (const MachineInstruction& instruction : code.instructions)
+    for_each_word(instruction.inputs, [&](Word word) { is_used[word] = true; });
+  for (const MachineBlock& block : code.blocks)
+    for (const MachineEdge& edge : block.edges)
+      for (const Word word : edge.arguments)
+        if (word != no_word) is_used[word] = true;
+  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
+    return makes_one_constant(instruction) && !is_used[instruction.results[0].words[0]];
+  });
+}
+
+/// Keeps an indirect callee out of the register of an argument.
+void reserve(MachineInstruction& call, const MachineOperand& argument) {
+  clobber(call, argument.location, argument.fixed);
+  for (MachineOperand& result : call.results)
+    result.early |= result.location == argument.location && result.fixed == argument.fixed;
+}
+
 } // namespace
 
 void clobber_flags_at_calls(MachineFunction& code, const Library& library, const Locations& locations) {
-  for (MachineInstruction& call : llvm::make_filter_range(code.instructions, is_call_in(library)))
-    call.results.push_back(
-        {.kind = MachineOperand::Registers, .location = locations.eflags, .words = {code.add_word(locations.eflags)}});
+  const std::uint64_t tag = library.tag("call");
+  for (MachineInstruction& call : code.instructions) {
+    call.clobbers |= call.role == MachineInstruction::Real && (library.forms[call.form].tags & tag) != 0;
+    if (call.clobbers || call.role == MachineInstruction::Call)
+      call.results.push_back(
+          {.kind = MachineOperand::Registers, .location = locations.eflags, .words = {code.add_word(locations.eflags)}});
+  }
 }
 
-void clobber_registers_at_calls(MachineFunction& code, const Library& library, const Locations& locations) {
-  for (MachineInstruction& call : llvm::make_filter_range(code.instructions, is_call_in(library)))
-    for (std::int16_t reg = 0; reg < int(register_count); ++reg) {
+void clobber_registers_at_calls(MachineFunction& code, const Locations& locations) {
+  for (MachineInstruction& call : code.instructions)
+    for (std::int16_t reg = 0; call.clobbers && reg < int(register_count); ++reg) {
       clobber(call, locations.xmm, reg);
       if (reg != Rsp && !llvm::is_contained(callee_saved, reg)) clobber(call, locations.gpr, reg);
     }
 }
 
-Calls::Calls(const MachineFunction& code, const Library& library, bool may_jump) {
-  const auto is_call = is_call_in(library);
-  const MachineInstruction* last = nullptr; // In its block, with text.
-  unsigned count = 0;
-  BlockId block = 0;
-  for (const MachineInstruction& instruction : code.instructions) {
-    count += is_call(instruction);
-    if (instruction.role == MachineInstruction::Real || instruction.role == MachineInstruction::Move)
-      last = &instruction;
-    if (instruction.role != MachineInstruction::Exit) continue;
-    if (code.blocks[block++].exit == BlockExit::Return && may_jump && last != nullptr && is_call(*last) &&
-        last->inputs[0].symbol == no_symbol)
-      tail = last;
-    last = nullptr;
+void ConstantArguments::take_from(MachineFunction& code) {
+  by_site_.clear();
+  std::vector<const MachineInstruction*> constants;
+  const auto is_call = [](const MachineInstruction& call) { return call.role == MachineInstruction::Call && call.clobbers; };
+  if (llvm::none_of(code.instructions, is_call)) return;
+  constants.resize(code.words.size());
+  for (MachineInstruction& instruction : code.instructions) {
+    if (makes_one_constant(instruction)) constants[instruction.results[0].words[0]] = &instruction;
+    if (!is_call(instruction) || instruction.inputs.empty()) continue;
+    const bool has_free_callee = instruction.inputs.back().fixed < 0;
+    std::erase_if(instruction.inputs, [&](const MachineOperand& input) {
+      if (input.fixed < 0 || input.words[0] == no_word || constants[input.words[0]] == nullptr) return false;
+      by_site_[instruction.site].emplace_back(*constants[input.words[0]]).results[0].reg = input.fixed;
+      if (has_free_callee) reserve(instruction, input);
+      return true;
+    });
   }
-  any_returns = count > (tail != nullptr ? 1U : 0U);
+  remove_unused_constants(code);
+}
+
+void ConstantArguments::put_into(MachineFunction& code) {
+  if (by_site_.empty()) return;
+  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+    if (instruction.role == MachineInstruction::Call)
+      if (const auto constants = by_site_.find(instruction.site); constants != by_site_.end())
+        llvm::append_range(code.instructions, constants->second);
+    code.instructions.push_back(std::move(instruction));
+  }
 }
 
 } // namespace egc::x86

@@ -1,24 +1,29 @@
 #pragma once
 
-// Calls are the instructions with the tag `call`. Their arguments and results are operands in fixed registers.
+// In machine code, a call has the role Call or, if a rule chose it, the tag `call`. Its arguments and results are
+// operands in fixed registers.
 
 #include "targets/x86/registers.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace egc::x86 {
 
-/// Before scheduling: gives each call a result in the flags.
+/// Before scheduling: gives each call a result in the flags, and marks those with the tag as clobbering.
 void clobber_flags_at_calls(MachineFunction& code, const Library& library, const Locations& locations);
 
 /// Before allocation: gives each call a result with no word in every other register that its callee may change.
-void clobber_registers_at_calls(MachineFunction& code, const Library& library, const Locations& locations);
+void clobber_registers_at_calls(MachineFunction& code, const Locations& locations);
 
-/// The calls of an allocated function.
-struct Calls {
-  Calls(const MachineFunction& code, const Library& library, bool may_jump);
+/// The arguments that are made from nothing, such as numbers and addresses. Scheduling and allocation do not see them:
+/// each is made in its register after the moves that set up its call, so it needs no other register and no copy.
+class ConstantArguments {
+public:
+  void take_from(MachineFunction& code);
+  void put_into(MachineFunction& code);
 
-  /// The one that only the function's return follows, if it may be a jump.
-  const MachineInstruction* tail = nullptr;
-  bool any_returns = false;
+private:
+  llvm::DenseMap<std::uint32_t, std::vector<MachineInstruction>> by_site_;
 };
 
 } // namespace egc::x86

@@ -37,7 +37,9 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
   else if (style == "condition")
     out_ += conditions[operand.value.getZExtValue()];
   else if (style == "offset")
-    out_ += std::to_string(frame_.slot(operand.location, operand.reg));
+    out_ += std::to_string(frame_.slot(operand.location, operand.reg).offset);
+  else if (style == "base")
+    out_ += gpr_name(frame_.slot(operand.location, operand.reg).base, 64);
   else if (style == "unsigned")
     out_ += '$' + std::to_string(operand.value.getZExtValue());
   else if (locations_.is_memory_operand(operand.location))
@@ -65,14 +67,15 @@ void Operands::print_address(const MachineInstruction& instruction, const Machin
   auto next = instruction.inputs.begin() + library_.forms[instruction.form].inputs.count;
   std::int64_t displacement = operand.value.getSExtValue();
   std::string_view base;
-  if (mode.base == AddressMode::Arguments) {
-    displacement += frame_.arguments();
-    base = "%rsp";
+  const auto start_at = [&](FramePlace place) {
+    displacement += place.offset;
+    base = gpr_name(place.base, 64);
+  };
+  if (mode.base == AddressMode::InFrame) {
+    start_at(frame_.object(mode.object));
   } else if (mode.base == AddressMode::Register) {
     const MachineOperand& holder = *next++;
-    const bool is_slot = holder.location == locations_.stack;
-    if (is_slot) displacement += frame_.slot(holder.location, holder.reg);
-    base = gpr_name(is_slot ? int(Rsp) : holder.reg, 64);
+    start_at(holder.location == locations_.stack ? frame_.slot(holder.location, holder.reg) : FramePlace{Gpr(holder.reg), 0});
   }
   if (mode.is_in_thread) out_ += "%fs:";
   if (operand.symbol != no_symbol) {
@@ -92,7 +95,7 @@ void Operands::print_address(const MachineInstruction& instruction, const Machin
 std::string Operands::place(LocationId location, unsigned reg, unsigned bits) const {
   if (location == locations_.gpr) return std::string(gpr_name(reg, bits));
   if (location == locations_.xmm) return "%xmm" + std::to_string(reg);
-  return std::to_string(frame_.slot(location, reg)) + "(%rsp)";
+  return frame_.slot(location, reg).text();
 }
 
 void Operands::print_constant_pool() {

@@ -23,7 +23,8 @@ public:
   void print(const MachineFunction& code) {
     const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
     BlockId block = 0;
-    std::string leave = "\tretq\n";
+    std::string jump; // Of a tail call.
+ bool follows_call = false;
     for (const MachineInstruction& instruction : code.instructions) {
       const Ending& ending = endings[block];
       if (instruction.role == MachineInstruction::Entry && ending.has_label)
@@ -31,21 +32,23 @@ public:
       if (code.blocks[block].loop_depth > 0) break_false_dependence(instruction);
       const std::size_t start = out_.size();
       print(instruction);
-      if (&instruction == frame_.tail_call()) {
-        leave = "\tjmp" + out_.substr(out_.find('\t', start + 1));
+      if (instruction.clobbers && frame_.is_tail_call(instruction)) {
+        jump = "\tjmp" + out_.substr(out_.find('\t', start + 1));
         out_.resize(start);
       }
-      if (instruction.role != MachineInstruction::Exit) continue;
+      if (has_text(instruction) || instruction.role == MachineInstruction::Entry) follows_call = instruction.clobbers;
+ if (instruction.role != MachineInstruction::Exit) continue;
       if (ending.branch) print_jump_if(ending.branch->first, label(ending.branch->second));
       if (ending.jump) out_ += fmt::format("\tjmp\t{}\n", label(*ending.jump));
-      if (code.blocks[block++].exit == BlockExit::Unreachable) out_ += "\tud2\n";
-      if (ending.returns) frame_.print_epilogue(leave, block != endings.size(), out_);
+      if (code.blocks[block++].exit == BlockExit::Unreachable && !follows_call) out_ += "\tud2\n";
+      if (ending.returns) frame_.print_epilogue(std::exchange(jump, {}), block != endings.size(), out_);
     }
   }
 
   void print(const MachineInstruction& instruction) {
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
-    if (instruction.role != MachineInstruction::Real) return;
+    if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, out_);
+ if (instruction.role != MachineInstruction::Real) return;
     if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
     print_text(instruction);
   }
@@ -110,13 +113,13 @@ private:
   }
 
   void print_move(const MachineOperand& from, const MachineOperand& to) {
-    if (from.location == locations_.eflags || to.location == locations_.eflags) return print_flags_move(from, to);
+    if (from.location == locations_.eflags || to.location == locations_.eflags) return frame_.print_flags_move(from, to, out_);
     const bool is_vector = from.location == locations_.xmm || from.location == locations_.stack;
     const bool between_slots = from.location == to.location && from.location == locations_.stack;
     const auto move = [&](const std::string& source, const std::string& destination) {
       out_ += fmt::format("\t{}\t{}, {}\n", is_vector ? "movaps" : "movq", source, destination);
     };
-    const std::string scratch = between_slots ? std::to_string(frame_.scratch()) + "(%rsp)" : "";
+    const std::string scratch = between_slots ? frame_.scratch().text() : "";
     if (between_slots) move("%xmm0", scratch);
     for (unsigned i = 0; i < from.words.size(); ++i) {
       if (between_slots) move(operands_.place(from.location, from.reg + i), "%xmm0");
@@ -124,18 +127,6 @@ private:
            operands_.place(to.location, to.reg + i));
     }
     if (between_slots) move(scratch, "%xmm0");
-  }
-
-  /// The flags can only be pushed and popped, which must happen below the red zone.
-  void print_flags_move(const MachineOperand& from, const MachineOperand& to) {
-    const bool saves = from.location == locations_.eflags;
-    const int slot = frame_.slot(locations_.spill, saves ? to.reg : from.reg) + red_zone_bytes;
-    out_ += fmt::format("\tleaq\t-{0}(%rsp), %rsp\n\t.cfi_adjust_cfa_offset {0}\n", red_zone_bytes);
-    out_ += saves ? "\tpushfq\n" : fmt::format("\tpushq\t{}(%rsp)\n", slot);
-    out_ += "\t.cfi_adjust_cfa_offset 8\n";
-    out_ += saves ? fmt::format("\tpopq\t{}(%rsp)\n", slot) : "\tpopfq\n";
-    out_ += "\t.cfi_adjust_cfa_offset -8\n";
-    out_ += fmt::format("\tleaq\t{0}(%rsp), %rsp\n\t.cfi_adjust_cfa_offset -{0}\n", red_zone_bytes);
   }
 
   unsigned number_;
@@ -153,12 +144,13 @@ private:
 
 void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, const Library& library,
                     const Locations& locations, std::string& out) {
-  const Frame frame(function, code, library, locations);
+  const Frame frame(function, code, locations);
   Operands operands(function, number, frame, library, locations, out);
   Printer printer(number, frame, operands, library, locations, out);
   begin_function(function, out);
   frame.print_prologue(out);
   printer.print(code);
+ frame.print_end(out);
   end_symbol(function, number, out);
   out += "\t.cfi_endproc\n";
   operands.print_constant_pool();

@@ -30,6 +30,9 @@ RegisterFiles register_files(const Locations& locations) {
   files[locations.xmm] = in_order(RegisterFile::Ordinary, register_count);
   files[locations.xmm].spill_file = locations.stack;
   files[locations.gpr].has_homes = files[locations.xmm].has_homes = true;
+  files[locations.xmm].clobbered = 0xffff;
+  files[locations.gpr].clobbered = 0xffff & ~(1U << Rsp);
+  for (const Gpr reg : callee_saved) files[locations.gpr].clobbered &= ~(1U << reg);
   files[locations.eflags] = in_order(RegisterFile::Flags, 1);
   files[locations.eflags].spill_file = locations.spill;
   files[locations.stack] = in_order(RegisterFile::Ordinary, slot_count);

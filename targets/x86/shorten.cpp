@@ -85,7 +85,7 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
   std::vector<MachineInstruction> kept;
   kept.reserve(code.instructions.size());
   for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Entry) is_clear.fill(false);
+    if (instruction.role == MachineInstruction::Entry || instruction.clobbers) is_clear.fill(false);
     if (has_tag(instruction, library, clears_high)) {
       const bool is_in_place = instruction.inputs[0].reg == instruction.results[0].reg;
       if (std::exchange(is_clear[instruction.results[0].reg], true) && is_in_place) continue;

@@ -176,10 +176,10 @@ private:
   }
 
   Value call_result(const ir::Instruction& instruction, const Operand& joined) const {
-    const ir::Symbol& callee = ir::plain_callee(function_, function_.body[instruction.operands[0]]);
+    const ir::CallSite& site = function_.calls[function_.body[instruction.operands[0]].index];
     unsigned offset = 0;
     for (unsigned i = 0; i < instruction.index; ++i)
-      offset += function_.definitions->function(callee).results[i].type.bits();
+      offset += site.results[i].type.bits();
     return {{WordDomain::slice(joined.bits, offset, instruction.bits),
              WordDomain::slice(joined.open, offset, instruction.bits)}};
   }

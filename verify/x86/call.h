@@ -14,7 +14,7 @@ public:
 
   Call(const Library& library, const Listing& listing, const Symbols& symbols, D& domain, const ir::Function& function,
        std::span<const Value> arguments)
-      : function_(function), argument_parts_(place_arguments(function)), result_parts_(place_results(function)),
+      : function_(function), argument_parts_(place_arguments(function).parts), result_parts_(place_results(function)),
         domain_(domain), words_{domain},
         stack_(words_, stack_argument_bytes(), function.attribute("noredzone") ? 0 : red_zone_bytes),
         processor_(library, listing, symbols, words_, stack_) {
@@ -54,13 +54,10 @@ private:
   }
 
   Value allocate_results() {
-    unsigned size = 0, alignment = 1;
-    for (const ir::Parameter& field : function_.results) {
-      field_offsets_.push_back(llvm::alignTo(size, field.alignment));
-      size = field_offsets_.back() + field.allocated_bytes;
-      alignment = std::max(alignment, field.alignment);
-    }
-    return words_.allocate("the results", llvm::alignTo(size, alignment), alignment);
+    field_offsets_ = result_offsets(function_);
+    unsigned alignment = 1;
+    for (const ir::Parameter& field : function_.results) alignment = std::max(alignment, field.alignment);
+    return words_.allocate("the results", llvm::alignTo(field_offsets_.back(), alignment), alignment);
   }
 
   Value extend(const ir::Parameter& parameter, const Value& value, unsigned from, unsigned to) {

@@ -33,7 +33,7 @@ public:
   Former(Editor& editor, const ByteTracer& tracer, ShufflePlanner& planner, const Library& library)
       : editor_(editor), function_(editor.function), library_(library), builder_(editor), tracer_(tracer),
         demands_(function_, library), gatherer_(editor, builder_, tracer_, planner, library),
-        arguments_(place_arguments(function_)), results_(place_results(function_)) {}
+        arguments_(place_arguments(function_).parts), results_(place_results(function_)) {}
 
   void run() {
     for (const ir::Block& block : llvm::reverse(function_.blocks))

@@ -1,0 +1,136 @@
+// Calls, and the instructions and intrinsics that only a calling convention can give a meaning.
+
+#include "core/ir/call_site.h"
+#include "core/ir/translator.h"
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace egc::ir {
+
+using llvm::dyn_cast;
+
+namespace {
+
+/// The text of inline assembly, which may change only memory and the flags.
+std::string text_of_assembly(const llvm::InlineAsm& assembly) {
+  static constexpr std::string_view harmless[] = {"{memory}", "{cc}", "{flags}", "{dirflag}", "{fpsr}"};
+  for (const llvm::InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
+    if (constraint.Type != llvm::InlineAsm::isClobber) throw Error("inline assembly with operands is not supported");
+    if (!llvm::is_contained(harmless, constraint.Codes[0]))
+      throw Error("inline assembly that overwrites {} is not supported", constraint.Codes[0]);
+  }
+  if (assembly.getDialect() != llvm::InlineAsm::AD_ATT) throw Error("inline assembly in Intel's syntax is not supported");
+  std::string text;
+  for (llvm::StringRef rest = assembly.getAsmString(); !rest.empty(); rest = rest.drop_front()) {
+    if (rest.consume_front("$") && !rest.starts_with("$"))
+      throw Error("inline assembly with operands or dialects is not supported");
+    text += rest.front();
+  }
+  return text;
+}
+
+void check_call(const llvm::CallInst& source, const llvm::Function* callee) {
+  if (!is_like_c(source.getCallingConv(), callee))
+    throw Error("calling convention {} is not supported; egc has ccc and fastcc", source.getCallingConv());
+  if (source.hasOperandBundles())
+    throw Error("the operand bundle '{}' is not supported", source.getOperandBundleAt(0).getTagName().str());
+  if (callee == nullptr && source.doesNoCfCheck()) throw Error("the attribute 'nocf_check' is not supported");
+  check_passing(source.getAttributes().getRetAttrs(), Passing::OnStack);
+  for (unsigned i = 0; i < source.arg_size(); ++i) check_passing(source.getParamAttributes(i), Passing::OnStack);
+}
+
+} // namespace
+
+Translator::Fields Translator::emit_call(CallSite site, llvm::ArrayRef<ValueId> operands) {
+  const ValueId call = emit(Operator(Call), operands);
+  function_.body[call].effect = Effect::Writes;
+  function_.body[call].index = function_.calls.size();
+  Fields results;
+  for (const Parameter& result : site.results) {
+    const std::uint32_t index = results.size();
+    results.push_back(emit(Operator(CallResult, result.type.bits()), {call}));
+    function_.body.back().index = index;
+  }
+  function_.calls.push_back(std::move(site));
+  return results;
+}
+
+Translator::Fields Translator::call_library(std::string name, llvm::ArrayRef<ValueId> operands,
+                                            llvm::ArrayRef<Type> types, llvm::ArrayRef<Type> results) {
+  return emit_call(library_site(std::move(name), types, results), operands);
+}
+
+Translator::Fields Translator::call_builtin(std::string name, llvm::ArrayRef<ValueId> operands, llvm::Type* result) {
+  CallSite site{.kind = CallSite::Builtin, .name = std::move(name)};
+  add_parameters(result, {}, layout_, site.results);
+  return emit_call(std::move(site), operands);
+}
+
+std::optional<Translator::Fields> Translator::frame_intrinsic(const llvm::CallInst& source) {
+  switch (source.getIntrinsicID()) {
+  case llvm::Intrinsic::vaend: return Fields();
+  case llvm::Intrinsic::vastart:
+  case llvm::Intrinsic::vacopy:
+  case llvm::Intrinsic::stacksave:
+  case llvm::Intrinsic::stackrestore:
+  case llvm::Intrinsic::frameaddress:
+  case llvm::Intrinsic::returnaddress:
+  case llvm::Intrinsic::addressofreturnaddress: break;
+  default: return std::nullopt;
+  }
+  Fields operands;
+  for (const llvm::Value* operand : source.args()) operands.push_back(value(operand));
+  return call_builtin(llvm::Intrinsic::getBaseName(source.getIntrinsicID()).str(), operands, source.getType());
+}
+
+Translator::Fields Translator::call_function(const llvm::CallInst& source) {
+  const llvm::Value* called = source.getCalledOperand();
+  if (const auto* assembly = dyn_cast<llvm::InlineAsm>(called))
+    return emit_call({.kind = CallSite::Assembly, .name = text_of_assembly(*assembly)}, {});
+  const auto* callee = dyn_cast<llvm::Function>(called->stripPointerCastsAndAliases());
+  if (has_call_stack(*source.getFunction())) check_call(source, callee);
+  CallSite site{.kind = callee != nullptr ? CallSite::Direct : CallSite::Indirect,
+                .is_variadic = source.getFunctionType()->isVarArg(),
+                .returns_twice = source.canReturnTwice(),
+                .has_other_type = callee != nullptr && callee->getFunctionType() != source.getFunctionType(),
+                .may_be_tail = source.isTailCall(),
+                .must_be_tail = source.isMustTailCall()};
+
+  // An attribute counts whether the call or the declaration has it.
+  const llvm::AttributeList own = source.getAttributes();
+  const llvm::AttributeList declared = source.getCalledFunction() ? callee->getAttributes() : llvm::AttributeList();
+  const auto both = [&](llvm::AttributeSet first, llvm::AttributeSet second) {
+    return first.hasAttributes() ? second.addAttributes(source.getContext(), first) : second;
+  };
+  add_parameters(source.getType(), both(own.getRetAttrs(), declared.getRetAttrs()), layout_, site.results);
+  Fields operands;
+  for (unsigned i = 0; i < source.arg_size(); ++i) {
+    const llvm::Value* argument = source.getArgOperand(i);
+    add_parameters(argument->getType(), both(own.getParamAttrs(i), declared.getParamAttrs(i)), layout_, site.arguments);
+    operands.append(fields(argument));
+    if (source.isByValArgument(i))
+      operands.back() = copy_to_stack(operands.back(), type_of(argument), source.getParamByValType(i),
+                                      source.getParamAlign(i).valueOrOne());
+  }
+  if (callee != nullptr)
+    site.symbol = symbol_index(*llvm::cast<llvm::GlobalValue>(called->stripPointerCasts()));
+  else
+    operands.push_back(value(called));
+  return emit_call(std::move(site), operands);
+}
+
+/// The address of a new stack slot that holds a copy of an object.
+ValueId Translator::copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment) {
+  const std::uint64_t bytes = layout_.getTypeAllocSize(object);
+  const ValueId copy = stack_slot(
+      {bytes, std::max(alignment, layout_.getABITypeAlign(object)).value(), pointer.address_space}, pointer.width);
+  const unsigned known = std::min<std::uint64_t>(alignment.value(), max_alignment);
+  const ValueId id = emit(Operator(CopyMemory, 0, known, pointer.address_space, pointer.address_space),
+                          {copy, original, constant({pointer.width, bytes})});
+  function_.body[id].effect = Effect::Writes;
+  function_.body[id].alignment = known;
+  return copy;
+}
+
+} // namespace egc::ir
