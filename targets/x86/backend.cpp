@@ -116,7 +116,7 @@ public:
  clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
-    clobber_registers_at_calls(code, locations_);
+    
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {

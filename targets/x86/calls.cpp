@@ -6,14 +6,6 @@ namespace egc::x86 {
 
 namespace {
 
-void clobber(MachineInstruction& call, LocationId file, std::int16_t reg) {
-  const auto covers = [&](const MachineOperand& result) {
-    return result.location == file && result.fixed <= reg && reg < result.fixed + int(result.words.size());
-  };
-  if (llvm::none_of(call.results, covers))
-    call.results.push_back({.kind = MachineOperand::Registers, .location = file, .fixed = reg, .words = {no_word}});
-}
-
 bool makes_one_constant(const MachineInstruction& instruction) {
   return is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
 }
@@ -33,9 +25,10 @@ void remove_unused_constants(MachineFunction& code) {
 
 /// Keeps an indirect callee out of the register of an argument.
 void reserve(MachineInstruction& call, const MachineOperand& argument) {
-  clobber(call, argument.location, argument.fixed);
-  for (MachineOperand& result : call.results)
-    result.early |= result.location == argument.location && result.fixed == argument.fixed;
+  const auto is_there = [&](const MachineOperand& result) { return result.location == argument.location && result.fixed == argument.fixed; };
+  if (llvm::none_of(call.results, is_there))
+    call.results.push_back({.kind = MachineOperand::Registers, .location = argument.location, .fixed = argument.fixed, .words = {no_word}});
+  llvm::find_if(call.results, is_there)->early = true;
 }
 
 } // namespace
@@ -48,14 +41,6 @@ void clobber_flags_at_calls(MachineFunction& code, const Library& library, const
       call.results.push_back(
           {.kind = MachineOperand::Registers, .location = locations.eflags, .words = {code.add_word(locations.eflags)}});
   }
-}
-
-void clobber_registers_at_calls(MachineFunction& code, const Locations& locations) {
-  for (MachineInstruction& call : code.instructions)
-    for (std::int16_t reg = 0; call.clobbers && reg < int(register_count); ++reg) {
-      clobber(call, locations.xmm, reg);
-      if (reg != Rsp && !llvm::is_contained(callee_saved, reg)) clobber(call, locations.gpr, reg);
-    }
 }
 
 void ConstantArguments::take_from(MachineFunction& code) {

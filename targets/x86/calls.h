@@ -12,9 +12,6 @@ namespace egc::x86 {
 /// Before scheduling: gives each call a result in the flags, and marks those with the tag as clobbering.
 void clobber_flags_at_calls(MachineFunction& code, const Library& library, const Locations& locations);
 
-/// Before allocation: gives each call a result with no word in every other register that its callee may change.
-void clobber_registers_at_calls(MachineFunction& code, const Locations& locations);
-
 /// The arguments that are made from nothing, such as numbers and addresses. Scheduling and allocation do not see them:
 /// each is made in its register after the moves that set up its call, so it needs no other register and no copy.
 class ConstantArguments {
