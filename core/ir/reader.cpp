@@ -165,6 +165,7 @@ Function Module::signature(unsigned function) const {
   try {
     Function result = translate_signature(*parsed_->definitions[function]);
     parsed_->globals->describe_definition(*parsed_->definitions[function], result);
+    result.number = function;
     return result;
   } catch (const Error& error) {
     throw Error("{}: {}", place(function), error.what());

@@ -7,8 +7,8 @@
 #include "targets/x86/calls.h"
 #include "targets/x86/calls/passes.h"
 #include "targets/x86/convention.h"
-#include "targets/x86/frame.h"
 #include "targets/x86/cpu.h"
+#include "targets/x86/frame.h"
 #include "targets/x86/module.h"
 #include "targets/x86/printer.h"
 #include "targets/x86/shorten.h"
@@ -76,12 +76,8 @@ public:
     return x86::receive_arguments(function, used, locations_, builder);
   }
 
-  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
-    if (instruction.op.code == StackAddress) return slot_address(function, instruction.index, locations_, builder);
-    return Target::address(function, instruction, builder);
-  }
-
-  std::vector<AbiBuilder::Value> call(const ir::Function& function, const ir::Instruction& instruction, std::span<const AbiBuilder::Value> operands, AbiBuilder& builder) const override {
+  std::vector<AbiBuilder::Value> call(const ir::Function& function, const ir::Instruction& instruction,
+                                      std::span<const AbiBuilder::Value> operands, AbiBuilder& builder) const override {
     check_passed_as_with_sse(function.calls[instruction.index]);
     return insert_call(function, instruction, operands, locations_, builder);
   }
@@ -95,7 +91,7 @@ public:
                             AbiBuilder& builder) const override {
     if (instruction.op.code == SymbolAddress)
       return symbol_address(function, instruction, symbol_, locations_, builder);
-    return Target::address(function, instruction, builder);
+    return slot_address(function, instruction.index, locations_, builder);
   }
 
   LocationId condition_location(BlockExit) const override { return locations_.implied; }
@@ -112,11 +108,10 @@ public:
     fold_tests(code, locations_);
     fold_addresses(code, library, locations_);
     use_thread_segment(code, library, locations_);
- constant_arguments_.take_from(code);
- clobber_flags_at_calls(code, library, locations_);
+    constant_arguments_.take_from(code);
+    clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
-    
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
@@ -125,7 +120,7 @@ public:
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     constant_arguments_.put_into(code);
- shorten(code, library, locations_);
+    shorten(code, library, locations_);
     print_function(function, number, code, library, locations_, out);
   }
 
@@ -156,7 +151,7 @@ private:
   RegisterFiles files_;
   mutable ShufflePlanner planner_;
   Opcode symbol_ = library.find_operation("symbol").value();
- mutable ConstantArguments constant_arguments_; // Of the function between `schedule` and `finish`.
+  mutable ConstantArguments constant_arguments_; // Of the function between `schedule` and `finish`.
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

@@ -7,7 +7,8 @@ namespace egc::x86 {
 namespace {
 
 bool makes_one_constant(const MachineInstruction& instruction) {
-  return is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
+  return is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1 &&
+         instruction.results[0].fixed < 0;
 }
 
 void remove_unused_constants(MachineFunction& code) {
@@ -25,9 +26,14 @@ void remove_unused_constants(MachineFunction& code) {
 
 /// Keeps an indirect callee out of the register of an argument.
 void reserve(MachineInstruction& call, const MachineOperand& argument) {
-  const auto is_there = [&](const MachineOperand& result) { return result.location == argument.location && result.fixed == argument.fixed; };
+  const auto is_there = [&](const MachineOperand& result) {
+    return result.location == argument.location && result.fixed == argument.fixed;
+  };
   if (llvm::none_of(call.results, is_there))
-    call.results.push_back({.kind = MachineOperand::Registers, .location = argument.location, .fixed = argument.fixed, .words = {no_word}});
+    call.results.push_back({.kind = MachineOperand::Registers,
+                            .location = argument.location,
+                            .fixed = argument.fixed,
+                            .words = {no_word}});
   llvm::find_if(call.results, is_there)->early = true;
 }
 
@@ -38,15 +44,18 @@ void clobber_flags_at_calls(MachineFunction& code, const Library& library, const
   for (MachineInstruction& call : code.instructions) {
     call.clobbers |= call.role == MachineInstruction::Real && (library.forms[call.form].tags & tag) != 0;
     if (call.clobbers || call.role == MachineInstruction::Call)
-      call.results.push_back(
-          {.kind = MachineOperand::Registers, .location = locations.eflags, .words = {code.add_word(locations.eflags)}});
+      call.results.push_back({.kind = MachineOperand::Registers,
+                              .location = locations.eflags,
+                              .words = {code.add_word(locations.eflags)}});
   }
 }
 
 void ConstantArguments::take_from(MachineFunction& code) {
   by_site_.clear();
   std::vector<const MachineInstruction*> constants;
-  const auto is_call = [](const MachineInstruction& call) { return call.role == MachineInstruction::Call && call.clobbers; };
+  const auto is_call = [](const MachineInstruction& call) {
+    return call.role == MachineInstruction::Call && call.clobbers;
+  };
   if (llvm::none_of(code.instructions, is_call)) return;
   constants.resize(code.words.size());
   for (MachineInstruction& instruction : code.instructions) {

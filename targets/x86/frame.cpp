@@ -22,20 +22,24 @@ bool has_value(const ir::Function& function, std::string_view attribute, std::st
 bool needs_protector(const ir::Function& function, bool is_dynamic) {
   if (function.attribute("sspreq")) return true;
   if (function.attribute("sspstrong")) return is_dynamic || !function.stack_slots.empty();
-  return function.attribute("ssp") && (is_dynamic || llvm::any_of(function.stack_slots, std::mem_fn(&ir::StackSlot::has_buffer)));
+  return function.attribute("ssp") &&
+         (is_dynamic || llvm::any_of(function.stack_slots, std::mem_fn(&ir::StackSlot::has_buffer)));
 }
 
 } // namespace
 
 bool uses_builtin(const ir::Function& function, std::string_view name) {
-  return llvm::any_of(function.calls, [&](const ir::CallSite& site) { return site.kind == ir::CallSite::Builtin && site.name == name; });
+  return llvm::any_of(function.calls, [&](const ir::CallSite& site) {
+    return site.kind == ir::CallSite::Builtin && site.name == name;
+  });
 }
 
 bool forbids_tail_calls(const ir::Function& function) {
   return has_value(function, "disable-tail-calls", "true");
 }
 
-FrameNeeds::FrameNeeds(const ir::Function& function, const MachineFunction& code) : is_dynamic(uses_builtin(function, "alloca")) {
+FrameNeeds::FrameNeeds(const ir::Function& function, const MachineFunction& code)
+    : is_dynamic(uses_builtin(function, "alloca")) {
   for (const ir::StackSlot& slot : function.stack_slots) alignment = std::max(alignment, slot.alignment);
   for (const ir::CallSite& site : function.calls)
     if (const OutgoingArea area(site); area.bytes != 0) {
@@ -66,7 +70,8 @@ Frame::Frame(const ir::Function& function, const MachineFunction& code, const Lo
   const bool is_protected = needs_protector(function, needs_.is_dynamic);
   const bool is_leaf = !find_returning_calls(code) && !is_protected && !needs_.is_dynamic && needs_.outgoing_bytes == 0;
   const std::uint64_t bytes = lay_out(is_protected);
-  if (bytes > max_frame_bytes || needs_.alignment > max_frame_bytes) throw Error("the frame is larger than the limit of {} bytes", max_frame_bytes);
+  if (bytes > max_frame_bytes || needs_.alignment > max_frame_bytes)
+    throw Error("the frame is larger than the limit of {} bytes", max_frame_bytes);
 
   if (needs_.realigns()) {
     adjustment_ = llvm::alignTo(bytes, needs_.alignment);
@@ -75,7 +80,8 @@ Frame::Frame(const ir::Function& function, const MachineFunction& code, const Lo
   }
   const bool is_loose = is_leaf && needs_.alignment == 8 && vector_slots_ == 0 && !objects_[SavedArguments];
   const std::uint64_t depth = llvm::alignTo(pushed_bytes() + bytes, is_loose ? 8 : 16), size = depth - pushed_bytes();
-  const std::uint64_t red_zone = is_leaf && !function.attribute("noredzone") ? std::min<std::uint64_t>(size, red_zone_bytes) : 0;
+  const std::uint64_t red_zone =
+      is_leaf && !function.attribute("noredzone") ? std::min<std::uint64_t>(size, red_zone_bytes) : 0;
   adjustment_ = size - red_zone;
   bottom_ = needs_.is_dynamic ? FramePlace{Rbp, 16 - std::int64_t(depth)} : FramePlace{Rsp, -std::int64_t(red_zone)};
 }
@@ -114,11 +120,12 @@ bool Frame::find_returning_calls(const MachineFunction& code) {
   std::size_t count = 0;
   BlockId block = 0;
   for (const MachineInstruction& instruction : code.instructions) {
-    count += instruction.clobbers && (instruction.role != MachineInstruction::Call || !function_.calls[instruction.site].is_tail);
+    count += instruction.clobbers &&
+             (instruction.role != MachineInstruction::Call || !function_.calls[instruction.site].is_tail);
     if (has_text(instruction)) last = &instruction;
     if (instruction.role != MachineInstruction::Exit) continue;
     if (code.blocks[block++].exit == BlockExit::Return && may_jump && last != nullptr && last->clobbers &&
-        last->role == MachineInstruction::Real)
+        last->role == MachineInstruction::Real && last->inputs[0].symbol == no_symbol)
       tail_calls_.push_back(last);
     last = nullptr;
   }
@@ -139,7 +146,8 @@ std::uint64_t Frame::lay_out(bool is_protected) {
   objects_.resize(FirstSlot + slots.size());
   for (const auto [site, call] : llvm::enumerate(function_.calls))
     if (call.returns_twice) snapshots_.emplace_back(site, add(spill_bytes_, 8));
-  if (uses_builtin(function_, "llvm.va_start")) objects_[SavedArguments] = add(saved_xmm_offset(xmm_argument_count), 16);
+  if (uses_builtin(function_, "llvm.va_start"))
+    objects_[SavedArguments] = add(saved_xmm_offset(xmm_argument_count), 16);
 
   std::vector<std::uint32_t> order(slots.size());
   std::iota(order.begin(), order.end(), 0);
