@@ -174,6 +174,7 @@ $shared = comdat any
 @kept = internal global i32 8
 @pair = global [2 x i32] [i32 9, i32 10]
 @second = alias i32, getelementptr (i8, ptr @pair, i64 4)
+@same = internal alias i32, ptr @rax
 @empty = global {} zeroinitializer
 @llvm.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata"
 @bytes = global <{ i24, <3 x i5>, [3 x i16], <2 x half>, i128, x86_fp80, i64, i32, i32 }> <{
@@ -197,7 +198,10 @@ define linkonce_odr i32 @add_up() comdat($shared) {
   %h = load i32, ptr @from_assembly
   store i32 20, ptr getelementptr (i8, ptr @pair, i64 4)
   %i = load i32, ptr @second
-  %ab = add i32 %a, %b
+  store i32 30, ptr @same
+  %again = load i32, ptr @rax
+  %both = add i32 %a, %again
+  %ab = add i32 %both, %b
   %cd = mul i32 %c, %d
   %ef = mul i32 %e, %f
   %gh = mul i32 %g, %h
@@ -230,7 +234,8 @@ TEST_CASE("symbols are folded into address modes as the relocation model allows"
   check_has(compiled(accesses), {"far@GOTPCREL(%rip)", "addl\t%eax, near+8(%rip)", "leaq\tnear+4(%rip), %rax"});
   check_has(compiled(accesses, "static"), {"near+12(,%rdi,4)", ".L.table(%rdi)", "movl\t$near+4, %eax"});
   CHECK(compiled(accesses).find("near+2000000000") == std::string::npos);
-  const std::string counted = "_Thread_local int n; extern _Thread_local int m; void count(void) { n += m; }";
+  check_has(compiled(ir_of("int *p, a[9]; int is_end(int *q) { p = a; return q == a + 9; }", {"-fno-pic"})), {"movq\t$a, p(%rip)", "cmpq\t$a+36, %rdi"});
+ const std::string counted = "_Thread_local int n; extern _Thread_local int m; void count(void) { n += m; }";
   check_has(compiled(ir_of(counted, {"-fpie"})), {", %fs:n@TPOFF\n", "m@GOTTPOFF(%rip)", "\t%fs:(%r"});
 }
 
