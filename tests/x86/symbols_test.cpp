@@ -165,8 +165,8 @@ module asm ".data; from_assembly: .long 77"
 $shared = comdat any
 @from_assembly = external hidden global i32
 @rax = global i32 1
-@"1a" = internal global i32 2
-@"a b,(c)#;$" = global i32 3
+@"-1" = internal global i32 2
+@"a b(c)#$" = global i32 3
 @BB0_1 = private global i32 4
 @0 = private global i32 5
 @shared = linkonce_odr global i32 6, comdat
@@ -189,8 +189,8 @@ define internal ptr @choose() {
 }
 define linkonce_odr i32 @add_up() comdat($shared) {
   %a = load i32, ptr @rax
-  %b = load i32, ptr @"1a"
-  %c = load i32, ptr @"a b,(c)#;$"
+  %b = load i32, ptr @"-1"
+  %c = load i32, ptr @"a b(c)#$"
   %d = load i32, ptr @BB0_1
   %e = load i32, ptr @0
   %f = load i32, ptr @shared
@@ -228,6 +228,12 @@ int main(void) {
 })";
   check_has(check_program({ir, user, {"-fpic"}, true}), {"\"awR\"", "\"axG\",@progbits,shared,comdat"});
   CHECK(object_from_egc(ir, cpu("x86-64")).starts_with("\177ELF"));
+
+ // GNU's assembler has its own ways with quotes, and llc cannot write the name 1a.
+ const TempDirectory folder;
+ const std::string names = compiled(ir + R"(@"1a" = global ptr @"-1" define ptr @"\22;,"() { ret ptr @"1a" })");
+ REQUIRE(run_process({"as", "--fatal-warnings", "-o", folder.path("names.o")}, names).status == 0);
+ check_has(run_process({"nm", folder.path("names.o")}).output, {" D 1a\n", " D a b(c)#$\n", " D rax\n", " T \";,\n"});
 }
 
 TEST_CASE("symbols are folded into address modes as the relocation model allows") {
