@@ -37,7 +37,8 @@ void insert_blocks(std::span<const EdgeBlock> added, std::vector<MachineBlock>& 
     MachineEdge& edge = source.edges[block.edge];
     all[id].exit = BlockExit::Jump;
     all[id].loop_depth = std::min(source.loop_depth, all[edge.target].loop_depth);
-    all[id].edges.push_back(std::exchange(edge, MachineEdge{id, {}}));
+    all[id].frequency = source.frequency * edge.probability;
+    all[id].edges.push_back({std::exchange(edge.target, id), std::exchange(edge.arguments, {})});
   }
   blocks = std::move(all);
 }
@@ -46,7 +47,8 @@ void insert_blocks(std::span<const EdgeBlock> added, std::vector<MachineBlock>& 
 class Allocator {
 public:
   Allocator(MachineFunction& function, const Library& library, const RegisterFiles& files, const Liveness& liveness)
-      : function_(function), library_(library), files_(files), lives_(function, library, liveness), homes_(find_homes(liveness)),
+      : function_(function), library_(library), files_(files), lives_(function, library, liveness),
+        homes_(find_homes(liveness)),
         registers_(files, function.words.size() + 1, homes_ ? homes_->webs.all.size() : 0),
         placer_(function, library, files, lives_, registers_, homes_.get()),
         groups_(function, library, files, lives_, registers_, placer_),
@@ -88,9 +90,10 @@ private:
     const MachineBlock& block = function_.blocks[id];
     std::vector<Slot> lists;
     for (const MachineEdge& edge : block.edges)
-      if (homes_) boundaries_->dictate(edge);
+      if (homes_)
+        boundaries_->dictate(edge);
       else if (block.exit != BlockExit::Else && !boundaries_->is_settled(edge.target) &&
-          (edge.target > id + 1 || lives_.is_header(edge.target)))
+               (edge.target > id + 1 || lives_.is_header(edge.target)))
         llvm::append_range(lists, prepare_region(edge, time - 1));
 
     groups_.place_operands(exit, time);
@@ -132,6 +135,7 @@ private:
   bool moves_before_exit(const MachineBlock& block, const MachineEdge& edge, Time time) {
     if (boundaries_->conforms(edge)) return false;
     if (block.edges.size() == 1) return true;
+    if (block.exit == BlockExit::Indirect) return false;
     if (has_channels_) return false; // The branch's test is in a group, and must end its clause.
     return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);
   }

@@ -79,7 +79,7 @@ private:
     case SymbolAddress:
     case StackAddress: return target_.address(function_, instruction, *this);
     case CallResult: return call_results_[instruction.operands[0]][instruction.index];
- case Phi: return phis_.receive(id, memory_.state());
+    case Phi: return phis_.receive(id, memory_.state());
     default: break;
     }
     llvm::SmallVector<ClassId, 4> operands;
@@ -100,6 +100,8 @@ private:
       llvm::SmallVector<Value> results;
       for (const ir::ValueId result : function_.returned) results.push_back(values_[result]);
       target_.return_results(function_, results, *this);
+    } else if (exit == BlockExit::Indirect) {
+      add_root(Root::Condition, values_[block.condition], target_.condition_location(exit), 0);
     } else if (block.exit == ir::Block::Branch && exit != BlockExit::Else) {
       const ClassId condition = values_[block.condition];
       const ClassId opposite = exit == BlockExit::Branch ? negated(condition) : no_id;
@@ -146,7 +148,7 @@ private:
   const std::vector<bool> live_;
   std::vector<ClassId> arguments_, values_;
   llvm::DenseMap<ir::ValueId, ClassId> supplied_;
- llvm::DenseMap<ir::ValueId, std::vector<ClassId>> call_results_;
+  llvm::DenseMap<ir::ValueId, std::vector<ClassId>> call_results_;
   llvm::DenseMap<std::pair<std::uint32_t, unsigned>, ClassId> symbols_;
   /// A target whose rules define this operation lowers it, as the test of a branch.
   const std::optional<Opcode> branch_ = function_.blocks.size() > 1 ? target_.library.find_operation("branch")
@@ -161,7 +163,7 @@ std::vector<bool> find_live(const ir::Function& function) {
   std::vector<bool> live(function.body.size());
   std::vector<ir::ValueId> work = function.returned;
   for (const ir::Block& block : function.blocks) {
-    if (block.exit == ir::Block::Branch) work.push_back(block.condition);
+    if (block.has_condition()) work.push_back(block.condition);
     for (const ir::ValueId id : block.instructions)
       if (function.body[id].effect == ir::Effect::Writes || function.body[id].is_volatile) work.push_back(id);
   }
@@ -181,7 +183,8 @@ std::vector<Decision> insert_and_saturate(const ir::Function& function, const Ta
   std::vector<Decision> decisions;
   for (const Root& root : graph.roots) {
     const bool is_condition = root.kind == Root::Condition || root.kind == Root::OppositeCondition;
-    const llvm::APInt* value = is_condition ? graph.value_of(root.value) : nullptr;
+    const llvm::APInt* value =
+        is_condition && function.blocks[root.block].exit == ir::Block::Branch ? graph.value_of(root.value) : nullptr;
     // Among lanes, an endless loop keeps the constant condition that gives it an exit.
     if (const ir::ValueId condition = function.blocks[root.block].condition;
         value && (function.body[condition].op.code != Constant || target.flow_model() == FlowModel::Free))

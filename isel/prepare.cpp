@@ -22,7 +22,7 @@ Flow prepare(ir::Function& function, const Target& target) {
   if (!is_straight(function)) {
     editor.tidy();
     fold_constants(editor);
-    lower_switches(editor, target.flow_model());
+    lower_switches(editor, target);
   }
   use_poison(editor, target);
   if (target.flow_model() != FlowModel::Free) expand_remainders(editor, target); // The others call `fmod`.
@@ -39,11 +39,17 @@ Flow prepare(ir::Function& function, const Target& target) {
   target.form_shuffles(editor);
   if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
   if (is_straight(function)) return straight_flow();
-  add_preheaders(editor);
-  if (target.flow_model() == FlowModel::Free)
+  if (target.flow_model() == FlowModel::Free) {
+    split_conjunctions(editor);
+    expand_selects(editor, target);
+    add_preheaders(editor);
+    choose_counters(editor, target);
     count_down(editor);
-  else
+    split_edges(editor);
+  } else {
+    add_preheaders(editor);
     reduce_strength(editor, target);
+  }
   return structure(editor, target);
 }
 

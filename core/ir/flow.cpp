@@ -1,6 +1,7 @@
 // Blocks and phis.
 
 #include "core/ir/translator.h"
+#include "core/ir/weights.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -40,7 +41,8 @@ void Translator::translate_body(const llvm::Function& source) {
   for (const auto& [phi, operands] : phi_operands_)
     for (const auto [id, operand] : llvm::zip(values_[phi], operands)) function_.body[id].operands.push_back(operand);
   share_slots(source);
- join_returns(source.getReturnType());
+  bind_labels(source);
+  join_returns(source.getReturnType());
 }
 
 /// An instruction for each field of a type, with indices that count from `first`.
@@ -80,7 +82,11 @@ void Translator::end_block(const llvm::Instruction& exit) {
       block.cases.push_back(function_.constants.size());
       function_.constants.push_back(entry.getCaseValue()->getValue());
     }
-  } else if (llvm::isa<llvm::UnreachableInst>(exit)) {
+  } else if (const auto* jump = dyn_cast<llvm::IndirectBrInst>(&exit);
+             jump != nullptr && jump->getNumSuccessors() > 0) {
+    block.exit = Block::Indirect;
+    block.condition = value(jump->getAddress());
+  } else if (llvm::isa<llvm::UnreachableInst, llvm::IndirectBrInst>(exit)) {
     block.exit = Block::Unreachable;
   } else if (llvm::isa<llvm::CallBrInst>(exit)) {
     throw Error("inline assembly that jumps is not supported");
@@ -97,6 +103,7 @@ void Translator::end_block(const llvm::Instruction& exit) {
     for (const llvm::PHINode& phi : successor->phis())
       phi_operands_.emplace_back(&phi, fields(phi.getIncomingValueForBlock(exit.getParent())));
   }
+  read_weights(*exit.getParent(), block);
 }
 
 void Translator::join_returns(llvm::Type* type) {
@@ -115,9 +122,9 @@ void Translator::join_returns(llvm::Type* type) {
   }
 }
 
-std::uint32_t Translator::symbol_index(const llvm::GlobalValue& global) {
-  const auto [entry, is_new] = symbols_.try_emplace(&global, function_.symbols.size());
-  if (is_new) function_.symbols.push_back(globals_.describe(global));
+std::uint32_t Translator::symbol_index(const llvm::Constant& name) {
+  const auto [entry, is_new] = symbols_.try_emplace(&name, function_.symbols.size());
+  if (is_new) function_.symbols.push_back(globals_.describe(name));
   return entry->second;
 }
 

@@ -44,6 +44,14 @@ Globals::Globals(const llvm::Module& module)
 }
 
 Symbol Globals::describe(const llvm::Constant& name) const {
+  if (const auto* address = dyn_cast<llvm::BlockAddress>(&name)) {
+    const std::uint32_t id = ids_.at(address->getFunction());
+    return {.name = fmt::format(".Llabel{}_{}", id, address->getBasicBlock()->getNumber()),
+            .id = id,
+            .is_function = true,
+            .is_defined = true,
+            .linkage = Linkage::Internal};
+  }
   const auto* global = dyn_cast<llvm::GlobalValue>(&name);
   if (global == nullptr) throw Error("the value '{}' is not supported", text_of(name));
   while (isa<llvm::GlobalAlias>(global) && global->hasLocalLinkage()) {

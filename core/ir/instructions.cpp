@@ -1,6 +1,7 @@
 // What each LLVM instruction becomes.
 
 #include "core/ir/translator.h"
+#include "core/ir/weights.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -92,7 +93,7 @@ Translator::Fields Translator::translate(const llvm::Operator& source) {
   case Llvm::ExtractValue: return aggregate(source, llvm::cast<llvm::ExtractValueInst>(source).getIndices());
   case Llvm::InsertValue: return aggregate(source, llvm::cast<llvm::InsertValueInst>(source).getIndices());
   case Llvm::VAArg: return call_builtin("va_arg", {value(source.getOperand(0))}, source.getType());
- case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
+  case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source));
   default: throw Error("the instruction '{}' is not supported", Llvm::getOpcodeName(source.getOpcode()));
   }
 }
@@ -153,8 +154,11 @@ Translator::Fields Translator::select(const llvm::Operator& source) {
   const unsigned lanes = bits(condition);
   Fields chosen = fields(source.getOperand(1));
   const Fields other = fields(source.getOperand(2));
-  for (unsigned i = 0; i < chosen.size(); ++i)
+  for (unsigned i = 0; i < chosen.size(); ++i) {
     chosen[i] = emit(Operator(Select, lanes, bits(chosen[i]) / lanes), {condition, chosen[i], other[i]});
+    if (source.getType()->isFloatingPointTy()) function_.body[chosen[i]].type = type_of(&source);
+    read_bias(llvm::cast<llvm::Instruction>(source), function_.body[chosen[i]]);
+  }
   return chosen;
 }
 
@@ -191,9 +195,9 @@ Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::Arr
 
 Translator::Fields Translator::call(const llvm::CallInst& source) {
   const intrinsic::ID id = source.getIntrinsicID();
-  
+
   if (id == intrinsic::not_intrinsic) return call_function(source);
- if (const auto results = frame_intrinsic(source)) return *results;
+  if (const auto results = frame_intrinsic(source)) return *results;
   if (is_hint(id) || memory_intrinsic(source)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));

@@ -52,7 +52,8 @@ enum class Passing : std::uint8_t { InRegisters, OnStack, ToKernel };
 /// Throws for the attributes of a parameter that ask for more.
 void check_passing(llvm::AttributeSet attributes, Passing passing);
 /// One for each field of a type.
-void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout, std::vector<Parameter>& parameters);
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout,
+                    std::vector<Parameter>& parameters);
 
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
@@ -83,12 +84,13 @@ private:
   Fields phis(llvm::Type* type);
   void end_block(const llvm::Instruction& exit);
   void join_returns(llvm::Type* type);
-  
-  std::uint32_t symbol_index(const llvm::GlobalValue& global);
+
+  std::uint32_t symbol_index(const llvm::Constant& name);
 
   // calls.cpp
   Fields emit_call(CallSite site, llvm::ArrayRef<ValueId> operands);
-  Fields call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types, llvm::ArrayRef<Type> results);
+  Fields call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types,
+                      llvm::ArrayRef<Type> results);
   Fields call_builtin(std::string name, llvm::ArrayRef<ValueId> operands, llvm::Type* result);
   /// Nothing for an intrinsic that has no part in variable arguments or the frame.
   std::optional<Fields> frame_intrinsic(const llvm::CallInst& source);
@@ -99,6 +101,10 @@ private:
   ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
   ValueId allocate(const llvm::AllocaInst& source);
   void share_slots(const llvm::Function& source);
+
+  // labels.cpp
+  void bind_labels(const llvm::Function& source);
+  void switch_on_label(BlockId id, const llvm::Constant& first_label);
 
   // values.cpp
   ValueId emit(const Operator& op, llvm::ArrayRef<ValueId> operands, unsigned promises = 0);
@@ -142,7 +148,7 @@ private:
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);
   ValueId cast_address(const llvm::Operator& source);
-  
+
   Fields access(const llvm::Instruction& source);
   ValueId load_relative(const llvm::CallInst& source);
 
@@ -164,7 +170,7 @@ private:
   Function& function_;
   BlockId block_ = 0; // Where instructions go.
   llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks_;
-  llvm::DenseMap<const llvm::GlobalValue*, std::uint32_t> symbols_;
+  llvm::DenseMap<const llvm::Constant*, std::uint32_t> symbols_;
   std::vector<std::pair<const llvm::Value*, Fields>> phi_operands_;
   std::vector<std::pair<BlockId, Fields>> returns_;
   /// Constants and rearrangements are built anew in each block that uses them.

@@ -34,7 +34,7 @@ std::vector<unsigned> mask_of(const llvm::IntrinsicInst& call) {
   const auto* last = call.arg_empty() ? nullptr : dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
   const unsigned count = count_of(&call), place = last == nullptr ? 0 : last->getLimitedValue(max_lanes);
   const bool interleaves = llvm::Intrinsic::getBaseName(call.getIntrinsicID()).starts_with("llvm.vector.interleave");
- const unsigned parts = interleaves ? call.arg_size() : 0;
+  const unsigned parts = interleaves ? call.arg_size() : 0;
   std::vector<unsigned> mask;
   for (unsigned i = 0; i < count; ++i) {
     switch (call.getIntrinsicID()) {
@@ -42,7 +42,9 @@ std::vector<unsigned> mask_of(const llvm::IntrinsicInst& call) {
     case llvm::Intrinsic::vector_extract:
     case llvm::Intrinsic::vector_splice_left: mask.push_back(place + i); break;
     case llvm::Intrinsic::vector_splice_right: mask.push_back(count - place + i); break;
-    case llvm::Intrinsic::vector_insert: mask.push_back(i - place < count_of(call.getArgOperand(1)) ? count + i - place : i); break;
+    case llvm::Intrinsic::vector_insert:
+      mask.push_back(i - place < count_of(call.getArgOperand(1)) ? count + i - place : i);
+      break;
     default:
       if (parts == 0) return {};
       mask.push_back(i % parts * (count / parts) + i / parts);
@@ -124,9 +126,9 @@ Translator::Fields Translator::fields(const llvm::Value* source) {
     result = {join(lanes(source), width)};
   } else if (isa<llvm::ConstantExpr>(source)) {
     result = translate(*llvm::cast<llvm::Operator>(source));
-  } else if (const auto* global = dyn_cast<llvm::GlobalValue>(source)) {
+  } else if (llvm::isa<llvm::GlobalValue, llvm::BlockAddress>(source)) {
     result = {emit(Operator(SymbolAddress, type_of(source).width), {})};
-    function_.body.back().index = symbol_index(*global);
+    function_.body.back().index = symbol_index(*llvm::cast<llvm::Constant>(source));
   } else {
     throw Error("the value '{}' is not supported", text_of(*source));
   }

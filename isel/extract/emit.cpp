@@ -76,7 +76,7 @@ private:
         const BlockId target = graph_.inputs[root.index].block;
         if (listed.insert(root.index).second)
           llvm::append_range(code_.blocks[target].parameters, words(parameter->second));
-        llvm::append_range(edges[edges[0].target == target ? 0 : 1].arguments, words(slot));
+        llvm::append_range(std::ranges::find(edges, target, &MachineEdge::target)->arguments, words(slot));
       }
       }
     }
@@ -136,7 +136,10 @@ private:
   }
 
   void emit_call(SlotId slot, const CallPlaces& places, std::span<const SlotId> operands) {
-    MachineInstruction call{.role = MachineInstruction::Call, .clobbers = places.clobbers, .reads_state = values_[operands[0]].state, .site = places.site};
+    MachineInstruction call{.role = MachineInstruction::Call,
+                            .clobbers = places.clobbers,
+                            .reads_state = values_[operands[0]].state,
+                            .site = places.site};
     for (const auto [place, operand] : llvm::zip(places.inputs, operands.subspan(1)))
       call.inputs.push_back(input({.fixed = place.reg}, operand));
     for (const CallPlaces::Operand& place : places.results)

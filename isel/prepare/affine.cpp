@@ -16,6 +16,10 @@ Sum operator+(Sum a, const Sum& b) {
   return a;
 }
 
+Sum operator-(const Sum& a, const Sum& b) {
+  return a + b * -1;
+}
+
 Sum operator*(Sum sum, std::uint64_t factor) {
   for (auto& entry : sum) entry.second *= factor;
   return Sum() + sum;
@@ -137,6 +141,12 @@ ValueId AffineValues::compute(const Sum& sum, unsigned bits) {
     total = subtracts ? make(Operator(Sub, 1, bits), total, multiple) : add(total, multiple);
   }
   return sum.contains(one) || sum.empty() ? add(total, number(sum.empty() ? 0 : sum.at(one), bits)) : total;
+}
+
+ValueId AffineValues::object_of(ValueId id) const {
+  if ((editor_[id].promises & ir::KeepsObject) == 0) return one;
+  while (!is_invariant(id) && (editor_[id].promises & ir::KeepsObject) != 0) id = editor_[id].operands[0];
+  return is_invariant(id) ? id : one;
 }
 
 ValueId AffineValues::add_to_loop(ValueId id, BlockId block) {

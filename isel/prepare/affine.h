@@ -14,6 +14,7 @@ using Sum = std::map<ValueId, std::uint64_t>;
 constexpr ValueId one = ~0U;
 
 Sum operator+(Sum a, const Sum& b);
+Sum operator-(const Sum& a, const Sum& b);
 Sum operator*(Sum sum, std::uint64_t factor);
 
 /// A value that is `start` in a loop's first round, and grows by `step` in each.
@@ -32,6 +33,8 @@ public:
   /// Records that a new value is in the loop.
   ValueId add_to_loop(ValueId id, BlockId block);
   std::optional<Affine> find(ValueId id) { return find(id, Plain, editor_[id].bits, 0); }
+  /// The invariant pointer that an address stays within, or `one`.
+  ValueId object_of(ValueId id) const;
   ValueId compute(const Sum& sum, unsigned bits);
   unsigned words(unsigned bits) const { return (bits + word_bits_ - 1) / word_bits_; }
 

@@ -1,24 +1,13 @@
 #include "isel/prepare/loops.h"
 #include "isel/prepare/passes.h"
+#include "isel/prepare/uses.h"
 
 namespace egc {
 
-namespace {
-
-std::vector<unsigned> count_uses(Editor& editor) {
-  std::vector<unsigned> uses(editor.function.body.size());
-  editor.rewrite_uses([&](ValueId id, BlockId) {
-    ++uses[id];
-    return id;
-  });
-  return uses;
-}
-
-} // namespace
-
 void count_down(Editor& editor) {
   const Loops loops(editor.function);
-  const std::vector<unsigned> uses = count_uses(editor);
+  remove_dead_code(editor.function);
+  const Uses uses(editor.function);
   for (BlockId header = 0; header < editor.function.blocks.size(); ++header) {
     if (!loops.is_header(header) || editor.block(header).predecessors.size() != 2) continue;
     const unsigned back = loops.contains(header, editor.block(header).predecessors[0]) ? 0 : 1;
@@ -28,20 +17,16 @@ void count_down(Editor& editor) {
     const ValueId test = editor.block(latch).condition;
     if (editor[test].op.code != Eq && editor[test].op.code != Ne) continue;
 
-    const auto is_inside = [&](ValueId id) {
-      for (BlockId block = header; block < editor.function.blocks.size() && loops.contains(header, block); ++block)
-        if (llvm::is_contained(editor.block(block).instructions, id)) return true;
-      return false;
-    };
     for (const ValueId counter : editor.phis(header)) {
       const ValueId next = editor[counter].operands[back];
       const unsigned side = editor[test].operands[1] == next, bits = editor[counter].bits;
       const ValueId limit = editor[test].operands[1 - side];
-      if (editor[test].operands[side] != next || next >= uses.size() || uses[counter] != 1 || uses[next] != 2 ||
-          editor[next].op != Operator(Add, 1, bits) || editor[next].operands[0] != counter)
+      if (editor[test].operands[side] != next || uses.count(counter) != 1 || uses.count(next) != 2 ||
+          uses.count(test) != 1 || editor[next].op != Operator(Add, 1, bits) || editor[next].operands[0] != counter)
         continue;
       const llvm::APInt *step = editor.constant_of(editor[next].operands[1]), *end = editor.constant_of(limit);
-      if (step == nullptr || (end != nullptr && end->isZero()) || is_inside(limit)) continue;
+      if (step == nullptr || (end != nullptr && end->isZero()) || loops.contains(header, uses.block_of(limit)))
+        continue;
 
       editor.origin = editor[test].origin;
       const ValueId fall = editor.constant(-*step), zero = editor.constant(llvm::APInt::getZero(bits));

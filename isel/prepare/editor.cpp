@@ -89,8 +89,7 @@ void Editor::rewrite_uses(llvm::function_ref<ValueId(ValueId, BlockId)> rewrite)
         const ValueId operand = rewrite(function.body[user].operands[i], where);
         function.body[user].operands[i] = operand;
       }
-    if (block(id).exit == ir::Block::Branch || block(id).exit == ir::Block::Switch)
-      block(id).condition = rewrite(block(id).condition, id);
+    if (block(id).has_condition()) block(id).condition = rewrite(block(id).condition, id);
     if (block(id).exit == ir::Block::Return)
       for (ValueId& result : function.returned) result = rewrite(result, id);
   }
@@ -130,6 +129,7 @@ void Editor::branch(BlockId from, ValueId condition, BlockId taken, BlockId othe
   block(from).exit = ir::Block::Branch;
   block(from).condition = condition;
   block(from).successors = {taken, other};
+  block(from).weights.clear();
   for (const BlockId to : {taken, other}) block(to).predecessors.push_back(from);
 }
 
@@ -228,6 +228,7 @@ void Editor::join_runs() {
       ir::Block second = std::exchange(block(next), {.exit = ir::Block::Unreachable});
       for (const BlockId successor : second.successors) llvm::replace(block(successor).predecessors, next, id);
       llvm::append_range(first.instructions, second.instructions);
+      second.is_cold |= first.is_cold;
       second.instructions = std::move(first.instructions);
       second.predecessors = std::move(first.predecessors);
       first = std::move(second);

@@ -1,3 +1,4 @@
+#include "isel/prepare/loops.h"
 #include "isel/prepare/passes.h"
 #include "rules/libm.h"
 
@@ -11,12 +12,15 @@ namespace {
 constexpr unsigned lane_limit = 8, thread_limit = 2;
 // Where every branch is structured, it also ends a clause, and a group runs several operations at once.
 constexpr unsigned clause_limit = 32;
+// For one thread.
+constexpr std::ptrdiff_t most_selects = 2;
 
 /// Whether an operation cannot trap, and takes no long sequence on any target.
 bool is_quick(Opcode code, const Library& library) {
   static constexpr Primitive slow[] = {UDiv, SDiv, URem, SRem, FDiv, FRem, FSqrt, FExp2, FLog2, FSin, FCos};
   if (code < primitive_count) return !llvm::is_contained(slow, code);
-  return !is_in_libm(library, code) && llvm::all_of(library[library.operations[code].scope.exprs],
+  return !is_in_libm(library, code) &&
+         llvm::all_of(library[library.operations[code].scope.exprs],
                       [&](const Expr& expr) { return expr.kind != ExprKind::Apply || is_quick(expr.op, library); });
 }
 
@@ -26,17 +30,22 @@ public:
       : editor_(editor), library_(target.library), limit_(target.flow_model() == FlowModel::Free     ? thread_limit
                                                           : target.flow_model() == FlowModel::Masked ? lane_limit
                                                                                                      : clause_limit),
-        register_bits_(std::max(target.setting("word_bits"), target.setting("vector_bits"))) {}
+        register_bits_(std::max(target.setting("word_bits"), target.setting("vector_bits"))),
+        predicts_(target.flow_model() == FlowModel::Free) {}
 
   /// Moves one successor's instructions before a branch, and leads the branch where that successor led.
-  bool absorb(BlockId head, unsigned side) {
+  bool absorb(BlockId head, unsigned side, const Loops& loops) {
     if (editor_.block(head).exit != ir::Block::Branch) return false;
     const BlockId arm = editor_.block(head).successors[side], other = editor_.block(head).successors[1 - side];
     const auto targets = editor_.block(arm).successors;
     const bool branches = editor_.block(arm).exit == ir::Block::Branch;
     const bool rejoins = llvm::is_contained(targets, other);
-    if (editor_.block(arm).predecessors.size() != 1 || targets.empty() || llvm::is_contained(targets, head) ||
-        (branches && !rejoins) || cost(arm) > (rejoins || joins_too(other, targets[0]) ? limit_ : 0))
+    if (editor_.block(arm).predecessors.size() != 1 || editor_.block(arm).exit == ir::Block::Indirect ||
+        targets.empty() || llvm::is_contained(targets, head) || (branches && !rejoins) ||
+        cost(arm) > (rejoins || joins_too(other, targets[0]) ? limit_ : 0))
+      return false;
+    if (predicts_ && (rejoins || cost(arm) > 0) &&
+        (branches || !beats_prediction(head, arm, rejoins ? head : other, loops)))
       return false;
 
     editor_.origin = editor_.block(head).origin;
@@ -60,6 +69,7 @@ public:
     if (rejoins) {
       block.exit = editor_.block(arm).exit;
       block.successors = targets;
+      block.weights.clear();
     } else {
       block.successors[side] = targets[0];
     }
@@ -68,6 +78,16 @@ public:
   }
 
 private:
+  /// In a loop, a select would lengthen the chain from round to round.
+  bool beats_prediction(BlockId head, BlockId arm, BlockId other, const Loops& loops) const {
+    const ir::Block& block = editor_.block(head);
+    const BlockId join = editor_.block(arm).successors[0];
+    const unsigned first = editor_.edge(arm, join), second = editor_.edge(other, join);
+    const auto differs = [&](ValueId phi) { return editor_[phi].operands[first] != editor_[phi].operands[second]; };
+    return (block.is_unpredictable || (!block.are_weights_stated && loops.depth(head) == 0)) &&
+           llvm::count_if(editor_.phis(join), differs) <= most_selects;
+  }
+
   bool joins_too(BlockId other, BlockId join) const {
     const ir::Block& block = editor_.block(other);
     return block.exit == ir::Block::Jump && block.successors[0] == join && block.predecessors.size() == 1 &&
@@ -90,6 +110,7 @@ private:
   Editor& editor_;
   const Library& library_;
   const unsigned limit_, register_bits_;
+  const bool predicts_;
 };
 
 } // namespace
@@ -97,8 +118,9 @@ private:
 void flatten_branches(Editor& editor, const Target& target) {
   Flattener flattener(editor, target);
   for (bool changed = true; std::exchange(changed, false);) {
+    const Loops loops(editor.function);
     for (BlockId head = editor.function.blocks.size(); head-- > 0;)
-      while (flattener.absorb(head, 0) || flattener.absorb(head, 1)) changed = true;
+      while (flattener.absorb(head, 0, loops) || flattener.absorb(head, 1, loops)) changed = true;
     if (changed) editor.tidy();
   }
 }

@@ -62,7 +62,7 @@ llvm::SmallVector<BlockId, 2> funnel(Editor& editor, std::span<const Edge> edges
       block.exit = ir::Block::Jump;
       block.successors = {mouth};
     } else {
-      block.successors[is_led.contains({from, block.successors[0]}) ? 0 : 1] = mouth;
+      *llvm::find_if(block.successors, [&](BlockId to) { return is_led.contains({from, to}); }) = mouth;
     }
   }
   return added;

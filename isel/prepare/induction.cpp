@@ -20,7 +20,7 @@ public:
         affine_(editor, loops, divergence.block_of, header, target) {}
 
   void run() {
-    for (BlockId block = header_; block < editor_.function.blocks.size() && loops_.contains(header_, block); ++block) {
+    for (BlockId block = header_; block < loops_.end(header_); ++block) {
       // A counter grows in every round, so it would not pay for what a round may skip.
       if (loops_.loop_of(block) != header_ || !loops_.dominators.dominates(block, affine_.latch)) continue;
       for (const ValueId id : std::vector(editor_.block(block).instructions))
@@ -48,9 +48,9 @@ private:
     const unsigned bits = editor_[id].bits;
     if (affine->step.empty() || affine->cost <= affine_.words(bits)) return;
     editor_.origin = editor_[id].origin;
-    const Counter* counter = counter_for(*affine, object_of(id), bits);
+    const Counter* counter = counter_for(*affine, affine_.object_of(id), bits);
     if (counter == nullptr) return;
-    Sum distance = affine->start + counter->start * -1;
+    Sum distance = affine->start - counter->start;
     const auto fixed = distance.extract(one);
     ValueId value = counter->phi;
     for (const Sum& part : {distance, fixed ? Sum{{one, fixed.mapped()}} : Sum()})
@@ -63,7 +63,7 @@ private:
     const auto is_divergent = [&](const auto& term) { return term.first != one && may_diverge(term.first); };
     for (const Counter& counter : counters_)
       if (editor_[counter.phi].bits == bits && counter.step == affine.step && counter.object == object &&
-          llvm::none_of(affine.start + counter.start * -1, is_divergent))
+          llvm::none_of(affine.start - counter.start, is_divergent))
         return &counter;
     if (counters_.size() == max_counters) return nullptr;
 
@@ -89,12 +89,6 @@ private:
     const ValueId sum = editor_.make(Operator(Add, 1, editor_[base].bits), {base, distance});
     if (counter.object != one) editor_[sum].promises = ir::KeepsObject;
     return sum;
-  }
-
-  ValueId object_of(ValueId id) const {
-    if ((editor_[id].promises & ir::KeepsObject) == 0) return one;
-    while (!affine_.is_invariant(id) && (editor_[id].promises & ir::KeepsObject) != 0) id = editor_[id].operands[0];
-    return affine_.is_invariant(id) ? id : one;
   }
 
   ValueId insert_before(ValueId user, ValueId id) {

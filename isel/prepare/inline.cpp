@@ -20,6 +20,12 @@ std::uint32_t index_in(std::vector<Item>& items, const Item& item, auto key) {
   return items.size() - 1;
 }
 
+void refuse_labels(const ir::Function& function) {
+  const auto is_indirect = [](const ir::Block& block) { return block.exit == ir::Block::Indirect; };
+  if (!function.labels.empty() || llvm::any_of(function.blocks, is_indirect))
+    throw Error("'indirectbr' and 'blockaddress' are not supported on this target");
+}
+
 /// Builds a function anew from copies of its old body and of its callees'.
 class Inliner {
 public:
@@ -51,6 +57,7 @@ private:
 
   /// Continues the current block with a function's body, and makes current the block that follows its return.
   Values copy(const ir::Function& source, std::span<const ValueId> arguments) {
+    refuse_labels(source);
     Frame frame{source, arguments, std::uint32_t(function_.constants.size()),
                 std::uint32_t(function_.stack_slots.size()), std::vector<ValueId>(source.body.size())};
     llvm::append_range(function_.constants, source.constants);
@@ -73,8 +80,7 @@ private:
       ir::Block& last = editor_.block(lasts[id]);
       last.origin = calls_.empty() ? block.origin : editor_.origin;
       last.exit = block.exit;
-      if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch)
-        last.condition = frame.values[block.condition];
+      if (block.has_condition()) last.condition = frame.values[block.condition];
       for (const BlockId to : block.successors) last.successors.push_back(firsts[to]);
       for (const std::uint32_t constant : block.cases) last.cases.push_back(frame.first_constant + constant);
       if (block.exit == ir::Block::Return) editor_.jump(lasts[id], current_);
@@ -131,6 +137,7 @@ private:
 } // namespace
 
 void inline_calls(Editor& editor) {
+  refuse_labels(editor.function);
   if (!editor.function.calls.empty()) Inliner(editor).run();
 }
 

@@ -48,7 +48,8 @@ std::vector<BlockId> reverse_post_order(const ir::Function& function) {
 
 Loops::Loops(const ir::Function& function)
     : dominators(immediate_dominators(function)), function_(function), loop_of_(function.blocks.size(), no_block),
-      outer_(loop_of_), depths_(function.blocks.size()) {
+      outer_(loop_of_), ends_(function.blocks.size()), has_inner_(function.blocks.size()),
+      depths_(function.blocks.size()) {
   std::vector<BlockId> work;
   for (BlockId header = function.blocks.size(); header-- > 0;) {
     for (const BlockId from : function.blocks[header].predecessors) {
@@ -58,6 +59,7 @@ Loops::Loops(const ir::Function& function)
         irreducible = from;
     }
     if (!work.empty()) loop_of_[header] = header;
+    ends_[header] = header + 1;
     while (!work.empty()) {
       BlockId block = work.back();
       work.pop_back();
@@ -67,7 +69,9 @@ Loops::Loops(const ir::Function& function)
         for (block = loop_of_[block]; outer_[block] != no_block;) block = outer_[block];
         if (block == header) continue;
         outer_[block] = header;
+        has_inner_[header] = true;
       }
+      ends_[header] = std::max(ends_[header], ends_[block]);
       llvm::append_range(work, function.blocks[block].predecessors);
     }
   }

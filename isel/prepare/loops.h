@@ -19,6 +19,10 @@ public:
   unsigned depth(BlockId block) const { return loop_of_[block] == no_block ? 0 : depths_[loop_of_[block]]; }
   bool is_header(BlockId block) const { return loop_of_[block] == block; }
   bool contains(BlockId loop, BlockId block) const;
+  /// Whether a block heads a loop that holds no other.
+  bool is_innermost(BlockId block) const { return is_header(block) && !has_inner_[block]; }
+  /// One past a loop's last block.
+  BlockId end(BlockId loop) const { return ends_[loop]; }
   /// An order in which each loop, and each arm of a branch, is contiguous.
   std::vector<BlockId> nested_order() const;
 
@@ -27,7 +31,8 @@ public:
 
 private:
   const ir::Function& function_;
-  std::vector<BlockId> loop_of_, outer_;
+  std::vector<BlockId> loop_of_, outer_, ends_;
+  std::vector<bool> has_inner_;
   std::vector<unsigned> depths_;
 };
 

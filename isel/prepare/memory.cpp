@@ -6,13 +6,6 @@ namespace egc {
 
 namespace {
 
-/// An unused pointer would count as an escape, and an unused load would widen its neighbour.
-void remove_dead_code(ir::Function& function) {
-  const std::vector<bool> live = find_live(function);
-  for (ir::Block& block : function.blocks)
-    std::erase_if(block.instructions, [&](ValueId id) { return !live[id] && function.body[id].op.code != Argument; });
-}
-
 /// A promoted slot may have held the pointer to another.
 void resolve_pointers(Editor& editor, const Target& target) {
   do {
@@ -22,6 +15,12 @@ void resolve_pointers(Editor& editor, const Target& target) {
 }
 
 } // namespace
+
+void remove_dead_code(ir::Function& function) {
+  const std::vector<bool> live = find_live(function);
+  for (ir::Block& block : function.blocks)
+    std::erase_if(block.instructions, [&](ValueId id) { return !live[id] && function.body[id].op.code != Argument; });
+}
 
 void lower_memory(Editor& editor, const Target& target) {
   expand_ranges(editor, target);

@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "isel/prepare/divergence.h"
+#include "isel/prepare/frequencies.h"
 #include "isel/prepare/funnel.h"
 #include "isel/prepare/nesting.h"
 #include "isel/prepare/passes.h"
@@ -69,7 +70,8 @@ private:
   void invert(BlockId id) {
     const ValueId opposite = editor_.negation(id, editor_.block(id).condition);
     editor_.block(id).condition = opposite;
-    std::swap(editor_.block(id).successors[0], editor_.block(id).successors[1]);
+    std::ranges::reverse(editor_.block(id).successors);
+    std::ranges::reverse(editor_.block(id).weights);
   }
 
   void shape_latch(BlockId latch) {
@@ -175,6 +177,7 @@ void add_exit_phis(Editor& editor, const Loops& loops, std::span<const BlockId> 
 
 BlockExit exit_of(Editor& editor, BlockId id, const Divergence& divergence) {
   const ir::Block& block = editor.block(id);
+  if (block.exit == ir::Block::Indirect) return BlockExit::Indirect;
   if (block.exit != ir::Block::Branch)
     return block.exit == ir::Block::Jump     ? BlockExit::Jump
            : block.exit == ir::Block::Return ? BlockExit::Return
@@ -206,13 +209,17 @@ Flow structure(Editor& editor, const Target& target) {
 
   const Loops loops(editor.function);
   const Divergence divergence(editor.function, loops, target);
+  const Frequencies frequencies(editor.function, loops);
   Flow flow{.divergent = divergence.values};
   std::vector<BlockId> parents;
   for (BlockId id = 0; id < editor.function.blocks.size(); ++id) {
     MachineBlock& block = flow.blocks.emplace_back();
     block.exit = exit_of(editor, id, divergence);
     block.loop_depth = loops.depth(id);
-    for (const BlockId to : editor.block(id).successors) block.edges.push_back({to});
+    block.frequency = frequencies.of(id);
+    if (block.exit == BlockExit::Indirect) block.destinations = editor.block(id).destinations;
+    for (const BlockId to : editor.block(id).successors)
+      block.edges.push_back({to, {}, frequencies.probability(id, block.edges.size())});
     if (block.exit == BlockExit::Else) {
       std::swap(block.edges[0], block.edges[1]);
       for (const ValueId phi : editor.phis(id)) flow.divergent[phi] = true;
@@ -222,7 +229,7 @@ Flow structure(Editor& editor, const Target& target) {
     parents.push_back(follows_repeat ? parents[loops.loop_of(parent)] : parent);
   }
   flow.dominators = Dominators(std::move(parents));
-  add_exit_phis(editor, loops, divergence.block_of, flow);
+  if (has_lanes) add_exit_phis(editor, loops, divergence.block_of, flow);
   return flow;
 }
 

@@ -1,6 +1,7 @@
 #include "targets/x86/backend.h"
 
 #include "core/error.h"
+#include "isel/arrange.h"
 #include "targets/x86/abi.h"
 #include "targets/x86/address.h"
 #include "targets/x86/branches.h"
@@ -94,7 +95,9 @@ public:
     return slot_address(function, instruction.index, locations_, builder);
   }
 
-  LocationId condition_location(BlockExit) const override { return locations_.implied; }
+  LocationId condition_location(BlockExit exit) const override {
+    return exit == BlockExit::Indirect ? locations_.gpr : locations_.implied;
+  }
 
   PhiPlace phi_place(const ir::Type& type, bool) const override {
     if (type.bits() == 1) return {locations_.gpr, 64, 32};
@@ -121,6 +124,7 @@ public:
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     constant_arguments_.put_into(code);
     shorten(code, library, locations_);
+    if (code.blocks.size() > 1) arrange_blocks(code, function, Frame(function, code, locations_).is_empty());
     print_function(function, number, code, library, locations_, out);
   }
 

@@ -4,6 +4,7 @@
 #include "isel/assembly.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
+#include "targets/x86/labels.h"
 #include "targets/x86/operands.h"
 #include "targets/x86/symbols.h"
 
@@ -20,15 +21,12 @@ public:
           std::string& out)
       : number_(number), frame_(frame), operands_(operands), library_(library), locations_(locations), out_(out) {}
 
-  void print(const MachineFunction& code) {
-    const std::vector<Ending> endings = plan_endings(code, frame_.is_empty());
+  void print(const MachineFunction& code, const Labels& labels) {
     BlockId block = 0;
     std::string jump; // Of a tail call.
- bool follows_call = false;
+    bool follows_call = false;
     for (const MachineInstruction& instruction : code.instructions) {
-      const Ending& ending = endings[block];
-      if (instruction.role == MachineInstruction::Entry && ending.has_label)
-        out_ += fmt::format("{}{}:\n", ending.is_loop_header ? "\t.p2align\t4\n" : "", label(block));
+      if (instruction.role == MachineInstruction::Entry) labels.print_start(block, out_);
       if (code.blocks[block].loop_depth > 0) break_false_dependence(instruction);
       const std::size_t start = out_.size();
       print(instruction);
@@ -37,18 +35,20 @@ public:
         out_.resize(start);
       }
       if (has_text(instruction) || instruction.role == MachineInstruction::Entry) follows_call = instruction.clobbers;
- if (instruction.role != MachineInstruction::Exit) continue;
-      if (ending.branch) print_jump_if(ending.branch->first, label(ending.branch->second));
-      if (ending.jump) out_ += fmt::format("\tjmp\t{}\n", label(*ending.jump));
-      if (code.blocks[block++].exit == BlockExit::Unreachable && !follows_call) out_ += "\tud2\n";
-      if (ending.returns) frame_.print_epilogue(std::exchange(jump, {}), block != endings.size(), out_);
+      if (instruction.role != MachineInstruction::Exit) continue;
+      const MachineBlock& ended = code.blocks[block++];
+      print_jumps(ended, instruction, block, labels);
+      if (ended.exit == BlockExit::Unreachable && !follows_call) out_ += "\tud2\n";
+      if (ended.exit == BlockExit::Return)
+        frame_.print_epilogue(std::exchange(jump, {}), block != code.blocks.size(), out_);
     }
+    labels.print_strays(out_);
   }
 
   void print(const MachineInstruction& instruction) {
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
     if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, out_);
- if (instruction.role != MachineInstruction::Real) return;
+    if (instruction.role != MachineInstruction::Real) return;
     if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
     print_text(instruction);
   }
@@ -74,7 +74,14 @@ private:
   };
 
   std::string new_label() { return fmt::format(".Lskip{}_{}", number_, skip_count_++); }
-  std::string label(BlockId block) const { return fmt::format(".LBB{}_{}", number_, block); }
+  void print_jumps(const MachineBlock& block, const MachineInstruction& exit, BlockId next, const Labels& labels) {
+    const Ending ending = plan_ending(block, exit, next);
+    if (ending.branch) print_jump_if(ending.branch->first, labels.name(ending.branch->second));
+    if (ending.jump) out_ += fmt::format("\tjmp\t{}\n", labels.name(*ending.jump));
+    if (block.exit == BlockExit::Indirect)
+      out_ += fmt::format("\t{}jmpq\t*{}\n", labels.prefix_of_jump(block),
+                          operands_.place(exit.inputs[0].location, exit.inputs[0].reg));
+  }
 
   /// Keeps an instruction from waiting for an earlier turn of its loop, only to keep lanes that nothing reads.
   void break_false_dependence(const MachineInstruction& instruction) {
@@ -113,7 +120,8 @@ private:
   }
 
   void print_move(const MachineOperand& from, const MachineOperand& to) {
-    if (from.location == locations_.eflags || to.location == locations_.eflags) return frame_.print_flags_move(from, to, out_);
+    if (from.location == locations_.eflags || to.location == locations_.eflags)
+      return frame_.print_flags_move(from, to, out_);
     const bool is_vector = from.location == locations_.xmm || from.location == locations_.stack;
     const bool between_slots = from.location == to.location && from.location == locations_.stack;
     const auto move = [&](const std::string& source, const std::string& destination) {
@@ -149,10 +157,12 @@ void print_function(const ir::Function& function, unsigned number, const Machine
   Printer printer(number, frame, operands, library, locations, out);
   begin_function(function, out);
   frame.print_prologue(out);
-  printer.print(code);
- frame.print_end(out);
+  const Labels labels(function, code);
+  printer.print(code, labels);
+  frame.print_end(out);
   end_symbol(function, number, out);
   out += "\t.cfi_endproc\n";
+  labels.print_tables(out);
   operands.print_constant_pool();
 }
 

@@ -70,7 +70,7 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
   }
   for (const ir::ValueId id : function.returned) roles[id].feeds_data = true;
   for (const ir::Block& block : function.blocks)
-    if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch) roles[block.condition].feeds_branch = true;
+    if (block.has_condition()) roles[block.condition].feeds_branch = true;
 
   // Each round carries the roles round one more loop. They are only hints, so a few rounds will do.
   for (unsigned round = 0; round < (function.blocks.size() > 1 ? 3 : 1); ++round)

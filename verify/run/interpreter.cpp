@@ -147,6 +147,8 @@ private:
 
   static ir::BlockId successor(const Frame& frame, const ir::Block& block) {
     if (block.exit == ir::Block::Unreachable) throw Error("'unreachable' is reached");
+    if (block.exit == ir::Block::Indirect || !frame.function->labels.empty())
+      throw Unsupported("'indirectbr' and 'blockaddress' cannot be interpreted");
     if (block.exit == ir::Block::Jump) return block.successors[0];
     const auto& [condition, open] = frame.values[block.condition];
     if (!open.isZero()) throw Error("the branch depends on poison");

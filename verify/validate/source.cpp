@@ -90,6 +90,8 @@ private:
     const ir::Block& block = function_.blocks[from];
     if (block.exit == ir::Block::Return) returns_ = conditions_.either(returns_, guard_);
     if (block.exit == ir::Block::Unreachable) memory_.assume(never, guard_);
+    if (block.exit == ir::Block::Indirect || !function_.labels.empty())
+      throw Error("proofs do not cover 'indirectbr' and 'blockaddress'");
     if (block.successors.empty()) return;
 
     std::vector<Guard> taken(block.successors.size(), guard_);
@@ -178,8 +180,7 @@ private:
   Value call_result(const ir::Instruction& instruction, const Operand& joined) const {
     const ir::CallSite& site = function_.calls[function_.body[instruction.operands[0]].index];
     unsigned offset = 0;
-    for (unsigned i = 0; i < instruction.index; ++i)
-      offset += site.results[i].type.bits();
+    for (unsigned i = 0; i < instruction.index; ++i) offset += site.results[i].type.bits();
     return {{WordDomain::slice(joined.bits, offset, instruction.bits),
              WordDomain::slice(joined.open, offset, instruction.bits)}};
   }

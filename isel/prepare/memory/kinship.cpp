@@ -1,28 +1,21 @@
 #include "isel/prepare/memory/kinship.h"
 
+#include "isel/prepare/uses.h"
+
 namespace egc {
 
 namespace {
 
-constexpr ValueId unused = ~0U, shared = ~1U, constants = ~2U;
+constexpr ValueId constants = ~2U;
 /// Tells a family that is named for a value from one of copies, which has their target's base and their distance.
 constexpr std::int64_t by_value = INT64_MIN;
 constexpr unsigned longest_chain = 16;
-
-std::vector<ValueId> find_sole_users(const ir::Function& function) {
-  std::vector<ValueId> users(function.body.size(), unused);
-  for (const ir::Block& block : function.blocks)
-    for (const ValueId id : block.instructions)
-      for (const ValueId operand : function.body[id].operands) users[operand] = users[operand] == unused ? id : shared;
-  for (const ValueId result : function.returned) users[result] = shared;
-  return users;
-}
 
 } // namespace
 
 Kinship::Kinship(const Editor& editor, const Library& library, const std::vector<Run>& runs) {
   const ir::Function& function = editor.function;
-  const std::vector<ValueId> users = find_sole_users(function);
+  const Uses uses(function);
   const auto code_of = [&](ValueId id) {
     return function.body[id].op.code == Concat ? Concat : scalar_code(editor, library, function.body[id]);
   };
@@ -35,15 +28,16 @@ Kinship::Kinship(const Editor& editor, const Library& library, const std::vector
         for (unsigned i = 0; i < longest_chain && (code_of(whole) == Slice || code_of(whole) == LShr); ++i)
           whole = function.body[whole].operands[0];
         families_[access.id] = {editor.constant_of(whole) != nullptr ? constants : whole, by_value};
-      } else if (const PlainAccess* store = users[access.id] < constants ? stores.lookup(users[access.id]) : nullptr) {
+      } else if (const PlainAccess* store =
+                     uses.sole_user(access.id) != Uses::none ? stores.lookup(uses.sole_user(access.id)) : nullptr) {
         if (function.body[store->id].operands[1] == access.id)
           families_[access.id] = {store->base, store->start - access.start};
       } else {
         ValueId whole = access.id;
-        for (unsigned i = 0; i < longest_chain && users[whole] < constants; ++i) {
-          const Primitive code = code_of(users[whole]);
+        for (unsigned i = 0; i < longest_chain && uses.sole_user(whole) != Uses::none; ++i) {
+          const Primitive code = code_of(uses.sole_user(whole));
           if (code != ZExt && code != SExt && code != Concat && (i == 0 || (code != Or && code != Shl))) break;
-          whole = users[whole];
+          whole = uses.sole_user(whole);
         }
         families_[access.id] = {whole, by_value};
       }

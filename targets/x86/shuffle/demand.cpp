@@ -10,8 +10,9 @@ using llvm::APInt;
 namespace {
 
 // The operations of the rule files in which no lane affects another or can trap.
-constexpr std::string_view lane_wise[] = {"shl.any", "lshr.any", "ashr.any", "fshl", "fshr","smin",     "smax",     "umin", "umax", "abs",  "uadd.sat", "usub.sat",
-                                          "sadd.sat", "ssub.sat", "fneg", "fabs", "fsub", "fptoui",   "fptosi"};
+constexpr std::string_view lane_wise[] = {
+    "shl.any",  "lshr.any", "ashr.any", "fshl",     "fshr", "smin", "smax", "umin",   "umax",  "abs",
+    "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "fneg", "fabs", "fsub", "fptoui", "fptosi"};
 
 } // namespace
 
@@ -19,7 +20,7 @@ Demands::Demands(const ir::Function& function, const Library& library)
     : function_(function), library_(library), read_(function.body.size()) {
   for (const ValueId result : function.returned) bits_of(result).setAllBits();
   for (const ir::Block& block : function.blocks) {
-    if (block.exit == ir::Block::Branch || block.exit == ir::Block::Switch) bits_of(block.condition).setAllBits();
+    if (block.has_condition()) bits_of(block.condition).setAllBits();
     for (const ValueId id : block.instructions) {
       const ir::Instruction& instruction = function.body[id];
       if (instruction.effect == ir::Effect::Writes || instruction.is_volatile) bits_of(id).setAllBits();

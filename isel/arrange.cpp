@@ -1,0 +1,121 @@
+#include "isel/arrange.h"
+
+#include "isel/arrange/draft.h"
+#include "isel/prepare/loops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace egc {
+
+namespace {
+
+/// Bounds the look along a chain of jumps, which may be a cycle.
+constexpr unsigned most_jumps = 16;
+// The most instructions that are copied to save a jump. Each copy of a computed `goto` is predicted on its own.
+constexpr std::size_t longest_return = 1, longest_test = 1, longest_test_in_loop = 3, longest_dispatch = 20;
+/// Below this share of the entry's runs a loop is cold, and of a block's runs an edge is.
+constexpr float cold_share = 0.2F;
+
+Drafts take_apart(MachineFunction& code) {
+  Drafts blocks(code.blocks.size());
+  BlockId id = 0;
+  for (MachineInstruction& instruction : code.instructions) {
+    if (has_text(instruction))
+      blocks[id].code.push_back(std::move(instruction));
+    else if (instruction.role == MachineInstruction::Exit)
+      blocks[id++].last = std::move(instruction);
+  }
+  for (id = 0; id < blocks.size(); ++id) static_cast<MachineBlock&>(blocks[id]) = std::move(code.blocks[id]);
+  return blocks;
+}
+
+void put_together(Drafts& blocks, MachineFunction& code) {
+  code.instructions.resize(1);
+  code.blocks.clear();
+  for (Draft& block : blocks) {
+    if (!code.blocks.empty()) code.instructions.push_back({.role = MachineInstruction::Entry});
+    llvm::move(block.code, std::back_inserter(code.instructions));
+    code.instructions.push_back(std::move(block.last));
+    code.blocks.push_back(std::move(static_cast<MachineBlock&>(block)));
+  }
+}
+
+/// Leads edges past the blocks that only jump, and drops what is then unreachable.
+void thread_jumps(Drafts& blocks) {
+  const auto only_jumps = [&](BlockId id) { return blocks[id].exit == BlockExit::Jump && blocks[id].code.empty(); };
+  for (Draft& block : llvm::reverse(blocks)) {
+    for (MachineEdge& edge : block.edges)
+      for (unsigned jumps = 0; jumps < most_jumps && only_jumps(edge.target); ++jumps)
+        edge.target = blocks[edge.target].edges[0].target;
+    if (block.exit != BlockExit::Branch || block.edges[0].target != block.edges[1].target) continue;
+    block.exit = BlockExit::Jump;
+    block.edges = {{block.edges[0].target}};
+    block.last = {.role = MachineInstruction::Exit};
+  }
+  renumber(blocks, reverse_post_order(outline(blocks)));
+}
+
+/// Replaces jumps to small blocks by copies of them.
+void copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
+  std::vector<unsigned> entries(blocks.size());
+  for (const Draft& block : blocks)
+    for (const MachineEdge& edge : block.edges) ++entries[edge.target];
+  for (BlockId id = 0; id < blocks.size(); ++id) {
+    Draft& block = blocks[id];
+    if (block.exit != BlockExit::Jump || block.edges[0].target == id + 1) continue;
+    const BlockId target = block.edges[0].target;
+    Draft& tail = blocks[target];
+    const std::size_t size = tail.code.size();
+    const bool would_fall = llvm::any_of(tail.edges, [&](const MachineEdge& edge) { return edge.target == id + 1; });
+    const bool is_small = tail.exit == BlockExit::Return ? has_bare_return && size <= (is_for_size ? 0 : longest_return)
+                          : is_for_size                  ? false
+                          : tail.exit == BlockExit::Branch
+                              ? would_fall && size <= (block.loop_depth > 0 ? longest_test_in_loop : longest_test)
+                              : tail.exit == BlockExit::Indirect && !tail.destinations.table &&
+                                    size <= longest_dispatch && entries[target] > 1;
+    if (!is_small) continue;
+    llvm::append_range(block.code, tail.code);
+    block.last = tail.last;
+    block.exit = tail.exit;
+    // The original of a dispatch stays, and alone lists the targets.
+    block.edges.assign(tail.edges.begin(), tail.exit == BlockExit::Indirect ? tail.edges.begin() : tail.edges.end());
+    for (const MachineEdge& edge : block.edges) ++entries[edge.target];
+    tail.frequency = std::max(tail.frequency - block.frequency, 0.F);
+    --entries[target];
+  }
+  std::vector<BlockId> reached{0};
+  for (BlockId id = 1; id < blocks.size(); ++id)
+    if (entries[id] > 0) reached.push_back(id);
+  renumber(blocks, reached);
+}
+
+/// A block is aligned if it is mostly reached by jumps back, so that the padding seldom runs.
+void align_loops(Drafts& blocks) {
+  std::vector<float> from_below(blocks.size()), from_previous(blocks.size());
+  for (BlockId id = 0; id < blocks.size(); ++id)
+    for (const MachineEdge& edge : blocks[id].edges) {
+      const float flow = blocks[id].frequency * edge.probability;
+      if (edge.target <= id && blocks[id].exit != BlockExit::Indirect) from_below[edge.target] += flow;
+      if (edge.target == id + 1) from_previous[edge.target] += flow;
+    }
+  for (const auto [id, block] : llvm::enumerate(blocks))
+    block.is_aligned = block.loop_depth > 0 && block.frequency >= cold_share && 2 * from_below[id] >= block.frequency &&
+                       from_previous[id] <= cold_share * block.frequency;
+}
+
+} // namespace
+
+void arrange_blocks(MachineFunction& code, const ir::Function& function, bool has_bare_return) {
+  const bool is_for_size = function.is_for_size();
+  Drafts blocks = take_apart(code);
+  thread_jumps(blocks);
+  const std::size_t count = blocks.size();
+  share_tails(blocks, function);
+  if (blocks.size() != count) thread_jumps(blocks);
+  renumber(blocks, choose_order(blocks, !is_for_size));
+  copy_tails(blocks, has_bare_return, is_for_size);
+  if (!is_for_size) align_loops(blocks);
+  put_together(blocks, code);
+}
+
+} // namespace egc
