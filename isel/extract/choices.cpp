@@ -27,7 +27,7 @@ struct Choices::Placement {
   std::span<const OperandForm> allowed;
 };
 
-void Choices::build(bool with_hidden_slices) {
+void Choices::build() {
   slots.clear();
   options.clear();
   operands.clear();
@@ -36,7 +36,7 @@ void Choices::build(bool with_hidden_slices) {
   ways.clear();
   modified.clear();
   modifiers_.clear();
-  group_producers(with_hidden_slices);
+  group_producers();
   slot_of_.assign(graph_.class_limit() * max_locations, no_id);
   run_of_.assign(graph_.node_limit(), no_id);
 
@@ -56,7 +56,7 @@ void Choices::build(bool with_hidden_slices) {
 }
 
 /// Lists, for each class, the nodes that need no further lowering.
-void Choices::group_producers(bool with_hidden_slices) {
+void Choices::group_producers() {
   first_producer_.assign(graph_.class_limit(), no_id);
   next_producer_.resize(graph_.node_limit());
   has_other_results_.assign(graph_.node_limit(), false);
@@ -68,9 +68,8 @@ void Choices::group_producers(bool with_hidden_slices) {
       modifiers_.offer(id);
       continue;
     }
-    const bool is_shown = node.state == Node::Listed || (with_hidden_slices && node.op == Slice);
     const bool produces = node.op >= primitive_count ? library_.operations[node.op].kind == Operation::Instruction
-                                                     : node.op >= Argument || (is_shown && is_view(node));
+                                                     : node.op >= Argument || (node.state == Node::Listed && is_view(node));
     if (produces) next_producer_[id] = std::exchange(first_producer_[graph_.class_of(id)], id);
   }
 }

@@ -49,8 +49,7 @@ public:
       : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs),
         longest_kept_immediate_(costs.target.flow_model() == FlowModel::Free ? 4 : 0) {}
 
-  /// Simplifications that went in a circle can leave a class only the slice that one of them replaced.
-  void build(bool with_hidden_slices);
+  void build();
   /// Whether two runs of an option could give different values, or be told apart.
   bool must_run_once(OptionId option) const;
   SlotId find_slot(ClassId value, LocationId location) const { return slot_of_[value * max_locations + location]; }
@@ -62,7 +61,7 @@ public:
 private:
   struct Placement;
 
-  void group_producers(bool with_hidden_slices);
+  void group_producers();
   void guess_sharing();
   SlotId slot(ClassId value, LocationId location);
   SlotId run_of(NodeId instruction);

@@ -11,6 +11,8 @@ namespace egc {
 
 namespace {
 constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
+/// Above a circle, lowering climbs in vain through all that depends on it, so circles are broken this often.
+constexpr int rounds_per_circle = 16, max_circle_breaks = 3;
 constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
@@ -31,16 +33,28 @@ void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improve
 
 } // namespace
 
-Cover Extractor::extract() {
+/// Adds to the graph until the roots have a cover.
+void Extractor::find_any_cover() {
   // With no cover to be found, each round can multiply the nodes.
   const std::size_t node_limit = max_growth * graph_.node_limit() + free_growth;
-  for (int round = 0;; ++round) {
-    choices_.build(round > 0);
-    if (estimate()) break;
-    if (round == max_lowering_rounds || graph_.node_limit() > node_limit ||
-        !(lower_uncovered(false) || lower_uncovered(true)))
+  int breaks = 0;
+  dead_end_ = no_id;
+  const auto lower = [&] { return lower_uncovered(false) || lower_uncovered(true); };
+  const auto break_circles = [&] {
+    if (breaks == 0) dead_end_ = saturator_.first_dead_end();
+    return breaks++ < max_circle_breaks && saturator_.break_circles(find_uncovered());
+  };
+  for (int round = 1;; ++round) {
+    choices_.build();
+    if (estimate()) return;
+    if (round > max_lowering_rounds || graph_.node_limit() > node_limit ||
+        !(round % rounds_per_circle == 0 ? break_circles() || lower() : lower() || break_circles()))
       report_uncovered();
   }
+}
+
+Cover Extractor::extract() {
+  find_any_cover();
   // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
   const auto with_copies = [&](double cost) { return cost + copy_cost().value_or(0); };
   const double first_cost = with_copies(improver_.run(choices_, estimate_));
@@ -103,6 +117,20 @@ bool Extractor::lower_uncovered(bool in_any_location) {
   lowered.erase(std::ranges::unique(lowered).begin(), lowered.end());
   for (const ClassId value : lowered) saturator_.lower_further(value);
   return !lowered.empty();
+}
+
+/// By class, whether the roots lack a cover for want of one for it.
+std::vector<bool> Extractor::find_uncovered() const {
+  std::vector<bool> is_uncovered(graph_.class_limit()), seen(choices_.slots.size());
+  for (std::vector<SlotId> work = choices_.roots; !work.empty();) {
+    const SlotId slot = work.back();
+    work.pop_back();
+    if (seen[slot] || estimate_.choice[slot] != no_option) continue;
+    seen[slot] = true;
+    if (const ClassId value = choices_.demands[slot].value; value != no_id) is_uncovered[value] = true;
+    llvm::append_range(work, choices_.successors(slot));
+  }
+  return is_uncovered;
 }
 
 /// The slots in which the cover makes a class anew, cheapest to copy from first, if they could differ.
@@ -173,7 +201,7 @@ bool Extractor::forbid_second_runs() {
 }
 
 void Extractor::report_uncovered() {
-  NodeId culprit = saturator_.first_dead_end();
+  NodeId culprit = dead_end_ != no_id ? dead_end_ : saturator_.first_dead_end();
   if (culprit == no_id) {
     const auto is_open = [&](SlotId slot) { return estimate_.choice[slot] == no_option; };
     culprit = graph_.founder(choices_.demands[*std::ranges::find_if(choices_.roots, is_open)].value);

@@ -26,10 +26,12 @@ public:
 private:
   using Sources = llvm::SmallVector<SlotId, max_locations>;
 
+  void find_any_cover();
   bool estimate();
   double improve();
   std::optional<double> copy_cost();
   bool lower_uncovered(bool in_any_location);
+  std::vector<bool> find_uncovered() const;
   Sources conflicting_sources(ClassId value) const;
   void leave_only_copies(const Sources& sources, SlotId home);
   bool forbid_second_runs();
@@ -43,6 +45,7 @@ private:
   Estimator estimator_;
   Improver improver_;
   Estimate estimate_;
+  NodeId dead_end_ = no_id; // As it was before circles were broken, which gives such nodes company.
 };
 
 } // namespace egc

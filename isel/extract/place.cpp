@@ -84,7 +84,7 @@ private:
     const bool is_repeated =
         is_constant(instruction) && instruction.results.size() == 1 && instruction.results[0].words.size() == 1;
     for_each_use(instruction, [&](const Use& use) {
-      if (is_repeated && use.is_argument)
+      if (is_repeated && use.is_argument && code_.blocks[use.block].exit != BlockExit::Else)
         repeat(instruction, use);
       else
         latest = common(latest, use.block);

@@ -4,6 +4,7 @@
 #include "isel/prepare/funnel.h"
 #include "isel/prepare/nesting.h"
 #include "isel/prepare/passes.h"
+#include "isel/prepare/variables.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -202,10 +203,15 @@ void add_preheaders(Editor& editor) {
 Flow structure(Editor& editor, const Target& target) {
   const bool has_lanes = target.flow_model() != FlowModel::Free;
   if (has_lanes && editor.function.returned.empty()) join_ends(editor);
-  if (has_lanes) {
+  const auto reshape = [&] {
     nest_divergent_branches(editor, target);
     Shaper(editor, target).run();
-  }
+  };
+  // With masks, a variable that held uniform and divergent values would make them all divergent.
+  if (target.flow_model() == FlowModel::Structured)
+    reshape_without_crowding(editor, reshape);
+  else if (has_lanes)
+    reshape();
 
   const Loops loops(editor.function);
   const Divergence divergence(editor.function, loops, target);

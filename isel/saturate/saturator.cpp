@@ -135,6 +135,7 @@ ClassId Saturator::make(const Operator& op, std::span<const ClassId> operands, G
     known = graph_.lookup(key);
     if (known != no_id) return equate(goal, simpler);
     known = graph_.add_equal(key, graph_.founder(simpler), reason, Node::Hidden);
+    note_simplified(known, reason);
     if (op.code == SExt || op.code == Mul) keep_bit_facts(graph_, op, operands, simpler);
   }
   if (goal.node != no_id && graph_.node(known).state == Node::Hidden &&
@@ -161,6 +162,10 @@ ClassId Saturator::simplify(const Key& key, bool may_refine, egraph::Reason& rea
   const ClassId result = build_replacement(match, {});
   --depth_;
   return graph_.find(result);
+}
+
+void Saturator::note_simplified(NodeId id, egraph::Reason rule) {
+  if (rule != constant_folding) progress(id).fate = library_.rules[rule].refines ? Progress::Refined : Progress::Replaced;
 }
 
 ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
@@ -262,16 +267,18 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
              goal);
 }
 
+void Saturator::add_edge(NodeId node, ClassId implementation, egraph::Reason rule) {
+  graph_.add_equal({ImplementedBy, node, {&implementation, 1}}, node, rule, Node::Hidden);
+  graph_.facts(graph_.class_of(node)).has_edges = true;
+  need(implementation);
+}
+
 /// False if the replacement is an instruction that cannot take its operands, or only a modifier.
 bool Saturator::apply(const Match& match, NodeId node) {
   const Rule& rule = library_.rules[match.rule];
   const ClassId result = build_replacement(match, rule.refines ? Goal{} : Goal{node, match.rule});
   if (result == no_id) return false;
-  if (rule.refines) {
-    graph_.add_equal({ImplementedBy, node, {&result, 1}}, node, match.rule, Node::Hidden);
-    graph_.facts(graph_.class_of(node)).has_edges = true;
-    need(result);
-  }
+  if (rule.refines) add_edge(node, result, match.rule);
   activate(result);
   return !is_bare_modifier(library_, rule.replacement);
 }
@@ -397,6 +404,7 @@ void Saturator::process(NodeId id) {
     if (simpler == no_id) simpler = simplify({op.code, payload_of(op), operands}, is_open, reason);
     if (simpler != no_id && !is_built_on(graph_, simpler, id)) {
       graph_.retire(id, Node::Hidden);
+      note_simplified(id, reason);
       activate(equate({id, reason}, simpler));
       return;
     }
@@ -474,9 +482,13 @@ bool Saturator::can_lower_further(ClassId id) const {
   return can;
 }
 
-void Saturator::lower_further(ClassId id) {
+void Saturator::work_on(ClassId id) {
   graph_.origin = graph_.facts(id).origin;
   graph_.block = graph_.facts(id).written_in;
+}
+
+void Saturator::lower_further(ClassId id) {
+  work_on(id);
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {

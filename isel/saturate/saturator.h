@@ -31,6 +31,8 @@ public:
   /// Whether a class has nodes for which some kind of rule was held back.
   bool can_lower_further(ClassId id) const;
   void lower_further(ClassId id);
+  /// Gives the classes that have no cover the nodes that simplification took from them. False if there are none.
+  bool break_circles(const std::vector<bool>& is_uncovered);
   /// The first operation that nothing applied to and that has no alternative, or `no_id`.
   NodeId first_dead_end() const;
 
@@ -42,13 +44,15 @@ private:
   };
   struct Progress {
     enum Stage : std::uint8_t { Fresh, Open, Done };
+    enum Fate : std::uint8_t { Kept, Replaced, Refined }; // At the hands of a simplification.
     Stage stage = Fresh;
+    Fate fate = Kept;
     RuleKind tried = RuleKind::Simplify; // The last kind tried.
     bool simplified = false;             // No simplification has yet to see its operands as they are.
     bool unselected = false;             // It is to be matched with instructions once its class is needed.
     bool postponed = false;              // It is to be lowered once its class is needed.
     bool retried = false;                // It has been matched again for want of a cover.
-    bool pinned = false;                 // It simplifies to its own class, which it is there to implement.
+    bool pinned = false;                 // It simplifies to a class that it is there to implement.
   };
   struct Replacement;
 
@@ -62,6 +66,7 @@ private:
   ClassId build_replacement(const Match& match, Goal goal);
   ClassId build(Replacement& replacement, ExprId id, Goal goal);
   ClassId add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal);
+  void add_edge(NodeId node, ClassId implementation, egraph::Reason rule);
   bool apply(const Match& match, NodeId node);
   bool apply_all(RuleKind kind, NodeId node, bool selects = true);
 
@@ -76,6 +81,10 @@ private:
   bool can_wait(NodeId id) const;
   void lower(NodeId id);
   bool may_retry(NodeId id) const;
+  void work_on(ClassId id);
+  void note_simplified(NodeId id, egraph::Reason rule);
+  void revive(NodeId hidden);
+  void rewrite_again(NodeId id);
 
   ValueGraph& graph_;
   CostModel& costs_;

@@ -9,6 +9,7 @@
 #include "targets/evergreen/encode.h"
 #include "targets/evergreen/fma.h"
 #include "targets/evergreen/print.h"
+#include "targets/evergreen/program.h"
 #include "targets/evergreen/refusals.h"
 #include "targets/evergreen/schedule.h"
 
@@ -166,6 +167,7 @@ public:
   void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_); }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+    group_moves(code, isa_);
     print_kernel(function, number, code, *this, isa_, out);
   }
 

@@ -65,7 +65,31 @@ void ClauseWriter::add_plain(const MachineInstruction& instruction, ClauseText& 
   previous_.fill(no_word);
 }
 
+bool ClauseWriter::add_groups(std::span<const MachineInstruction> groups, ClauseText& clause) {
+  const auto [length, size, windows] = std::tuple(clause.text.size(), clause.size, clause.windows);
+  while (!groups.empty()) {
+    const auto last = std::ranges::find(groups.subspan(1), false, &MachineInstruction::joins_previous);
+    const Unit unit = isa_.unit(groups[0]);
+    if (is_alu(unit)) add_group({groups.begin(), last}, clause);
+    if (unit == Unit::Alone) add_plain(groups[0], clause);
+    groups = {last, groups.end()};
+  }
+  if (clause.size <= alu_clause_slots) return true;
+  clause.text.resize(length);
+  clause.size = size;
+  clause.windows = windows;
+  return false;
+}
+
 void ClauseWriter::add_group(std::span<const MachineInstruction> group, ClauseText& clause) {
+  if (try_group(group, clause)) return;
+  const std::vector<MachineInstruction> moves = forwarding_moves(group);
+  if (moves.empty() || !try_group(moves, clause) || !try_group(group, clause))
+    throw Error("internal error: an ALU group exceeds the read ports");
+}
+
+/// It reads from PV and PS what the clause's last group made. False if the read ports cannot serve the rest.
+bool ClauseWriter::try_group(std::span<const MachineInstruction> group, ClauseText& clause) {
   if (clause.size == 0) previous_.fill(no_word);
   std::array<Member, group_slots> members;
   for (unsigned i = 0; i < group.size(); ++i) {
@@ -75,7 +99,7 @@ void ClauseWriter::add_group(std::span<const MachineInstruction> group, ClauseTe
   }
   const int trans = group.back().annotation & InTransSlot ? int(group.size()) - 1 : no_trans;
   const std::optional<Swizzles> swizzles = find_swizzles({members.data(), group.size()}, trans);
-  if (!swizzles) return add_one_by_one({group.begin(), group.end()}, clause);
+  if (!swizzles) return false;
 
   Literals literals;
   for (unsigned i = 0; i < group.size(); ++i)
@@ -87,28 +111,27 @@ void ClauseWriter::add_group(std::span<const MachineInstruction> group, ClauseTe
   for (int i = 0; i < int(group.size()); ++i)
     if (is_in(group[i].results[0], isa_.gpr))
       previous_[i == trans ? channels : members[i].channel] = group[i].results[0].words[0];
+  return true;
 }
 
-/// Moves from the allocator can end the forwarding that a group's read ports relied on.
-void ClauseWriter::add_one_by_one(std::vector<MachineInstruction> group, ClauseText& clause) {
-  const auto can_go_first = [&](const MachineInstruction& writer) {
-    const MachineOperand& result = writer.results[0];
-    const auto is_overwritten = [&](const MachineOperand& input) {
-      return is_in(input, isa_.gpr) && input.reg == result.reg;
-    };
-    if (is_in(result, isa_.predicate)) return group.size() == 1;
-    return !is_in(result, isa_.gpr) || llvm::none_of(group, [&](const MachineInstruction& other) {
-      return &other != &writer && llvm::any_of(other.inputs, is_overwritten);
-    });
-  };
-  const bool can_split = group.size() > 1;
-  while (!group.empty()) {
-    const auto next = llvm::find_if(group, can_go_first);
-    if (!can_split || next == group.end()) throw Error("internal error: an ALU group exceeds the read ports");
-    if (isa_.unit(*next) != Unit::TransSlot) next->annotation &= ~InTransSlot;
-    add_group({&*next, 1}, clause);
-    group.erase(next);
+/// A move from the allocator, or a new clause, ends the forwarding that a group was formed with. These moves of
+/// registers to themselves restore it. The words were the results of one group, so they fit one again.
+std::vector<MachineInstruction> ClauseWriter::forwarding_moves(std::span<const MachineInstruction> group) const {
+  std::array<const MachineOperand*, group_slots> slots{};
+  for (const MachineInstruction& member : group)
+    for (const auto [index, input] : llvm::enumerate(member.inputs)) {
+      if ((member.annotation & ForwardsInput << index) == 0) continue;
+      const MachineOperand*& own = slots[input.reg % channels];
+      (own == nullptr || own->words == input.words ? own : slots.back()) = &input;
+    }
+  std::vector<MachineInstruction> moves;
+  for (const MachineOperand* operand : slots) {
+    if (operand == nullptr) continue;
+    moves.push_back(isa_.make_move(operand->words[0], *operand));
+    moves.back().results[0].reg = operand->reg;
+    moves.back().annotation = operand == slots.back() ? InTransSlot : 0;
   }
+  return moves;
 }
 
 void ClauseWriter::print_alu(const MachineInstruction& instruction, const Member& member, bool is_last,

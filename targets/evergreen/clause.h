@@ -17,8 +17,8 @@ public:
   ClauseWriter(const ir::Function& function, const MachineFunction& code, const Isa& isa)
       : function_(function), code_(code), isa_(isa), constant_dwords_(constant_dwords(code, isa)) {}
 
-  /// It reads from PV and PS what the clause's last group made.
-  void add_group(std::span<const MachineInstruction> group, ClauseText& clause);
+  /// Adds whole groups to an ALU clause: all, or none if they would overfill it.
+  bool add_groups(std::span<const MachineInstruction> groups, ClauseText& clause);
   /// An instruction that shares no group.
   void add_plain(const MachineInstruction& instruction, ClauseText& clause);
   void print_plain(const MachineInstruction& instruction, std::string& out) const;
@@ -27,7 +27,9 @@ private:
   using Literals = FewValues<group_literals>;
 
   unsigned forwarding_slot(Word word) const { return std::ranges::find(previous_, word) - previous_.begin(); }
-  void add_one_by_one(std::vector<MachineInstruction> group, ClauseText& clause);
+  bool try_group(std::span<const MachineInstruction> group, ClauseText& clause);
+  void add_group(std::span<const MachineInstruction> group, ClauseText& clause);
+  std::vector<MachineInstruction> forwarding_moves(std::span<const MachineInstruction> group) const;
   void print_alu(const MachineInstruction& instruction, const Member& member, bool is_last, unsigned swizzle,
                  Literals& literals, ClauseText& clause) const;
   void print_alu_word(const MachineOperand& operand, bool is_result, ClauseText& clause) const;

@@ -32,7 +32,11 @@ constexpr bool is_alu(Unit unit) {
 }
 
 /// What the scheduler leaves in `annotation` for the printer.
-enum Annotation : std::uint8_t { StartsClause = 1, InTransSlot = 2 };
+enum Annotation : std::uint8_t {
+  StartsClause = 1,
+  InTransSlot = 2,
+  ForwardsInput = 4, // Shifted left by an input's index: the group's read ports count on its being in PV or PS.
+};
 
 /// The declarations of the rule files that the C++ knows by name.
 class Isa {

@@ -52,19 +52,11 @@ public:
   Program run() && {
     BlockId block = 0;
     for (Code rest = code_.instructions; !rest.empty();) {
-      const MachineInstruction& first = rest[0];
-      const auto belongs = [&](const MachineInstruction& next) {
-        return next.joins_previous || (next.role == MachineInstruction::Move && first.role == next.role);
-      };
-      const Code run(rest.begin(), std::find_if_not(rest.begin() + 1, rest.end(), belongs));
+      const Code run = first_run(rest);
       rest = rest.subspan(run.size());
-      switch (first.role) {
+      switch (run[0].role) {
       case MachineInstruction::Entry: enter(block); break;
       case MachineInstruction::Exit: leave(block++); break;
-      case MachineInstruction::Move:
-        add_moves(run);
-        make_room_for(rest);
-        break;
       default: add(run);
       }
     }
@@ -81,28 +73,34 @@ private:
 
   // Clauses and stores
 
-  static Error overfull() { return Error("internal error: moves overfill a clause that has yet to pop the LDS queue"); }
+  /// The first group, with those up to the pop if it reads the LDS: they must share a clause.
+  Code first_run(Code code) const {
+    const auto is_queued = [&](const MachineOperand& operand) { return is_in(operand, isa_.queue); };
+    std::size_t length = 0;
+    for (std::ptrdiff_t queued = 0; length < code.size(); ++length) {
+      if (length > 0 && queued == 0 && !code[length].joins_previous) break;
+      if (code[length].role == MachineInstruction::Real)
+        queued += llvm::count_if(code[length].results, is_queued) - llvm::count_if(code[length].inputs, is_queued);
+    }
+    return code.first(length);
+  }
 
   ClauseText& clause(ControlStep::Kind kind, bool is_new) {
-    if (is_new || !is_open_ || steps_.back().kind != kind) {
-      if (queued_ != 0) throw overfull();
+    if (is_new || !is_open_ || steps_.back().kind != kind)
       steps_.push_back({kind, kind == ControlStep::Alu ? "ALU" : "TEX"});
-    }
     is_open_ = true;
     return steps_.back().clause;
   }
 
-  void add(Code group) {
-    const MachineInstruction& first = group[0];
+  void add(Code run) {
+    const MachineInstruction& first = run[0];
     const Unit unit = isa_.unit(first);
     const bool starts_clause = (first.annotation & StartsClause) != 0;
-    if (is_alu(unit)) writer_.add_group(group, clause(ControlStep::Alu, starts_clause));
-    if (unit == Unit::Alone || unit == Unit::Fetch)
-      writer_.add_plain(first, clause(unit == Unit::Fetch ? ControlStep::Fetch : ControlStep::Alu, starts_clause));
-    if (is_open_ && steps_.back().clause.size > alu_clause_slots) throw overfull();
-    const auto is_queued = [&](const MachineOperand& operand) { return is_in(operand, isa_.queue); };
-    for (const MachineInstruction& member : group)
-      queued_ += llvm::count_if(member.results, is_queued) - llvm::count_if(member.inputs, is_queued);
+    // The scheduler filled its clauses without the allocator's moves.
+    if (unit <= Unit::Alone && !writer_.add_groups(run, clause(ControlStep::Alu, starts_clause)) &&
+        !writer_.add_groups(run, clause(ControlStep::Alu, true)))
+      throw Error("internal error: no clause holds both an LDS read and its pop");
+    if (unit == Unit::Fetch) writer_.add_plain(first, clause(ControlStep::Fetch, starts_clause));
     if (unit == Unit::Store) {
       add_step({.kind = ControlStep::Store, .has_end_flag = isa_.is(first, isa_.end_flag)});
       writer_.print_plain(first, steps_.back().text);
@@ -113,39 +111,6 @@ private:
     if (unit != Unit::Alone) return;
     steps_.back().has_barrier = true;
     is_open_ = false;
-  }
-
-  /// The allocator's moves keep their channels, so those of different channels are independent.
-  void add_moves(Code moves) {
-    std::array<std::vector<MachineInstruction>, channels> by_channel;
-    for (const MachineInstruction& move : moves)
-      for (const auto [i, word] : llvm::enumerate(move.results[0].words)) {
-        MachineInstruction single = isa_.make_move(word, word_operand(isa_.gpr, word));
-        single.inputs[0].reg = std::int16_t(move.inputs[0].reg + i);
-        single.results[0].reg = std::int16_t(move.results[0].reg + i);
-        by_channel[single.results[0].reg % channels].push_back(std::move(single));
-      }
-    for (unsigned turn = 0;; ++turn) {
-      std::vector<MachineInstruction> group;
-      for (const auto& waiting : by_channel)
-        if (turn < waiting.size()) group.push_back(waiting[turn]);
-      if (group.empty()) return;
-      writer_.add_group(group,
-                        clause(ControlStep::Alu, is_open_ && steps_.back().clause.size + channels > alu_clause_slots));
-    }
-  }
-
-  /// The scheduler filled its clause without the moves. They end the forwarding anyway, so the rest may start another.
-  void make_room_for(Code rest) {
-    constexpr unsigned literal_slots = group_literals / 2;
-    unsigned slots = steps_.back().clause.size;
-
-    for (const MachineInstruction& next : rest) {
-      if (next.role == MachineInstruction::Exit || (next.annotation & StartsClause) != 0) break;
-      if (next.role != MachineInstruction::Real) continue;
-      slots += isa_.unit(next) == Unit::Alone ? isa_.slots_alone(next) : 1 + (next.joins_previous ? 0 : literal_slots);
-    }
-    if (slots > alu_clause_slots && queued_ == 0) is_open_ = false;
   }
 
   // Control flow
@@ -260,10 +225,31 @@ private:
   unsigned loops_ = 0, pushes_ = 0, stack_entries_ = 0;
   bool is_open_ = false; // The last step is a clause that may still grow.
   bool stores_pending_ = false;
-  std::ptrdiff_t queued_ = 0; // Results in the LDS queue.
 };
 
 } // namespace
+
+void group_moves(MachineFunction& code, const Isa& isa) {
+  if (std::ranges::count(code.instructions, MachineInstruction::Move, &MachineInstruction::role) == 0) return;
+  std::array<std::vector<MachineInstruction>, channels> by_channel;
+  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+    if (instruction.role == MachineInstruction::Move) {
+      for (const auto [i, word] : llvm::enumerate(instruction.results[0].words)) {
+        MachineInstruction single = isa.make_move(word, word_operand(isa.gpr, word));
+        single.inputs[0].reg = std::int16_t(instruction.inputs[0].reg + i);
+        single.results[0].reg = std::int16_t(instruction.results[0].reg + i);
+        by_channel[single.results[0].reg % channels].push_back(std::move(single));
+      }
+      continue;
+    }
+    // The moves keep their channels, so those of different channels are independent.
+    for (unsigned turn = 0, members = 1; std::exchange(members, 0) > 0; ++turn)
+      for (auto& waiting : by_channel)
+        if (turn < waiting.size()) code.instructions.emplace_back(std::move(waiting[turn])).joins_previous = members++ > 0;
+    by_channel = {};
+    code.instructions.push_back(std::move(instruction));
+  }
+}
 
 Program make_program(const ir::Function& function, const MachineFunction& code, const Target& target, const Isa& isa) {
   return ProgramMaker(function, code, target, isa).run();

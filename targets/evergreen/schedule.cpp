@@ -7,6 +7,7 @@
 #include "targets/evergreen/group.h"
 #include "targets/evergreen/pressure.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc::evergreen {
@@ -129,7 +130,7 @@ private:
     for (const InstructionId later : dependences_.successors(tail_[0])) {
       Node& node = nodes_[later];
       --node.waiting;
-      node.is_in_tail = is_alu(node.unit) && !node.pops && dependences_.successors(later).size() == 1;
+      node.is_in_tail = node.unit < Unit::Lds && !node.pops && dependences_.successors(later).size() == 1;
       if (node.is_in_tail) tail_.push_back(later);
     }
   }
@@ -350,7 +351,7 @@ private:
       if (node.channel < 0) node.channel = emptiest(~0U);
     }
 
-    ++group_number_;
+    const std::uint32_t previous = group_number_++;
     bool is_first = true;
     for (const InstructionId id : slots) {
       if (id == no_instruction) continue;
@@ -358,6 +359,9 @@ private:
       instruction.joins_previous = !is_first;
       instruction.annotation = (is_first && starts_clause ? StartsClause : 0) | (id == slots.back() ? InTransSlot : 0);
       is_first = false;
+      for (const auto [index, input] : llvm::enumerate(instruction.inputs))
+        if (is_in(input, isa_.gpr) && defining_group_[input.words[0]] == previous)
+          instruction.annotation |= ForwardsInput << index;
       if (is_in(instruction.results[0], isa_.gpr)) {
         code_.words[result(id)].channel = nodes_[id].channel;
         defining_group_[result(id)] = group_number_;
@@ -388,6 +392,16 @@ private:
   std::uint32_t stage_ = 0, group_number_ = 0;
 };
 
+/// A pop must follow its read at once, so it is the read that waits for the register to be free.
+void keep_pops_prompt(LoneBlock& block, const Isa& isa) {
+  if (block.successions.empty()) return;
+  llvm::DenseMap<Word, Word> queued;
+  for (const MachineInstruction& pop : block.code.instructions)
+    if (is_alu(isa.unit(pop)) && is_in(pop.inputs[0], isa.queue))
+      queued[pop.results[0].words[0]] = pop.inputs[0].words[0];
+  for (Succession& succession : block.successions) succession.next = queued.lookup_or(succession.next, succession.next);
+}
+
 } // namespace
 
 void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
@@ -404,6 +418,7 @@ void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
       block.code.words[word] = code.words[outer];
       own_dwords.push_back(dwords[outer]);
     }
+    keep_pops_prompt(block, isa);
     Scheduler(block, target, isa, blocks.size() == 1 ? dwords : own_dwords).run();
     for (const auto [word, outer] : llvm::enumerate(block.outer_words)) code.words[outer] = block.code.words[word];
   }

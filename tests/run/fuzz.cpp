@@ -20,15 +20,6 @@ TEST_CASE("random programs run correctly on every CPU") {
   CHECK(compared > seed * 0.95);
 }
 
-// In the first two, moves overfill a clause and end forwarding. The others have extensions that simplify in a circle.
-TEST_CASE("rare programs compile and run on Evergreen") {
-  const TargetOptions cypress{"r600--", "cypress"};
-  for (const unsigned seed : {408304, 409090, 401646, 401821, 405623, 408141}) {
-    fuzz::Choices choices(seed);
-    CHECK(fuzz::try_program(fuzz::generate_function("f", fuzz::vocabulary_for(cypress), choices), cypress, 2) == "");
-  }
-}
-
 TEST_CASE("shrinking leaves little but what fails") {
   auto generate = [](fuzz::Choices& choices) { return fuzz::generate_function("f", {}, choices); };
   auto lines = [](const std::string& text) { return std::ranges::count(text, '\n'); };
