@@ -58,13 +58,23 @@ TEST_CASE("simplifications that never end are named") {
 }
 
 TEST_CASE("an operation that nothing covers is reported at its instruction") {
+  // The choice of a NaN cannot be taken back.
   const CompiledModule compiled =
-      compile_with_rules("define i32 @f(i32 %x) {\n  %a = add i32 %x, 1\n  %b = call i32 @llvm.ctpop.i32(i32 %a)\n"
-                         "  %c = xor i32 %b, 5\n  ret i32 %c\n}\n",
-                         "op mystery(i32 %x) -> i32 = undef\nsimplify hide  ctpop i32 %x  =>  mystery %x");
+      compile_with_rules("define float @f(float %x) {\n  %a = fadd float %x, 1.0\n  %b = fdiv float %a, %x\n"
+                         "  %c = fmul float %b, 5.0\n  ret float %c\n}\n",
+                         "op mystery(i32 %x) -> i32 = undef\nsimplify hide  fdiv i32 %x, %y  ~>  mystery %x");
   REQUIRE(compiled.errors.size() == 1);
-  CHECK(count(compiled.errors[0], "%b = call i32 @llvm.ctpop") == 1);
+  CHECK(count(compiled.errors[0], "%b = fdiv float") == 1);
   CHECK(count(compiled.errors[0], "covers mystery") == 1);
+}
+
+TEST_CASE("a simplification that leaves no cover is taken back") {
+  const std::string hide = "op hidden(i32 %x) -> i32 = undef\nsimplify hide  mul i32 %x, 77  =>  hidden %x\n";
+  for (const std::string circle : {"", "lower show  hidden %x  =>  add (mul %x, 77), 0"}) {
+    const CompiledModule compiled = compile_with_rules(times_seven, hide + circle);
+    CHECK(compiled.errors.empty());
+    CHECK(count(compiled.assembly, "imull") == 1);
+  }
 }
 
 TEST_CASE("volatile loads are neither dropped, shared, narrowed nor widened") {

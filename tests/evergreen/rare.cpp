@@ -47,8 +47,8 @@ end:
 
 TEST_CASE("values keep a cover when their simplifications go in a circle") {
   check_egc(kernel("masked_split", "<2 x i32>", "<2 x i32>", R"(
-  %first = extractelement <2 x i32> %a, i32 0
-  %low = trunc i32 %first to i2
+  %word = extractelement <2 x i32> %a, i32 0
+  %low = trunc i32 %word to i2
   %bits = bitcast i2 %low to <2 x i1>
   %c = icmp eq <2 x i1> %bits, splat (i1 1)
   %r = select <2 x i1> %c, <2 x i32> %b, <2 x i32> splat (i32 -372057204))"));
