@@ -68,8 +68,9 @@ void Choices::group_producers() {
       modifiers_.offer(id);
       continue;
     }
-    const bool produces = node.op >= primitive_count ? library_.operations[node.op].kind == Operation::Instruction
-                                                     : node.op >= Argument || (node.state == Node::Listed && is_view(node));
+    const bool produces = node.op >= primitive_count
+                              ? library_.operations[node.op].kind == Operation::Instruction
+                              : node.op >= Argument || (node.state == Node::Listed && is_view(node));
     if (produces) next_producer_[id] = std::exchange(first_producer_[graph_.class_of(id)], id);
   }
 }
@@ -165,7 +166,8 @@ void Choices::add_producer(NodeId id, Demand demand) {
     return;
   case Call: {
     llvm::SmallVector<SlotId, 8> inputs{slot(children[0], 0)};
-    for (const CallPlaces::Operand& input : graph_.calls[node.payload].inputs) inputs.push_back(slot(input.value, input.location));
+    for (const CallPlaces::Operand& input : graph_.calls[node.payload].inputs)
+      inputs.push_back(slot(input.value, input.location));
     return add({.kind = Way::Call, .node = id}, 0, inputs);
   }
   case CallResult: {

@@ -158,7 +158,8 @@ private:
     BlockId best = no_block;
     for (BlockId block = latest;; block = dominators_.parent(block)) {
       if (code_.blocks[block].exit != BlockExit::Else &&
-          (best == no_block || is_quieter(block, best) || (would_stay && block == freedom.written_in && !is_quieter(best, block))))
+          (best == no_block || is_quieter(block, best) ||
+           (would_stay && block == freedom.written_in && !is_quieter(best, block))))
         best = block;
       const bool is_outside_loops = best != no_block && code_.blocks[best].loop_depth == 0;
       if (block == freedom.earliest || (is_outside_loops && (!would_stay || block <= freedom.written_in))) break;

@@ -17,7 +17,9 @@ void Saturator::revive(NodeId hidden) {
   const llvm::SmallVector<ClassId, egraph::max_arity> operands(key.children.begin(), key.children.end());
   key.children = operands;
   // An access that was simplified away has left the order of memory.
-  const auto is_unfit = [&](ClassId operand) { return graph_.find(operand) == owner || graph_.facts(operand).bits == 0; };
+  const auto is_unfit = [&](ClassId operand) {
+    return graph_.find(operand) == owner || graph_.facts(operand).bits == 0;
+  };
   if (std::ranges::any_of(operands, is_unfit) || !graph_.are_available(operands, graph_.facts(owner).block)) return;
 
   graph_.retire(hidden, Node::Removed);
@@ -40,7 +42,8 @@ void Saturator::rewrite_again(NodeId id) {
   if (!progress(id).pinned) matcher_.find_all(RuleKind::Simplify, graph_.key(id), simplifications);
   for (const Match& match : simplifications)
     if (!library_.rules[match.rule].refines) apply(match, id);
-  for (auto kind = unsigned(RuleKind::Select); kind <= unsigned(progress(id).tried); ++kind) apply_all(RuleKind(kind), id);
+  for (auto kind = unsigned(RuleKind::Select); kind <= unsigned(progress(id).tried); ++kind)
+    apply_all(RuleKind(kind), id);
 }
 
 bool Saturator::break_circles(const std::vector<bool>& is_uncovered) {

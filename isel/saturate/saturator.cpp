@@ -165,7 +165,8 @@ ClassId Saturator::simplify(const Key& key, bool may_refine, egraph::Reason& rea
 }
 
 void Saturator::note_simplified(NodeId id, egraph::Reason rule) {
-  if (rule != constant_folding) progress(id).fate = library_.rules[rule].refines ? Progress::Refined : Progress::Replaced;
+  if (rule != constant_folding)
+    progress(id).fate = library_.rules[rule].refines ? Progress::Refined : Progress::Replaced;
 }
 
 ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {

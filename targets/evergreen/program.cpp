@@ -245,7 +245,8 @@ void group_moves(MachineFunction& code, const Isa& isa) {
     // The moves keep their channels, so those of different channels are independent.
     for (unsigned turn = 0, members = 1; std::exchange(members, 0) > 0; ++turn)
       for (auto& waiting : by_channel)
-        if (turn < waiting.size()) code.instructions.emplace_back(std::move(waiting[turn])).joins_previous = members++ > 0;
+        if (turn < waiting.size())
+          code.instructions.emplace_back(std::move(waiting[turn])).joins_previous = members++ > 0;
     by_channel = {};
     code.instructions.push_back(std::move(instruction));
   }
