@@ -20,7 +20,12 @@ std::string describe_place(std::string_view path, std::string_view text, std::si
 /// Reads a rule file, or throws.
 RuleSource read_rule_file(const std::string& path);
 
-/// Compiles rule files together, in any order, into the bytes of a Library. An Error shows file, line and caret.
+/// Without a byte-order mark or carriage returns, so that places are the same however the file was saved.
+RuleSource cleaned(RuleSource source);
+
+std::vector<RuleSource> sources_of(const Library& library);
+
+/// Compiles rule files together, in any order, into the bytes of a Library. A RuleError shows file, line and caret.
 std::string compile_rules(std::span<const RuleSource> sources);
 
 /// The library of `base`'s files and then `more`.

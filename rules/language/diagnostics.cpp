@@ -1,11 +1,12 @@
 #include "rules/language/diagnostics.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace egc::language {
 
 namespace {
-constexpr std::size_t max_faults = 50, max_notes = 6;
+constexpr std::size_t max_faults = 50, max_notes = 6, context_bytes = 120;
 }
 
 std::uint32_t Diagnostics::add_use(std::string_view name, Site site) {
@@ -27,8 +28,12 @@ void Diagnostics::report(const Fault& fault) {
   auto repeats = [&](const Fault& other) {
     return other.site.place.file == fault.site.place.file && other.site.place.offset == fault.site.place.offset;
   };
-  if (!fault.message.empty() && faults_.size() <= max_faults && std::ranges::none_of(faults_, repeats))
+  if (!fault.message.empty() && !is_full() && std::ranges::none_of(faults_, repeats))
     faults_.push_back(fault);
+}
+
+bool Diagnostics::is_full() const {
+  return faults_.size() > max_faults;
 }
 
 bool Diagnostics::attempt(Site site, llvm::function_ref<void()> work) {
@@ -45,10 +50,13 @@ bool Diagnostics::attempt(Site site, llvm::function_ref<void()> work) {
 
 std::string Diagnostics::show(SourcePlace place, std::string_view severity, std::string_view message) const {
   const std::string_view text = sources_[place.file].text;
-  const std::size_t start = text.substr(0, place.offset).rfind('\n') + 1;
-  const std::string_view line = text.substr(start, text.find('\n', start) - start);
-  std::string indent(line.substr(0, place.offset - start));
-  std::ranges::replace_if(indent, [](char c) { return c != '\t'; }, ' ');
+  const std::size_t line_start = text.substr(0, place.offset).rfind('\n') + 1;
+  const std::size_t start = place.offset - std::min(place.offset - line_start, context_bytes);
+  std::string line(text.substr(start, std::min(text.find('\n', start), place.offset + context_bytes) - start)), indent;
+  // A terminal would obey control characters, and gives one column to all the bytes of another character.
+  std::ranges::replace_if(line, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\t'; }, '?');
+  for (const char c : line.substr(0, place.offset - start))
+    if ((c & 0xc0) != 0x80) indent += c == '\t' ? c : ' ';
   return fmt::format("{}: {}: {}\n{}\n{}^\n", describe(place), severity, message, line, indent);
 }
 
@@ -69,7 +77,7 @@ void Diagnostics::finish() const {
         text += show(use.site.place, "note", fmt::format("in this use of '{}'", use.name));
     }
   }
-  if (faults_.size() > max_faults) text += "further errors are not shown\n";
+  if (is_full()) text += "further errors are not shown\n";
   text.pop_back();
   throw RuleError("{}", text);
 }

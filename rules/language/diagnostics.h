@@ -36,9 +36,12 @@ public:
   std::string describe(SourcePlace place) const;
 
   void report(const Fault& fault);
+  std::size_t count() const { return faults_.size(); }
+  /// Whether further faults would not be shown.
+  bool is_full() const;
   /// Reports the Fault that `work` throws, or its Error as one at `site`. Says whether it threw neither.
   bool attempt(Site site, llvm::function_ref<void()> work);
-  /// Throws an Error that shows everything reported, if anything was.
+  /// Throws a RuleError that shows everything reported, if anything was.
   void finish() const;
 
 private:

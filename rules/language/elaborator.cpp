@@ -1,5 +1,7 @@
 #include "rules/language/elaborator.h"
 
+#include "rules/language/spelling.h"
+
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace egc::language {
@@ -19,11 +21,23 @@ bool has_sigil(std::string_view name) {
   return name.starts_with('%') || name.starts_with('#');
 }
 
+/// Any two names of one letter are close, so only the sigil of such a name may be the slip.
+std::string variable_suggestion(std::string_view name, std::vector<std::string_view> names) {
+  if (name.size() == 2) std::erase_if(names, [&](std::string_view other) { return other.substr(1) != name.substr(1); });
+  return suggestion(name, names);
+}
+
 } // namespace
 
 Elaborator::Entry* Elaborator::Frame::find(std::string_view name) {
   const auto found = std::ranges::find(entries, name, &Entry::name);
   return found == entries.end() ? nullptr : found;
+}
+
+std::vector<std::string_view> Elaborator::Frame::names() const {
+  std::vector<std::string_view> all = parent ? parent->names() : std::vector<std::string_view>();
+  for (const Entry& entry : entries) all.push_back(entry.name);
+  return all;
 }
 
 void Elaborator::bind(Frame& frame, const Word& name, Item item, const Assignment* waiting) {
@@ -120,13 +134,13 @@ std::optional<Item> Elaborator::local(std::string_view name, Site site, Frame& f
 Item Elaborator::named(std::string_view name, Site site, Frame& frame) {
   if (const auto item = local(name, site, frame)) return *item;
   if (has_sigil(name)) {
-    if (!in_pattern_ || frame.use) fail(site, "'{}' is not defined", name);
+    if (!in_pattern_ || frame.use) fail(site, "'{}' is not defined{}", name, variable_suggestion(name, frame.names()));
     bind(root_, {name, site}, graph_.add_variable(name, graph_.inference.fresh_type(), site));
     return root_.entries.back().item;
   }
   if (name == "mem") return {.kind = Item::TypeName, .type = terms_.state()};
   const Symbol* symbol = program_.names.symbol(name);
-  if (!symbol) fail(site, "'{}' is not defined", name);
+  if (!symbol) fail(site, "'{}' is not defined{}", name, program_.names.suggest_name(name, frame.names()));
   if (symbol->declaration && !symbol->declaration->parsed) throw Fault{};
   const bool is_whole = symbol->declaration ? symbol->declaration->parameters.empty() : name == "undef";
   return is_whole ? call(*symbol, {site}) : Item{.kind = Item::Operation, .symbol = symbol};
@@ -211,7 +225,7 @@ Item Elaborator::application(const Syntax& syntax, Site site, Frame& frame) {
   if (!symbol && variable && (variable->kind == Item::TypeName || variable->kind == Item::Open) &&
       syntax.operands.size() == 1)
     return graph_.read_as(evaluate(*syntax.operands[0], frame), variable->type);
-  if (!symbol) fail(site, "there is no operation, instruction or def '{}'", syntax.text);
+  if (!symbol) fail(site, "there is no operation, instruction or def '{}'{}", syntax.text, program_.names.suggest_name(syntax.text, frame.names()));
 
   Application application{site};
   for (const Syntax* operand : syntax.operands) application.operands.push_back(evaluate(*operand, frame));

@@ -51,6 +51,7 @@ private:
     llvm::SmallVector<Entry, 6> entries;
 
     Entry* find(std::string_view name);
+    std::vector<std::string_view> names() const;
     Site site(Site written) const { return use ? Site{written.place, use} : written; }
   };
 

@@ -12,7 +12,9 @@ bool in_word(char c) {
 
 class Lexer {
 public:
-  Lexer(std::string_view text, Site start, bool is_file) : text_(text), start_(start), is_file_(is_file) {}
+  /// Only a file has diagnostics, and goes on after a fault.
+  Lexer(std::string_view text, Site start, Diagnostics* diagnostics)
+ : text_(text), start_(start), diagnostics_(diagnostics), is_file_(diagnostics != nullptr) {}
 
   Tokens run() {
     Tokens tokens;
@@ -22,7 +24,7 @@ public:
       if (next_ == text_.size()) return tokens;
       const std::size_t first = next_;
       Token token{.spaced = first > previous_end, .starts_line = starts_line, .site = site()};
-      token.kind = scan();
+      token.kind = scan_or_report();
       token.text = text_.substr(first, next_ - first);
       if (token.kind == Token::String) token.text = token.text.substr(1, token.text.size() - 2);
       tokens.push_back(token);
@@ -40,6 +42,19 @@ private:
       if (peek() == ';') next_ = std::min(text_.find('\n', next_), text_.size());
       if (!llvm::isSpace(peek())) return line_ended;
       line_ended |= text_[next_++] == '\n';
+    }
+  }
+
+  Token::Kind scan_or_report() {
+    try {
+      return scan();
+    } catch (const Fault& fault) {
+      if (!is_file_) throw;
+      diagnostics_->report(fault);
+      next_ = std::min(next_, text_.size());
+      while (next_ < text_.size() && !llvm::isSpace(peek())) ++next_;
+      if (diagnostics_->is_full()) next_ = text_.size();
+ return Token::Faulty;
     }
   }
 
@@ -79,7 +94,7 @@ private:
 
   Token::Kind scan_string() {
     const Site start = site();
-    for (++next_; peek() != '"'; next_ += peek() == '\\' ? 2 : 1)
+    for (++next_; peek() != '"'; next_ += peek() == '\\' && peek(1) != '\n' ? 2 : 1)
       if (next_ >= text_.size() || peek() == '\n') fail(start, "this string does not end on its line");
     ++next_;
     return Token::String;
@@ -87,18 +102,41 @@ private:
 
   std::string_view text_;
   Site start_;
+  Diagnostics* diagnostics_;
   bool is_file_;
   std::size_t next_ = 0;
 };
 
 } // namespace
 
-Tokens lex_file(std::string_view text, std::uint32_t file) {
-  return Lexer(text, {{file, 0}}, true).run();
+Tokens lex_file(std::string_view text, std::uint32_t file, Diagnostics& diagnostics) {
+ return Lexer(text, {{file, 0}}, &diagnostics).run();
 }
 
 Tokens lex_fragment(std::string_view text, Site site) {
-  return Lexer(text, site, false).run();
+  return Lexer(text, site, nullptr).run();
+}
+
+std::size_t closing(TokenSpan tokens, std::size_t open) {
+  const std::string_view opener = tokens[open].text, closer = opener == "(" ? ")" : "}";
+  for (std::size_t i = open, depth = 0; i < tokens.size(); ++i) {
+    depth += tokens[i].is(opener);
+    if (tokens[i].is(closer) && --depth == 0) return i;
+  }
+  fail(tokens[open].site, "this '{}' is never closed", opener);
+}
+
+void check_brackets(TokenSpan tokens) {
+  constexpr std::size_t max_depth = 300;
+  std::vector<const Token*> open;
+  for (const Token& token : tokens) {
+    if (token.is("(") || token.is("{")) open.push_back(&token);
+    if (open.size() > max_depth) fail(token.site, "this bracket nests more than {} deep", max_depth);
+    if (!token.is(")") && !token.is("}")) continue;
+    if (open.empty() || open.back()->is("(") != token.is(")")) fail(token.site, "this '{}' closes nothing", token.text);
+    open.pop_back();
+  }
+  if (!open.empty()) fail(open.back()->site, "this '{}' is never closed", open.back()->text);
 }
 
 } // namespace egc::language

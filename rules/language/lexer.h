@@ -7,7 +7,8 @@
 namespace egc::language {
 
 struct Token {
-  enum Kind : std::uint8_t { Name, Variable, Number, String, Symbol, End };
+  /// A `Faulty` one has been reported, and spoils its declaration.
+  enum Kind : std::uint8_t { Name, Variable, Number, String, Symbol, Faulty, End };
   Kind kind = End;
   bool spaced = false; // White space comes before it.
   bool starts_line = false;
@@ -17,6 +18,7 @@ struct Token {
   bool is(std::string_view word) const { return text == word && kind != String; }
 };
 using Tokens = std::vector<Token>;
+using TokenSpan = std::span<const Token>;
 
 /// Keeps the text of tokens and names that is in no file.
 class TextPool {
@@ -28,8 +30,13 @@ private:
 };
 
 /// The tokens of a file.
-Tokens lex_file(std::string_view text, std::uint32_t file);
+Tokens lex_file(std::string_view text, std::uint32_t file, Diagnostics& diagnostics);
 /// The tokens of a piece of another token, all at that one's site.
 Tokens lex_fragment(std::string_view text, Site site);
+
+/// The position of the bracket that closes the '(' or '{' at `open`.
+std::size_t closing(TokenSpan tokens, std::size_t open);
+/// Fails at the first bracket that has no partner, or that nests too deep.
+void check_brackets(TokenSpan tokens);
 
 } // namespace egc::language

@@ -1,5 +1,10 @@
 #include "rules/language/names.h"
 
+#include "rules/language/keywords.h"
+#include "rules/language/spelling.h"
+
+#include <llvm/ADT/STLExtras.h>
+
 namespace egc::language {
 
 bool Symbol::takes_operands() const {
@@ -54,6 +59,17 @@ const Symbol* Names::operation(std::string_view name) const {
   return found && found->takes_operands() ? found : nullptr;
 }
 
+std::string Names::suggest_name(std::string_view word, std::vector<std::string_view> locals) const {
+  llvm::append_range(locals, symbols_.keys());
+  llvm::append_range(locals, collections_.keys());
+  llvm::append_range(locals, type_words);
+  return suggestion(word, locals);
+}
+
+std::string Names::suggest_place(std::string_view word) const {
+  return suggestion(word, std::vector<std::string_view>(places_.keys().begin(), places_.keys().end()));
+}
+
 void Names::declare(const Declaration& declaration, const Diagnostics& diagnostics) {
   const auto [name, site] = declaration.name;
   auto refuse_second = [&](const Declaration* first) {
@@ -68,6 +84,7 @@ void Names::declare(const Declaration& declaration, const Diagnostics& diagnosti
   };
   switch (declaration.kind) {
   case Declaration::Rule:
+  case Declaration::Test:
   case Declaration::Cost: return;
   case Declaration::Set:
   case Declaration::Group:

@@ -47,6 +47,11 @@ public:
   /// A member of a group, where a comparison may be just its predicate.
   const Symbol* operation(std::string_view name) const;
 
+  /// For a word that is no name: ends its message with the likeliest name of an expression or a set, or of a place.
+  std::string suggest_name(std::string_view word, std::vector<std::string_view> locals = {}) const;
+  std::string suggest_place(std::string_view word) const;
+
+  std::vector<std::string_view> templates;
   /// In the order of their indices in the library; `operations` start after the primitives.
   std::vector<const Declaration*> operations, settings, locations, immediates, modifiers;
 

@@ -1,5 +1,9 @@
 #include "rules/language/parser.h"
 
+#include "rules/language/keywords.h"
+#include "rules/language/spelling.h"
+
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace egc::language {
@@ -49,14 +53,37 @@ const Opener* opener_at(std::span<const Token> tokens, std::size_t i) {
   return continues || name.starts_line ? nullptr : found;
 }
 
+bool is_test_at(TokenSpan tokens, std::size_t i) {
+  return tokens[i].is("test") && tokens[i].starts_line && i + 1 < tokens.size() && tokens[i + 1].spaced &&
+         !tokens[i + 1].is("=");
+}
+
+/// For a word that stands where a keyword may.
+std::string keyword_suggestion(const Token& token) {
+  std::vector<std::string_view> words;
+  llvm::append_range(words, declaration_words);
+  llvm::append_range(words, clause_words);
+  llvm::append_range(words, inner_words);
+  return token.kind != Token::Name || llvm::is_contained(words, token.text) ? "" : suggestion(token.text, words);
+}
+
 } // namespace
+
+std::optional<Declaration::Kind> declaration_at(TokenSpan tokens, std::size_t i) {
+  if (is_test_at(tokens, i)) return Declaration::Test;
+  const Opener* opener = opener_at(tokens, i);
+  return opener ? std::optional(opener->kind) : std::nullopt;
+}
 
 void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, Diagnostics& diagnostics) {
   Declaration* open = nullptr;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const bool is_assumed = tokens[i].is("assumed") && i + 2 < tokens.size() && is_rule_kind(tokens[i + 1]);
     if (is_assumed) tokens[++i].starts_line = true;
-    if (const Opener* opener = opener_at(tokens, i)) {
+    if (is_test_at(tokens, i)) {
+      open = &out.emplace_back(
+          Declaration{.kind = Declaration::Test, .name = {"test", tokens[i].site}, .tokens = tokens.subspan(i + 1, 0)});
+    } else if (const Opener* opener = opener_at(tokens, i)) {
       ++i;
       open = &out.emplace_back(Declaration{opener->kind,
                                            opener->rule_kind,
@@ -69,7 +96,7 @@ void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, D
       open->tokens = {open->tokens.data(), open->tokens.size() + 1};
     } else if (i == 0) {
       diagnostics.report(
-          {tokens[0].site, fmt::format("expected a declaration or a template's name, found '{}'", tokens[0].text)});
+          {tokens[0].site, fmt::format("expected a declaration or a template's name, found '{}'{}", tokens[0].text, keyword_suggestion(tokens[0]))});
     }
   }
 }
@@ -109,8 +136,8 @@ Word Parser::word(Token::Kind kind, std::string_view what) {
 void Parser::expected(std::string_view what) const {
   if (peek().kind == Token::End) fail(end_.site, "expected {} after this", what);
   if (peek().kind == Token::Name && peek().starts_line && peek(1).is("(") && !is_declared(peek().text))
-    fail(peek().site, "there is no template '{}'", peek().text);
-  fail(peek().site, "expected {}, found '{}'", what, peek().text);
+    fail(peek().site, "there is no template '{}'{}", peek().text, suggestion(peek().text, names_.templates));
+  fail(peek().site, "expected {}, found '{}'{}", what, peek().text, keyword_suggestion(peek()));
 }
 
 void Parser::parse() {
@@ -120,6 +147,7 @@ void Parser::parse() {
   case Declaration::Def: definition(); break;
   case Declaration::Inst: instruction(); break;
   case Declaration::Setting:
+  case Declaration::Test:
   case Declaration::Modifier: break;
   case Declaration::Set:
   case Declaration::Group:

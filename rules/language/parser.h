@@ -6,6 +6,9 @@
 
 namespace egc::language {
 
+/// The kind of the declaration that starts at a token, if one does.
+std::optional<Declaration::Kind> declaration_at(TokenSpan tokens, std::size_t i);
+
 /// Cuts a file at the words that start declarations, filling in only their kinds, names and tokens.
 void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, Diagnostics& diagnostics);
 

@@ -47,10 +47,11 @@ void Program::compile(const Declaration& declaration) {
   case Declaration::Cost: {
     const Symbol* symbol = names.symbol(name);
     if (!symbol || !symbol->declaration || symbol->declaration->kind != Declaration::Inst)
-      fail(site, "there is no instruction '{}'", name);
+      fail(site, "there is no instruction '{}'{}", name, names.suggest_name(name));
     break;
   }
   case Declaration::Def:
+  case Declaration::Test:
   case Declaration::Modifier:
   case Declaration::Setting: break;
   }
@@ -115,7 +116,7 @@ std::vector<const Symbol*> Program::operations(const SyntaxList& members) {
     else if (const Symbol* symbol = member->kind == Syntax::Name ? names.operation(member->text) : nullptr)
       found.push_back(symbol);
     else
-      fail(member->site, "expected an operation or a group");
+      fail(member->site, "expected an operation or a group{}", names.suggest_name(member->text));
     if (found.size() > max_members) fail(member->site, "a group may have at most {} members", max_members);
   }
   return found;

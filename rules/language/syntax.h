@@ -4,6 +4,8 @@
 
 #include "rules/language/lexer.h"
 
+#include <algorithm>
+
 namespace egc::language {
 
 struct Syntax;
@@ -98,13 +100,15 @@ struct LocationSyntax {
 
 /// Any declaration. Each kind fills the parts that it has.
 struct Declaration {
-  enum Kind : std::uint8_t { Rule, Op, Inst, Def, Setting, Set, Group, Location, Immediate, Modifier, Operands, Cost };
+  enum Kind : std::uint8_t { Rule, Op, Inst, Def, Setting, Set, Group, Location, Immediate, Modifier, Operands, Cost, Test };
   Kind kind = Rule;
   RuleKind rule_kind = RuleKind::Optional;
   Word name;
   std::span<Token> tokens; // Those after the name.
   std::uint32_t order = 0; // Among all declarations.
   bool parsed = false;
+
+  bool is_spoilt() const { return std::ranges::count(tokens, Token::Faulty, &Token::kind) != 0; }
 
   std::vector<Generic> generics;
   std::vector<Parameter> parameters, results;

@@ -11,18 +11,6 @@ namespace {
 constexpr unsigned max_depth = 32;
 constexpr std::size_t max_tokens = 4'000'000, max_token_length = 4096;
 
-using TokenSpan = std::span<const Token>;
-
-/// The position of the bracket that closes the one at `open`.
-std::size_t closing(TokenSpan tokens, std::size_t open) {
-  const std::string_view opener = tokens[open].text, closer = opener == "(" ? ")" : "}";
-  for (std::size_t i = open, depth = 0; i < tokens.size(); ++i) {
-    depth += tokens[i].is(opener);
-    if (tokens[i].is(closer) && --depth == 0) return i;
-  }
-  fail(tokens[open].site, "this '{}' is never closed", opener);
-}
-
 std::vector<TokenSpan> split_arguments(TokenSpan tokens) {
   std::vector<TokenSpan> arguments;
   for (std::size_t start = 0, i = 0; !tokens.empty() && i <= tokens.size(); ++i) {
@@ -119,6 +107,11 @@ public:
     }
   }
 
+std::vector<std::string_view> names() const {
+    const auto keys = llvm::make_first_range(templates_);
+    return {keys.begin(), keys.end()};
+  }
+
 private:
   /// Returns the position of the template's last token.
   std::size_t define(TokenSpan tokens) {
@@ -164,7 +157,7 @@ private:
     for (Token token : used.body) {
       token.site.use = use;
       const std::size_t start = out.size();
-      if (token.text.find('$') == std::string_view::npos) {
+      if (token.text.find('$') == std::string_view::npos || token.kind == Token::Faulty) {
         out.push_back(token);
       } else if (token.kind == Token::String) {
         token.text = texts_.keep(used.paste(token, arguments));
@@ -192,10 +185,11 @@ private:
 
 } // namespace
 
-void expand_templates(std::span<Tokens> files, TextPool& texts, Diagnostics& diagnostics) {
+std::vector<std::string_view> expand_templates(std::span<Tokens> files, TextPool& texts, Diagnostics& diagnostics) {
   Expander expander(texts, diagnostics);
   for (Tokens& file : files) diagnostics.attempt({}, [&] { file = expander.take_templates(std::exchange(file, {})); });
   for (Tokens& file : files) diagnostics.attempt({}, [&] { expander.expand(std::exchange(file, {}), file); });
+  return expander.names();
 }
 
 } // namespace egc::language
