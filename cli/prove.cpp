@@ -1,9 +1,12 @@
 #include "cli/commands.h"
-#include "core/error.h"
-#include "rules/compile.h"
 #include "verify/prove/prover.h"
+#include "verify/prove/report/json.h"
+#include "verify/rule_files/rule_set.h"
 
-#include <fmt/core.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <thread>
 
 namespace egc::cli {
 
@@ -12,56 +15,114 @@ namespace {
 using prove::Outcome;
 using prove::Status;
 
+constexpr auto watch_interval = std::chrono::milliseconds(200);
+
+/// One line on a terminal, which each update replaces.
+class ProgressLine {
+public:
+  ~ProgressLine() { clear(); }
+
+  void advance(const Outcome& outcome, std::size_t total) {
+    ++done_;
+    if (outcome.is_cached || !llvm::sys::Process::StandardErrIsDisplayed()) return;
+    llvm::errs() << fmt::format("\r\33[K[{}/{}] {:.60}", done_, total, outcome.name);
+    is_shown_ = true;
+  }
+  void clear() {
+    if (std::exchange(is_shown_, false)) llvm::errs() << "\r\33[K";
+  }
+
+private:
+  std::size_t done_ = 0;
+  bool is_shown_ = false;
+};
+
 struct ProveCommand {
   std::vector<std::string> files;
   TargetRequest request;
   prove::Options options;
-  bool shows_times = false;
+  bool shows_times = false, writes_json = false, watches = false;
 
-  bool names_target() const { return !request.architecture.empty() || !request.options.triple.empty(); }
-
-  void add_files(prove::Prover& prover) const {
-    const Library& base = (names_target() ? backend_for(request) : *all_backends()[0]).library();
-    std::vector<RuleSource> sources;
-    for (const SourceFile& file : base.files) {
-      const std::string_view path = base[file.path];
-      // A built-in file gives way to its edited source.
-      const bool is_given = std::ranges::any_of(files, [&](const std::string& given) { return given.ends_with(path); });
-      if (!is_given && (names_target() || path.starts_with("rules/generic/")))
-        sources.push_back({std::string(path), std::string(base[file.text])});
-    }
-    const unsigned first_file = sources.size();
-    for (const std::string& path : files) sources.push_back(read_rule_file(path));
-    prover.add_library(Library::own(compile_rules(sources)), first_file);
+  void set_shard(llvm::StringRef text) {
+    const auto [index, count] = text.split('/');
+    if (index.getAsInteger(10, options.shard) || count.getAsInteger(10, options.shards) || options.shard < 1 ||
+        options.shard > options.shards)
+      throw CLI::ValidationError("--shard", "expected I/N, with I from 1 to N");
+    --options.shard;
   }
 
-  void add_built_in(prove::Prover& prover) const {
-    for (const Backend* backend : all_backends())
-      if (!names_target() || backend == &backend_for(request)) prover.add_library(backend->library());
-    prover.add_transfer_functions();
-  }
-
-  void run() const {
+  std::vector<Outcome> prove() const {
     prove::Prover prover(options);
-    files.empty() ? add_built_in(prover) : add_files(prover);
-    std::vector<Outcome> outcomes = prover.run([](const Outcome& outcome) {
-      fmt::print("{}: {}: {}\n", outcome.place, outcome.name, outcome.verdict.reason);
-      std::fflush(stdout);
+    for (const RuleSet& set : load_rule_sets(files, named_backend(request))) prover.add_files(set.library, set.files);
+    if (files.empty()) prover.add_transfer_functions();
+    ProgressLine progress;
+    return prover.run([&](const Outcome& outcome, std::size_t total) {
+      if (outcome.verdict.status == Status::Failed && !writes_json) {
+        progress.clear();
+        llvm::outs() << outcome.diagnostic() << '\n';
+        llvm::outs().flush();
+      }
+      progress.advance(outcome, total);
     });
-    if (outcomes.empty() && !options.only.empty()) throw Error("no name or place contains '{}'", options.only);
+  }
 
+  void summarize(std::vector<Outcome> outcomes) const {
     for (const Outcome& outcome : outcomes)
-      if (outcome.verdict.status == Status::Assumed) fmt::print("{}: {}: assumed\n", outcome.place, outcome.name);
+      if (outcome.verdict.status == Status::Assumed)
+        llvm::outs() << outcome.place << ": note: " << outcome.name << ": assumed\n";
     std::ranges::sort(outcomes, {}, &Outcome::seconds);
     for (const Outcome& outcome : outcomes)
       if (shows_times && !outcome.is_cached)
-        fmt::print("{:8.2f} s  {}  {}\n", outcome.seconds, outcome.name, outcome.place);
-    auto count = [&](Status status) {
-      return std::ranges::count(outcomes, status, [](const Outcome& outcome) { return outcome.verdict.status; });
-    };
-    fmt::print("{} proved, {} exhaustive, {} assumed, {} failed\n", count(Status::Proved), count(Status::Exhaustive),
-               count(Status::Assumed), count(Status::Failed));
-    if (count(Status::Failed) != 0) throw CLI::RuntimeError(1);
+        llvm::outs() << fmt::format("{:8.2f} s  {}  {}\n", outcome.seconds, outcome.name, outcome.place);
+    llvm::outs() << fmt::format("{} proved, {} exhaustive, {} assumed, {} failed\n", count(outcomes, Status::Proved),
+                                count(outcomes, Status::Exhaustive), count(outcomes, Status::Assumed),
+                                count(outcomes, Status::Failed));
+  }
+
+  bool run_once() const {
+    const std::vector<Outcome> outcomes = prove();
+    if (outcomes.empty() && !options.only.empty() && options.shards == 1)
+      throw Error("no name or place contains '{}'", options.only);
+    if (writes_json)
+      llvm::outs() << prove::as_json(outcomes) << '\n';
+    else
+      summarize(outcomes);
+    return count(outcomes, Status::Failed) == 0;
+  }
+
+  /// Their texts, or why they cannot be read. An editor may save a file by replacing it, or twice in a second.
+  std::vector<std::string> snapshot() const {
+    std::vector<std::string> texts;
+    for (const std::string& path : files) {
+      try {
+        texts.push_back(read_rule_file(path).text);
+      } catch (const Error& error) {
+        texts.emplace_back(error.what());
+      }
+    }
+    return texts;
+  }
+
+  [[noreturn]] void watch() const {
+    for (;;) {
+      const std::vector<std::string> before = snapshot();
+      llvm::errs() << "egc: proving\n";
+      try {
+        run_once();
+      } catch (const Error& error) {
+        llvm::errs() << error.what() << '\n';
+      }
+      llvm::outs().flush();
+      llvm::errs() << "egc: waiting for a change\n";
+      while (snapshot() == before) std::this_thread::sleep_for(watch_interval);
+    }
+  }
+
+  void run() {
+    llvm::append_range(files, request.rule_files);
+    if (watches && files.empty()) throw CLI::ValidationError("--watch", "it needs rule files");
+    if (watches) watch();
+    if (!run_once()) throw CLI::RuntimeError(1);
   }
 };
 
@@ -70,16 +131,24 @@ struct ProveCommand {
 void add_prove_command(CLI::App& app) {
   const auto state = std::make_shared<ProveCommand>();
   CLI::App& command = *app.add_subcommand("prove", "Prove rule files or, with none, everything built in");
-  command.add_option("rules", state->files, "Rule files, which may use the generic rules and those of a named target");
+  command.add_option("files", state->files, "Rule files, which may use the generic rules and those of one target");
   add_target_options(command, state->request);
   command.add_option("-j", state->options.jobs, "Proofs to run at once; one a core by default")
       ->check(CLI::Range(1, 1024));
   command.add_flag("--cold", state->options.cold, "Prove again what the cache holds");
   command.add_option("--only", state->options.only, "Prove only what has this text in its name or its place");
+  command
+      .add_option_function<std::string>(
+          "--shard", [state](const std::string& text) { state->set_shard(text); }, "Prove only the Ith of N shares")
+      ->type_name("I/N");
   command.add_option("--budget", state->options.budget, "Z3's resource limit for one query")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   command.add_flag("--times", state->shows_times, "List the processor time that each proof took, slowest last");
+  command.add_flag("--json", state->writes_json, "Print the outcomes as JSON");
+  command.add_flag("--watch", state->watches, "Prove the files again whenever one changes");
+  command.add_option("--emit-smt", state->options.smt_folder, "Write each query to this folder as SMT-LIB")
+      ->type_name("DIR");
   command.callback([state] { state->run(); });
 }
 

@@ -1,7 +1,123 @@
+// egc rules check, fmt and test.
+
 #include "cli/commands.h"
+#include "core/system.h"
+#include "rules/format.h"
+#include "verify/prove/prover.h"
+#include "verify/rule_files/test_runner.h"
+
+#include <llvm/Support/raw_ostream.h>
 
 namespace egc::cli {
 
-void add_rule_file_commands(CLI::App&) {}
+namespace {
+
+struct RuleFileCommand {
+  std::vector<std::string> files;
+  TargetRequest request;
+  std::string only;
+  bool only_checks = false, shows_code = false;
+
+  void format() const {
+    bool has_failed = false;
+    for (const std::string& path : files) {
+      try {
+        has_failed |= !format_file(path);
+      } catch (const RuleError& error) {
+        llvm::errs() << error.what() << '\n';
+        has_failed = true;
+      }
+    }
+    if (has_failed) throw CLI::RuntimeError(1);
+  }
+
+  bool format_file(const std::string& path) const {
+    const RuleSource source = path == "-" ? RuleSource{"<stdin>", read_assembly(path)} : read_rule_file(path);
+    const std::string formatted = format_rules(source);
+    if (!only_checks && (formatted != source.text || path == "-")) write_file(path, formatted);
+    if (!only_checks || formatted == source.text) return true;
+    const std::size_t offset = std::ranges::mismatch(source.text, formatted).in1 - source.text.begin();
+    llvm::errs() << describe_place(source.path, source.text, offset) << ": error: `egc rules fmt` would change this\n";
+    return false;
+  }
+
+  /// Files that need only the generic rules are tested on every target.
+  std::vector<RuleSet> sets_to_test() const {
+    std::vector<RuleSet> sets = load_rule_sets(files, named_backend(request));
+    if (sets[0].backend != nullptr) return sets;
+    sets.clear();
+    for (const Backend* backend : all_backends()) {
+      try {
+        sets.push_back(load_rule_sets(files, backend)[0]);
+      } catch (const RuleError&) {
+        if (sets.empty() && backend == all_backends().back()) throw; // A target may have taken one of their names.
+      }
+    }
+    return sets;
+  }
+
+  void prove(std::span<const RuleSet> sets) const {
+    prove::Prover prover({});
+    for (const RuleSet& set : sets) prover.add_files(set.library, set.files);
+    bool has_failed = false;
+    for (const prove::Outcome& outcome : prover.run()) {
+      if (outcome.verdict.status != prove::Status::Failed) continue;
+      llvm::outs() << outcome.diagnostic() << '\n';
+      has_failed = true;
+    }
+    if (has_failed) throw CLI::RuntimeError(1);
+  }
+
+  void test() const {
+    const std::vector<RuleSet> sets = sets_to_test();
+    if (!files.empty()) prove(sets);
+    const std::vector<TestOutcome> outcomes = run_rule_tests(sets, request.options, only);
+    if (outcomes.empty() && !only.empty()) throw Error("no test's subject or place contains '{}'", only);
+    std::size_t failed = 0;
+    for (const auto& [place, name, failure, details] : outcomes) {
+      failed += !failure.empty();
+      if (!failure.empty())
+        llvm::outs() << place << ": error: " << name << ": " << failure << details << '\n';
+      else if (shows_code)
+        llvm::outs() << place << ": note: " << name << ": passed" << details << '\n';
+    }
+    llvm::outs() << outcomes.size() - failed << " passed, " << failed << " failed\n";
+    if (failed > 0) throw CLI::RuntimeError(1);
+  }
+};
+
+} // namespace
+
+const Backend* named_backend(const TargetRequest& request) {
+  return request.architecture.empty() && request.options.triple.empty() ? nullptr : &backend_for(request);
+}
+
+void add_rule_file_commands(CLI::App& rules) {
+  const auto state = std::make_shared<RuleFileCommand>();
+  auto take_rule_options = [state] { llvm::append_range(state->files, state->request.rule_files); };
+
+  CLI::App& check = *rules.add_subcommand("check", "Report the faults of syntax, names and types in rule files");
+  check.add_option("files", state->files, "Rule files")->required();
+  add_target_options(check, state->request);
+  check.callback([=] {
+    take_rule_options();
+    load_rule_sets(state->files, named_backend(state->request));
+  });
+
+  CLI::App& format = *rules.add_subcommand("fmt", "Lay out rule files in place");
+  format.add_option("files", state->files, "Rule files, or - to filter standard input")->required();
+  format.add_flag("--check", state->only_checks, "Change nothing, and fail if a file would change");
+  format.callback([state] { state->format(); });
+
+  CLI::App& test = *rules.add_subcommand("test", "Run the tests in rule files or, with none, in the built-in ones");
+  test.add_option("files", state->files, "Rule files, which are proved first");
+  add_target_options(test, state->request);
+  test.add_option("--only", state->only, "Run only the tests with this text in their subject or their place");
+  test.add_flag("--show", state->shows_code, "Show the IR, the code and the rules of tests that pass too");
+  test.callback([=] {
+    take_rule_options();
+    state->test();
+  });
+}
 
 } // namespace egc::cli

@@ -56,6 +56,9 @@ public:
     claim_.replacement = term(outer_, rule.replacement);
     if (rule.is_assumed && llvm::none_of(claim_.terms, [](const Term& term) { return term.is(FEstimate); }))
       throw Error("only a rule that rests on an estimate may be assumed");
+    claim_.rule_statics = outer_.statics;
+    claim_.pattern_terms = std::move(matched.terms);
+    claim_.other_terms = std::move(outer_.terms);
     return finish();
   }
 
@@ -151,11 +154,7 @@ private:
     const StaticId size = bits(value), one = make_.number(1);
     const TermId top = add({Term::Literal, Constant, size, {lanes, width, make_(StaticKind::Sub, width, one), 0}});
     const TermId signs = add({Term::Apply, AShr, size, {lanes, width, 0, 0}, {value, top}});
-    return add({.code = Primitive::Xor,
-                .bits = size,
-                .parameters = {size},
-                .operands = {value, signs},
-                .name = "non-sign bits"});
+    return add({.code = Primitive::Xor, .bits = size, .parameters = {size}, .operands = {value, signs}});
   }
 
   /// Checks a primitive's parameters and operands, and gives the size of its result.
@@ -241,7 +240,9 @@ private:
   TermId term(Frame& frame, ExprId id) {
     const Expr& expr = library_.exprs[id];
     if (expr.kind == ExprKind::Variable) return frame.values[expr.index];
-    if (const auto known = frame.terms.find(id); known != frame.terms.end()) return known->second;
+    // Each `undef` operand that a pattern matches is a use of its own.
+    const bool is_fresh = frame.is_matched && expr.kind == ExprKind::Apply && expr.op == Undef;
+    if (const auto known = frame.terms.find(id); known != frame.terms.end() && !is_fresh) return known->second;
     if (expr.kind == ExprKind::Literal) {
       const StaticId lanes = size(frame, expr.type.lanes), width = size(frame, expr.type.width);
       for (const StaticId part : {lanes, width})
@@ -251,13 +252,9 @@ private:
     if (expr.kind != ExprKind::Apply) {
       TermId input = frame.values[expr.index];
       if (expr.kind == ExprKind::KnownSigns) input = unlike_sign(input, size(frame, expr.type.lanes), size(frame, expr.type.width));
-      return add(
-          {expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero, Constant, bits(input), {}, {input}});
+      return frame.terms[id] = add( {expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero, Constant, bits(input), {}, {input}});
     }
-    const TermId result = apply(frame, id, expr);
-    // Each `undef` operand that a pattern matches is a use of its own.
-    if (expr.op != Undef || !frame.is_matched) frame.terms.emplace(id, result);
-    return result;
+    return frame.terms[id] = apply(frame, id, expr);
   }
 
   bool spreads_poison(const Expr& expr) const {
@@ -334,6 +331,21 @@ private:
 };
 
 } // namespace
+
+void Claim::assume_bits(TermId term, unsigned offset, unsigned size, std::int64_t value) {
+  const auto number = [&](std::int64_t literal) {
+    statics.push_back({.value = literal});
+    return StaticId(statics.size() - 1);
+  };
+  const auto add = [&](Term made) {
+    terms.push_back(std::move(made));
+    return TermId(terms.size() - 1);
+  };
+  const StaticId one = number(1), bits = number(size);
+  const TermId part = add({Term::Apply, Slice, bits, {one, terms[term].bits, bits, number(offset)}, {term}});
+  const TermId literal = add({Term::Literal, Constant, bits, {one, bits, number(value)}});
+  guards.push_back(add({Term::Apply, Primitive::Eq, one, {one, bits}, {part, literal}}));
+}
 
 bool Claim::has_memory() const {
   return std::ranges::any_of(terms, &Term::is_state);

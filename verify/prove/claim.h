@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <map>
+
 namespace egc::prove {
 
 using TermId = std::uint32_t;
@@ -59,6 +61,12 @@ struct Claim {
   std::vector<Demand> preconditions;                // On terms, which must be all ones.
   std::vector<TermId> given_accesses, new_accesses; // The pattern's, and those that only the replacement has.
 
+  // For showing a counterexample: where the rule's static variables and expressions went.
+  std::vector<StaticId> rule_statics;
+  std::map<ExprId, TermId> pattern_terms, other_terms;
+
+  /// Adds the guard that some bits of a term are a number, sign-extended.
+  void assume_bits(TermId term, unsigned offset, unsigned size, std::int64_t value);
   /// Whether only the types are left to prove.
   bool is_identity() const { return pattern == replacement && preconditions.empty() && new_accesses.empty(); }
   bool has_memory() const;

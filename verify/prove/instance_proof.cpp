@@ -8,8 +8,6 @@
 #include "verify/solver/integer_domain.h"
 #include "verify/solver/products.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <bit>
 #include <random>
 
@@ -19,10 +17,6 @@ using llvm::APInt;
 using solver::Formula;
 
 namespace {
-
-std::string line(std::string_view name, const APInt& value) {
-  return fmt::format("\n  {} = i{} 0x{}", name, value.getBitWidth(), llvm::toString(value, 16, false, false, false));
-}
 
 bool proves_over_integers(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
   solver::IntegerDomain domain(context);
@@ -63,7 +57,7 @@ std::optional<Verdict> run_every_input(const Claim& claim, const Instance& insta
     if (input >> domain.used != 0) return Verdict{Status::Exhaustive};
     if (std::ranges::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); }) &&
         value(claim.pattern) != value(claim.replacement))
-      return Verdict{Status::Failed, fault_at(sides_differ, claim, instance) + show_values(claim, instance, value)};
+      return failure(sides_differ, {instance, values_of(claim, value)});
   }
 }
 
@@ -119,7 +113,7 @@ public:
     if (!claim_.terms[claim_.pattern].is_state()) return prove_equal(values_agree(), sides_differ);
 
     const Formula before = value_(claim_.pattern), after = value_(claim_.replacement);
-    if (!domain_.same_origin(before, after)) return failure("the two sides start from different memory states");
+    if (!domain_.same_origin(before, after)) return always("the two sides start from different memory states");
     z3::expr_vector no_others(context_), same_contents(context_);
     for (const Formula& state : {before, after}) {
       for (const solver::Address& address : domain_.written_bytes(state)) {
@@ -164,7 +158,7 @@ private:
 
   std::optional<Verdict> check_access(TermId id) {
     if (!claim_.terms[id].is(Load) && !claim_.keeps(id))
-      return failure("the replacement has a store that nothing follows");
+      return always("the replacement has a store that nothing follows");
     if (auto failure = check(is_aligned(id), "an access of the replacement may be misaligned")) return failure;
     if (claim_.terms[id].is(Load))
       if (auto failure = check(reads_only_given_bytes(id), "the replacement reads outside the pattern's loads"))
@@ -172,26 +166,41 @@ private:
     return check(stays_below_top(id), "an access of the replacement may wrap around the address space");
   }
 
-  Verdict failure(std::string_view fault) const { return {Status::Failed, fault_at(fault, claim_, instance_)}; }
+  Verdict failure(std::string_view fault) const { return prove::failure(fault, {instance_}); }
+
+  Evidence counterexample(const z3::model& model) {
+    Evidence found{instance_, values_of(claim_, [&](TermId id) { return solver::value_of(model, value_(id)); })};
+    for (const TermId access : llvm::concat<const TermId>(claim_.given_accesses, claim_.new_accesses)) {
+      TermId origin = access;
+      while (claim_.terms[origin].kind != Term::Input) origin = claim_.terms[origin].operands[0];
+      const solver::Address start(address_of(access), access_of(access).space);
+      for (unsigned i = 0; i < access_of(access).bits / 8; ++i)
+        found.memories[origin][solver::value_of(model, start.plus(i).pointer()).getZExtValue()] =
+            solver::value_of(model, domain_.read_byte(value_(origin), start.plus(i))).getZExtValue();
+    }
+    return found;
+  }
+
+  /// A fault that no input is needed for still gets one, so that it is not taken for the solver's giving up.
+  Verdict always(std::string_view fault) {
+    const solver::Answer answer = refute(context_.bool_val(false));
+    return answer.model ? verdict(answer, fault) : failure(fault);
+  }
 
   Verdict verdict(const solver::Answer& answer, std::string_view fault) {
     if (answer.impossible()) return {};
     if (!answer.model) return failure(fmt::format("Z3 ran out of budget on whether {}", fault));
-    Verdict result = failure(fault);
-    result.reason +=
-        show_values(claim_, instance_, [&](TermId id) { return solver::value_of(*answer.model, value_(id)); });
-    return result;
-  }
+    return prove::failure(fault, counterexample(*answer.model));
+ }
 
-  /// Z3's simplifier settles most goals in a small part of the time that a solver takes to start.
-  static bool is_evident(const z3::expr& goal) { return goal.simplify().is_true(); }
+  
 
   solver::Answer refute(const z3::expr& goal) const {
     return solver::solve(is_exact_ ? given_ && !goal : given_ && domain_.facts() && !goal, domain_.theory(), budget_);
   }
 
   std::optional<Verdict> check(const z3::expr& goal, std::string_view fault) {
-    if (is_evident(goal)) return std::nullopt;
+    if (solver::is_evident(goal)) return std::nullopt;
     Verdict result = verdict(refute(goal), fault);
     return result.status == Status::Failed ? std::optional(result) : std::nullopt;
   }
@@ -292,7 +301,7 @@ private:
       goals.push_back(*whole_goal);
     else
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
-    if (std::ranges::any_of(goals, is_evident) || holds_byte_by_byte()) return {};
+    if (std::ranges::any_of(goals, solver::is_evident) || holds_byte_by_byte()) return {};
     const auto holds_over_integers = [&] {
       return suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1);
     };
@@ -325,25 +334,6 @@ private:
 };
 
 } // namespace
-
-std::string show_values(const Claim& claim, const Instance& instance, llvm::function_ref<APInt(TermId)> value) {
-  std::string text = instance.parts > 1 ? fmt::format("\n  in one of {} like parts:", instance.parts) : "";
-  for (TermId id = 0; id < claim.terms.size(); ++id) {
-    const Term& term = claim.terms[id];
-    if (term.kind == Term::Input && !term.is_state()) text += line(term.name, value(id));
-    if (term.kind == Term::KnownZero || term.kind == Term::KnownOne)
-      text += line(fmt::format("known_{}({})", term.kind == Term::KnownZero ? "zero" : "one",
-                               claim.terms[term.operands[0]].name),
-                   value(id));
-  }
-  if (claim.terms[claim.pattern].is_state()) return text;
-  return text + line("pattern", value(claim.pattern)) + line("replacement", value(claim.replacement));
-}
-
-std::string fault_at(std::string_view fault, const Claim& claim, const Instance& instance) {
-  const std::string place = instance.describe(claim);
-  return place.empty() ? std::string(fault) : fmt::format("{}\n  at {}", fault, place);
-}
 
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
   const bool rounds = std::ranges::any_of(

@@ -166,8 +166,14 @@ std::int64_t InstanceCursor::common_parts() const {
   return parts;
 }
 
-Instance InstanceCursor::instance() const {
-  Instance result{variables_, common_parts()};
+std::int64_t InstanceCursor::size() const {
+  std::int64_t total = 0;
+  for (const Term& term : claim_.terms) total += std::clamp<std::int64_t>(statics_[term.bits], 0, INT32_MAX);
+  return total;
+}
+
+Instance InstanceCursor::divided(std::int64_t parts) const {
+  Instance result{variables_, parts};
   result.terms.reserve(claim_.terms.size());
   for (const Term& term : claim_.terms) {
     Instance::Sizes sizes{statics_[term.bits] / result.parts};

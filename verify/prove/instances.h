@@ -45,8 +45,12 @@ public:
   /// What is ill typed here, if anything.
   const Claim::Demand* typing_fault() const;
   const std::vector<std::int64_t>& variables() const { return variables_; }
-  /// For a well typed position.
-  Instance instance() const;
+  std::int64_t value(StaticId id) const { return statics_[id]; }
+  /// The bits of all terms together.
+  std::int64_t size() const;
+  /// These two are for a well typed position. The first is cut down to one of its like parts.
+  Instance instance() const { return divided(common_parts()); }
+  Instance whole_instance() const { return divided(1); }
 
 private:
   /// What can be computed once a number of variables have values.
@@ -59,6 +63,7 @@ private:
   bool descend(unsigned variable, llvm::function_ref<bool()> visit);
   bool sample_variable(unsigned variable);
   std::int64_t common_parts() const;
+  Instance divided(std::int64_t parts) const;
 
   const Claim& claim_;
   std::vector<Level> levels_;

@@ -3,10 +3,14 @@
 #include "core/error.h"
 #include "core/magnitude.h"
 #include "verify/prove/magnitude_proof.h"
+#include "verify/prove/report/explain.h"
+#include "verify/prove/report/smtlib.h"
 #include "verify/prove/strategy.h"
 #include "verify/prove/transfer_proof.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/ThreadPool.h>
 
 #include <ctime>
@@ -45,94 +49,155 @@ Verdict attempt(const std::function<Verdict()>& prove) {
 
 } // namespace
 
-std::optional<std::size_t> Prover::outcome_for(const std::string& name, const std::string& place) {
+std::string Outcome::diagnostic() const {
+  return fmt::format("{}: error: {}: {}", place, name, verdict.reason);
+}
+
+std::optional<std::size_t> Prover::subject_for(const std::string& name, const std::string& place) {
   if (name.find(options_.only) == std::string::npos && place.find(options_.only) == std::string::npos)
     return std::nullopt;
-  const auto [entry, is_new] = outcome_numbers_.try_emplace({name, place}, outcomes_.size());
-  if (is_new) outcomes_.push_back({name, place});
+  const auto [entry, is_new] = subject_numbers_.try_emplace({name, place});
+  if (is_new && (subject_numbers_.size() - 1) % options_.shards == options_.shard) {
+    entry->second = subjects_.size();
+    subjects_.push_back({{name, place}});
+  }
   return entry->second;
 }
 
-void Prover::add_task(std::size_t outcome, const std::string& variant, std::string_view statement,
-                      std::function<Verdict()> prove) {
-  tasks_.try_emplace(ProofCache::key(statement), Task{std::move(prove)})
-      .first->second.outcomes.emplace(outcome, variant);
+void Prover::add_variant(std::size_t subject, Variant variant, std::string_view statement,
+                         std::function<Verdict()> prove) {
+  Task& task = tasks_.try_emplace(ProofCache::key(statement), Task{std::move(prove)}).first->second;
+  if (llvm::is_contained(task.users, subject)) return;
+  task.users.push_back(subject);
+  variant.task = &task;
+  subjects_[subject].variants.push_back(std::move(variant));
+  ++subjects_[subject].waiting;
+}
+
+void Prover::add_claim(std::size_t subject, std::string variant, const Library& library, const Rule* rule,
+                       const std::function<Claim()>& make_claim) {
+  const unsigned budget = options_.budget;
+  // Claims are quick to make again, and all of them together are large.
+  auto explain = [=, &library](const Verdict& verdict) {
+    return explain_failure(library, rule, make_claim(), verdict, budget);
+  };
+  try {
+    const std::string statement = make_claim().fingerprint();
+    add_variant(subject, {nullptr, variant, explain}, statement, [=] { return prove_claim(make_claim(), budget); });
+  } catch (const Error& error) {
+    add_variant(subject, {nullptr, variant}, error.what(), [error]() -> Verdict { throw error; });
+  }
 }
 
 void Prover::add_library(const Library& library, unsigned first_file) {
-  auto add = [&](const std::string& name, SourcePlace place, const std::string& variant, const auto& make_claim) {
-    const auto outcome = place.file < first_file ? std::nullopt : outcome_for(name, library.describe(place));
-    if (!outcome) return;
-    try {
-      Claim claim = make_claim();
-      const std::string statement = claim.fingerprint();
-      add_task(*outcome, variant, statement,
-               [claim = std::move(claim), budget = options_.budget] { return prove_claim(claim, budget); });
-    } catch (const Error& error) {
-      add_task(*outcome, variant, error.what(), [error]() -> Verdict { throw error; });
-    }
+  add_files(library, llvm::to_vector(llvm::seq<unsigned>(first_file, library.files.size())));
+}
+
+void Prover::add_files(const Library& given, std::span<const unsigned> files) {
+  const Library& library = libraries_.emplace_back(given);
+  auto subject_at = [&](const std::string& name, SourcePlace place) {
+    return llvm::is_contained(files, place.file) ? subject_for(name, library.describe(place)) : std::nullopt;
   };
   std::map<std::string_view, unsigned> variants;
   for (const Rule& rule : library.rules) ++variants[library[rule.name]];
   for (const Rule& rule : library.rules) {
+    const auto subject = subject_at(std::string(library[rule.name]), rule.place);
+    if (!subject) continue;
     const std::string variant = variants[library[rule.name]] > 1 ? outline(library, rule.scope, rule.pattern, 3) : "";
-    add(std::string(library[rule.name]), rule.place, variant, [&] { return rule_claim(library, rule); });
+    add_claim(*subject, variant, library, &rule, [&] { return rule_claim(library, rule); });
   }
   for (Opcode code = primitive_count; code < library.operations.size(); ++code) {
     const Operation& operation = library.operations[code];
     for (unsigned result = 0; operation.commutative && result < operation.results.count; ++result)
-      add(fmt::format("commutativity of {}", library[operation.name]), operation.place, "",
-          [&] { return commutativity_claim(library, code, result); });
+      if (const auto subject = subject_at(fmt::format("commutativity of {}", library[operation.name]), operation.place))
+        add_claim(*subject, "", library, nullptr, [=, &library] { return commutativity_claim(library, code, result); });
   }
 }
 
 void Prover::add_transfer_functions() {
-  for (const Primitive code : analysed_primitives()) {
-    const std::string name = fmt::format("known bits of {}", describe(code).name);
-    if (const auto outcome = outcome_for(name, "core/transfer.h"))
-      add_task(*outcome, "", name, [code, budget = options_.budget] { return prove_transfer(code, budget); });
-  }
-  for (const Primitive code : magnitude_primitives) {
-    const std::string name = fmt::format("sign bits of {}", describe(code).name);
-    if (const auto outcome = outcome_for(name, "core/magnitude.h"))
-      add_task(*outcome, "", name, [code, budget = options_.budget] { return prove_magnitude(code, budget); });
-  }
+  auto add = [&](std::string_view what, const char* place, Primitive code, Verdict (*prove)(Primitive, unsigned)) {
+    const std::string name = fmt::format("{} bits of {}", what, describe(code).name);
+    if (const auto subject = subject_for(name, place))
+      add_variant(*subject, {}, name, [prove, code, budget = options_.budget] { return prove(code, budget); });
+  };
+  for (const Primitive code : analysed_primitives()) add("known", "core/transfer.h", code, prove_transfer);
+  for (const Primitive code : magnitude_primitives) add("sign", "core/magnitude.h", code, prove_magnitude);
 }
 
-std::vector<Outcome> Prover::run(const std::function<void(const Outcome&)>& on_failure) {
+void Prover::perform(const std::string& key, Task& task) const {
+  const double start = thread_seconds();
   const ProofCache cache(options_.cache_folder);
+  const std::optional<Status> cached = options_.cold || !options_.smt_folder.empty() ? std::nullopt : cache.find(key);
+  task.is_cached = cached.has_value();
+  if (cached) {
+    task.verdict = {*cached};
+  } else if (options_.smt_folder.empty()) {
+    task.verdict = attempt(task.prove);
+  } else {
+    const Outcome& first = subjects_[task.users[0]].outcome;
+    std::string name = first.name.substr(0, 100), title = fmt::format("{}: {}", first.place, first.name);
+    std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '.'; }, '_');
+    std::ranges::replace_if(title, [](char c) { return !llvm::isPrint(c); }, '?');
+    const std::string stem = fmt::format("{}/{}-{}", options_.smt_folder, name, key.substr(0, 8));
+    task.verdict = attempt([&] { return prove_and_write(stem, title, task.prove); });
+  }
+  if (!cached) cache.record(key, task.verdict.status);
+  task.seconds = thread_seconds() - start;
+}
+
+void Prover::conclude(Subject& subject) {
+  Outcome& outcome = subject.outcome;
+  const Variant* failed = nullptr;
+  std::vector<std::string> sound;
+  for (const Variant& variant : subject.variants) {
+    const Status status = variant.task->verdict.status;
+    outcome.seconds += variant.task->seconds;
+    outcome.is_cached &= variant.task->is_cached;
+    outcome.verdict.status = std::max(outcome.verdict.status, status);
+    if (status == Status::Failed && !failed) failed = &variant;
+    if (status != Status::Failed && status != Status::Vacuous) sound.push_back(variant.name);
+  }
+  if (failed) {
+    outcome.failure = {failed->task->verdict.reason};
+    // The plain reason stands if the search for a better one fails.
+    attempt([&] {
+      if (failed->explain) outcome.failure = failed->explain(failed->task->verdict);
+      return Verdict();
+    });
+    if (subject.variants.size() > 1) outcome.failure.variant = failed->name;
+    if (!sound.empty() && !llvm::is_contained(sound, failed->name))
+      outcome.failure.notes.push_back("it holds for " + llvm::join(sound, ", "));
+  } else if (outcome.verdict.status == Status::Vacuous) {
+    outcome.failure = {"it can never apply: no types and inputs fit its pattern and its guard"};
+  } else {
+    return;
+  }
+  outcome.verdict = {Status::Failed, outcome.failure.text()};
+}
+
+std::vector<Outcome> Prover::run(const Listener& listener) {
+  if (!options_.smt_folder.empty())
+    if (const std::error_code error = llvm::sys::fs::create_directories(options_.smt_folder))
+      throw Error("cannot make '{}': {}", options_.smt_folder, error.message());
   std::mutex lock;
-  auto fail = [&](Outcome& outcome, const std::string& reason) {
-    outcome.verdict = {Status::Failed, reason};
-    if (on_failure) on_failure(outcome);
-  };
-  auto perform = [&](const std::string& key, const Task& task) {
-    const double start = thread_seconds();
-    const std::optional<Status> cached = options_.cold ? std::nullopt : cache.find(key);
-    const Verdict verdict = cached ? Verdict{*cached} : attempt(task.prove);
-    if (!cached) cache.record(key, verdict.status);
-
+  auto finish = [&](Subject& subject) {
+    if (const std::scoped_lock guard(lock); --subject.waiting > 0) return;
+    conclude(subject);
     const std::scoped_lock guard(lock);
-    for (const auto& [index, variant] : task.outcomes) {
-      Outcome& outcome = outcomes_[index];
-      outcome.seconds += thread_seconds() - start;
-      outcome.is_cached &= cached.has_value();
-      if (verdict.status <= outcome.verdict.status) continue;
-      if (verdict.status == Status::Failed)
-        fail(outcome, variant.empty() ? verdict.reason : fmt::format("for {}, {}", variant, verdict.reason));
-      else
-        outcome.verdict = verdict;
-    }
+    if (listener) listener(subject.outcome, subjects_.size());
   };
-
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options_.jobs));
-  for (const auto& entry : tasks_) pool.async([&] { perform(entry.first, entry.second); });
+  for (auto& entry : tasks_) {
+    pool.async([&] {
+      perform(entry.first, entry.second);
+      for (const std::size_t user : entry.second.users) finish(subjects_[user]);
+    });
+  }
   pool.wait();
-  for (Outcome& outcome : outcomes_)
-    if (outcome.verdict.status == Status::Vacuous)
-      fail(outcome, "it can never apply: no types and inputs fit its pattern and its guard");
-  cache.prune();
-  return outcomes_;
+  ProofCache(options_.cache_folder).prune();
+  std::vector<Outcome> outcomes;
+  for (const Subject& subject : subjects_) outcomes.push_back(subject.outcome);
+  return outcomes;
 }
 
 } // namespace egc::prove

@@ -2,7 +2,7 @@
 
 #include "core/concrete.h"
 #include "verify/prove/evaluation.h"
-#include "verify/prove/instance_proof.h"
+#include "verify/prove/evidence.h"
 #include "verify/run/random.h"
 
 namespace egc::prove {
@@ -41,7 +41,7 @@ Verdict test_instance(const Claim& claim, const Instance& instance) {
   domain.reads_floats = has_floats;
   const bool are_floats = has_floats && result_bits >= 16 && result_bits <= 64;
   auto failure = [&](std::string_view fault, Evaluation<SamplingDomain>& value) {
-    return Verdict{Status::Failed, fault_at(fault, claim, instance) + show_values(claim, instance, value)};
+    return prove::failure(fault, {instance, values_of(claim, value), {}, domain.estimates});
   };
   Status status = Status::Vacuous;
   for (unsigned i = 0; i < samples; ++i) {

@@ -3,6 +3,8 @@
 #include "verify/prove/instance_proof.h"
 #include "verify/prove/parametric.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <set>
 
 namespace egc::prove {
@@ -57,7 +59,7 @@ private:
   std::optional<Verdict> check_types() const {
     const Claim::Demand* demand = cursor_.typing_fault();
     if (demand == nullptr) return std::nullopt;
-    return Verdict{Status::Failed, fault_at(demand->fault, claim_, {cursor_.variables()})};
+    return failure(demand->fault, {{cursor_.variables()}});
   }
 
   Verdict prove(const Instance& instance) {
@@ -70,21 +72,22 @@ private:
     return verdict.status == Status::Failed ? std::optional(verdict) : std::nullopt;
   }
 
-  /// Proves each instance that differs from the others in more than its number of like parts.
+  /// Proves each instance that differs from the others in more than its number of like parts, smallest first.
   std::optional<Verdict> enumerate(Reach reach) {
-    std::vector<Instance> instances;
+    std::multimap<std::int64_t, Instance> by_size;
     std::set<std::vector<Instance::Sizes>> seen;
     std::optional<Verdict> ill_typed;
     const bool one_will_do = claim_.is_identity() && claim_.guards.empty();
     const bool is_complete = cursor_.for_each(reach.steps, [&] {
       if ((ill_typed = check_types())) return false;
-      if (one_will_do && !instances.empty()) return true;
+      if (one_will_do && !by_size.empty()) return true;
       Instance instance = cursor_.instance();
-      if (seen.insert(instance.terms).second) instances.push_back(std::move(instance));
-      return instances.size() <= reach.instances;
+      if (seen.insert(instance.terms).second) by_size.emplace(cursor_.size(), std::move(instance));
+ return by_size.size() <= reach.instances;
     });
     if (!is_complete) return ill_typed;
 
+    const auto instances = llvm::make_second_range(by_size);
     Verdict worst{Status::Vacuous};
     for (const Instance& instance : instances) {
       Verdict verdict = prove(instance);
@@ -92,7 +95,7 @@ private:
       worst.status = std::max(worst.status, verdict.status);
     }
     if (claim_.is_assumed) return worst;
-    const bool applies = std::ranges::any_of(instances, [&](const Instance& instance) { return can_apply(instance); });
+    const bool applies = llvm::any_of(instances, [&](const Instance& instance) { return can_apply(instance); });
     return applies ? worst : Verdict{Status::Vacuous};
   }
 

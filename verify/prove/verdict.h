@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace egc::prove {
@@ -14,9 +15,12 @@ enum class Status : std::uint8_t {
   Failed,
 };
 
+struct Evidence;
+
 struct Verdict {
   Status status = Status::Proved;
   std::string reason; // Of a failure; it may have several lines.
+  std::shared_ptr<const Evidence> evidence;
 };
 
 /// How much work Z3 may do on one query, in its resource units.

@@ -9,6 +9,8 @@ namespace {
 /// Some of Z3's procedures do not count their work.
 constexpr unsigned backstop_milliseconds = 600'000;
 
+thread_local Listener::Callback listener;
+
 z3::solver make_solver(z3::context& context, Theory theory) {
   switch (theory) {
   case Theory::Logic: return z3::tactic(context, "sat").mk_solver();
@@ -30,7 +32,22 @@ Answer solve(const z3::expr& formula, Theory theory, unsigned budget) {
   solver.set(limits);
   solver.add(formula);
   const z3::check_result result = solver.check();
+  if (listener) listener(formula, result);
   return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
+}
+
+bool is_evident(const z3::expr& goal) {
+  if (!goal.simplify().is_true()) return false;
+  if (listener) listener(!goal, z3::unsat);
+  return true;
+}
+
+Listener::Listener(Callback callback) {
+  listener = std::move(callback);
+}
+
+Listener::~Listener() {
+  listener = nullptr;
 }
 
 unsigned size_of(const z3::expr& bits) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/APInt.h>
 
+#include <functional>
 #include <optional>
 #include <z3++.h>
 
@@ -27,6 +28,18 @@ struct Answer {
 /// Asks whether a formula can hold. The budget is in Z3's resource units, so that the answer does not depend on the
 /// machine's speed.
 Answer solve(const z3::expr& formula, Theory theory, unsigned budget);
+
+/// Whether the simplifier alone shows a goal. It settles most in a small part of the time that a solver takes to start.
+bool is_evident(const z3::expr& goal);
+
+/// While it lasts, hears whether each formula that `solve` or `is_evident` decides on this thread can hold.
+class Listener {
+public:
+  using Callback = std::function<void(const z3::expr&, z3::check_result)>;
+  explicit Listener(Callback callback);
+  Listener(const Listener&) = delete;
+  ~Listener();
+};
 
 unsigned size_of(const z3::expr& bits);
 z3::expr bit(const z3::expr& condition);

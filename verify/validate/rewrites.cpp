@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "verify/prove/instance_proof.h"
+#include "verify/prove/report/explain.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,27 +24,14 @@ std::string identity_of(const Rewrite& rewrite) {
 
 /// Adds guards that an input is a constant, 64 bits at a time, which is what a literal holds.
 void fix_input(Claim& claim, TermId input, const llvm::APInt& value) {
-  const auto number = [&](std::int64_t literal) {
-    claim.statics.push_back({.value = literal});
-    return StaticId(claim.statics.size() - 1);
-  };
-  const auto add = [&](Term term) {
-    claim.terms.push_back(std::move(term));
-    return TermId(claim.terms.size() - 1);
-  };
-  const StaticId one = number(1), whole = number(value.getBitWidth());
   for (unsigned offset = 0; offset < value.getBitWidth(); offset += 64) {
     const unsigned size = std::min(64U, value.getBitWidth() - offset);
-    const StaticId bits = number(size), contents = number(value.extractBits(size, offset).getSExtValue());
-    const TermId part = add({Term::Apply, Slice, bits, {one, whole, bits, number(offset)}, {input}});
-    const TermId literal = add({Term::Literal, Constant, bits, {one, bits, contents}});
-    claim.guards.push_back(add({Term::Apply, Eq, one, {one, bits}, {part, literal}}));
+    claim.assume_bits(input, offset, size, value.extractBits(size, offset).getSExtValue());
   }
 }
 
-Verdict prove_rewrite(z3::context& context, const Library& library, const Rewrite& rewrite) {
-  const Rule& rule = library.rules[rewrite.rule];
-  Claim claim = rule_claim(library, rule);
+Verdict prove_rewrite(z3::context& context, const Library& library, const Rewrite& rewrite, Claim& claim) {
+ const Rule& rule = library.rules[rewrite.rule];
   // A claim's first terms are its rule's value variables.
   for (TermId input = 0; input < rewrite.constants.size(); ++input)
     if (rewrite.constants[input]) fix_input(claim, input, *rewrite.constants[input]);
@@ -56,12 +44,12 @@ Verdict prove_rewrite(z3::context& context, const Library& library, const Rewrit
   }
 
   InstanceCursor cursor(claim);
-  if (!cursor.move_to(values)) return {Status::Failed, fault_at("it fired outside its types", claim, {values})};
+  if (!cursor.move_to(values)) return failure("it fired outside its types", {{values}});
   if (const Claim::Demand* fault = cursor.typing_fault())
-    return {Status::Failed, fault_at(fault->fault, claim, {values})};
+    return failure(fault->fault, {{values}});
   const Instance instance = cursor.instance();
   if (rule.guards.count != 0 && !can_apply(context, claim, instance, default_budget))
-    return {Status::Failed, fault_at("it fired on constants that its guard refuses", claim, instance)};
+    return failure("it fired on constants that its guard refuses", {instance});
   return claim.is_identity() ? Verdict() : prove_instance(context, claim, instance, default_budget);
 }
 
@@ -72,11 +60,12 @@ void RewriteValidator::operator()(std::span<const Rewrite> rewrites) {
   for (const Rewrite& rewrite : rewrites) {
     std::string identity = identity_of(rewrite);
     if (proved_.contains(identity)) continue;
-    const Verdict verdict = prove_rewrite(context, library_, rewrite);
     const Rule& rule = library_.rules[rewrite.rule];
+ Claim claim = rule_claim(library_, rule);
+ const Verdict verdict = prove_rewrite(context, library_, rewrite, claim);
     if (verdict.status == Status::Failed)
       throw Error("the rewrite '{}' ({}) is not proved: {}", library_[rule.name], library_.describe(rule.place),
-                  verdict.reason);
+                  describe_failure(library_, &rule, claim, verdict).text());
     proved_.insert(std::move(identity));
   }
 }

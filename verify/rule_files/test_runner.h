@@ -1,0 +1,19 @@
+#pragma once
+
+#include "rules/rule_test.h"
+#include "verify/rule_files/rule_set.h"
+
+namespace egc {
+
+struct TestOutcome {
+  std::string place, name;
+  std::string failure; // Empty if it passed.
+  std::string details; // Its CPU, its IR, its code and the rules selected, as indented lines.
+};
+
+/// Runs the tests in the sets' own files that have `only` in their place or in the name of a subject. Each set needs a
+/// backend. `target` names the CPU for tests that name none, if it is to be just one.
+std::vector<TestOutcome> run_rule_tests(std::span<const RuleSet> sets, const TargetOptions& target,
+                                        std::string_view only = "");
+
+} // namespace egc
