@@ -19,6 +19,9 @@ void add_rule_file_commands(CLI::App& rules);
 /// Adds -mtriple, -march, -mcpu, -mtune, -mattr and --rules.
 void add_target_options(CLI::App& command, TargetRequest& request);
 
+/// Null if neither -mtriple nor -march is given.
+const Backend* named_backend(const TargetRequest& request);
+
 /// Without a byte-order mark or carriage returns.
 std::string read_assembly(const std::string& path);
 

@@ -29,7 +29,7 @@ int columns_of(llvm::StringRef space) {
   return columns;
 }
 
-/// Keeps the author's line breaks, and the alignment of continued lines and of clauses. Whether there is a space
+/// Keeps the author's line breaks, and the alignment of continued lines, clauses and tables of rules. Whether there is a space
 /// between two tokens can change their meaning, so that is kept too, except beside commas and arrows.
 class Formatter {
 public:
@@ -66,9 +66,13 @@ private:
     return brackets_ == 0 && i != pattern_ && !follows_operator;
   }
 
-  Statement statement_at(std::size_t i) const {
+  Statement statement_at(std::size_t i, bool is_outermost) const {
     if (brackets_ > 0) return Statement::None;
     if (tokens_[i].is("template")) return Statement::Template;
+    // A parameter may stand for the kind of a rule.
+    const bool has_name = i + 1 < tokens_.size() && tokens_[i + 1].kind == Token::Name && !tokens_[i + 1].starts_line;
+    if (tokens_[i].text.starts_with('$') && has_name && is_outermost) return Statement::Rule;
+    if (is_use(i) && is_outermost) return Statement::Use;
     const auto kind = declaration_at(tokens_, i + (tokens_[i].is("assumed") && i + 1 < tokens_.size()));
     return !kind ? Statement::None : kind == Declaration::Rule ? Statement::Rule : Statement::Other;
   }
@@ -76,7 +80,8 @@ private:
   /// The token after the name and the variables of the rule that starts here.
   std::size_t pattern_of(std::size_t i) const {
     i += tokens_[i].is("assumed") ? 3 : 2;
-    if (i + 2 >= tokens_.size() || !tokens_[i].is("<") || !tokens_[i + 2].is(":")) return i;
+    if (i + 2 >= tokens_.size() || (tokens_[i].text.starts_with('$') && !tokens_[i].starts_line)) return SIZE_MAX;
+    if (!tokens_[i].is("<") || (tokens_[i].spaced && !tokens_[i + 2].is(":"))) return i;
     while (i < tokens_.size() && !is_arrow(tokens_[i]) && !(tokens_[i].is(">") && !tokens_[i].spaced)) ++i;
     return i + 1;
   }
@@ -84,12 +89,11 @@ private:
   /// Also notes what statement the line starts, if any.
   int indent_of_line(int written) {
     const Token& first = tokens_[next_];
-    Statement starts = statement_at(next_);
+    // A template may stand for clauses as well as for declarations, so what follows its use is left where it is.
+    const bool is_open = statement_ != Statement::None && statement_ != Statement::Use;
+    const Statement starts = statement_at(next_, !is_open || (written <= written_start_ && next_ != pattern_));
     in_use_ = is_use(next_) || (in_use_ && brackets_ > 0);
-    // A template may stand for clauses as well as for declarations.
-    if (is_use(next_) && (statement_ == Statement::None || statement_ == Statement::Use || written <= written_start_))
-      starts = Statement::Use;
-    int indent = std::max(written + shift_, base() + step);
+    int indent = std::max(written + shift_, base() + (is_open ? step : 0));
     if (starts != Statement::None) {
       statement_ = starts;
       written_start_ = written;
@@ -97,12 +101,10 @@ private:
       indent = base();
     } else if (closes_body(next_)) {
       indent = base() - step;
-    } else if (next_ == pattern_ && !first.text.starts_with('$') && written + shift_ < base() + pattern_indent) {
-      indent = base() + pattern_indent;
-    } else if (brackets_ == 0 && (is_arrow(first) || is_clause(first) || first.is("=") || first.is("->"))) {
-      indent = base() + (statement_ == Statement::None ? 0 : step);
-    } else if (statement_ == Statement::None) {
-      indent = std::max(written + shift_, base());
+    } else if (next_ == pattern_) {
+ indent = std::max(indent, base() + pattern_indent);
+    } else if (is_open && brackets_ == 0 && (is_arrow(first) || is_clause(first) || first.is("="))) {
+      indent = base() + step;
     }
     shift_ = indent - written;
     return indent;
@@ -121,7 +123,8 @@ private:
     if (token.is(",")) return 0;
     if (before.is(",")) return 1;
     const bool is_plain_rule = statement_ == Statement::Rule && brackets_ == 0;
-    if ((starts_part(i) && (written > 0 || is_arrow(token))) || (is_plain_rule && is_arrow(before))) return 2;
+    if ((starts_part(i) && (written > 0 || is_arrow(token))) || (is_plain_rule && is_arrow(before)))
+ return std::max(written, 2);
     if (before.starts_line && is_clause(before)) return written;
     const bool may_separate = is_clause(token) || token.text.starts_with('$') || before.text.starts_with('$');
     return std::min(written, may_separate || is_arrow(token) || is_arrow(before) ? 2 : 1);
@@ -152,7 +155,7 @@ private:
       const std::string gap(next_ == first ? 0 : gap_before(next_), ' ');
       const std::string_view spelled(start_of(next_), end_of(next_));
       whole.append(gap).append(spelled);
-      const bool breaks = gap.size() == 2 && starts_part(next_);
+      const bool breaks = gap.size() >= 2 && starts_part(next_);
       broken.append(breaks ? '\n' + std::string(base() + (next_ == pattern_ ? pattern_indent : step), ' ') : gap);
       broken.append(spelled);
     }

@@ -147,8 +147,8 @@ void Parser::parse() {
   case Declaration::Def: definition(); break;
   case Declaration::Inst: instruction(); break;
   case Declaration::Setting:
-  case Declaration::Test:
   case Declaration::Modifier: break;
+  case Declaration::Test: return; // See parse_test.
   case Declaration::Set:
   case Declaration::Group:
     expect("=");

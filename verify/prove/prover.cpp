@@ -53,6 +53,10 @@ std::string Outcome::diagnostic() const {
   return fmt::format("{}: error: {}: {}", place, name, verdict.reason);
 }
 
+std::size_t count(std::span<const Outcome> outcomes, Status status) {
+  return std::ranges::count(outcomes, status, [](const Outcome& outcome) { return outcome.verdict.status; });
+}
+
 std::optional<std::size_t> Prover::subject_for(const std::string& name, const std::string& place) {
   if (name.find(options_.only) == std::string::npos && place.find(options_.only) == std::string::npos)
     return std::nullopt;

@@ -35,6 +35,8 @@ struct Outcome {
   std::string diagnostic() const;
 };
 
+std::size_t count(std::span<const Outcome> outcomes, Status status);
+
 /// Gathers obligations and proves them.
 class Prover {
 public:

@@ -2,7 +2,9 @@
 
 #include "isel/pipeline.h"
 #include "rules/language/spelling.h"
+#include "rules/resolve.h"
 #include "verify/rule_files/test_module.h"
+#include "verify/run/harness.h"
 #include "verify/validate/validator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -54,6 +56,18 @@ std::string bare_code(llvm::StringRef assembly) {
     if (!words.empty() && !is_directive && words[0][0] != '#' && words[0][0] != ';') code += llvm::join(words, " ") + '\n';
   }
   return code;
+}
+
+/// Throws unless the code does what the interpreter does.
+void check_by_running(const TargetedModule& source, const std::string& assembly) {
+  for (unsigned i = 0; i < source.module.size(); ++i) {
+    if (!validate::has_own_code(source, i)) continue;
+    const ir::Function function = source.module.translate(i, operation_resolver(source.library));
+    const auto simulator = run::make_simulator(source.library, options_for(function, source.options), assembly);
+    const run::Verdict verdict = run::check_function(function, source.library, *simulator);
+    if (!verdict.failure.empty()) throw Error("its code is wrong: {}", verdict.failure);
+    if (!verdict.passed()) throw Error("no input was found on which its IR is well defined");
+  }
 }
 
 /// One test, with the sets that hold its file.
@@ -143,9 +157,7 @@ private:
     for (const auto& rule : selected) outcome_.details += ' ' + rule.name;
     outcome_.failure = compiled.errors.empty() ? unmet_demand(selected, code) : compiled.errors[0];
     if (!outcome_.failure.empty()) return false;
-    for (const auto& verdict : validate::validate_module(source, compiled.assembly, {.jobs = 1, .proves = false}))
-      if (verdict.status == validate::Status::Refuted || verdict.status == validate::Status::Unsupported)
-        throw Error("its code is {}: {}", name_of(verdict.status), verdict.detail);
+    check_by_running(source, compiled.assembly);
     return true;
   }
 

@@ -95,7 +95,7 @@ private:
   Values side(TermId root, ExprId expr, const Terms& terms) {
     Values values;
     const std::string name = expr == no_expr ? "result" : operand(expr, terms, values);
-    if (values.empty()) values.push_back(show(name, root, expr == no_expr ? nullptr : &library_.exprs[expr].type));
+    if (values.empty()) values.push_back(show(name[0] == '%' || name[0] == '#' ? name : "result", root, expr == no_expr ? nullptr : &library_.exprs[expr].type));
     return values;
   }
 
@@ -112,7 +112,8 @@ private:
     for (const ExprId inner : library_[expr.operands]) operands.push_back(operand(inner, terms, values));
     const Operation& operation = library_.operations[expr.op];
     std::string text = fmt::format("{}{}{}", library_[operation.name], operands.empty() ? "" : " ", llvm::join(operands, ", "));
-    if (expr.op == Slice) text += fmt::format(" at {}", number(expr.parameters[3]));
+    if (expr.op == Slice)
+      text = number(expr.parameters[3]) == 0 ? "trunc " + operands[0] : fmt::format("{} at {}", text, number(expr.parameters[3]));
     if (expr.index > 0) text = fmt::format("({}).{}", text, library_[library_[operation.results][expr.index].name].substr(1));
     values.push_back(show(fmt::format("%{}", names_.size() + 1), term, &expr.type));
     values.back().operation = text;

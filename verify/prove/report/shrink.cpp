@@ -61,7 +61,7 @@ private:
     if (!cursor.move_to(best_.evidence->instance.variables)) return false;
     Verdict verdict = prove_instance(context_, claim, cursor.whole_instance(), budget_);
     undecided_ += verdict.status == Status::Exhaustive || (verdict.status == Status::Failed && !is_refutation(verdict));
-    if (!is_refutation(verdict) || verdict.reason != best_.reason) return false;
+    if (!is_refutation(verdict) || verdict.reason != best_.reason || verdict.evidence->instance.mode != best_.evidence->instance.mode) return false;
     best_ = std::move(verdict);
     return true;
   }

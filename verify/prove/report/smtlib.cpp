@@ -20,9 +20,9 @@ public:
 
   std::string text(const z3::expr& formula, const char* status) {
     const Formula standard = rewrite(formula, false);
-    const std::vector<Z3_ast> facts(facts_.begin(), facts_.end());
+    const z3::array<Z3_ast> facts(facts_);
     return Z3_benchmark_to_smtlib_string(context_, nullptr, has_only_bits_ ? "QF_BV" : "ALL", status, "", facts.size(),
-                                         facts.data(), standard);
+                                         facts.ptr(), standard);
   }
 
 private:
