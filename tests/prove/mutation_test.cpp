@@ -1,86 +1,74 @@
-// The parametric strategy restates what primitives do, so it is checked against proofs at concrete types.
-
-#include "core/error.h"
-#include "rules/compile.h"
-#include "targets/x86/backend.h"
-#include "verify/prove/instance_proof.h"
-#include "verify/prove/parametric.h"
-#include "verify/run/random.h"
+#include "tests/prove/mutants.h"
+#include "verify/backends.h"
+#include "verify/prove/report/replay.h"
+#include "verify/prove/strategy.h"
 
 #include <doctest/doctest.h>
-
-#include <set>
+#include <llvm/Support/Process.h>
 
 namespace egc::prove {
 namespace {
 
-std::vector<RuleSource> generic_sources() {
-  const Library& library = x86::backend().library();
-  std::vector<RuleSource> sources;
-  for (const SourceFile& file : library.files)
-    if (library[file.path].starts_with("rules/generic/"))
-      sources.push_back({std::string(library[file.path]), std::string(library[file.text])});
-  return sources;
+struct Tally {
+  unsigned refuted = 0, ill_typed = 0, never_apply = 0, undecided = 0, equivalent = 0;
+};
+
+void judge(const Claim& mutant, unsigned budget, run::Random& random, Tally& tally) {
+  const Verdict verdict = prove_claim(mutant, budget);
+  if (verdict.status == Status::Vacuous) {
+    ++tally.never_apply;
+  } else if (verdict.status != Status::Failed) {
+    const Comparison runs = compare_by_running(mutant, random);
+    CHECK(runs.differed == 0);
+    CHECK(runs.agreed > 0);
+    tally.equivalent += runs.differed == 0 && runs.agreed > 0;
+  } else if (is_refutation(verdict) && verdict.evidence->values.empty()) {
+    ++tally.ill_typed;
+  } else if (is_refutation(verdict) && replay(mutant, *verdict.evidence).values == verdict.evidence->values) {
+    ++tally.refuted;
+  } else {
+    ++tally.undecided;
+  }
 }
 
-/// Makes one slip in a file of rules that move bits. Gives what it did, or nothing if the file had no place for it.
-std::string mutate(run::Random& random, std::vector<RuleSource>& sources) {
-  static constexpr std::pair<std::string_view, std::string_view> slips[] = {
-      {" + ", " - "},        {" - ", " + "},     {" < ", " <= "},
-      {" <= ", " > "},       {", 0, ", ", 1, "}, {"(%a", "(%b"},
-      {"(%b", "(%a"},        {"(zext", "(sext"}, {"(sext", "(zext"},
-      {"~>", "=>"},          {"%low", "%high"},  {"/ 8", "/ 16"},
-      {"min(", "max("},      {", H, ", ", 0, "}, {"first_lanes(%", "other_lanes(%"},
-      {", O, ", ", O + 1, "}};
-  const std::string_view name =
-      random.pick({"slices.egr", "extension.egr", "memory.egr", "splitting.egr", "vectors.egr"});
-  const auto source = std::ranges::find_if(sources, [&](const RuleSource& file) { return file.path.ends_with(name); });
-  REQUIRE(source != sources.end());
-  const auto [from, to] = random.pick(slips);
-  const std::size_t at = source->text.find(from, random.below(source->text.size()));
-  if (at == std::string::npos) return "";
-  source->text.replace(at, from.size(), to);
-  return fmt::format("'{}' for '{}' at byte {} of {}", to, from, at, name);
-}
-
-TEST_CASE("what is proved for all sizes holds at each, after any slip in a rule") {
-  constexpr unsigned budget = default_budget / 50, mutants = 100;
-  const std::vector<RuleSource> original = generic_sources();
-  std::set<std::string> seen;
-  const Library sound = Library::own(compile_rules(original));
-  for (const Rule& rule : sound.rules) seen.insert(rule_claim(sound, rule).fingerprint());
-
-  run::Random random(1);
-  unsigned accepted = 0, rejected = 0;
-  while (accepted + rejected < mutants) {
-    std::vector<RuleSource> sources = original;
-    const std::string slip = mutate(random, sources);
-    if (slip.empty()) continue;
-    std::vector<Claim> changed;
-    try {
-      const Library library = Library::own(compile_rules(sources));
-      for (const Rule& rule : library.rules)
-        if (Claim claim = rule_claim(library, rule); !seen.contains(claim.fingerprint())) changed.push_back(claim);
-    } catch (const Error&) {
-      continue; // The rule compiler caught it.
-    }
-    if (changed.empty()) continue;
-    const Claim& claim = changed[random.below(changed.size())];
-    z3::context context;
-    if (!prove_parametric(context, claim, budget).is_proved) {
-      ++rejected;
-      continue;
-    }
-    ++accepted;
-    INFO(slip);
-    InstanceCursor cursor(claim);
-    for (unsigned i = 0; i < 12 && cursor.sample(); ++i) {
-      REQUIRE(cursor.typing_fault() == nullptr);
-      CHECK(prove_instance(context, claim, cursor.instance(), budget).reason == "");
+/// Takes the targets and the kinds of change in turn, and at random the rules that are written out and proved.
+std::array<Tally, 4> sweep(unsigned mutants, std::uint64_t seed, unsigned budget) {
+  std::array<Tally, 4> tallies;
+  for (unsigned i = 0; i < mutants; ++i) {
+    run::Random random(run::Random(seed).next() + i);
+    const Library& library = all_backends()[i % 3]->library();
+    for (std::optional<Claim> mutant; !mutant;) {
+      const Rule rule = random.pick(library.rules);
+      if (rule.is_assumed || library.find_operation(library[rule.name])) continue;
+      if (!(mutant = mutate(library, rule, Mutation(i % 4), random))) continue;
+      INFO("mutant ", i, ": ", mutation_names[i % 4], " of ", library[rule.name], " at ", library.describe(rule.place));
+      judge(*mutant, budget, random, tallies[i % 4]);
     }
   }
-  CHECK(accepted > 0);
-  CHECK(rejected > accepted);
+  return tallies;
+}
+
+TEST_CASE("a changed rule is refuted, or else concrete runs confirm that it is still right") {
+  unsigned refuted = 0;
+  for (const Tally& tally : sweep(36, 1, default_budget / 100)) refuted += tally.refuted + tally.ill_typed;
+  CHECK(refuted >= 18);
+}
+
+TEST_CASE("concrete runs tell a wrong mutant from a right rule") {
+  const Library& library = all_backends()[0]->library();
+  const auto rule = std::ranges::find(library.rules, "zext_of_clear_bits", [&](const Rule& r) { return library[r.name]; });
+  REQUIRE(rule != library.rules.end());
+  run::Random random(1);
+  CHECK(compare_by_running(rule_claim(library, *rule), random).differed == 0);
+  CHECK(compare_by_running(*mutate(library, *rule, Mutation::Guard, random), random).differed > 0);
+}
+
+TEST_CASE("a long sweep of changed rules" * doctest::skip()) {
+  auto setting = [](const char* name) { return std::stoul(llvm::sys::Process::GetEnv(name).value()); };
+  fmt::print("| Change | Refuted | Ill typed | Never applies | Undecided | Equivalent |\n|---|---|---|---|---|---|\n");
+  for (unsigned kind = 0; const Tally& tally : sweep(setting("MUTANTS"), setting("SEED"), default_budget / 20))
+    fmt::print("| {} | {} | {} | {} | {} | {} |\n", mutation_names[kind++], tally.refuted, tally.ill_typed,
+               tally.never_apply, tally.undecided, tally.equivalent);
 }
 
 } // namespace

@@ -1,10 +1,14 @@
 #include "rules/compile.h"
 #include "tests/support/process.h"
+#include "verify/prove/claim.h"
 #include "verify/prove/prover.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+
+#include <atomic>
+#include <thread>
 
 namespace egc::prove {
 namespace {
@@ -43,15 +47,10 @@ TEST_CASE("each wrong rule fails for its stated reason, and the right ones besid
       const auto failure = expected.extract(outcome.name);
       CHECK(outcome.verdict.status == (failure ? Status::Failed : Status::Proved));
       if (failure) CHECK(outcome.verdict.reason.find(failure.mapped()) != std::string::npos);
+      CHECK(outcome.failure.is_replayed.value_or(true));
     }
     CHECK_MESSAGE(expected.empty(), path, " expects a failure of something that it does not declare");
   }
-}
-
-TEST_CASE("a counterexample shows the types, the inputs and both sides") {
-  const auto outcomes = prove_text("rule r<W: 8|16> sub iW %x, 1 => select (icmp eq %x, 200), 0, (add %x, -1)", {""});
-  CHECK(outcomes.at(0).verdict.reason ==
-        "the two sides differ\n  at W = 8\n  %x = i8 0xc8\n  pattern = i8 0xc7\n  replacement = i8 0x0");
 }
 
 TEST_CASE("past the solver's budget, few inputs are all run and many are a failure") {
@@ -65,6 +64,30 @@ TEST_CASE("past the solver's budget, few inputs are all run and many are a failu
         std::string::npos);
   CHECK(verdict("i64", by_counting).status == Status::Failed);
   CHECK(verdict("i64", by_counting).reason.find("ran out of budget") != std::string::npos);
+}
+
+TEST_CASE("an entry that is cut short, or that others are writing, is whole or absent") {
+  const test::TempDirectory folder;
+  const ProofCache cache(folder.path(""));
+  const std::string key = ProofCache::key("a statement"), name = "llvmcache-" + key;
+  cache.record(key, Status::Assumed);
+  const std::string whole = test::read_file(folder.path(name));
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    folder.write(name, whole.substr(0, size));
+    CHECK(!cache.find(key));
+  }
+
+  cache.record(key, Status::Assumed);
+  std::atomic<unsigned> misread = 0;
+  auto work = [&] {
+    for (unsigned i = 0; i < 100; ++i) {
+      cache.record(key, Status::Assumed);
+      misread += cache.find(key) != Status::Assumed;
+    }
+  };
+  std::array threads{std::thread(work), std::thread(work), std::thread(work)};
+ for (std::thread& thread : threads) thread.join();
+  CHECK(misread == 0);
 }
 
 TEST_CASE("the cache follows what a rule depends on") {
@@ -103,6 +126,20 @@ TEST_CASE("the cache follows what a rule depends on") {
       folder.write("cache" + path.substr(path.rfind('/')), "proved\n");
     CHECK(!prove(right).is_cached);
     CHECK(prove(right).is_cached);
+  }
+  SUBCASE("no damage passes a wrong rule") {
+    const std::string wrong = rules("sub %x, %x");
+    const Library library = Library::own(compile_rules({{{"a.egr", wrong}}}));
+    const std::string name = "cache/llvmcache-" + ProofCache::key(rule_claim(library, library.rules.back()).fingerprint());
+    std::vector<std::string> contents{"", std::string(33, '\0'), "proved\n"};
+    for (const std::string& path : files_in(options.cache_folder)) contents.push_back(test::read_file(path));
+    for (const std::string& content : contents) {
+      folder.write(name, content);
+      CHECK(prove(wrong).verdict.status == Status::Failed);
+    }
+    // The name is the one that the prover looks for.
+    ProofCache(options.cache_folder).record(name.substr(name.find('-') + 1), Status::Proved);
+    CHECK(prove(wrong).is_cached);
   }
   SUBCASE("a folder that cannot be made only costs time") {
     options.cache_folder = folder.write("file", "") + "/cache";

@@ -68,6 +68,24 @@ TEST_CASE("faults of syntax and of names") {
   CHECK_THROWS_WITH(read_rule_file("missing.egr"), "missing.egr: error: No such file or directory");
 }
 
+TEST_CASE("a faulty token spoils only its declaration") {
+  const std::string errors = errors_of("const a = \x80\nconst b = \"\nrule r ctpop i8 %x => a + b\nrule s ctpop i8 %x => %y");
+  for (const char* place : {"test.egr:1:11: ", "test.egr:2:11: ", "test.egr:4:23: "})
+    CHECK(errors.find(place) != std::string::npos);
+  CHECK(errors.find("test.egr:3:") == std::string::npos);
+}
+
+TEST_CASE("a slip of spelling gets a suggestion") {
+  check_refusal("rule r `ctpp i8 %x => %x", "did you mean 'ctpop'?");
+  check_refusal("rule r<W: `widhts> ctpop iW %x => %x", "did you mean 'widths'?");
+  check_refusal("rule r ctpop i8 %value => `%vlaue", "did you mean '%value'?");
+  check_refusal("rule r add i8 %x, #c => `%c", "did you mean '#c'?");
+  check_refusal("rule r ctpop i8 %x => %x `wehn 1", "did you mean 'when'?");
+  check_refusal("inst I(`grp i8 %a) -> (gpr i8 %r) sem %r = %a", "did you mean 'gpr'?");
+  CHECK(errors_of("template twice(a) {}\nconst a = 1\ntwise(1)").find("did you mean 'twice'?") != std::string::npos);
+  CHECK(errors_of("rule r ctpop i8 %x => %y").find("did you mean") == std::string::npos);
+}
+
 TEST_CASE("faults of typing") {
   check_refusal("rule r zext i8 %x to i16 => `%x", "this is i8, where i16 is expected");
   check_refusal("rule r<W: widths> zext iW %x to i(2 * W) => `%x", "this is iW, where i(W * 2) is expected");
