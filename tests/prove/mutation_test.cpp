@@ -24,7 +24,7 @@ void judge(const Claim& mutant, unsigned budget, run::Random& random, Tally& tal
     tally.equivalent += runs.differed == 0 && runs.agreed > 0;
   } else if (is_refutation(verdict) && verdict.evidence->values.empty()) {
     ++tally.ill_typed;
-  } else if (is_refutation(verdict) && replay(mutant, *verdict.evidence).values == verdict.evidence->values) {
+  } else if (is_refutation(verdict) && is_repeatable(mutant, *verdict.evidence)) {
     ++tally.refuted;
   } else {
     ++tally.undecided;

@@ -38,7 +38,7 @@ TEST_CASE("inputs are shrunk") {
 
 TEST_CASE("a report says where the rule does hold") {
   CHECK(report("rule r<N: 1|2, W: 1|8> add <N x iW> %x, %y => xor %x, %y").ends_with("it holds where W = 1"));
-  CHECK(report("rule r<W: 1..12> shl iW %x, 8 => 0").ends_with("it holds where W = 1..8"));
+  CHECK(report("rule r<W: 1..12> shl iW %x, 8 => 0").ends_with("it holds where W = 4..8"));
   CHECK(report("rule r<A: 1|2, W: 2|4> shl iW %x, A => (shl %x, A) ^ (A + W != 4 ? 1 : 0)")
             .ends_with("it holds at A = 2, W = 2"));
   CHECK(report("rule r<OP: add|mul|or> OP i8 %x, 0 => %x").ends_with("it holds for add(%x, _), or(%x, _)"));

@@ -5,6 +5,7 @@
 #include "verify/prove/magnitude_proof.h"
 #include "verify/prove/report/explain.h"
 #include "verify/prove/report/smtlib.h"
+#include "verify/prove/report/stopwatch.h"
 #include "verify/prove/strategy.h"
 #include "verify/prove/transfer_proof.h"
 
@@ -13,19 +14,12 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/ThreadPool.h>
 
-#include <ctime>
 #include <mutex>
 #include <z3++.h>
 
 namespace egc::prove {
 
 namespace {
-
-double thread_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return double(time.tv_sec) + double(time.tv_nsec) / 1e9;
-}
 
 /// An expression without its types, to tell the variants of a rule apart.
 std::string outline(const Library& library, const Scope& scope, ExprId id, unsigned depth) {
@@ -129,7 +123,7 @@ void Prover::add_transfer_functions() {
 }
 
 void Prover::perform(const std::string& key, Task& task) const {
-  const double start = thread_seconds();
+  const Stopwatch watch;
   const ProofCache cache(options_.cache_folder);
   const std::optional<Status> cached = options_.cold || !options_.smt_folder.empty() ? std::nullopt : cache.find(key);
   task.is_cached = cached.has_value();
@@ -146,7 +140,7 @@ void Prover::perform(const std::string& key, Task& task) const {
     task.verdict = attempt([&] { return prove_and_write(stem, title, task.prove); });
   }
   if (!cached) cache.record(key, task.verdict.status);
-  task.seconds = thread_seconds() - start;
+  task.seconds = watch.seconds();
 }
 
 void Prover::conclude(Subject& subject) {
@@ -163,12 +157,13 @@ void Prover::conclude(Subject& subject) {
   }
   if (failed) {
     outcome.failure = {failed->task->verdict.reason};
-    // The plain reason stands if the search for a better one fails.
-    attempt([&] {
-      if (failed->explain) outcome.failure = failed->explain(failed->task->verdict);
+    const Stopwatch watch;
+// The plain reason stands if the search for a better one fails.
+ attempt([&] { if (failed->explain) outcome.failure = failed->explain(failed->task->verdict);
       return Verdict();
     });
-    if (subject.variants.size() > 1) outcome.failure.variant = failed->name;
+    outcome.seconds += watch.seconds();
+ if (subject.variants.size() > 1) outcome.failure.variant = failed->name;
     if (!sound.empty() && !llvm::is_contained(sound, failed->name))
       outcome.failure.notes.push_back("it holds for " + llvm::join(sound, ", "));
   } else if (outcome.verdict.status == Status::Vacuous) {

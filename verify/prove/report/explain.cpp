@@ -50,7 +50,7 @@ public:
     }
     failure.pattern = side(claim_.pattern, rule_ ? rule_->pattern : no_expr, claim_.pattern_terms);
     failure.replacement = side(claim_.replacement, rule_ ? rule_->replacement : no_expr, claim_.other_terms);
-    failure.is_replayed = replay_.values == evidence_.values;
+    failure.is_replayed = is_repeatable(claim_, evidence_);
   }
 
 private:

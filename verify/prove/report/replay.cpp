@@ -63,4 +63,12 @@ Replay replay(const Claim& claim, const Evidence& evidence) {
   return result;
 }
 
+bool is_repeatable(const Claim& claim, Evidence evidence) {
+  for (const Estimates estimates : {evidence.estimates, Estimates::Down, Estimates::Up}) {
+    evidence.estimates = estimates;
+    if (replay(claim, evidence).values == evidence.values) return true;
+  }
+  return false;
+}
+
 } // namespace egc::prove

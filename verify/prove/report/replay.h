@@ -14,4 +14,7 @@ struct Replay {
 /// that it does not give is a hash of its address.
 Replay replay(const Claim& claim, const Evidence& evidence);
 
+/// Whether a replay gives all the values of a counterexample, with estimates that err in one way or another.
+bool is_repeatable(const Claim& claim, Evidence evidence);
+
 } // namespace egc::prove

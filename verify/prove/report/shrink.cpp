@@ -4,6 +4,7 @@
 #include "verify/prove/report/shrink.h"
 
 #include "verify/prove/instance_proof.h"
+#include "verify/prove/report/stopwatch.h"
 
 #include <deque>
 
@@ -11,7 +12,7 @@ namespace egc::prove {
 
 namespace {
 
-constexpr unsigned max_attempts = 48, max_undecided = 2;
+constexpr double max_seconds = 0.4;
 
 class Shrinker {
 public:
@@ -31,7 +32,7 @@ public:
       const auto [term, offset, size] = fields.front();
       if (size == 1) continue;
       for (const Field half : {Field{term, offset + size / 2, size - size / 2}, Field{term, offset, size / 2}})
-        if (!fix(half, 0) && attempts_ < max_attempts) fields.push_back(half);
+        if (!fix(half, 0) && has_time()) fields.push_back(half);
     }
     Evidence evidence = *best_.evidence;
     evidence.values.resize(term_count_);
@@ -55,12 +56,14 @@ private:
     return true;
   }
 
-  bool adopt(const Claim& claim) {
-    if (++attempts_ > max_attempts || undecided_ >= max_undecided) return false;
+  bool has_time() const { return watch_.seconds() < max_seconds; }
+
+ bool adopt(const Claim& claim) {
+    if (!has_time()) return false;
     InstanceCursor cursor(claim);
     if (!cursor.move_to(best_.evidence->instance.variables)) return false;
     Verdict verdict = prove_instance(context_, claim, cursor.whole_instance(), budget_);
-    undecided_ += verdict.status == Status::Exhaustive || (verdict.status == Status::Failed && !is_refutation(verdict));
+    
     if (!is_refutation(verdict) || verdict.reason != best_.reason || verdict.evidence->instance.mode != best_.evidence->instance.mode) return false;
     best_ = std::move(verdict);
     return true;
@@ -71,7 +74,7 @@ private:
   unsigned budget_;
   TermId term_count_;
   z3::context context_;
-  unsigned attempts_ = 0, undecided_ = 0;
+  Stopwatch watch_;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "verify/prove/report/survey.h"
 
 #include "verify/prove/instance_proof.h"
+#include "verify/prove/report/stopwatch.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,8 +13,8 @@ namespace egc::prove {
 
 namespace {
 
-constexpr double max_combinations = 100'000;
-constexpr std::size_t max_positions = 4096, max_proofs = 48, max_listed = 3;
+constexpr double max_combinations = 100'000, max_seconds = 0.4;
+constexpr std::size_t max_positions = 4096, max_proofs = 128, max_listed = 3;
 
 struct Position {
   std::int64_t size = 0;
@@ -82,13 +83,14 @@ Survey survey_types(const Claim& whole, unsigned budget) {
   std::ranges::sort(positions);
 
   Survey survey;
+ const Stopwatch watch;
   z3::context context;
   std::map<std::vector<Instance::Sizes>, Verdict> verdicts;
   auto judge = [&]() -> Verdict {
     if (const Claim::Demand* demand = cursor.typing_fault()) return failure(demand->fault, {{cursor.variables()}});
     const Instance instance = cursor.instance();
     if (verdicts.contains(instance.terms)) return verdicts[instance.terms];
-    if (verdicts.size() == max_proofs) return {Status::Failed};
+    if (verdicts.size() == max_proofs || watch.seconds() > max_seconds) return {Status::Failed};
     Verdict verdict = prove_instance(context, claim, instance, budget);
     if (verdict.status != Status::Failed && !can_apply(context, claim, instance, budget)) verdict = {Status::Vacuous};
     return verdicts[instance.terms] = verdict;
