@@ -191,7 +191,8 @@ bool Module::is_kernel(unsigned function) const {
 std::vector<Symbol> Module::variables() const {
   std::vector<Symbol> symbols;
   for (const llvm::GlobalVariable& variable : parsed_->module->globals())
-    if (!variable.isDeclarationForLinker() && !variable.hasAppendingLinkage() && variable.getSection() != "llvm.metadata")
+    if (!variable.isDeclarationForLinker() && !variable.hasAppendingLinkage() &&
+        variable.getSection() != "llvm.metadata")
       symbols.push_back(parsed_->globals->describe(variable));
   return symbols;
 }

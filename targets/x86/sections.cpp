@@ -40,7 +40,7 @@ bool is_string(const ir::Symbol& variable, const ir::Data& data) {
   const unsigned unit = data.element_bytes;
   if ((unit != 1 && unit != 2 && unit != 4) || llvm::alignTo(data.bytes.size(), unit) + unit != variable.bytes)
     return false;
-  for (llvm::ArrayRef rest(data.bytes); rest.size() >= unit; rest = rest.drop_front(unit))
+  for (llvm::ArrayRef<std::uint8_t> rest(data.bytes); rest.size() >= unit; rest = rest.drop_front(unit))
     if (llvm::none_of(rest.take_front(unit), std::identity())) return false;
   return true;
 }

@@ -100,7 +100,8 @@ static volatile long wide;
 int touch(void) {
   word; bytes[0] = 1; bytes[1] = 2; word = 3; word = 4; wide |= 1;
   return (char)wide + bytes[1] + bytes[1];
-})"), cpu("x86-64"));
+})"),
+                                                cpu("x86-64"));
   std::string accesses;
   for (const std::string_view line : llvm::split(assembly, '\n')) {
     if (line.find("(%rip)") != std::string_view::npos)
@@ -111,7 +112,8 @@ int touch(void) {
 
 TEST_CASE("a signal fence parts two loads of one variable") {
   const std::string assembly = compile_with_egc(
-      ir_of("int flag; int twice(void) { int a = flag; __atomic_signal_fence(__ATOMIC_SEQ_CST); return a - flag; }"), cpu("x86-64"));
+      ir_of("int flag; int twice(void) { int a = flag; __atomic_signal_fence(__ATOMIC_SEQ_CST); return a - flag; }"),
+      cpu("x86-64"));
   CHECK(assembly.find("flag(%rip)") < assembly.rfind("flag(%rip)"));
   CHECK(assembly.find("lock") == std::string::npos);
 }

@@ -22,7 +22,8 @@ extern __thread int outside_own;
 int counter = 3, sparse[300] = {1, -2, [200] = 7}, tentative;
 static long totals[8];
 static char huge[1 << 28];
-struct node nodes[2] = {{'a', {1, 0, -1}, &nodes[1], 1.5L, "tab\t\"quote\"\\ \377" "7"}, {0, {0}, nodes, -1e300L, "a\0b"}};
+struct node nodes[2] = {{'a', {1, 0, -1}, &nodes[1], 1.5L, "tab\t\"quote\"\\ \377" "7"},
+                        {0, {0}, nodes, -1e300L, "a\0b"}};
 int *const inside[] = {&sparse[200], &outside, outside_table + 2};
 const wchar_t *wide = L"wide";
 __attribute__((aligned(256))) char aligned[3] = "abc";
@@ -82,7 +83,8 @@ std::string output_with_library(const std::string& object) {
   const TempDirectory folder;
   const std::string library = folder.path("library.so"), program = folder.path("program");
   for (const std::vector<std::string>& command :
-       {std::vector<std::string>{"cc", "-shared", "-Wl,-z,text,--fatal-warnings", folder.write("library.o", object), "-o", library},
+       {std::vector<std::string>{"cc", "-shared", "-Wl,-z,text,--fatal-warnings", folder.write("library.o", object),
+                                 "-o", library},
         {"cc", folder.write("main.c", variables_user), library, "-o", program}}) {
     const ProcessResult built = run_process(command);
     REQUIRE_MESSAGE(built.status == 0, built.errors);
@@ -229,26 +231,28 @@ int main(void) {
   check_has(check_program({ir, user, {"-fpic"}, true}), {"\"awR\"", "\"axG\",@progbits,shared,comdat"});
   CHECK(object_from_egc(ir, cpu("x86-64")).starts_with("\177ELF"));
 
- // GNU's assembler has its own ways with quotes, and llc cannot write the name 1a.
- const TempDirectory folder;
- const std::string names = compiled(ir + R"(@"1a" = global ptr @"-1" define ptr @"\22;,"() { ret ptr @"1a" })");
- REQUIRE(run_process({"as", "--fatal-warnings", "-o", folder.path("names.o")}, names).status == 0);
- check_has(run_process({"nm", folder.path("names.o")}).output, {" D 1a\n", " D a b(c)#$\n", " D rax\n", " T \";,\n"});
+  // GNU's assembler has its own ways with quotes, and llc cannot write the name 1a.
+  const TempDirectory folder;
+  const std::string names = compiled(ir + R"(@"1a" = global ptr @"-1" define ptr @"\22;,"() { ret ptr @"1a" })");
+  REQUIRE(run_process({"as", "--fatal-warnings", "-o", folder.path("names.o")}, names).status == 0);
+  check_has(run_process({"nm", folder.path("names.o")}).output, {" D 1a\n", " D a b(c)#$\n", " D rax\n", " T \";,\n"});
 }
 
 TEST_CASE("symbols are folded into address modes as the relocation model allows") {
   check_has(compiled(accesses), {"far@GOTPCREL(%rip)", "addl\t%eax, near+8(%rip)", "leaq\tnear+4(%rip), %rax"});
   check_has(compiled(accesses, "static"), {"near+12(,%rdi,4)", ".L.table(%rdi)", "movl\t$near+4, %eax"});
   CHECK(compiled(accesses).find("near+2000000000") == std::string::npos);
-  check_has(compiled(ir_of("int *p, a[9]; int is_end(int *q) { p = a; return q == a + 9; }", {"-fno-pic"})), {"movq\t$a, p(%rip)", "cmpq\t$a+36, %rdi"});
- const std::string counted = "_Thread_local int n; extern _Thread_local int m; void count(void) { n += m; }";
+  check_has(compiled(ir_of("int *p, a[9]; int is_end(int *q) { p = a; return q == a + 9; }", {"-fno-pic"})),
+            {"movq\t$a, p(%rip)", "cmpq\t$a+36, %rdi"});
+  const std::string counted = "_Thread_local int n; extern _Thread_local int m; void count(void) { n += m; }";
   check_has(compiled(ir_of(counted, {"-fpie"})), {", %fs:n@TPOFF\n", "m@GOTTPOFF(%rip)", "\t%fs:(%r"});
 }
 
 TEST_CASE("the validator follows symbols, and sees a wrong one") {
   const auto statuses = [](const std::string& assembly) {
     std::string all;
-    for (const validate::Verdict& verdict : validate::validate_module(read_text_for(accesses, cpu("x86-64")), assembly, {}))
+    for (const validate::Verdict& verdict :
+         validate::validate_module(read_text_for(accesses, cpu("x86-64")), assembly, {}))
       all += fmt::format("{} ", name_of(verdict.status));
     return all;
   };
@@ -264,7 +268,8 @@ TEST_CASE("the validator follows symbols, and sees a wrong one") {
 
 TEST_CASE("what a target cannot do with symbols is refused by name") {
   check_has(refusal("!llvm.module.flags = !{!0} !0 = !{i32 1, !\"Code Model\", i32 4}"), {"code model"});
-  check_has(refusal("@a = global i8 0 @b = global i64 xor (i64 ptrtoint (ptr @a to i64), i64 1)"), {"'b'", "initialiser"});
+  check_has(refusal("@a = global i8 0 @b = global i64 xor (i64 ptrtoint (ptr @a to i64), i64 1)"),
+            {"'b'", "initialiser"});
   check_has(refusal("@a = global i8 1, section \".bss.a\""), {"'a'", "only zeros"});
   for (const TargetRequest& gpu : {target("amdgcn--", "gfx900"), target("r600--", "cypress")}) {
     check_has(refusal("define amdgpu_kernel void @f() section \"s\" { ret void }", gpu), {"'f'", "section"});
@@ -272,7 +277,9 @@ TEST_CASE("what a target cannot do with symbols is refused by name") {
     check_has(refusal("@g = global i8 0 @h = alias i8, ptr @g", gpu), {"alias 'h'"});
     check_has(refusal("module asm \"nop\"", gpu), {"module-level assembly"});
     check_has(refusal("declare void @f() @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] "
-                      "[{ i32, ptr, ptr } { i32 1, ptr @f, ptr null }]", gpu), {"constructor 'f'"});
+                      "[{ i32, ptr, ptr } { i32 1, ptr @f, ptr null }]",
+                      gpu),
+              {"constructor 'f'"});
   }
 }
 

@@ -62,10 +62,10 @@ bool may_overlap(const ir::Function& function, const Region& a, const Region& b)
   if (a.is_constant || b.is_constant || (a.space != b.space && !a.is_generic && !b.is_generic)) return false;
   if (a.object.kind == Undef || b.object.kind == Undef || a.object == b.object) return true;
   if (a.object.kind == SymbolAddress && b.object.kind == SymbolAddress) {
- // A local alias is listed apart from what it stands for.
- const ir::Symbol &first = function.symbols[a.object.index], &second = function.symbols[b.object.index];
- return first.id == second.id || (!first.is_defined && !second.is_defined);
- }
+    // A local alias is listed apart from what it stands for.
+    const ir::Symbol &first = function.symbols[a.object.index], &second = function.symbols[b.object.index];
+    return first.id == second.id || (!first.is_defined && !second.is_defined);
+  }
   return !is_exclusive(function, a.object) && !is_exclusive(function, b.object);
 }
 
