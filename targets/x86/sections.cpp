@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "isel/assembly.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
