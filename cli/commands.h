@@ -6,18 +6,27 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+namespace egc {
+struct CompileOptions;
+}
+
 namespace egc::cli {
 
 // Each adds one subcommand. Its callback throws an Error to fail with a message, or CLI::RuntimeError(1) without one.
 void add_compile_command(CLI::App& app);
 void add_prove_command(CLI::App& app);
+void add_rules_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_verify_command(CLI::App& app);
 /// Adds `check`, `fmt` and `test` to `egc rules`.
 void add_rule_file_commands(CLI::App& rules);
+/// Adds `why-not` and `coverage`.
+void add_rule_use_commands(CLI::App& rules);
 
 /// Adds -mtriple, -march, -mcpu, -mtune, -mattr and --rules.
 void add_target_options(CLI::App& command, TargetRequest& request);
+/// Adds -O and the options that turn rules off.
+void add_selection_options(CLI::App& command, CompileOptions& options);
 
 /// Null if neither -mtriple nor -march is given.
 const Backend* named_backend(const TargetRequest& request);

@@ -1,12 +1,17 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "core/system.h"
+#include "isel/explain/picture.h"
 #include "isel/pipeline.h"
 #include "verify/validate/rewrites.h"
 #include "verify/validate/validator.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
+
+#include <map>
 
 namespace egc::cli {
 
@@ -27,8 +32,26 @@ void validate_code(const TargetedModule& source, const CompiledModule& compiled,
   if (has_failed) throw CLI::RuntimeError(1);
 }
 
+/// The files are named by the function's number and as much of its name as any file system takes.
+void add_pictures(const Selection& selection, std::map<std::string, std::string>& files) {
+  constexpr std::size_t longest_name = 100;
+  std::string name = selection.function.name.substr(0, longest_name);
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+  const std::string stem = fmt::format("{}-{}", selection.number, name);
+  const Picture picture = picture_graph(selection);
+  files[stem + ".dot"] = picture.dot();
+  files[stem + ".json"] = picture.json();
+  if (selection.cover != nullptr) files[stem + ".choices.json"] = picture_choices(selection).json();
+}
+
+void write_folder(const std::string& folder, const std::map<std::string, std::string>& files) {
+  if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
+    throw Error("cannot write '{}': {}", folder, failure.message());
+  for (const auto& [name, text] : files) write_file(fmt::format("{}/{}", folder, name), text);
+}
+
 struct CompileCommand {
-  std::string input = "-", output, file_type;
+  std::string input = "-", output, graph_folder, file_type;
   TargetRequest request;
   CompileOptions options;
   bool verify = false;
@@ -47,7 +70,10 @@ struct CompileCommand {
     options.target = source.options;
     options.object = file_type == "obj";
     if (verify) options.check_rewrites = validate::RewriteValidator(source.library);
+    std::map<std::string, std::string> graphs;
+    if (!graph_folder.empty()) options.inspect = [&](const Selection& selection) { add_pictures(selection, graphs); };
     const CompiledModule compiled = compile_module(source.module, source.backend, source.library, options);
+    if (!graph_folder.empty()) write_folder(graph_folder, graphs);
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
     if (compiled.errors.empty() || options.keep_going) {
       if (verify)
@@ -62,13 +88,24 @@ struct CompileCommand {
 
 } // namespace
 
+void add_selection_options(CLI::App& command, CompileOptions& options) {
+  command.add_option("-O", options.level, "Optimisation level; all give the same code")->check(CLI::Range(0, 3));
+  command.add_option("--disable-rule", options.disabled_rules, "Keep the rules of these names from firing")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--disable-file", options.disabled_files, "The same for a rule file or folder, such as masks.egr")
+      ->allow_extra_args(false);
+  command.add_flag("--no-saturation{false}", options.saturate,
+                   "The same for each `rule` that does not give an instruction");
+}
+
 void add_compile_command(CLI::App& app) {
   const auto state = std::make_shared<CompileCommand>();
   CLI::App& command = *app.add_subcommand("compile", "Compile LLVM IR to assembly or an object, in llc's place");
   command.add_option("file", state->input, "Text or bitcode; standard input by default");
   command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s or FILE.o by default");
   add_target_options(command, state->request);
-  command.add_option("-O", "Optimisation level; all give the same code")->check(CLI::IsMember({"0", "1", "2", "3"}));
+  add_selection_options(command, state->options);
   command.add_option("--filetype", state->file_type, "Assembly or an ELF object")->check(CLI::IsMember({"asm", "obj"}));
   command.add_option("--code-model", "Only the small one")->check(CLI::IsMember({"small"}));
   command
@@ -79,6 +116,9 @@ void add_compile_command(CLI::App& app) {
                    "Write the functions that compile, and report the others");
   command.add_flag("--verify", state->verify, "Have Z3 validate the rewrites and the final code");
   command.add_flag("--verify-machineinstrs", state->options.check, "Run the checkers on the machine code");
+  command.add_flag("--explain", state->options.explain, "Say in comments where each instruction came from");
+  command.add_option("--dump-graphs", state->graph_folder, "Write each e-graph to this folder, as DOT and as JSON")
+      ->type_name("FOLDER");
   command.add_flag("--dump", state->options.dump, "Print each e-graph and its cover to standard error");
   command.add_flag("--stats", state->options.statistics,
                    "Print each e-graph's size and busiest rules to standard error");

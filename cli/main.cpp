@@ -52,6 +52,7 @@ int main(int count, char** arguments) {
   app.require_subcommand(1);
   egc::cli::add_compile_command(app);
   egc::cli::add_prove_command(app);
+  egc::cli::add_rules_command(app);
   egc::cli::add_run_command(app);
   egc::cli::add_verify_command(app);
   try {

@@ -1,6 +1,7 @@
 #include "isel/assembly.h"
 
 #include "core/error.h"
+#include "isel/explain/notes.h"
 #include "isel/spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -16,6 +17,7 @@ void print_instruction(const Library& library, const MachineInstruction& instruc
       print_operand((piece.kind == AsmPiece::Input ? instruction.inputs : instruction.results)[piece.index], piece.text,
                     out);
   });
+  mark_line(instruction.note, out);
 }
 
 std::string symbol_name(std::string_view name) {

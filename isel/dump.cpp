@@ -1,12 +1,11 @@
 #include "isel/dump.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
 namespace egc {
-
-namespace {
 
 std::string describe_class(const ValueGraph& graph, ClassId id) {
   const llvm::APInt* value = graph.value_of(id);
@@ -14,9 +13,15 @@ std::string describe_class(const ValueGraph& graph, ClassId id) {
   return value->isSignedIntN(9) ? std::to_string(value->getSExtValue()) : llvm::toString(*value, 16, false, true);
 }
 
-} // namespace
+std::string describe_operator(const Library& library, const Operator& op) {
+  std::string text(library[library.operations[op.code].name]);
+  const std::uint64_t payload = op.code < Argument || op.code >= primitive_count ? payload_of(op) : 0;
+  for (std::uint64_t rest = payload; rest != 0; rest >>= 16)
+    text += fmt::format("{}{}", rest == payload ? '<' : ',', rest & 0xffff);
+  return payload == 0 ? text : text + '>';
+}
 
-std::string describe_node(const ValueGraph& graph, NodeId id) {
+std::string describe_node(const ValueGraph& graph, NodeId id, llvm::function_ref<std::string(ClassId)> name) {
   const egraph::Node& node = graph.node(id);
   if (node.op == Constant)
     return fmt::format("the i{} constant {}", graph.constants[node.payload].getBitWidth(),
@@ -24,81 +29,82 @@ std::string describe_node(const ValueGraph& graph, NodeId id) {
   if (node.op == OtherResult && node.arity == 0) {
     const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
     const Operation& operation = graph.library.operations[graph.node(instruction).op];
-    return fmt::format("({}).{}", describe_node(graph, instruction),
+    return fmt::format("({}).{}", describe_node(graph, instruction, name),
                        graph.library[graph.library[operation.results][result].name]);
   }
-  std::string text(graph.library[graph.library.operations[node.op].name]);
-  if (node.op < Argument || node.op >= primitive_count) {
-    for (std::uint64_t rest = node.payload; rest != 0; rest >>= 16)
-      text += fmt::format("{}{}", rest == node.payload ? '<' : ',', rest & 0xffff);
-    if (node.payload != 0) text += '>';
-  }
+  std::string text = describe_operator(graph.library, operator_of(node));
   llvm::ListSeparator comma(",");
   for (const ClassId child : graph.children(node))
-    text += fmt::format("{} {}", llvm::StringRef(comma).str(), describe_class(graph, child));
+    text += fmt::format("{} {}", llvm::StringRef(comma).str(), name ? name(child) : describe_class(graph, child));
   return text;
 }
 
-std::string describe_graph(const ValueGraph& graph, const egraph::Explanations& explanations) {
+std::string describe_graph(const ValueGraph& graph, const Trace& trace) {
   const Library& library = graph.library;
-  std::vector<std::string_view> rule_of(graph.node_limit());
-  for (const auto& step : explanations.steps())
-    if (step.reason < library.rules.size() && rule_of[step.to].empty())
-      rule_of[step.to] = library[library.rules[step.reason].name];
-
+  const auto rule_of = [&](FiringId firing) { return library[library.rules[trace.firings[firing].rule].name]; };
   std::map<ClassId, std::string> classes;
   for (NodeId id = 0; id < graph.node_limit(); ++id) {
     const egraph::Node& node = graph.node(id);
-    if (node.state == egraph::Node::Removed || graph.value_of(graph.class_of(id)) != nullptr) continue;
+    if (node.state == egraph::Node::Removed) continue;
     const bool is_generic = node.op < Argument || library.operations[node.op].kind == Operation::Defined;
     const bool was_simplified = is_generic && node.state == egraph::Node::Hidden;
-    classes[graph.class_of(id)] += fmt::format("  {} {}{}{}\n", was_simplified ? '-' : ' ', describe_node(graph, id),
-                                               rule_of[id].empty() ? "" : "  ; ", rule_of[id]);
+    const FiringId maker = trace.terms[trace.term_of(id)].maker;
+    if (node.op != Constant)
+      classes[graph.class_of(id)] += fmt::format("  {} {}{}{}\n", was_simplified ? '-' : ' ', describe_node(graph, id),
+                                                 maker == no_id ? "" : "  ; ", maker == no_id ? "" : rule_of(maker));
+  }
+  // Other steps only put a new node beside the one that it was made from.
+  for (const auto& [from, to, reason, backward] : trace.equalities.steps()) {
+    const NodeId left = trace.terms[from].node, right = trace.terms[to].node;
+    if (left == no_id || right == no_id || left == right) continue;
+    if (reason == egraph::congruence || trace.terms[trace.term_of(right)].maker != reason)
+      classes[graph.class_of(left)] +=
+          fmt::format("  = {}  and  {}  ; {}\n", describe_node(graph, left), describe_node(graph, right),
+                      reason != egraph::congruence       ? rule_of(reason)
+                      : graph.node(right).op == Constant ? "all its bits are known"
+                                                         : "congruence");
   }
   std::string text = fmt::format("e-graph: {} nodes, {} classes\n", graph.node_limit(), graph.class_count());
   for (const auto& [id, nodes] : classes)
-    text += fmt::format("%{}: {} bits{}\n{}", id, graph.facts(id).bits, graph.facts(id).uniform ? "" : ", divergent",
-                        nodes);
+    text += fmt::format("{}: {} bits{}\n{}", describe_class(graph, id), graph.facts(id).bits,
+                        graph.facts(id).uniform ? "" : ", divergent", nodes);
   return text;
 }
 
-std::string describe_work(const ValueGraph& graph, std::span<const Rewrite> rewrites) {
+std::string describe_work(const ValueGraph& graph, const Trace& trace) {
   constexpr std::size_t shown_rules = 12;
-  std::map<std::string_view, int> counts;
-  for (const Rewrite& rewrite : rewrites) ++counts[graph.library[graph.library.rules[rewrite.rule].name]];
-  std::vector<std::pair<std::string_view, int>> busiest(counts.begin(), counts.end());
+  std::map<std::string_view, std::int64_t> counts;
+  for (const auto& [rule, work] : trace.work)
+    if (work.nodes != 0) counts[graph.library[graph.library.rules[rule].name]] += std::int64_t(work.nodes);
+  std::vector<std::pair<std::string_view, std::int64_t>> busiest(counts.begin(), counts.end());
   std::ranges::sort(busiest, {}, [](const auto& rule) { return std::pair(-rule.second, rule.first); });
   busiest.resize(std::min(busiest.size(), shown_rules));
-  std::string text = fmt::format("{} nodes, {} rewrites", graph.node_limit(), rewrites.size());
-  for (const auto& [name, count] : busiest) text += fmt::format(", {} {}", count, name);
+  std::string text = fmt::format("{} rewrites, {} nodes", trace.firings.size(), graph.node_limit());
+  for (const auto& [name, count] : busiest) text += fmt::format(", {} by {}", count, name);
   return text + '\n';
 }
 
-std::string describe_cover(const ValueGraph& graph, const Cover& cover) {
+std::string describe_slot(const ValueGraph& graph, const Demand& demand) {
+  if (demand.value == no_id) return fmt::format("run{}", demand.instruction);
+  if (graph.facts(demand.value).bits == 0) return describe_class(graph, demand.value);
+  return fmt::format("{}@{}", describe_class(graph, demand.value),
+                     graph.library[graph.library.locations[demand.location].name]);
+}
+
+std::string describe_way(const ValueGraph& graph, const Way& way) {
   constexpr std::string_view kinds[] = {"", "result", "copy", "part", "join", "open", "", "order", "call", "result"};
+  return kinds[way.kind].empty() ? describe_node(graph, way.node) : std::string(kinds[way.kind]);
+}
+
+std::string describe_cover(const ValueGraph& graph, const Cover& cover) {
   const Choices& choices = cover.choices;
-  const auto describe_slot = [&](SlotId slot) {
-    const Demand& demand = choices.demands[slot];
-    if (demand.value == no_id) return fmt::format("run{}", demand.instruction);
-    if (graph.facts(demand.value).bits == 0) return describe_class(graph, demand.value);
-    return fmt::format("{}@{}", describe_class(graph, demand.value),
-                       graph.library[graph.library.locations[demand.location].name]);
-  };
   std::string text = fmt::format("cover: cost {:.2f}, from {} options\n", cover.cost, choices.options.size());
-  std::vector<bool> seen(choices.slots.size());
-  for (std::vector<SlotId> work = choices.roots; !work.empty();) {
-    const SlotId slot = work.back();
-    work.pop_back();
-    if (seen[slot]) continue;
-    seen[slot] = true;
+  for (const SlotId slot : used_slots(cover)) {
     const OptionId option = cover.chosen[slot];
-    const Way& way = choices.ways[option];
-    text += fmt::format("  {} = {} [", describe_slot(slot),
-                        kinds[way.kind].empty() ? describe_node(graph, way.node) : std::string(kinds[way.kind]));
-    for (const SlotId operand : choices.operands_of(option)) {
-      text += ' ' + describe_slot(operand);
-      work.push_back(operand);
-    }
+    text += fmt::format("  {} = {} [", describe_slot(graph, choices.demands[slot]),
+                        describe_way(graph, choices.ways[option]));
+    for (const SlotId operand : choices.operands_of(option))
+      text += ' ' + describe_slot(graph, choices.demands[operand]);
     text += fmt::format(" ]  ; {:.2f}\n", choices.options[option].cost);
   }
   return text;

@@ -2,6 +2,7 @@
 
 #include "isel/insert/memory_chain.h"
 #include "isel/insert/phis.h"
+#include "isel/saturate/trace.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -25,7 +26,9 @@ public:
       for (const ir::ValueId id : block.instructions) {
         if (!live_[id]) continue;
         graph_.origin = function_.body[id].origin;
+        if (Trace* trace = saturator_.trace()) trace->begin_instruction(function_.body[id].operands);
         values_[id] = supplied_.contains(id) ? supplied_[id] : insert(id);
+        if (Trace* trace = saturator_.trace()) trace->end_instruction(id, values_[id]);
         saturator_.saturate(values_[id]);
       }
       graph_.origin = block.origin;

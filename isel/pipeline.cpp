@@ -1,33 +1,41 @@
 #include "isel/pipeline.h"
 
 #include "isel/allocate.h"
-#include "isel/dump.h"
+#include "isel/explain/reporter.h"
 #include "isel/extract/emit.h"
 #include "isel/insert.h"
 #include "isel/prepare.h"
 #include "rules/resolve.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/raw_ostream.h>
 
+#include <chrono>
 #include <map>
 
 namespace egc {
 
 namespace {
 
+bool disables_rules(const CompileOptions& options) {
+  return !options.saturate || !options.disabled_rules.empty() || !options.disabled_files.empty();
+}
+
 /// Compiles functions for one CPU, reusing its tables and memory from one to the next.
 class Pipeline {
 public:
-  Pipeline(std::unique_ptr<Target> chosen, const CompileOptions& options)
+  Pipeline(std::unique_ptr<Target> chosen, const ir::Module& module, const CompileOptions& options)
       : target(std::move(chosen)), options_(options), graph_(target->library), costs_(*target, graph_),
-        saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_) {
-    if (options.dump) graph_.record_in(&explanations_);
-    if (options.check_rewrites || options.statistics) saturator_.record_in(&rewrites_);
+        saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_),
+        reporter_(module, options, graph_, costs_, saturator_) {
+    if (options.check_rewrites) saturator_.record_in(&rewrites_);
+    if (disables_rules(options))
+      for (const auto [rule, is_disabled] : llvm::enumerate(disabled_rules(target->library, options)))
+        if (is_disabled) saturator_.disable(rule);
   }
 
   /// Gives the function's summary.
   std::string compile(ir::Function& function, unsigned number, std::string& out) {
+    reporter_.begin(function, number);
     reset();
     Flow flow = prepare(function, *target);
     for (;;) {
@@ -38,25 +46,30 @@ public:
       reset();
       flow = decide_branches(function, *target, decisions);
     }
-    if (options_.dump) llvm::errs() << function.name << ": " << describe_graph(graph_, explanations_);
     const Cover cover = extractor_.extract();
-    if (options_.dump) llvm::errs() << function.name << ": " << describe_cover(graph_, cover);
-    if (options_.statistics) llvm::errs() << function.name << ": " << describe_work(graph_, rewrites_);
+    reporter_.add_cover(&cover);
     graph_.origin = ValueGraph::no_origin;
     if (options_.check_rewrites) options_.check_rewrites(rewrites_);
 
-    MachineFunction code = emit_cover(cover, graph_, costs_);
+    MachineFunction code = emit_cover(cover, graph_, costs_, options_.explain);
     target->schedule(code);
     files_ = target->register_files();
     target->limit_registers(function, code, files_);
     allocate(code, target->library, files_);
     if (options_.check) check_allocation(code, target->library, files_);
+    reporter_.add_allocation(code, files_);
+    const std::size_t start = out.size();
     target->finish(function, number, code, out);
+    reporter_.add_assembly(out, start);
     return std::move(code.summary);
   }
 
-  /// The IR instruction that a failed compile was working on.
-  std::optional<std::uint32_t> failed_at() const {
+  /// Of the last function, without its time.
+  FunctionRecord& record() { return reporter_.record; }
+
+  /// Ends a compile that threw, and gives the IR instruction that it was working on.
+  std::optional<std::uint32_t> fail() {
+    reporter_.add_cover(nullptr);
     return graph_.origin == ValueGraph::no_origin ? std::nullopt : std::optional(graph_.origin);
   }
 
@@ -66,7 +79,7 @@ private:
   void reset() {
     graph_.clear();
     saturator_.clear();
-    explanations_.clear();
+    reporter_.clear();
     rewrites_.clear();
   }
 
@@ -76,7 +89,7 @@ private:
   Saturator saturator_;
   Extractor extractor_;
   RegisterFiles files_;
-  egraph::Explanations explanations_;
+  Reporter reporter_;
   std::vector<Rewrite> rewrites_;
 };
 
@@ -98,7 +111,8 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
                               const CompileOptions& options) {
   std::map<TargetOptions, Pipeline> pipelines;
   const auto pipeline_for = [&](const TargetOptions& target) -> Pipeline& {
-    if (!pipelines.contains(target)) pipelines.try_emplace(target, backend.make_target(library, target), options);
+    if (!pipelines.contains(target))
+      pipelines.try_emplace(target, backend.make_target(library, target), module, options);
     return pipelines.at(target);
   };
   const Target& default_target = *pipeline_for(options.target).target;
@@ -111,10 +125,15 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     std::optional<ir::Function> function;
     Pipeline* pipeline = nullptr;
     const std::size_t kept = compiled.assembly.size();
+    const auto start = std::chrono::steady_clock::now();
     try {
       function = module.translate(number, resolve);
       pipeline = &pipeline_for(options_for(*function, options.target));
       std::string summary = pipeline->compile(*function, number, compiled.assembly);
+      if (options.record || options.record_rules) {
+        FunctionRecord& record = compiled.records.emplace_back(std::move(pipeline->record()));
+        record.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      }
       function->body = {};
       function->blocks = {};
       function->calls = std::vector<ir::CallSite>();
@@ -122,8 +141,10 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     } catch (const Error& error) {
       compiled.assembly.resize(kept);
       // The reader's errors name their own place.
-      const auto origin = pipeline != nullptr ? pipeline->failed_at() : std::nullopt;
+      const auto origin = pipeline != nullptr ? pipeline->fail() : std::nullopt;
       compiled.errors.push_back((function ? module.place(number, origin) + ": " : "") + error.what());
+      if (pipeline != nullptr && disables_rules(options))
+        compiled.errors.back() += "; it may need a rule that is turned off";
     }
   }
   if (module.size() != 0 && finished.empty() && compiled.errors.empty())

@@ -108,10 +108,4 @@ std::string compile_rules(std::span<const RuleSource> written) {
   return draft.serialize();
 }
 
-Library extend_library(const Library& base, std::span<const RuleSource> more) {
-  std::vector<RuleSource> sources = sources_of(base);
-  llvm::append_range(sources, more);
-  return Library::own(compile_rules(sources));
-}
-
 } // namespace egc

@@ -28,7 +28,7 @@ std::vector<RuleSource> sources_of(const Library& library);
 /// Compiles rule files together, in any order, into the bytes of a Library. A RuleError shows file, line and caret.
 std::string compile_rules(std::span<const RuleSource> sources);
 
-/// The library of `base`'s files and then `more`.
+/// The library of `base`'s files and then `more`, which must leave the meaning of the others as it is.
 Library extend_library(const Library& base, std::span<const RuleSource> more);
 
 } // namespace egc

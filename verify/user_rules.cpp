@@ -20,11 +20,11 @@ void prove_additions(const Library& library, unsigned first_file) {
   for (const prove::Outcome& outcome : prover.run()) {
     const prove::Status status = outcome.verdict.status;
     if (status != prove::Status::Failed && status != prove::Status::Assumed) continue;
-    faults += fmt::format("\n{}: error: {}: {}", outcome.place, outcome.name,
+    faults += fmt::format("{}{}: error: {}: {}", faults.empty() ? "" : "\n", outcome.place, outcome.name,
                           status == prove::Status::Failed ? outcome.verdict.reason
                                                           : "it is 'assumed', and a compile takes only proved rules");
   }
-  if (!faults.empty()) throw Error("not every rule is proved{}", faults);
+  if (!faults.empty()) throw RuleError("{}", faults);
 }
 
 } // namespace

@@ -215,15 +215,17 @@ void Choices::add_view(NodeId id, Demand demand) {
   if (location.opaque) return;
 
   if (node.op == AnyExt) {
-    if (units_in(location, op[1]) == units_in(location, op[2])) add({Way::Open}, cost, {slot(children[0], where)});
+    if (units_in(location, op[1]) == units_in(location, op[2]))
+      add({.kind = Way::Open, .node = id}, cost, {slot(children[0], where)});
   } else if (node.op == Concat) {
-    if (op[0] % location.unit_bits == 0) add({Way::Join}, cost, {slot(children[0], where), slot(children[1], where)});
+    if (op[0] % location.unit_bits == 0)
+      add({.kind = Way::Join, .node = id}, cost, {slot(children[0], where), slot(children[1], where)});
   } else if (op[3] % location.unit_bits == 0) {
     const unsigned first = op[3] / location.unit_bits, count = units_in(location, op[2]);
     // The allocator must copy a part that starts at a register where such a value may not.
     if (first % std::min<unsigned>(std::bit_ceil(count), location.max_alignment) != 0)
       cost += count * costs_.unit_cost();
-    add({.kind = Way::Part, .index = first}, cost, {slot(children[0], where)});
+    add({.kind = Way::Part, .index = first, .node = id}, cost, {slot(children[0], where)});
   }
 }
 

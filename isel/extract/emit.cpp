@@ -1,5 +1,6 @@
 #include "isel/extract/emit.h"
 
+#include "isel/explain/notes.h"
 #include "isel/extract/place.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -12,9 +13,9 @@ using Words = llvm::SmallVector<Word, 4>;
 
 class Emitter {
 public:
-  Emitter(const Cover& cover, ValueGraph& graph, CostModel& costs)
+  Emitter(const Cover& cover, ValueGraph& graph, CostModel& costs, bool with_notes)
       : choices_(cover.choices), chosen_(cover.chosen), graph_(graph), costs_(costs), library_(graph.library),
-        values_(choices_.slots.size()) {}
+        with_notes_(with_notes), values_(choices_.slots.size()) {}
 
   MachineFunction run() {
     code_.blocks = graph_.flow->blocks;
@@ -94,7 +95,11 @@ private:
         continue;
       }
       stack.pop_back();
-      if (!std::exchange(values_[slot].is_done, true)) emit(slot, choices_.ways[chosen_[slot]], operands);
+      if (std::exchange(values_[slot].is_done, true)) continue;
+      const std::size_t first = code_.instructions.size();
+      emit(slot, choices_.ways[chosen_[slot]], operands);
+      for (std::size_t i = first; with_notes_ && i < code_.instructions.size(); ++i)
+        code_.instructions[i].note = first_slot_note + slot;
     }
   }
 
@@ -298,6 +303,7 @@ private:
   ValueGraph& graph_;
   CostModel& costs_;
   const Library& library_;
+  bool with_notes_;
   MachineFunction code_;
   std::vector<Value> values_;
   std::vector<Word> words_;
@@ -310,8 +316,8 @@ private:
 
 } // namespace
 
-MachineFunction emit_cover(const Cover& cover, ValueGraph& graph, CostModel& costs) {
-  return Emitter(cover, graph, costs).run();
+MachineFunction emit_cover(const Cover& cover, ValueGraph& graph, CostModel& costs, bool with_notes) {
+  return Emitter(cover, graph, costs, with_notes).run();
 }
 
 } // namespace egc

@@ -4,7 +4,7 @@
 
 namespace egc {
 
-/// A cover as machine instructions, with definitions before uses.
-MachineFunction emit_cover(const Cover& cover, ValueGraph& graph, CostModel& costs);
+/// A cover as machine instructions, with definitions before uses. Their notes, if wanted, name their slots.
+MachineFunction emit_cover(const Cover& cover, ValueGraph& graph, CostModel& costs, bool with_notes = false);
 
 } // namespace egc

@@ -33,6 +33,20 @@ void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improve
 
 } // namespace
 
+std::vector<SlotId> used_slots(const Cover& cover) {
+  std::vector<SlotId> used;
+  std::vector<bool> seen(cover.choices.slots.size());
+  for (std::vector<SlotId> work = cover.choices.roots; !work.empty();) {
+    const SlotId slot = work.back();
+    work.pop_back();
+    if (seen[slot]) continue;
+    seen[slot] = true;
+    used.push_back(slot);
+    llvm::append_range(work, cover.choices.operands_of(cover.chosen[slot]));
+  }
+  return used;
+}
+
 /// Adds to the graph until the roots have a cover.
 void Extractor::find_any_cover() {
   // With no cover to be found, each round can multiply the nodes.

@@ -13,6 +13,9 @@ struct Cover {
   double cost;
 };
 
+/// Each once, a root or user before its operands.
+std::vector<SlotId> used_slots(const Cover& cover);
+
 /// Finds a cheap cover of a saturated e-graph.
 class Extractor {
 public:

@@ -15,6 +15,11 @@ constexpr double impossible = std::numeric_limits<double>::infinity(), least_gai
 } // namespace
 
 double Improver::run(const ChoiceGraph& graph, Estimate& estimate) {
+  const double total = adopt(graph, estimate);
+  return total + improve_all();
+}
+
+double Improver::adopt(const ChoiceGraph& graph, Estimate& estimate) {
   graph_ = &graph;
   estimate_ = &estimate;
   acquiring_.assign(graph.slots.size(), 0);
@@ -22,8 +27,20 @@ double Improver::run(const ChoiceGraph& graph, Estimate& estimate) {
   seen_.assign(graph.slots.size(), search_ = 0);
   penalty_of_ = nullptr;
   penalty_ = 0;
-  const double total = count_references();
-  return total + improve_all();
+  return count_references();
+}
+
+std::optional<double> Improver::price(SlotId slot, OptionId option) {
+  const llvm::SaveAndRestore any_penalty(penalty_, impossible), any_reach(reach_, impossible);
+  if (added_cost(option) == impossible) return std::nullopt;
+  mark_sole_uses(estimate_->choice[slot]);
+  double least = impossible;
+  for (const bool charges : {false, true}) {
+    const llvm::SaveAndRestore charging(charges_for_sole_, charges);
+    if (begin_trial(slot, option)) least = std::min(least, change_);
+    undo_trial();
+  }
+  return least == impossible ? std::nullopt : std::optional(least);
 }
 
 double Improver::refine(llvm::function_ref<double()> penalty, double reach) {
@@ -98,6 +115,13 @@ void Improver::mark_sole_uses(OptionId option) {
 }
 
 bool Improver::try_option(SlotId slot, OptionId option) {
+  if (begin_trial(slot, option) && pays_off()) return true;
+  undo_trial();
+  return false;
+}
+
+/// Makes a change. False if it leaves no cover, or cannot gain.
+bool Improver::begin_trial(SlotId slot, OptionId option) {
   const OptionId old = estimate_->choice[slot];
   undo_.clear();
   remember(slot);
@@ -109,13 +133,15 @@ bool Improver::try_option(SlotId slot, OptionId option) {
   bool fits = true;
   for (const SlotId operand : graph_->operands_of(option)) fits = fits && acquire(operand);
   acquiring_[slot] = 0;
-  if (fits && release(old) && !reaches_itself(slot) && pays_off()) return true;
+  return fits && release(old) && !reaches_itself(slot);
+}
+
+void Improver::undo_trial() {
 
   for (auto undo = undo_.rbegin(); undo != undo_.rend(); ++undo) {
     estimate_->choice[undo->slot] = undo->choice;
     references_[undo->slot] = undo->references;
   }
-  return false;
 }
 
 bool Improver::pays_off() {

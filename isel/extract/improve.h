@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace egc {
 
@@ -17,6 +18,10 @@ public:
   /// Goes on from `run`, with a penalty that depends on the whole cover, and that one change lowers by at most `reach`.
   /// Gives what that adds to the cost.
   double refine(llvm::function_ref<double()> penalty, double reach);
+  /// Takes a cover as it is, to price changes to it.
+  double adopt(const ChoiceGraph& graph, Estimate& estimate);
+  /// What another option of a used slot would add to the cost, unless that makes a cycle or changes too much.
+  std::optional<double> price(SlotId slot, OptionId option);
   /// How many times the cover uses a slot.
   unsigned references(SlotId slot) const { return references_[slot]; }
 
@@ -33,6 +38,8 @@ private:
   void mark_sole_uses(OptionId option);
   bool is_sole(SlotId slot) const { return sole_[slot] == marking_; }
   bool try_option(SlotId slot, OptionId option);
+  bool begin_trial(SlotId slot, OptionId option);
+  void undo_trial();
   /// How much dearer than the present options a trial may be, and still gain.
   double slack() const { return std::min(penalty_, reach_); }
   bool pays_off();

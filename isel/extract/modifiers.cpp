@@ -58,7 +58,7 @@ void ModifierSearch::find(FormId id, std::span<const ClassId> inputs, std::span<
 }
 
 /// Goes on with each form of a modifier that fits.
-void ModifierSearch::absorb(const ModifiedInstruction& base, unsigned operand, const Operator& modifier,
+void ModifierSearch::absorb(const ModifiedInstruction& base, unsigned operand, const Operator& modifier, NodeId node,
                             std::span<const ClassId> operands,
                             llvm::function_ref<void(const ModifiedInstruction&)> then) {
   const Range<Form> forms = library_.operations[modifier.code].forms;
@@ -69,6 +69,7 @@ void ModifierSearch::absorb(const ModifiedInstruction& base, unsigned operand, c
     ModifiedInstruction next = base;
     next.variant.absorb(library_, id, modifier.parameters, operand);
     next.cost += cost;
+    if (node != no_id) next.nodes.push_back(node);
     if (operand != Modifier::on_result) next.inputs[operand] = graph_.find(operands[0]);
     for (const ClassId extra : operands.subspan(1)) next.inputs.push_back(graph_.find(extra));
     then(next);
@@ -79,7 +80,7 @@ void ModifierSearch::modify_result(const ModifiedInstruction& base, std::span<co
   if (remaining.empty()) return modify_inputs(base, 0);
   const egraph::Node& node = graph_.node(remaining.back());
   const llvm::SmallVector<ClassId, 4> operands(graph_.children(node).begin(), graph_.children(node).end());
-  absorb(base, Modifier::on_result, operator_of(node), operands,
+  absorb(base, Modifier::on_result, operator_of(node), remaining.back(), operands,
          [&](const ModifiedInstruction& next) { modify_result(next, remaining.first(remaining.size() - 1)); });
 }
 
@@ -100,7 +101,7 @@ void ModifierSearch::modify_inputs(const ModifiedInstruction& base, unsigned inp
     for (NodeId id = first_offer_[value]; id != no_id; id = next_offer_[id]) {
       const egraph::Node node = graph_.node(id);
       const llvm::SmallVector<ClassId, 4> operands(graph_.children(node).begin(), graph_.children(node).end());
-      absorb(base, input, operator_of(node), operands,
+      absorb(base, input, operator_of(node), id, operands,
              [&](const ModifiedInstruction& next) { modify_inputs(next, input); });
     }
     return;
@@ -109,7 +110,7 @@ void ModifierSearch::modify_inputs(const ModifiedInstruction& base, unsigned inp
     const auto immediate = costs_.immediate_for(place.immediates, source.operand);
     if (!immediate) continue;
     const ClassId operand = graph_.constant(graph_.constants[source.operand]);
-    absorb(base, input, source.modifier, {&operand, 1}, [&](const ModifiedInstruction& next) {
+    absorb(base, input, source.modifier, no_id, {&operand, 1}, [&](const ModifiedInstruction& next) {
       if (costs_.immediate_for(next.variant.inputs[input].immediates, source.operand)) modify_inputs(next, input + 1);
     });
   }

@@ -11,7 +11,8 @@ namespace egc {
 struct ModifiedInstruction {
   Variant variant;
   llvm::SmallVector<ClassId, 4> inputs;
-  float cost = 0; // Of the modifiers.
+  float cost = 0;                     // Of the modifiers.
+  llvm::SmallVector<NodeId, 2> nodes; // Of those that are not on constants, in the same order.
 };
 
 /// Finds the modifiers that a form can absorb. Each is one node, in the class that it makes, however many instructions
@@ -39,7 +40,7 @@ private:
   };
 
   bool may_modify(const OperandForm& place, ClassId value);
-  void absorb(const ModifiedInstruction& base, unsigned operand, const Operator& modifier,
+  void absorb(const ModifiedInstruction& base, unsigned operand, const Operator& modifier, NodeId node,
               std::span<const ClassId> operands, llvm::function_ref<void(const ModifiedInstruction&)> then);
   void modify_result(const ModifiedInstruction& base, std::span<const NodeId> remaining);
   void modify_inputs(const ModifiedInstruction& base, unsigned input);

@@ -2,6 +2,7 @@
 // the nodes that were simplified away.
 
 #include "isel/saturate/saturator.h"
+#include "isel/saturate/trace.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -33,6 +34,7 @@ void Saturator::revive(NodeId hidden) {
     // The class has settled its open bits, so it needs one of its own.
     add_edge(graph_.founder(add_listed(key, {}, {.pinned = true})), owner, egraph::congruence);
   }
+  if (trace_ != nullptr) trace_->revive(hidden, graph_.lookup(key));
 }
 
 /// What was built on a node whose open bits were settled is now built on the revived one.
@@ -40,6 +42,7 @@ void Saturator::rewrite_again(NodeId id) {
   // The first simplification led back here, and masked the others.
   std::vector<Match> simplifications;
   if (!progress(id).pinned) matcher_.find_all(RuleKind::Simplify, graph_.key(id), simplifications);
+  if (trace_ != nullptr) trace_->visit(id, RuleKind::Simplify);
   for (const Match& match : simplifications)
     if (!library_.rules[match.rule].refines) apply(match, id);
   for (auto kind = unsigned(RuleKind::Select); kind <= unsigned(progress(id).tried); ++kind)

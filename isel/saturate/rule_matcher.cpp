@@ -1,5 +1,6 @@
 #include "isel/saturate/rule_matcher.h"
 
+#include "isel/saturate/trace.h"
 #include "rules/evaluator.h"
 
 namespace egc {
@@ -44,17 +45,14 @@ struct MatchedClasses final : ConcreteDomain, MatchFacts {
   }
 
   bool holds(StaticKind fact, unsigned variable) const override {
-    const Facts& facts = graph.facts(match.values[variable]);
-    if (fact == StaticKind::IsConstant) return facts.constant != no_constant;
-    return fact == StaticKind::Uniform ? facts.uniform : facts.unwritten;
+    return has_fact(graph.facts(match.values[variable]), fact);
   }
 };
 
 } // namespace
 
 RuleMatcher::RuleMatcher(const ValueGraph& graph, const Target& target)
-    : graph_(graph), target_(target), library_(target.library), settings_(target.settings()),
-      tries_(target) {}
+    : graph_(graph), target_(target), library_(target.library), settings_(target.settings()), tries_(target) {}
 
 void RuleMatcher::find_all(RuleKind kind, const egraph::Key& node, std::vector<Match>& matches) {
   Match match;
@@ -62,7 +60,7 @@ void RuleMatcher::find_all(RuleKind kind, const egraph::Key& node, std::vector<M
     if (bind(rule, node, found, match)) matches.push_back(match);
   };
   const std::uint32_t first = tries_.find(kind, node.op, node.payload);
- egraph::Matcher(graph_, tries_.steps(), keep).run(first, node);
+  egraph::Matcher(graph_, tries_.steps(), keep).run(first, node);
 }
 
 bool RuleMatcher::find_simplification(const egraph::Key& node, bool may_refine, Match& first) {
@@ -73,7 +71,7 @@ bool RuleMatcher::find_simplification(const egraph::Key& node, bool may_refine, 
       first = match;
   };
   const std::uint32_t step = tries_.find(RuleKind::Simplify, node.op, node.payload);
- egraph::Matcher(graph_, tries_.steps(), keep).run(step, node);
+  egraph::Matcher(graph_, tries_.steps(), keep).run(step, node);
   return first.rule != no_id;
 }
 
@@ -87,32 +85,44 @@ llvm::APInt RuleMatcher::evaluate(const Match& match, ExprId constant) const {
   return Evaluator(domain, context, library_.rules[match.rule].scope, variables)(constant);
 }
 
-/// Also false if the target declines a proposal. Those after a false guard are not asked for.
-bool RuleMatcher::passes_guards(const Match& match) const {
+/// The proposals after a false guard are not asked for.
+Obstacle RuleMatcher::check_guards(const Match& match) const {
   const Rule& rule = library_.rules[match.rule];
   const bool has_proposals = tries_.has_proposals(match.rule);
-  if (rule.guards.count == 0 && !has_proposals) return true;
+  if (rule.guards.count == 0 && !has_proposals) return {};
   MatchedClasses domain(graph_, target_, match);
   const auto variables = domain.constants();
   Evaluator value(domain, statics(match), rule.scope, variables);
-  for (const ExprId guard : library_[rule.guards])
-    if (library_.exprs[guard].is_constant && (!value(guard).isAllOnes() || domain.is_declined)) return false;
+  for (unsigned i = 0; i < rule.guards.count; ++i) {
+    const ExprId guard = library_[rule.guards][i];
+    if (library_.exprs[guard].is_constant && (!value(guard).isAllOnes() || domain.is_declined))
+      return {domain.is_declined ? Obstacle::Proposal : Obstacle::Guard, i};
+  }
   for (unsigned i = 0; has_proposals && i < rule.scope.exprs.count; ++i)
     if (const ExprId id = rule.scope.exprs.first + i; is_proposal(library_, library_.exprs[id])) value(id);
-  return !domain.is_declined;
+  return {domain.is_declined ? Obstacle::Proposal : Obstacle::None};
 }
 
 bool RuleMatcher::bind(std::uint32_t id, const egraph::Key& node, const egraph::MatchRegisters& found, Match& match) {
-  
+  const auto start = trace_ != nullptr ? Trace::Clock::now() : Trace::Clock::time_point();
+  const bool has_matched = check(id, node, found, match).kind == Obstacle::None;
+  if (trace_ != nullptr) trace_->count_attempt(id, has_matched, start);
+  return has_matched;
+}
+
+Obstacle RuleMatcher::check(std::uint32_t id, const egraph::Key& node, const egraph::MatchRegisters& found,
+                            Match& match) const {
   match.rule = id;
-  for (const Binding& step : library_[library_.rule_bindings[id]])
-    if (!run(step, found, match)) return false;
+  const auto bindings = library_[library_.rule_bindings[id]];
+  for (unsigned i = 0; i < bindings.size(); ++i)
+    if (!run(bindings[i], found, match)) return {Obstacle::Binding, i};
 
   const Rule& rule = library_.rules[id];
   const MatchedClasses classes(graph_, target_, match);
   const StaticContext context{library_, match.statics, settings_, &classes};
-  return context.holds(rule.when) && context.holds(rule.requirement) && !disturbs_volatile(node, match) &&
-         passes_guards(match);
+  if (!context.holds(rule.when)) return {Obstacle::When};
+  if (!context.holds(rule.requirement)) return {Obstacle::Requirement};
+  return disturbs_volatile(node, match) ? Obstacle{Obstacle::Volatile} : check_guards(match);
 }
 
 bool RuleMatcher::run(const Binding& step, const egraph::MatchRegisters& found, Match& match) const {

@@ -1,5 +1,6 @@
 #include "isel/saturate/saturator.h"
 
+#include "isel/saturate/trace.h"
 #include "rules/evaluator.h"
 #include "rules/libm.h"
 
@@ -108,6 +109,14 @@ ClassId Saturator::join(std::span<const ClassId> parts) {
 }
 
 ClassId Saturator::make(const Operator& op, std::span<const ClassId> operands, Goal goal) {
+  if (trace_ == nullptr) return find_or_add(op, operands, goal);
+  trace_->begin_term(operands);
+  const ClassId value = find_or_add(op, operands, goal);
+  trace_->end_term({op.code, payload_of(op), operands}, value);
+  return value;
+}
+
+ClassId Saturator::find_or_add(const Operator& op, std::span<const ClassId> operands, Goal goal) {
   if (const ClassId constant = fold(op, operands); constant != no_id) return equate(goal, constant);
   const Key key{op.code, payload_of(op), operands};
   NodeId known = graph_.lookup(key);
@@ -229,7 +238,10 @@ ClassId Saturator::build_replacement(const Match& match, Goal goal) {
     rewrites_->push_back(std::move(rewrite));
   }
   Replacement replacement(match, rule);
-  return build(replacement, rule.replacement, goal);
+  if (trace_ != nullptr) trace_->begin_firing(match);
+  const ClassId result = build(replacement, rule.replacement, goal);
+  if (trace_ != nullptr) trace_->end_firing(result);
+  return result;
 }
 
 ClassId Saturator::build(Replacement& replacement, ExprId id, Goal goal) {
@@ -245,7 +257,9 @@ ClassId Saturator::build(Replacement& replacement, ExprId id, Goal goal) {
   const Operator op = matcher_.statics(replacement.match).instantiate(expr);
   if (library_.operations[op.code].kind != Operation::Instruction) return built = make(op, operands, goal);
   if (goal.node != no_id && (!costs_.can_use(op, operands) || graph_.reads_past_state(operands))) return no_id;
-  return built = add_instruction(op, operands, expr.index, goal);
+  built = add_instruction(op, operands, expr.index, goal);
+  if (trace_ != nullptr) trace_->add_instruction({op.code, payload_of(op), operands}, expr.index, built);
+  return built;
 }
 
 ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal) {
@@ -268,10 +282,11 @@ ClassId Saturator::add_instruction(const Operator& op, std::span<const ClassId> 
              goal);
 }
 
-void Saturator::add_edge(NodeId node, ClassId implementation, egraph::Reason rule) {
-  graph_.add_equal({ImplementedBy, node, {&implementation, 1}}, node, rule, Node::Hidden);
+NodeId Saturator::add_edge(NodeId node, ClassId implementation, egraph::Reason rule) {
+  const NodeId edge = graph_.add_equal({ImplementedBy, node, {&implementation, 1}}, node, rule, Node::Hidden);
   graph_.facts(graph_.class_of(node)).has_edges = true;
   need(implementation);
+  return edge;
 }
 
 /// False if the replacement is an instruction that cannot take its operands, or only a modifier.
@@ -279,7 +294,10 @@ bool Saturator::apply(const Match& match, NodeId node) {
   const Rule& rule = library_.rules[match.rule];
   const ClassId result = build_replacement(match, rule.refines ? Goal{} : Goal{node, match.rule});
   if (result == no_id) return false;
-  if (rule.refines) add_edge(node, result, match.rule);
+  if (rule.refines) {
+    const NodeId edge = add_edge(node, result, match.rule);
+    if (trace_ != nullptr) trace_->add_edge(edge);
+  }
   activate(result);
   return !is_bare_modifier(library_, rule.replacement);
 }
@@ -287,14 +305,19 @@ bool Saturator::apply(const Match& match, NodeId node) {
 /// True if the node now has a way to become instructions.
 bool Saturator::apply_all(RuleKind kind, NodeId node, bool selects) {
   matches_.clear();
+  if (trace_ != nullptr) trace_->visit(node, kind);
   matcher_.find_all(kind, graph_.key(node), matches_);
   bool handled = false;
   for (const Match& match : matches_) {
-    if (kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]))
-      handled |= selects && apply(match, node);
+    const bool is_free = kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]);
+    if (is_free && selects) handled |= apply(match, node);
     // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
-    else if (fuel_-- > 0 && size_of_class(graph_, node) < crowded_class / 2)
+    else if (!is_free && fuel_-- > 0 && size_of_class(graph_, node) < crowded_class / 2)
       apply(match, node);
+    else if (trace_ != nullptr)
+      trace_->refuse(match.rule, is_free     ? Trace::Refusal::Unneeded
+                                 : fuel_ < 0 ? Trace::Refusal::NoFuel
+                                             : Trace::Refusal::Crowded);
   }
   return handled;
 }
@@ -401,6 +424,7 @@ void Saturator::process(NodeId id) {
         op.code == AnyExt && graph_.node(graph_.founder(graph_.find(operands[0]))).op == Concat && vector_bits_ != 0;
     const bool is_open = !graph_.facts(owner).has_edges && !pads_parts;
     egraph::Reason reason = constant_folding;
+    if (trace_ != nullptr) trace_->visit(id, RuleKind::Simplify);
     ClassId simpler = is_open ? fold(op, operands) : no_id;
     if (simpler == no_id) simpler = simplify({op.code, payload_of(op), operands}, is_open, reason);
     if (simpler != no_id && !is_built_on(graph_, simpler, id)) {

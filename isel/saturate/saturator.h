@@ -16,6 +16,11 @@ public:
   void clear();
   /// Appends each rule that fires from now on.
   void record_in(std::vector<Rewrite>* rewrites) { rewrites_ = rewrites; }
+  void record_in(Trace* trace) { matcher_.record_in(trace_ = trace); }
+  /// Null unless one is kept.
+  Trace* trace() const { return trace_; }
+  /// Keeps a rule from firing. It must be called before anything is made.
+  void disable(std::uint32_t rule) { matcher_.disable(rule); }
 
   /// The class of an operation on these operands, folded and simplified.
   ClassId make(const Operator& op, std::span<const ClassId> operands) { return make(op, operands, Goal{}); }
@@ -57,6 +62,7 @@ private:
   struct Replacement;
 
   ClassId make(const Operator& op, std::span<const ClassId> operands, Goal goal);
+  ClassId find_or_add(const Operator& op, std::span<const ClassId> operands, Goal goal);
   ClassId add_listed(const egraph::Key& key, Goal goal, Progress progress);
   ClassId simplify(const egraph::Key& key, bool may_refine, egraph::Reason& reason);
   ClassId fold(const Operator& op, std::span<const ClassId> operands);
@@ -66,7 +72,7 @@ private:
   ClassId build_replacement(const Match& match, Goal goal);
   ClassId build(Replacement& replacement, ExprId id, Goal goal);
   ClassId add_instruction(const Operator& op, std::span<const ClassId> operands, unsigned result, Goal goal);
-  void add_edge(NodeId node, ClassId implementation, egraph::Reason rule);
+  NodeId add_edge(NodeId node, ClassId implementation, egraph::Reason rule);
   bool apply(const Match& match, NodeId node);
   bool apply_all(RuleKind kind, NodeId node, bool selects = true);
 
@@ -95,6 +101,7 @@ private:
   unsigned smallest_unit_ = ~0U, vector_bits_;
   std::vector<Match> matches_;
   std::vector<Rewrite>* rewrites_ = nullptr;
+  Trace* trace_ = nullptr;
   std::int64_t fuel_ = 0;
   std::size_t steps_ = 0;
   unsigned depth_ = 0;

@@ -26,6 +26,8 @@ public:
     return entry->second;
   }
   std::span<const egraph::MatchStep> steps() const { return steps_; }
+  void disable(std::uint32_t rule) { status_[rule] = Status::Disabled; }
+  bool is_enabled(std::uint32_t rule);
   /// Of a rule that some trie has.
   bool has_proposals(std::uint32_t rule) const { return status_[rule] == Status::HasProposals; }
 
@@ -39,7 +41,6 @@ private:
 
   std::uint32_t copy_useful(std::uint32_t first, std::uint64_t payload, bool is_root);
   bool can_match(std::uint32_t rule, std::uint64_t payload);
-  bool is_enabled(std::uint32_t rule);
   bool can_hold(StaticId condition, const Known& known) const;
   bool is_known(StaticId id, const Known& known) const;
 

@@ -40,8 +40,10 @@ public:
     const MachineOperand &from = move.inputs[0], &to = move.results[0];
     const LocationId source = isa_.library.locations[from.location].file;
     const LocationId target = isa_.library.locations[to.location].file;
+    const std::size_t first = listing.size();
     for (unsigned i = 0; i < to.words.size(); ++i)
       move_word(in_registers(target, to.reg + i), in_registers(source, from.reg + i));
+    for (std::size_t i = first; i < listing.size(); ++i) listing[i].instruction.note = move.note;
   }
 
   void add(MachineInstruction instruction) {
@@ -140,7 +142,9 @@ private:
     const unsigned from = first.inputs[0].reg, to = first.results[0].reg;
     if (from % 2 != to % 2 || second.inputs[0].reg != int(from ^ 1) || second.results[0].reg != int(to ^ 1))
       return false;
+    const std::uint32_t note = first.note;
     first = copy(isa_.s_mov_b64, in_registers(isa_.sgpr, to & ~1U, 2), in_registers(isa_.sgpr, from & ~1U, 2));
+    first.note = note;
     return true;
   }
 

@@ -128,6 +128,8 @@ public:
     print_function(function, number, code, library, locations_, out);
   }
 
+  char comment_sign() const override { return '#'; }
+
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
     print_module(module, out);
   }

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
+#include "isel/explain/notes.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/frame.h"
 #include "targets/x86/labels.h"
@@ -46,9 +47,11 @@ public:
   }
 
   void print(const MachineInstruction& instruction) {
+    const std::size_t start = out_.size();
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
     if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, out_);
-    if (instruction.role != MachineInstruction::Real) return;
+    if (instruction.role != MachineInstruction::Real)
+      return mark_line(out_.size() != start ? instruction.note : no_note, out_);
     if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
     print_text(instruction);
   }

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "isel/explain/provenance.h"
+#include "isel/pipeline.h"
+
+namespace egc {
+
+/// Does what the options ask of a compile besides its code: traces, dumps, comments and records.
+class Reporter {
+public:
+  Reporter(const ir::Module& module, const CompileOptions& options, ValueGraph& graph, CostModel& costs,
+           Saturator& saturator);
+
+  void begin(const ir::Function& function, unsigned number);
+  /// The e-graph starts again.
+  void clear();
+  /// The cover must last until `add_assembly`. It is null if the function has failed, and then ignored unless first.
+  void add_cover(const Cover* cover);
+  void add_allocation(MachineFunction& code, const RegisterFiles& files);
+  /// The function's assembly is what follows `start`.
+  void add_assembly(std::string& out, std::size_t start);
+
+  /// Without its time.
+  FunctionRecord record;
+
+private:
+  const ir::Module& module_;
+  const CompileOptions& options_;
+  const ir::Function* function_ = nullptr;
+  ValueGraph& graph_;
+  CostModel& costs_;
+  std::optional<Trace> trace_;
+  std::optional<Selection> selection_;
+  std::optional<Provenance> provenance_;
+};
+
+} // namespace egc
