@@ -12,7 +12,7 @@ namespace {
 /// Bounds the look along a chain of jumps, which may be a cycle.
 constexpr unsigned most_jumps = 16;
 // The most instructions that are copied to save a jump. Each copy of a computed `goto` is predicted on its own.
-constexpr std::size_t longest_return = 1, longest_test = 1, longest_test_in_loop = 3, longest_dispatch = 20;
+constexpr std::size_t longest_return = 1, longest_test = 1, longest_test_in_loop = 3, longest_dispatch = 8;
 /// Below this share of the entry's runs a loop is cold, and of a block's runs an edge is.
 constexpr float cold_share = 0.2F;
 

@@ -38,6 +38,7 @@ KnownBits bit_facts(const llvm::APInt& constant) {
 }
 
 KnownBits bit_facts(const Library& library, const Operator& op, std::span<const KnownBits> operands) {
+  if (op.code == Freeze) return operands[0];
   if (op.code < primitive_count) return known_bits(op, operands);
   const Operation& operation = library.operations[op.code];
   const bool is_worth_following = operation.kind == Operation::Defined &&

@@ -45,6 +45,7 @@ Flow prepare(ir::Function& function, const Target& target) {
     add_preheaders(editor);
     choose_counters(editor, target);
     count_down(editor);
+    seal_values(editor);
     split_edges(editor);
   } else {
     add_preheaders(editor);

@@ -49,6 +49,8 @@ void reduce_strength(Editor& editor, const Target& target);
 void choose_counters(Editor& editor, const Target& target);
 /// Has a counter that serves only to end its loop run to zero, which the flags of its step then show.
 void count_down(Editor& editor);
+/// Keeps shared loads from being folded, and addresses that are held in a register from being computed again.
+void seal_values(Editor& editor);
 /// Gives a block of its own to each edge that had better compute its phis' operands only when it is taken.
 void split_edges(Editor& editor);
 /// Leaves lanes to part only as BlockExit describes.

@@ -17,6 +17,7 @@ public:
   ir::ValueId sole_user(ir::ValueId value) const { return count(value) == 1 ? values_[value].user : none; }
   BlockId block_of(ir::ValueId value) const { return value < blocks_.size() ? blocks_[value] : no_block; }
   const std::vector<BlockId>& blocks() const { return blocks_; }
+  bool leaves_block(ir::ValueId value) const { return count(value) > 0 && values_[value].leaves_block; }
   /// Whether a value stands in a block, and has one use.
   bool is_private(ir::ValueId value, BlockId block) const { return count(value) == 1 && block_of(value) == block; }
 
@@ -24,6 +25,7 @@ private:
   struct Entry {
     unsigned count = 0;
     ir::ValueId user = none;
+    bool leaves_block = false;
   };
   std::vector<Entry> values_;
   std::vector<BlockId> blocks_;

@@ -123,6 +123,7 @@ public:
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     constant_arguments_.put_into(code);
+    if (code.blocks.size() > 1) join_tests_to_jumps(code, locations_);
     shorten(code, library, locations_);
     if (code.blocks.size() > 1) arrange_blocks(code, function, Frame(function, code, locations_).is_empty());
     print_function(function, number, code, library, locations_, out);
