@@ -20,7 +20,8 @@ std::string text_of_assembly(const llvm::InlineAsm& assembly) {
     if (!llvm::is_contained(harmless, constraint.Codes[0]))
       throw Error("inline assembly that overwrites {} is not supported", constraint.Codes[0]);
   }
-  if (assembly.getDialect() != llvm::InlineAsm::AD_ATT) throw Error("inline assembly in Intel's syntax is not supported");
+  if (assembly.getDialect() != llvm::InlineAsm::AD_ATT)
+    throw Error("inline assembly in Intel's syntax is not supported");
   std::string text;
   for (llvm::StringRef rest = assembly.getAsmString(); !rest.empty(); rest = rest.drop_front()) {
     if (rest.consume_front("$") && !rest.starts_with("$"))
@@ -67,8 +68,32 @@ Translator::Fields Translator::call_builtin(std::string name, llvm::ArrayRef<Val
   return emit_call(std::move(site), operands);
 }
 
+/// The fraction and the whole part of each lane.
+Translator::Fields Translator::split_float(const llvm::Value* source) {
+  constexpr Type pointer{.kind = Type::Pointer, .width = 64};
+  const Type type = type_of(source), lane{.kind = Type::Float, .width = std::max<std::uint16_t>(type.width, 32)};
+  const auto convert = [&](Primitive code, ValueId part, unsigned width) {
+    return bits(part) == width ? part : emit(Operator(code, 1, bits(part), width), {part});
+  };
+  const unsigned bytes = lane.width / 8;
+  const ValueId slot = stack_slot({bytes, bytes, 0}, pointer.width);
+  Fields results;
+  for (unsigned i = 0; i < type.lanes; ++i) {
+    const ValueId operand = convert(FPExt, slice(value(source), i * type.width, type.width), lane.width);
+    const ValueId fraction = call_library(bytes == 4 ? "modff" : "modf", {operand, slot}, {lane, pointer}, lane)[0];
+    const ValueId whole = emit(Operator(Load, lane.width, pointer.width, bytes, 0), {slot});
+    const Fields parts{convert(FPTrunc, fraction, type.width), convert(FPTrunc, whole, type.width)};
+    if (i == 0) results = parts;
+    for (unsigned k = 0; i > 0 && k < 2; ++k)
+      results[k] = emit(Operator(Concat, i * type.width, type.width), {results[k], parts[k]});
+  }
+  return results;
+}
+
 std::optional<Translator::Fields> Translator::frame_intrinsic(const llvm::CallInst& source) {
   switch (source.getIntrinsicID()) {
+  case llvm::Intrinsic::modf:
+    return has_call_stack(*source.getFunction()) ? std::optional(split_float(source.getArgOperand(0))) : std::nullopt;
   case llvm::Intrinsic::vaend: return Fields();
   case llvm::Intrinsic::vastart:
   case llvm::Intrinsic::vacopy:

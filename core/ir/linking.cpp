@@ -39,7 +39,9 @@ void Globals::add_hooks(const llvm::GlobalVariable& list, Linking& linking) cons
 Linking Globals::linking() const {
   if (module_.getCodeModel().value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
     throw Error("the module's code model is not supported; egc has the small one");
-  Linking linking{.assembly = module_.getModuleInlineAsm()};
+  Linking linking{.assembly = module_.getModuleInlineAsm(),
+                  .protects_branches = module_.getModuleFlag("cf-protection-branch") != nullptr,
+                  .protects_returns = module_.getModuleFlag("cf-protection-return") != nullptr};
   for (const llvm::GlobalValue* global : values_) {
     if (global->hasAppendingLinkage()) {
       if (!global->getName().ends_with(".used") && global->getSection() != "llvm.metadata")

@@ -21,6 +21,7 @@ struct Linking {
   };
 
   std::string assembly;
+  bool protects_branches = false, protects_returns = false; // By Intel's control-flow enforcement.
   std::vector<Alias> aliases;
   std::vector<Hook> hooks;
   std::vector<Symbol> imports; // What it uses and leaves to others to define.

@@ -40,14 +40,16 @@ Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, c
           .pointee_alignment = unsigned(attributes.getAlignment().value_or(pointee).value()),
           .no_alias = attributes.hasAttribute(Attribute::NoAlias),
           .read_only = attributes.hasAttribute(Attribute::ReadOnly) || attributes.hasAttribute(Attribute::ReadNone),
-.by_value_bytes = object != nullptr ? std::optional<unsigned>(layout.getTypeAllocSize(object)) : std::nullopt,
-.is_result_address = attributes.hasAttribute(Attribute::StructRet)};
+          .by_value_bytes = object != nullptr ? std::optional<unsigned>(layout.getTypeAllocSize(object)) : std::nullopt,
+          .is_result_address = attributes.hasAttribute(Attribute::StructRet)};
 }
 
 void add_argument(const llvm::Argument& source, Kernel* kernel, Function& function) {
   const llvm::DataLayout& layout = source.getParent()->getDataLayout();
   const llvm::AttributeSet attributes = source.getAttributes();
-  check_passing(attributes, kernel != nullptr ? Passing::ToKernel : has_call_stack(*source.getParent()) ? Passing::OnStack : Passing::InRegisters);
+  check_passing(attributes, kernel != nullptr                     ? Passing::ToKernel
+                            : has_call_stack(*source.getParent()) ? Passing::OnStack
+                                                                  : Passing::InRegisters);
   const unsigned offset = kernel != nullptr ? place_in_kernel(source, *kernel) : 0;
   const auto fields = fields_of(source.getType(), layout);
   for (const auto [index, field] : llvm::enumerate(fields)) {
@@ -63,7 +65,10 @@ void add_argument(const llvm::Argument& source, Kernel* kernel, Function& functi
 bool changes_code(std::string_view attribute, std::string_view value) {
   static constexpr std::string_view names[] = {"amdgpu-32bit-address-high-bits",
                                                "naked",
-                                               "stackrealign", "alignstack", "safestack", "shadowcallstack",
+                                               "stackrealign",
+                                               "alignstack",
+                                               "safestack",
+                                               "shadowcallstack",
                                                "fn_ret_thunk_extern",
                                                "fentry-call",
                                                "function-instrument",
@@ -83,22 +88,26 @@ bool changes_code(std::string_view attribute, std::string_view value) {
 void read_protections(const llvm::Function& source, Function& function) {
   const llvm::Module& module = *source.getParent();
   if (source.hasStackProtectorFnAttr() && has_call_stack(source))
-    for (const char* flag : {"stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol"})
+    for (const char* flag : {"stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset",
+                             "stack-protector-guard-symbol"})
       if (module.getModuleFlag(flag) != nullptr) throw Error("the module flag '{}' is not supported", flag);
-  if (source.hasFnAttribute(Attribute::StackProtectReq) && !has_call_stack(source)) throw Error("the attribute 'sspreq' is not supported");
-  if (module.getOverrideStackAlignment() != 0) throw Error("the module flag 'override-stack-alignment' is not supported");
-  for (const char* flag : {"cf-protection-branch", "cf-protection-return"})
-    if (module.getModuleFlag(flag) != nullptr) function.attributes.emplace_back(flag, "");
+  if (source.hasFnAttribute(Attribute::StackProtectReq) && !has_call_stack(source))
+    throw Error("the attribute 'sspreq' is not supported");
+  if (module.getOverrideStackAlignment() != 0)
+    throw Error("the module flag 'override-stack-alignment' is not supported");
+  if (const char* flag = "cf-protection-branch"; module.getModuleFlag(flag) != nullptr)
+    function.attributes.emplace_back(flag, "");
 }
 
 void check_supported(const llvm::Function& source) {
   const llvm::CallingConv::ID convention = source.getCallingConv();
   if (!is_like_c(convention, &source) && !is_kernel(source))
     throw Error("calling convention {} is not supported; egc has ccc, fastcc and amdgpu_kernel", convention);
-  const std::pair<bool, std::string_view> features[] = {{source.isVarArg() && !has_call_stack(source), "a variable argument list"},
-                                                        {source.hasPrefixData(), "prefix data"},
-                                                        {source.hasPrologueData(), "prologue data"},
-                                                        {source.hasGC(), "a garbage collector"}};
+  const std::pair<bool, std::string_view> features[] = {
+      {source.isVarArg() && !has_call_stack(source), "a variable argument list"},
+      {source.hasPrefixData(), "prefix data"},
+      {source.hasPrologueData(), "prologue data"},
+      {source.hasGC(), "a garbage collector"}};
   for (const auto& [present, feature] : features)
     if (present) throw Error("{} is not supported", feature);
 }
@@ -127,8 +136,10 @@ llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& 
   return fields;
 }
 
-void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout, std::vector<Parameter>& parameters) {
-  for (const Field& field : fields_of(type, layout)) parameters.push_back(translate_parameter(field.type, attributes, layout));
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout,
+                    std::vector<Parameter>& parameters) {
+  for (const Field& field : fields_of(type, layout))
+    parameters.push_back(translate_parameter(field.type, attributes, layout));
 }
 
 void check_passing(llvm::AttributeSet attributes, Passing passing) {
@@ -136,8 +147,10 @@ void check_passing(llvm::AttributeSet attributes, Passing passing) {
                           Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
                           Attribute::SwiftAsync, Attribute::SwiftError, Attribute::StackAlignment}) {
     // On a kernel, `inreg` is only a hint to load the argument early.
-    const bool is_allowed = passing == Passing::ToKernel ? kind == Attribute::ByRef || kind == Attribute::InReg
-                                                         : passing == Passing::OnStack && (kind == Attribute::ByVal || kind == Attribute::StructRet);
+    const bool is_allowed =
+        passing == Passing::ToKernel
+            ? kind == Attribute::ByRef || kind == Attribute::InReg
+            : passing == Passing::OnStack && (kind == Attribute::ByVal || kind == Attribute::StructRet);
     if (attributes.hasAttribute(kind) && !is_allowed)
       throw Error("the attribute '{}' is not supported", Attribute::getNameFromAttrKind(kind).str());
   }
@@ -151,7 +164,8 @@ bool is_like_c(llvm::CallingConv::ID convention, const llvm::Function* callee) {
   // A `coldcc` function keeps more registers, which only callers that egc does not compile could count on.
   if (convention == llvm::CallingConv::Cold)
     return callee == nullptr || callee->isDeclaration() || (callee->hasLocalLinkage() && !callee->hasAddressTaken());
-  return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast || convention == llvm::CallingConv::X86_64_SysV;
+  return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast ||
+         convention == llvm::CallingConv::X86_64_SysV;
 }
 
 bool is_kernel(const llvm::Function& source) {

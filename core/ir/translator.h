@@ -92,6 +92,7 @@ private:
   Fields call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<Type> types,
                       llvm::ArrayRef<Type> results);
   Fields call_builtin(std::string name, llvm::ArrayRef<ValueId> operands, llvm::Type* result);
+  Fields split_float(const llvm::Value* source);
   /// Nothing for an intrinsic that has no part in variable arguments or the frame.
   std::optional<Fields> frame_intrinsic(const llvm::CallInst& source);
   Fields call_function(const llvm::CallInst& source);

@@ -2,6 +2,30 @@
 
 namespace egc {
 
+Drafts take_apart(MachineFunction& code) {
+  Drafts blocks(code.blocks.size());
+  BlockId id = 0;
+  for (MachineInstruction& instruction : code.instructions) {
+    if (has_text(instruction))
+      blocks[id].code.push_back(std::move(instruction));
+    else if (instruction.role == MachineInstruction::Exit)
+      blocks[id++].last = std::move(instruction);
+  }
+  for (id = 0; id < blocks.size(); ++id) static_cast<MachineBlock&>(blocks[id]) = std::move(code.blocks[id]);
+  return blocks;
+}
+
+void put_together(Drafts& blocks, MachineFunction& code) {
+  code.instructions.resize(1);
+  code.blocks.clear();
+  for (Draft& block : blocks) {
+    if (!code.blocks.empty()) code.instructions.push_back({.role = MachineInstruction::Entry});
+    llvm::move(block.code, std::back_inserter(code.instructions));
+    code.instructions.push_back(std::move(block.last));
+    code.blocks.push_back(std::move(static_cast<MachineBlock&>(block)));
+  }
+}
+
 ir::Function outline(const Drafts& blocks) {
   ir::Function function;
   function.blocks.resize(blocks.size());

@@ -11,6 +11,10 @@ struct Draft : MachineBlock {
 };
 using Drafts = std::vector<Draft>;
 
+/// Leaves the function only its first Entry, until it is put together again.
+Drafts take_apart(MachineFunction& code);
+void put_together(Drafts& blocks, MachineFunction& code);
+
 /// The blocks and edges alone, for the analyses of the IR.
 ir::Function outline(const Drafts& blocks);
 /// Keeps only the given blocks, in that order.

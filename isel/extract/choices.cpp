@@ -102,6 +102,14 @@ SlotId Choices::slot(ClassId value, LocationId location) {
   return id;
 }
 
+/// A constant is made afresh for each call, so no other user may count on it.
+SlotId Choices::argument_slot(ClassId value, LocationId location) {
+  if (graph_.value_of(value) == nullptr) return slot(value, location);
+  slots.emplace_back();
+  demands.push_back({.value = graph_.find(value), .location = location});
+  return slots.size() - 1;
+}
+
 SlotId Choices::run_of(NodeId instruction) {
   if (run_of_[instruction] == no_id) {
     run_of_[instruction] = slots.size();
@@ -167,7 +175,7 @@ void Choices::add_producer(NodeId id, Demand demand) {
   case Call: {
     llvm::SmallVector<SlotId, 8> inputs{slot(children[0], 0)};
     for (const CallPlaces::Operand& input : graph_.calls[node.payload].inputs)
-      inputs.push_back(slot(input.value, input.location));
+      inputs.push_back(argument_slot(input.value, input.location));
     return add({.kind = Way::Call, .node = id}, 0, inputs);
   }
   case CallResult: {

@@ -64,6 +64,7 @@ private:
   void group_producers();
   void guess_sharing();
   SlotId slot(ClassId value, LocationId location);
+  SlotId argument_slot(ClassId value, LocationId location);
   SlotId run_of(NodeId instruction);
   bool fits(ClassId value, LocationId location) const;
   void add(Way way, float cost, std::span<const SlotId> operand_slots);

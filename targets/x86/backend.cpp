@@ -7,6 +7,7 @@
 #include "targets/x86/branches.h"
 #include "targets/x86/calls.h"
 #include "targets/x86/calls/passes.h"
+#include "targets/x86/calls/shrink_wrap.h"
 #include "targets/x86/convention.h"
 #include "targets/x86/cpu.h"
 #include "targets/x86/frame.h"
@@ -112,6 +113,7 @@ public:
     fold_addresses(code, library, locations_);
     use_thread_segment(code, library, locations_);
     constant_arguments_.take_from(code);
+    fold_callee_loads(code, library);
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
@@ -125,8 +127,13 @@ public:
     constant_arguments_.put_into(code);
     if (code.blocks.size() > 1) join_tests_to_jumps(code, locations_);
     shorten(code, library, locations_);
-    if (code.blocks.size() > 1) arrange_blocks(code, function, Frame(function, code, locations_).is_empty());
-    print_function(function, number, code, library, locations_, out);
+    std::vector<FrameState> states;
+    if (code.blocks.size() > 1) {
+      const Frame frame(function, code, locations_);
+      arrange_blocks(code, function, frame.is_empty());
+      if (frame.may_be_deferred()) states = defer_frame(code, function, locations_);
+    }
+    print_function(function, number, code, states, library, locations_, out);
   }
 
   char comment_sign() const override { return '#'; }

@@ -11,17 +11,24 @@ bool makes_one_constant(const MachineInstruction& instruction) {
          instruction.results[0].fixed < 0;
 }
 
-void remove_unused_constants(MachineFunction& code) {
-  std::vector<bool> is_used(code.words.size());
+std::vector<unsigned> count_uses(const MachineFunction& code) {
+  std::vector<unsigned> uses(code.words.size());
   for (const MachineInstruction& instruction : code.instructions)
-    for_each_word(instruction.inputs, [&](Word word) { is_used[word] = true; });
+    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
   for (const MachineBlock& block : code.blocks)
     for (const MachineEdge& edge : block.edges)
       for (const Word word : edge.arguments)
-        if (word != no_word) is_used[word] = true;
-  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
-    return makes_one_constant(instruction) && !is_used[instruction.results[0].words[0]];
-  });
+        if (word != no_word) ++uses[word];
+  return uses;
+}
+
+bool is_call(const MachineInstruction& instruction) {
+  return instruction.role == MachineInstruction::Call && instruction.clobbers;
+}
+
+/// Only the callee of an indirect call may be in any register, unless the call is a jump.
+bool has_free_callee(const MachineInstruction& instruction) {
+  return is_call(instruction) && !instruction.inputs.empty() && instruction.inputs.back().fixed < 0;
 }
 
 /// Keeps an indirect callee out of the register of an argument.
@@ -50,26 +57,52 @@ void clobber_flags_at_calls(MachineFunction& code, const Library& library, const
   }
 }
 
+void fold_callee_loads(MachineFunction& code, const Library& library) {
+  if (llvm::none_of(code.instructions, has_free_callee)) return;
+  const Opcode plain_load = library.find_operation("MOV.load").value();
+  const std::vector<unsigned> uses = count_uses(code);
+  std::vector<MachineInstruction*> loads(code.words.size());
+  for (MachineInstruction& instruction : code.instructions) {
+    if (instruction.role == MachineInstruction::Real && library.forms[instruction.form].instruction == plain_load)
+      loads[instruction.results[0].words[0]] = &instruction;
+    const Word callee = has_free_callee(instruction) ? instruction.inputs.back().words[0] : no_word;
+    if (callee == no_word || uses[callee] != 1 || !loads[callee] ||
+        loads[callee]->reads_state != instruction.reads_state)
+      continue;
+    MachineInstruction& load = *loads[callee];
+    instruction.form = load.form;
+    instruction.parameters = load.parameters;
+    instruction.annotation = load.annotation;
+    instruction.inputs.pop_back();
+    instruction.inputs.insert(instruction.inputs.begin(), load.inputs.begin(), load.inputs.end());
+    load.inputs.clear();
+  }
+  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
+    return instruction.role == MachineInstruction::Real && instruction.inputs.empty() &&
+           library.forms[instruction.form].instruction == plain_load;
+  });
+}
+
 void ConstantArguments::take_from(MachineFunction& code) {
   by_site_.clear();
-  std::vector<const MachineInstruction*> constants;
-  const auto is_call = [](const MachineInstruction& call) {
-    return call.role == MachineInstruction::Call && call.clobbers;
-  };
+
   if (llvm::none_of(code.instructions, is_call)) return;
-  constants.resize(code.words.size());
+  std::vector<const MachineInstruction*> constants(code.words.size());
   for (MachineInstruction& instruction : code.instructions) {
     if (makes_one_constant(instruction)) constants[instruction.results[0].words[0]] = &instruction;
-    if (!is_call(instruction) || instruction.inputs.empty()) continue;
-    const bool has_free_callee = instruction.inputs.back().fixed < 0;
+    if (!is_call(instruction)) continue;
+    const bool is_indirect = has_free_callee(instruction);
     std::erase_if(instruction.inputs, [&](const MachineOperand& input) {
       if (input.fixed < 0 || input.words[0] == no_word || constants[input.words[0]] == nullptr) return false;
       by_site_[instruction.site].emplace_back(*constants[input.words[0]]).results[0].reg = input.fixed;
-      if (has_free_callee) reserve(instruction, input);
+      if (is_indirect) reserve(instruction, input);
       return true;
     });
   }
-  remove_unused_constants(code);
+  const std::vector<unsigned> uses = count_uses(code);
+  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
+    return makes_one_constant(instruction) && uses[instruction.results[0].words[0]] == 0;
+  });
 }
 
 void ConstantArguments::put_into(MachineFunction& code) {

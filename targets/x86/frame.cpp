@@ -169,6 +169,11 @@ FramePlace Frame::slot(LocationId file, unsigned number) const {
   return local(spills_ + (file == locations_.stack ? 16 * number : 16 * vector_slots_ + 8 * number));
 }
 
+bool Frame::may_be_deferred() const {
+  return !is_empty() && !needs_.has_frame_pointer && !canary_ && !objects_[SavedArguments] && x87_result_bits_.empty() &&
+         function_.attribute("probe-stack") == nullptr;
+}
+
 bool Frame::is_tail_call(const MachineInstruction& call) const {
   return llvm::is_contained(tail_calls_, &call);
 }

@@ -6,6 +6,8 @@
 
 namespace egc::x86 {
 
+class Operands;
+
 constexpr int red_zone_bytes = 128;
 
 /// What has an address in the frame. In the e-graph each is an input in `implied`, with this number as its register.
@@ -46,9 +48,12 @@ struct FramePlace {
   std::string text() const;
 };
 
+/// Whether a block runs without the frame, starts by building it, or has it.
+enum class FrameState : std::uint8_t { Absent, Built, Present };
+
 /// The stack frame of an allocated function. From the top: stack arguments, return address, saved registers, canary,
-/// stack slots, spills, dynamic allocas, outgoing area. Unless it calls, the lowest bytes lie in the red zone, below the
-/// stack pointer.
+/// stack slots, spills, dynamic allocas, outgoing area. Unless it calls, the lowest bytes lie in the red zone, below
+/// the stack pointer.
 class Frame {
 public:
   Frame(const ir::Function& function, const MachineFunction& code, const Locations& locations);
@@ -60,15 +65,19 @@ public:
 
   /// Whether its epilogue is a bare return.
   bool is_empty() const { return pushed_bytes() == 8 && adjustment_ == 0 && x87_result_bits_.empty(); }
+  /// Whether its prologue may run later than on entry.
+  bool may_be_deferred() const;
   /// Whether a call that a rule chose is a jump after its block's epilogue.
   bool is_tail_call(const MachineInstruction& call) const;
 
   // In calls/frame_text.cpp and calls/call_text.cpp.
-  void print_prologue(std::string& out) const;
+  void print_start(std::string& out) const;
+  /// Blocks come in their order.
+  void enter_block(FrameState state, std::string& out);
   /// `jump` is the line that takes the place of the return, if any.
   void print_epilogue(std::string_view jump, bool code_follows, std::string& out) const;
   /// An instruction with the role Call.
-  void print_call(const MachineInstruction& call, std::string& out) const;
+  void print_call(const MachineInstruction& call, Operands& operands, std::string& out) const;
   void print_flags_move(const MachineOperand& from, const MachineOperand& to, std::string& out) const;
   /// What follows the last block.
   void print_end(std::string& out) const;
@@ -80,19 +89,20 @@ private:
   bool find_returning_calls(const MachineFunction& code);
   std::uint64_t lay_out(bool is_protected);
 
-  void print_allocation(std::string& out) const;
+  void print_prologue(std::string& out) const;
+ void print_allocation(std::string& out) const;
   void print_saved_arguments(std::string& out) const;
-  
+
   void print_builtin(const MachineInstruction& call, std::string& out) const;
   void print_offset(std::uint64_t depth, std::string& out) const;
 
   const ir::Function& function_;
   const Locations& locations_;
   const FrameNeeds needs_;
- const llvm::SmallVector<unsigned, 2> x87_result_bits_;
+  const llvm::SmallVector<unsigned, 2> x87_result_bits_;
   llvm::SmallVector<const MachineInstruction*, 2> tail_calls_;
   llvm::SmallVector<Gpr, callee_saved.size()> saved_;
-  
+
   unsigned vector_slots_ = 0, word_slots_ = 0;
 
   // Offsets from the bottom.
@@ -103,6 +113,7 @@ private:
 
   FramePlace bottom_{};
   std::uint64_t adjustment_ = 0;
+ bool is_present_ = false; // In the block being printed.
 };
 
 } // namespace egc::x86

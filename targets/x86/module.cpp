@@ -100,6 +100,12 @@ void print_module(const ir::Module& module, std::string& out) {
     if (symbol.linkage == ir::Linkage::Weak || symbol.visibility != ir::Visibility::Default)
       declare_symbol(symbol_name(symbol.name), symbol.linkage, symbol.visibility, out);
   }
+  // The loader turns a protection on only if every object has a note that allows it.
+  if (const unsigned features = linking.protects_branches | linking.protects_returns << 1; features != 0)
+    out +=
+        fmt::format("\t.section\t.note.gnu.property,\"a\",@note\n\t.p2align\t3\n\t.long\t4, 16, 5\n\t.asciz\t\"GNU\"\n"
+                    "\t.long\t0xc0000002, 4, {}, 0\n",
+                    features);
   out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
 }
 

@@ -18,16 +18,19 @@ constexpr unsigned if_floats_equal = 16;
 
 class Printer {
 public:
-  Printer(unsigned number, const Frame& frame, Operands& operands, const Library& library, const Locations& locations,
+  Printer(unsigned number, Frame& frame, Operands& operands, const Library& library, const Locations& locations,
           std::string& out)
       : number_(number), frame_(frame), operands_(operands), library_(library), locations_(locations), out_(out) {}
 
-  void print(const MachineFunction& code, const Labels& labels) {
+  void print(const MachineFunction& code, const Labels& labels, std::span<const FrameState> states) {
     BlockId block = 0;
     std::string jump; // Of a tail call.
     bool follows_call = false;
     for (const MachineInstruction& instruction : code.instructions) {
-      if (instruction.role == MachineInstruction::Entry) labels.print_start(block, out_);
+      if (instruction.role == MachineInstruction::Entry) {
+ labels.print_start(block, out_);
+ if (!states.empty()) frame_.enter_block(states[block], out_);
+}
       if (code.blocks[block].loop_depth > 0) break_false_dependence(instruction);
       const std::size_t start = out_.size();
       print(instruction);
@@ -49,7 +52,7 @@ public:
   void print(const MachineInstruction& instruction) {
     const std::size_t start = out_.size();
     if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
-    if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, out_);
+    if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, operands_, out_);
     if (instruction.role != MachineInstruction::Real)
       return mark_line(out_.size() != start ? instruction.note : no_note, out_);
     if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
@@ -141,7 +144,7 @@ private:
   }
 
   unsigned number_;
-  const Frame& frame_;
+  Frame& frame_;
   Operands& operands_;
   const Library& library_;
   const Locations& locations_;
@@ -153,15 +156,16 @@ private:
 
 } // namespace
 
-void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, const Library& library,
+void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, std::span<const FrameState> states, const Library& library,
                     const Locations& locations, std::string& out) {
-  const Frame frame(function, code, locations);
+  Frame frame(function, code, locations);
   Operands operands(function, number, frame, library, locations, out);
   Printer printer(number, frame, operands, library, locations, out);
   begin_function(function, out);
-  frame.print_prologue(out);
+  frame.print_start(out);
+ if (states.empty()) frame.enter_block(FrameState::Built, out);
   const Labels labels(function, code);
-  printer.print(code, labels);
+  printer.print(code, labels, states);
   frame.print_end(out);
   end_symbol(function, number, out);
   out += "\t.cfi_endproc\n";

@@ -77,7 +77,7 @@ TEST_CASE("bad input gets its place and cause, and no output") {
   check_refused({}, "define i128 @f(ptr %p) {\n  %old = atomicrmw add ptr %p, i128 1 monotonic\n  ret i128 %old\n}\n",
                 {"'f'", "%old = atomicrmw"});
   check_refused({}, function + unsupported, {"in.ll", "'wide'", "i256"});
-  check_refused({}, "define void @f() {\n  call void asm \"nop\", \"\"()\n  ret void\n}\n", {"'f'", "asm"});
+  check_refused({}, "define void @f() {\n  call void asm \"nop\", \"r\"(i32 0)\n  ret void\n}\n", {"'f'", "asm"});
 }
 
 TEST_CASE("a failure leaves an existing output as it was, and --keep-going writes the other functions") {

@@ -45,7 +45,19 @@ const std::string frames = prelude + R"(
     { char c[50], d[50]; use(c, 50); use(d + 1, 49); sum += c[n] - d[n]; }
     return sum + outer[n];
   }
-  long work(int n) { return leaf(n) + 3 * large(n) + 5 * aligned(n) + 7 * dynamic(n) + 11 * both(n) + 13 * scopes(n); }
+  APART long fibonacci(long n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+  APART long early(long* p, long a, long b) {
+    if (!p) return a;
+    long key = *p ^ a;
+    if (key == 3) return leaf(b);
+    if (key > 9) return key - b;
+    return nine(a, b, 3, 4, 5, 6, 7, 8, 9) + key + a * b + *p;
+  }
+  long work(int n) {
+    long exits = fibonacci(n) + early(0, n, 1);
+    for (long i = 0; i < 12; ++i) exits = 3 * exits + early(&i, 1, n);
+    return exits + leaf(n) + 3 * large(n) + 5 * aligned(n) + 7 * dynamic(n) + 11 * both(n) + 13 * scopes(n);
+  }
 )";
 
 /// Stops after each instruction of `work`, and has the unwinder find its caller's frame and a saved register.
@@ -87,6 +99,14 @@ TEST_CASE("frames: every shape computes the same, and can be unwound at each ins
   for (const Flags& flags : {Flags{}, Flags{"-O0"}, Flags{"-fno-omit-frame-pointer", "-fstack-protector-strong", "-fcf-protection"},
                              Flags{"-fstack-clash-protection", "-DSTATIC_ONLY"}})
     check_program({frames, stepper, flags});
+}
+
+TEST_CASE("frames: an early exit does not build the frame") {
+  const std::string ir = ir_of("long g(long*); long f(long* p, long a) { return *p == a ? 1 : g(p) + *p * a; }");
+  const Mnemonics code = mnemonics(compile_with_egc(ir, cpu("x86-64")));
+  const auto branch = std::ranges::find_if(code, [](const std::string& name) { return name.starts_with('j'); });
+  CHECK(std::find(code.begin(), branch, "pushq") == branch);
+  CHECK(std::ranges::count(code, "retq") == 2);
 }
 
 TEST_CASE("frames: objects that never live at once share their bytes") {

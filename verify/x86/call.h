@@ -2,6 +2,7 @@
 
 #include "targets/x86/convention.h"
 #include "targets/x86/frame.h"
+#include "verify/x86/caller.h"
 #include "verify/x86/processor.h"
 
 namespace egc::x86::simulator {
@@ -18,6 +19,8 @@ public:
         domain_(domain), words_{domain},
         stack_(words_, stack_argument_bytes(), function.attribute("noredzone") ? 0 : red_zone_bytes),
         processor_(library, listing, symbols, words_, stack_) {
+    if (!function.calls.empty()) throw run::Unsupported("the simulator does not follow calls");
+    run::refuse_objects(function);
     if (!result_parts_) processor_.gprs[Rdi] = allocate_results();
     for (unsigned i = 0; i < arguments.size(); ++i)
       for (const Part& part : argument_parts_[i]) pass(function.arguments[i], arguments[i], part);

@@ -1,6 +1,6 @@
 #include "verify/x86/caller.h"
 
-#include "core/error.h"
+#include "verify/run/simulator.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -84,6 +84,11 @@ Carrier::Carrier(const ir::Type& type) {
               ? type.width
               : std::max({std::bit_ceil(unsigned(type.width)), std::min(64U, 128 / whole_lanes), 8U});
   lanes = type.lanes > 1 ? std::max(whole_lanes, 128 / width) : 1;
+}
+
+void refuse_objects(const ir::Function& function) {
+  for (const ir::Parameter& argument : function.arguments)
+    if (argument.by_value_bytes) throw Unsupported("a 'byval' argument cannot be passed");
 }
 
 std::string caller_body(const ir::Function& function, std::string_view callee) {

@@ -18,4 +18,7 @@ struct Carrier {
 /// its carriers one after another.
 std::string caller_body(const ir::Function& function, std::string_view callee);
 
+/// Throws Unsupported if the function has a `byval` argument.
+void refuse_objects(const ir::Function& function);
+
 } // namespace egc::run

@@ -148,6 +148,7 @@ double NativeRunner::seconds_per_call(const Launch& launch, Memory& memory) {
 
 Outcome NativeRunner::with_call(const Launch& launch, Memory& memory, std::uint64_t seed,
                                 llvm::function_ref<void(llvm::function_ref<void()>)> use) {
+  refuse_objects(*launch.function);
   const ir::Function& function = *launch.function;
   if (!entries_.contains(function.name)) prepare({&function, 1});
   const Entry& entry = entries_.at(function.name);

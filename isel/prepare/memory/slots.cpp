@@ -1,8 +1,10 @@
 #include "isel/prepare/builder.h"
 #include "isel/prepare/memory/passes.h"
+#include "isel/prepare/ssa_builder.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace egc {
@@ -15,7 +17,7 @@ constexpr std::uint64_t max_piece_bytes = 8;
 
 /// A slot is kept as pieces, cut wherever an access starts or ends.
 struct Slot {
-  bool escapes = false;
+  bool escapes = false, holds_floats = false;
   std::uint64_t indexed_bytes = 0;               // Of the largest access at a variable offset.
   std::uint64_t element_bytes = max_piece_bytes; // Divides the size and offset of every access.
   std::vector<std::uint64_t> cuts;
@@ -29,9 +31,9 @@ struct Pointer {
 
 class Promoter {
 public:
-  Promoter(Editor& editor, const Library& library)
-      : editor_(editor), function_(editor.function), library_(library), builder_(editor),
-        slots_(editor.function.stack_slots.size()) {}
+  Promoter(Editor& editor, const Target& target)
+      : editor_(editor), function_(editor.function), library_(target.library), builder_(editor),
+        slots_(editor.function.stack_slots.size()), is_memory_cheap_(target.flow_model() == FlowModel::Free) {}
 
   bool run() {
     follow_pointers();
@@ -79,6 +81,8 @@ private:
     const std::uint64_t bytes = Access(user.op).bits / 8;
     const std::uint64_t start = offset.value_or(std::min<std::uint64_t>(user.alignment, declared.alignment));
     slot.element_bytes = llvm::MinAlign(slot.element_bytes, bytes | start);
+    slot.holds_floats |= is_memory_cheap_ && user.op.code == Store && bytes == declared.bytes &&
+                         makes_nan(function_.body[user.operands[1]].op.code);
     if (!offset) slot.indexed_bytes = std::max(slot.indexed_bytes, bytes);
     slot.escapes |= bytes > declared.bytes || offset.value_or(0) > declared.bytes - bytes;
     if (!offset) return;
@@ -89,27 +93,22 @@ private:
   void cut(Slot& slot, std::uint64_t bytes) {
     const bool is_indexed = slot.indexed_bytes != 0;
     const std::uint64_t elements = bytes / slot.element_bytes;
-    slot.escapes |= is_indexed && (elements > max_indexed_elements ||
+    slot.escapes |= is_indexed && (is_memory_cheap_ || elements > max_indexed_elements ||
                                    elements * (slot.indexed_bytes / slot.element_bytes) > max_selections);
     if (slot.escapes || (slot.cuts.empty() && !is_indexed)) return;
     for (std::uint64_t offset = 0; is_indexed && offset <= bytes; offset += slot.element_bytes)
       slot.cuts.push_back(offset);
     llvm::sort(slot.cuts);
     slot.cuts.erase(llvm::unique(slot.cuts), slot.cuts.end());
-    slot.first_piece = piece_bits_.size();
+    slot.first_piece = piece_types_.size();
     // A gap between accesses is a piece that nothing uses, so its size does not matter.
     for (auto start = slot.cuts.begin(), end = std::next(start); end != slot.cuts.end(); start = end++)
-      piece_bits_.push_back(8 * std::min(*end - *start, max_piece_bytes));
+      piece_types_.push_back({.kind = slot.holds_floats && *end - *start >= 4 ? ir::Type::Float : ir::Type::Integer,
+                              .width = std::uint16_t(8 * std::min(*end - *start, max_piece_bytes))});
   }
 
-  /// Each block starts with a phi for every piece. Most are needless, and tidying drops them.
   void rewrite() {
-    std::vector<std::vector<ValueId>> starts(function_.blocks.size());
-    for (BlockId block = 0; block < starts.size(); ++block)
-      for (const std::uint16_t bits : piece_bits_)
-        starts[block].push_back(block == 0 ? editor_.undefined(bits)
-                                           : editor_.phi(block, {.kind = ir::Type::Integer, .width = bits}, {}));
-    std::vector<std::vector<ValueId>> contents = starts;
+    SsaBuilder pieces(editor_, std::move(piece_types_));
     builder_.visit([&](ValueId id) {
       const Opcode code = editor_[id].op.code;
       // The slot's pointers become its offsets.
@@ -117,34 +116,32 @@ private:
         editor_.replace(id, builder_.constant(builder_.bits(id), 0));
       const auto found = accesses_.find(id);
       if (found == accesses_.end() || slots_[found->second.slot].escapes) return false;
-      access(id, found->second, contents[builder_.block()]);
+      access(id, found->second, pieces);
       return true;
     });
-    for (BlockId block = 1; block < starts.size(); ++block)
-      for (std::size_t piece = 0; piece < piece_bits_.size(); ++piece)
-        for (const BlockId from : editor_.block(block).predecessors)
-          editor_[starts[block][piece]].operands.push_back(contents[from][piece]);
+    pieces.finish();
     editor_.tidy();
   }
 
-  void access(ValueId id, const Pointer& pointer, std::vector<ValueId>& contents) {
+  void access(ValueId id, const Pointer& pointer, SsaBuilder& pieces) {
     const ir::Instruction instruction = editor_[id];
     const Slot& slot = slots_[pointer.slot];
     const std::uint64_t bytes = Access(instruction.op).bits / 8, start = pointer.offset.value_or(0);
     const auto piece_at = [&](std::uint64_t offset) {
-      return contents.data() + slot.first_piece + (llvm::lower_bound(slot.cuts, offset) - slot.cuts.begin());
+      return unsigned(slot.first_piece + (llvm::lower_bound(slot.cuts, offset) - slot.cuts.begin()));
     };
-    const llvm::MutableArrayRef<ValueId> pieces(piece_at(start),
-                                                piece_at(pointer.offset ? start + bytes : slot.cuts.back()));
-    if (instruction.op.code == Load) {
-      const ValueId whole = builder_.concat(pieces);
-      editor_.replace(id, pointer.offset ? whole : index(instruction, slot, whole));
-      return;
-    }
-    const ValueId whole = pointer.offset ? instruction.operands[1] : index(instruction, slot, builder_.concat(pieces));
-    for (unsigned offset = 0; ValueId& piece : pieces) {
-      piece = builder_.slice(whole, offset, builder_.bits(piece));
-      offset += builder_.bits(piece);
+    const auto touched = llvm::seq(piece_at(start), piece_at(pointer.offset ? start + bytes : slot.cuts.back()));
+    const auto contents = [&] {
+      llvm::SmallVector<ValueId> values;
+      for (const unsigned piece : touched) values.push_back(pieces.read(piece, builder_.block()));
+      return builder_.concat(values);
+    };
+    if (instruction.op.code == Load)
+      return editor_.replace(id, pointer.offset ? contents() : index(instruction, slot, contents()));
+    const ValueId whole = pointer.offset ? instruction.operands[1] : index(instruction, slot, contents());
+    for (unsigned offset = 0; const unsigned piece : touched) {
+      pieces.write(piece, builder_.block(), builder_.slice(whole, offset, pieces.bits(piece)));
+      offset += pieces.bits(piece);
     }
   }
 
@@ -174,13 +171,17 @@ private:
   std::vector<Slot> slots_;
   llvm::DenseMap<ValueId, Pointer> pointers_;
   llvm::DenseMap<ValueId, Pointer> accesses_;
-  std::vector<std::uint16_t> piece_bits_;
+  std::vector<ir::Type> piece_types_;
+  const bool is_memory_cheap_;
 };
 
 } // namespace
 
 bool promote_slots(Editor& editor, const Target& target) {
-  return !editor.function.stack_slots.empty() && Promoter(editor, target.library).run();
+  // Programs count on finding the latest contents at a second return, if they were not optimised.
+  return !editor.function.stack_slots.empty() &&
+         llvm::none_of(editor.function.calls, std::mem_fn(&ir::CallSite::returns_twice)) &&
+         Promoter(editor, target).run();
 }
 
 } // namespace egc

@@ -1,7 +1,7 @@
 // The code of the instructions with the role Call.
 
 #include "targets/x86/abi.h"
-#include "targets/x86/frame.h"
+#include "targets/x86/operands.h"
 #include "targets/x86/symbols.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -26,7 +26,7 @@ void print_copy(FramePlace from, FramePlace to, std::uint64_t bytes, std::string
 
 } // namespace
 
-void Frame::print_call(const MachineInstruction& call, std::string& out) const {
+void Frame::print_call(const MachineInstruction& call, Operands& operands, std::string& out) const {
   const ir::CallSite& site = function_.calls[call.site];
   if (site.kind == ir::CallSite::Builtin) return print_builtin(call, out);
   if (site.kind == ir::CallSite::Assembly) {
@@ -34,21 +34,31 @@ void Frame::print_call(const MachineInstruction& call, std::string& out) const {
     return;
   }
   if (site.is_tail) {
-    if (site.must_be_tail) print_copy(object(OutgoingArguments), object(StackArguments), place_arguments(site).stack_bytes, out);
+    if (site.must_be_tail)
+      print_copy(object(OutgoingArguments), object(StackArguments), place_arguments(site).stack_bytes, out);
     return print_epilogue(fmt::format("\tjmp\t{}\n", callee_of(function_, call)), true, out);
   }
 
   // By a second return, the spill slots may have served other values. The callee restores the registers itself.
   const auto snapshot = llvm::find_if(snapshots_, [&](const auto& entry) { return entry.first == call.site; });
   if (site.returns_twice) print_copy(local(spills_), local(snapshot->second), spill_bytes_, out);
-  out += fmt::format("\tcallq\t{}\n", callee_of(function_, call));
+  out += "\tcallq\t";
+  if (!call.inputs.empty() && call.inputs[0].kind == MachineOperand::Memory) {
+    out += '*';
+    operands.print(call, call.inputs[1], "");
+  } else {
+    out += callee_of(function_, call);
+  }
+  out += '\n';
   if (site.returns_twice) {
     print_landing(function_, out);
     print_copy(local(snapshot->second), local(spills_), spill_bytes_, out);
   }
-  if (llvm::none_of(call.results, [&](const MachineOperand& result) { return is_x87_result(result, locations_); })) return;
+  if (llvm::none_of(call.results, [&](const MachineOperand& result) { return is_x87_result(result, locations_); }))
+    return;
   for (const auto [reg, bits] : llvm::enumerate(x87_result_bits(site)))
-    out += fmt::format("\tfstp{0}\t{1}\n\tmovaps\t{1}, %xmm{2}\n", x87_suffix(bits), scratch().text(), x87_staging + reg);
+    out +=
+        fmt::format("\tfstp{0}\t{1}\n\tmovaps\t{1}, %xmm{2}\n", x87_suffix(bits), scratch().text(), x87_staging + reg);
 }
 
 void Frame::print_builtin(const MachineInstruction& call, std::string& out) const {

@@ -22,9 +22,23 @@ void Frame::print_offset(std::uint64_t depth, std::string& out) const {
   if (!needs_.has_frame_pointer) out += fmt::format("\t.cfi_def_cfa_offset {}\n", depth);
 }
 
-void Frame::print_prologue(std::string& out) const {
+void Frame::print_start(std::string& out) const {
   out += "\t.cfi_startproc\n";
   print_landing(function_, out);
+}
+
+void Frame::enter_block(FrameState state, std::string& out) {
+  if (const bool starts_with_frame = state == FrameState::Present; starts_with_frame != is_present_) {
+    print_offset(starts_with_frame ? pushed_bytes() + adjustment_ : 8, out);
+    for (const auto [index, reg] : llvm::enumerate(saved_))
+      out += starts_with_frame ? fmt::format("\t.cfi_offset {}, -{}\n", gpr_name(reg, 64), 16 + 8 * index)
+                               : fmt::format("\t.cfi_restore {}\n", gpr_name(reg, 64));
+  }
+  if (state == FrameState::Built) print_prologue(out);
+  is_present_ = state != FrameState::Absent;
+}
+
+void Frame::print_prologue(std::string& out) const {
   unsigned depth = 8;
   if (needs_.has_frame_pointer) {
     out += "\tpushq\t%rbp\n\t.cfi_def_cfa_offset 16\n\t.cfi_offset %rbp, -16\n"
@@ -78,6 +92,8 @@ void Frame::print_saved_arguments(std::string& out) const {
 }
 
 void Frame::print_epilogue(std::string_view jump, bool code_follows, std::string& out) const {
+  const std::string_view leave = jump.empty() ? "\tretq\n" : jump;
+  if (!is_present_) return void(out += leave);
   const bool restores_rules = (code_follows || canary_) && !is_empty();
   if (canary_)
     out += fmt::format("\tmovq\t{}, %r10\n\tcmpq\t{}, %r10\n\tjne\t.Lsmashed{}\n", guard, local(*canary_).text(), function_.number);
@@ -97,7 +113,7 @@ void Frame::print_epilogue(std::string_view jump, bool code_follows, std::string
     print_offset(depth -= 8, out);
   }
   if (needs_.has_frame_pointer) out += "\tpopq\t%rbp\n\t.cfi_def_cfa %rsp, 8\n";
-  out += jump.empty() ? "\tretq\n" : jump;
+  out += leave;
   if (restores_rules) out += "\t.cfi_restore_state\n";
 }
 
