@@ -38,7 +38,9 @@ struct MachineOperand {
   std::int8_t prefers = -1; // For a result: an input whose registers, if they are free, would allow a shorter form.
   /// For an input: how many of the following instructions would have to wait before overwriting its registers.
   std::uint8_t lingers = 0;
-  std::int16_t reg = -1;            // The first register, once allocated.
+  bool may_be_spilled =
+      false;             // For an input: it, or one other, may be read from the spill file, and then has that location.
+  std::int16_t reg = -1; // The first register, once allocated.
   std::uint32_t symbol = no_symbol; // Of an immediate: one of the function's symbols, to which its value is added.
   llvm::SmallVector<Word, 4> words;
   llvm::APInt value{}; // Of an immediate, at the operand's width.

@@ -169,8 +169,23 @@ void GroupAllocator::place_single(MachineOperand& input) {
       return reg.file == file && reg.when_read() == word && !reg.written_early;
     });
     if (slot != no_slot) return read(input, slot);
+    if (input.may_be_spilled && read_in_memory(input)) return;
   }
   place_input(input);
+}
+
+/// A word is loaded instead if a register will serve it again.
+bool GroupAllocator::read_in_memory(MachineOperand& input) {
+  const Word word = input.words[0];
+  const bool is_wanted =
+      lives_[word].last > now_ && (placer_.home(word) != no_slot || placer_.is_needed_soon(word, now_));
+  const Slot slot = registers_.find_holder(word, [&, file = files_[file_of(input)].spill_file](Slot holder) {
+    return registers_[holder].file == file && registers_.keeps(holder);
+  });
+  if (is_wanted || slot == no_slot || std::exchange(last_memory_read_, now_) == now_) return false;
+  input.location = registers_[slot].file;
+  read(input, slot);
+  return true;
 }
 
 void GroupAllocator::read(MachineOperand& input, Slot slot) {
@@ -223,8 +238,9 @@ void GroupAllocator::rescue(Word word, LocationId file) {
 /// Another register is only worth a move if it is the word's home, or will serve a use without a new register to save.
 void GroupAllocator::rescue_web(Word word) {
   const Slot slot = placer_.choose({Request::Rescue, function_.words[word].file, 1, {&word, 1}}, now_).start;
-  const bool is_worth_it = slot != no_slot && !registers_[slot].costly &&
-                           (slot == placer_.home(word) || placer_.home(word) != no_slot || placer_.is_needed_soon(word, now_ + 2));
+  const bool is_worth_it =
+      slot != no_slot && !registers_[slot].costly &&
+      (slot == placer_.home(word) || placer_.home(word) != no_slot || placer_.is_needed_soon(word, now_ + 2));
   registers_.read(is_worth_it ? slot : placer_.own_slot(word), word);
 }
 

@@ -32,6 +32,7 @@ private:
   void place_result(MachineOperand& result, MachineOperand* tied, Slot preferred = no_slot);
   void place_input(MachineOperand& input);
   void place_single(MachineOperand& input);
+  bool read_in_memory(MachineOperand& input);
   void read(MachineOperand& input, Slot slot);
   void write(MachineOperand& result, Slot slot);
 
@@ -50,7 +51,7 @@ private:
   Lifetimes& lives_;
   Registers& registers_;
   Placer& placer_;
-  Time now_ = 0;
+  Time now_ = 0, last_memory_read_ = never;
   llvm::SmallVector<MachineOperand*, 16> lists_, singles_, results_; // The present group's, still to be placed.
 };
 

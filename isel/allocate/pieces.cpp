@@ -10,6 +10,7 @@ namespace {
 // In instructions. A load may often be folded into its user, but makes it wait.
 #define load_cost TUNE("LOAD", 1)
 #define repeated_load_cost TUNE("AGAIN", 0.3F)
+#define folded_load_cost TUNE("FOLD", 0.6F)
 #define store_cost TUNE("STORE", 1)
 #define constant_cost TUNE("CONST", 0.6F)
 #define move_cost TUNE("MOVE", 0.6F)
@@ -43,8 +44,7 @@ void Pieces::find_loops(const MachineFunction& function, const Lifetimes& lives)
   }
 }
 
-void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, const Lifetimes&,
-                 const Demands& demands) {
+void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, const Lifetimes&, const Demands& demands) {
   firsts_.push_back(all.size());
   llvm::SmallVector<BlockId> loops;
   for (const Span span : web.spans)
@@ -92,7 +92,10 @@ void Pieces::price_operands(const MachineFunction& function, const Library&, con
           else if (is_constant)
             piece.in_memory += constant_cost * often;
           else
-            piece.in_memory += (is_fetched && operand.fixed < 0 ? repeated_load_cost : load_cost) * often;
+            piece.in_memory += (is_fetched && operand.fixed < 0 ? repeated_load_cost
+                                : operand.may_be_spilled        ? folded_load_cost
+                                                                : load_cost) *
+                               often;
         }
   }
 }

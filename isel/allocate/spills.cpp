@@ -10,7 +10,10 @@ class SpillTidier {
 public:
   SpillTidier(MachineFunction& function, const RegisterFiles& files, Homes& homes)
       : function_(function), files_(files), homes_(homes), is_loaded_(homes.webs.all.size()),
-        stores_(function.words.size()) {}
+        stores_(function.words.size()) {
+    for (const RegisterFile& file : files)
+      if (file.has_homes) is_spill_file_[*file.spill_file] = true;
+  }
 
   void run(std::span<const std::int16_t> first_registers) {
     survey();
@@ -42,11 +45,11 @@ private:
     bool is_moved = false;
   };
 
-  bool is_spill_file(LocationId file) const {
-    return llvm::any_of(files_, [&](const RegisterFile& other) { return other.has_homes && other.spill_file == file; });
+  bool is_slot(const MachineOperand& operand) const {
+    return operand.kind == MachineOperand::Registers && is_spill_file_[operand.location];
   }
-  bool is_of_a_web(const MachineOperand& slot) const {
-    return !files_[slot.location].spill_file && slot.reg >= int(files_[slot.location].count);
+  bool is_of_a_web(const MachineOperand& operand) const {
+    return is_slot(operand) && operand.reg >= int(files_[operand.location].count);
   }
   int slot_of(Word word) {
     return int(files_[*files_[function_.words[word].file].spill_file].count + homes_.slot(word));
@@ -63,9 +66,9 @@ private:
     BlockId block = 0;
     for (const MachineInstruction& instruction : function_.instructions) {
       block += instruction.role == MachineInstruction::Exit;
-      if (instruction.role != MachineInstruction::Move) continue;
-      has_spills_ |= is_of_a_web(instruction.inputs[0]) || is_of_a_web(instruction.results[0]);
-      if (is_of_a_web(instruction.inputs[0])) is_loaded_[homes_.webs.of(instruction.inputs[0].words[0])] = true;
+      for (const MachineOperand& input : instruction.inputs)
+        if (is_of_a_web(input)) is_loaded_[homes_.webs.of(input.words[0])] = true;
+      has_spills_ |= instruction.role == MachineInstruction::Move && is_of_a_web(instruction.results[0]);
       if (const Word word = stored_word(instruction); word != no_word)
         stores_[word].weight += weight(function_.blocks[block].frequency);
     }
@@ -80,20 +83,20 @@ private:
       return MachineOperand{
           .kind = MachineOperand::Registers, .location = location, .reg = std::int16_t(number), .words = {word}};
     };
-    MachineInstruction& store = function_.instructions.emplace_back(MachineInstruction{.role = MachineInstruction::Move});
+    MachineInstruction& store =
+        function_.instructions.emplace_back(MachineInstruction{.role = MachineInstruction::Move});
     store.inputs.push_back(operand(file, reg));
     store.results.push_back(operand(*files_[file].spill_file, slot_of(word)));
   }
 
   void close_gaps() {
     std::array<int, max_locations> ends{};
-    std::array<bool, max_locations> is_spill{};
-    for (LocationId file = 0; file < max_locations; ++file) is_spill[file] = is_spill_file(file);
+
     std::vector<MachineOperand*> slots;
     for (MachineInstruction& instruction : function_.instructions)
       for (auto* operands : {&instruction.inputs, &instruction.results})
         for (MachineOperand& operand : *operands) {
-          if (operand.kind != MachineOperand::Registers || !is_spill[operand.location]) continue;
+          if (!is_slot(operand)) continue;
           if (is_of_a_web(operand))
             slots.push_back(&operand);
           else
@@ -112,6 +115,7 @@ private:
   Homes& homes_;
   std::vector<bool> is_loaded_; // By web.
   std::vector<Stores> stores_;  // By word.
+  std::array<bool, max_locations> is_spill_file_{};
   bool has_spills_ = false;
 };
 

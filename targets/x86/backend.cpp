@@ -117,6 +117,7 @@ public:
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
     prefer_updates(code, library, locations_);
+    allow_spilled_operands(code, library, locations_);
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {

@@ -48,7 +48,7 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
     out_ += symbol_operand(function_.symbols[operand.symbol], style);
   else if (style == "addend")
     out_ += addend(operand.value.getSExtValue());
-  else if (operand.kind == MachineOperand::Immediate && library_[library_.immediates[operand.immediate].name] == "pool")
+  else if (is_pool_entry(operand, library_))
     print_pool_entry(operand.value.zext(128));
   else if (operand.kind == MachineOperand::Immediate)
     out_ += '$' + std::to_string(operand.value.getSExtValue());

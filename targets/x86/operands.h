@@ -4,6 +4,10 @@
 
 namespace egc::x86 {
 
+inline bool is_pool_entry(const MachineOperand& operand, const Library& library) {
+  return operand.kind == MachineOperand::Immediate && library[library.immediates[operand.immediate].name] == "pool";
+}
+
 /// By their number in the encoding.
 inline constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                                   "s", "ns", "p", "np", "l", "ge", "le", "g"};

@@ -2,6 +2,7 @@
 
 #include "rules/statics.h"
 #include "targets/x86/address.h"
+#include "targets/x86/operands.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -126,6 +127,20 @@ void prefer_updates(MachineFunction& code, const Library& library, const Locatio
     if (has_tag(instruction, library, clears_high) ||
         (is_lea(instruction, library, locations) && is_in(locations.gpr)(instruction.inputs.back())))
       instruction.results[0].prefers = std::int8_t(instruction.inputs.size() > 1 ? 1 : 0);
+}
+
+void allow_spilled_operands(MachineFunction& code, const Library& library, const Locations& locations) {
+  const auto is_in_memory = [&](const MachineOperand& operand) {
+    return operand.kind == MachineOperand::Memory || locations.is_memory_operand(operand.location) ||
+           operand.location == locations.stack || is_pool_entry(operand, library);
+  };
+  for (MachineInstruction& instruction : code.instructions) {
+    if (instruction.role != MachineInstruction::Real || llvm::any_of(instruction.inputs, is_in_memory)) continue;
+    const Form& chosen = library.forms[instruction.form];
+    for (const Form& form : library[library.operations[chosen.instruction].forms])
+      for (auto [input, place] : llvm::zip(instruction.inputs, library[form.inputs]))
+        input.may_be_spilled |= place.modifiers != 0 && input.words.size() == 1 && form.text.first == chosen.text.first;
+  }
 }
 
 void shorten(MachineFunction& code, const Library& library, const Locations& locations) {

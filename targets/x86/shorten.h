@@ -9,4 +9,7 @@ void prefer_updates(MachineFunction& code, const Library& library, const Locatio
 /// Uses the cheaper encodings that depend on the registers given, and on whether the flags are live.
 void shorten(MachineFunction& code, const Library& library, const Locations& locations);
 
+/// Marks the operands that could have absorbed a load, so that they may be read from a spill slot.
+void allow_spilled_operands(MachineFunction& code, const Library& library, const Locations& locations);
+
 } // namespace egc::x86
