@@ -85,6 +85,8 @@ private:
     case Phi: return phis_.receive(id, memory_.state());
     default: break;
     }
+    if (const std::string_view feature = target_.missing_feature(instruction.op.code); !feature.empty())
+      throw Error("this needs the feature '{0}', which the CPU lacks; try -mattr=+{0}", feature);
     llvm::SmallVector<ClassId, 4> operands;
     for (const ir::ValueId operand : instruction.operands) operands.push_back(values_[operand]);
     if (instruction.op.code == Call) {

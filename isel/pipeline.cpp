@@ -99,6 +99,7 @@ TargetOptions options_for(const ir::Function& function, TargetOptions options) {
   // As in llc, the command line's CPU is only a default, while its features come last.
   if (const std::string* cpu = function.attribute("target-cpu"); cpu != nullptr && !cpu->empty()) options.cpu = *cpu;
   if (const std::string* tune = function.attribute("tune-cpu")) options.tune = *tune;
+  options.for_size = function.is_for_size();
   if (const std::string* features = function.attribute("target-features")) {
     llvm::SmallVector<llvm::StringRef> parts;
     llvm::SplitString(*features, parts, ",");

@@ -104,7 +104,7 @@ Translator::Fields Translator::access(const llvm::Instruction& source) {
   Fields loaded;
   unsigned next = 0;
   release(source, ordering);
-  for (const Field& field : fields_of(llvm::getLoadStoreType(&source), layout_)) {
+  for (const Field& field : pieces_of(llvm::getLoadStoreType(&source), layout_)) {
     const unsigned size = translate_type(field.type, layout_).bits(), padded = llvm::alignTo(size, 8);
     const std::uint64_t alignment = llvm::commonAlignment(llvm::getLoadStoreAlignment(&source), field.offset).value();
     if (source.isAtomic() && (size > 64 || 8 * alignment < size))

@@ -64,7 +64,7 @@ Translator::Fields Translator::call_library(std::string name, llvm::ArrayRef<Val
 
 Translator::Fields Translator::call_builtin(std::string name, llvm::ArrayRef<ValueId> operands, llvm::Type* result) {
   CallSite site{.kind = CallSite::Builtin, .name = std::move(name)};
-  add_parameters(result, {}, layout_, site.results);
+  add_parameters(result, {}, nullptr, layout_, site.results);
   return emit_call(std::move(site), operands);
 }
 
@@ -128,11 +128,12 @@ Translator::Fields Translator::call_function(const llvm::CallInst& source) {
   const auto both = [&](llvm::AttributeSet first, llvm::AttributeSet second) {
     return first.hasAttributes() ? second.addAttributes(source.getContext(), first) : second;
   };
-  add_parameters(source.getType(), both(own.getRetAttrs(), declared.getRetAttrs()), layout_, site.results);
+  add_parameters(source.getType(), both(own.getRetAttrs(), declared.getRetAttrs()), callee, layout_, site.results);
   Fields operands;
   for (unsigned i = 0; i < source.arg_size(); ++i) {
     const llvm::Value* argument = source.getArgOperand(i);
-    add_parameters(argument->getType(), both(own.getParamAttrs(i), declared.getParamAttrs(i)), layout_, site.arguments);
+    add_parameters(argument->getType(), both(own.getParamAttrs(i), declared.getParamAttrs(i)), callee, layout_,
+                   site.arguments);
     operands.append(fields(argument));
     if (source.isByValArgument(i))
       operands.back() = copy_to_stack(operands.back(), type_of(argument), source.getParamByValType(i),

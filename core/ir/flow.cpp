@@ -49,7 +49,7 @@ void Translator::translate_body(const llvm::Function& source) {
 Translator::Fields Translator::numbered_fields(Primitive code, llvm::Type* type, llvm::ArrayRef<ValueId> operands,
                                                std::uint32_t first) {
   Fields result;
-  for (const Field& field : fields_of(type, layout_)) {
+  for (const Field& field : pieces_of(type, layout_)) {
     result.push_back(emit(Operator(code, translate_type(field.type, layout_).bits()), operands));
     function_.body.back().index = first++;
   }
@@ -58,7 +58,7 @@ Translator::Fields Translator::numbered_fields(Primitive code, llvm::Type* type,
 
 Translator::Fields Translator::phis(llvm::Type* type) {
   Fields result;
-  for (const Field& field : fields_of(type, layout_)) {
+  for (const Field& field : pieces_of(type, layout_)) {
     const Type carried = translate_type(field.type, layout_);
     result.push_back(emit(Operator(Phi, carried.bits()), {}));
     function_.body.back().type = carried;

@@ -29,17 +29,27 @@ unsigned promises_of(const llvm::Operator& source) {
   return promises;
 }
 
-bool is_hint(intrinsic::ID id) {
-  return id == intrinsic::assume || id == intrinsic::lifetime_start || id == intrinsic::lifetime_end ||
-         id == intrinsic::donothing || id == intrinsic::sideeffect ||
-         id == intrinsic::experimental_noalias_scope_decl || llvm::isDbgInfoIntrinsic(id);
-}
-
 } // namespace
+
+/// Nothing for an instruction that has no file of its own.
+std::optional<Translator::Fields> Translator::translate_apart(const Llvm& source) {
+  if (const auto* call = dyn_cast<llvm::IntrinsicInst>(&source))
+    for (const auto family : {&Translator::hint, &Translator::masked_access, &Translator::x86_intrinsic})
+      if (auto result = (this->*family)(*call)) return result;
+  if (store_nontemporal(source)) return Fields();
+  if (source.getNumOperands() == 0) return std::nullopt;
+  const llvm::Type *type = source.getType(), *first = source.getOperand(0)->getType();
+  Fields result;
+  if (!piece_ && (is_in_pieces(type, layout_) || is_in_pieces(first, layout_)))
+    result = in_pieces(source);
+  else
+    result = is_long_float(type) || is_long_float(first) ? long_float_arithmetic(source) : floating(source);
+  return result.empty() ? std::nullopt : std::optional(std::move(result));
+}
 
 Translator::Fields Translator::translate(const llvm::Operator& source) {
   if (const auto* instruction = dyn_cast<Llvm>(&source))
-    if (Fields result = floating(*instruction); !result.empty()) return result;
+    if (auto result = translate_apart(*instruction)) return std::move(*result);
   auto defined = [&](std::string_view name) {
     return operation(name, source, source.getNumOperands(), source.getType(), promises_of(source));
   };
@@ -127,7 +137,7 @@ ValueId Translator::operation(std::string_view name, const llvm::Operator& sourc
     types.push_back(type_of(source.getOperand(i)));
     values.push_back(value(source.getOperand(i)));
   }
-  return emit_operation(name, values, types, translate_type(result, layout_), promises);
+  return emit_operation(name, values, types, type_of(result), promises);
 }
 
 ValueId Translator::compare(const llvm::ICmpInst& source) {
@@ -182,13 +192,13 @@ Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::Arr
   std::size_t first = 0;
   for (const unsigned index : path) {
     if (type->isArrayTy())
-      first += index * fields_of(type->getArrayElementType(), layout_).size();
+      first += index * pieces_of(type->getArrayElementType(), layout_).size();
     else
-      for (llvm::Type* earlier : type->subtypes().take_front(index)) first += fields_of(earlier, layout_).size();
+      for (llvm::Type* earlier : type->subtypes().take_front(index)) first += pieces_of(earlier, layout_).size();
     type = llvm::ExtractValueInst::getIndexedType(type, index);
   }
   if (source.getOpcode() == Llvm::ExtractValue)
-    return Fields(llvm::ArrayRef(whole).slice(first, fields_of(type, layout_).size()));
+    return Fields(llvm::ArrayRef(whole).slice(first, pieces_of(type, layout_).size()));
   llvm::copy(fields(source.getOperand(1)), whole.begin() + first);
   return whole;
 }
@@ -198,7 +208,7 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
 
   if (id == intrinsic::not_intrinsic) return call_function(source);
   if (const auto results = frame_intrinsic(source)) return *results;
-  if (is_hint(id) || memory_intrinsic(source)) return {};
+  if (memory_intrinsic(source)) return {};
   const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));
   auto has_flag = [&] {
@@ -219,8 +229,6 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
   case intrinsic::load_relative: return {load_relative(source)};
   case intrinsic::threadlocal_address:
-  case intrinsic::expect:
-  case intrinsic::expect_with_probability: return {value(source.getOperand(0))};
   default: break;
   }
   if (llvm::StringRef joining = name; joining.consume_front("vector.reduce."))

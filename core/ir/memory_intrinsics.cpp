@@ -19,7 +19,7 @@ bool Translator::memory_intrinsic(const llvm::CallInst& source) {
   if (const auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&source)) {
     const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(range);
     const bool is_inline = range->isForceInlined();
- const Operator op = copy ? Operator(CopyMemory, is_inline, alignment_of(copy->getSourceAlign()),
+    const Operator op = copy ? Operator(CopyMemory, is_inline, alignment_of(copy->getSourceAlign()),
                                         copy->getSourceAddressSpace(), range->getDestAddressSpace())
                              : Operator(FillMemory, is_inline, 0, 0, range->getDestAddressSpace());
     const ValueId target = value(range->getRawDest());
@@ -39,9 +39,11 @@ bool Translator::memory_intrinsic(const llvm::CallInst& source) {
   // A wave runs in step, so its barrier only keeps accesses in order.
   if (name == "amdgcn.wave.barrier") {
     emit_effect("fence", {}, {});
-  } else if (name == "amdgcn.s.barrier" || name == "r600.group.barrier" || name == "trap") {
+  } else if (name == "amdgcn.s.barrier" || name == "r600.group.barrier") {
     emit_effect(name, {}, {});
-  } else if (name != "prefetch" && name != "invariant.end" && name != "debugtrap") {
+  } else if (name == "trap" || name == "ubsantrap") {
+    emit_effect("trap", {}, {});
+  } else {
     return false;
   }
   return true;

@@ -44,6 +44,14 @@ Parameter translate_parameter(llvm::Type* type, llvm::AttributeSet attributes, c
           .is_result_address = attributes.hasAttribute(Attribute::StructRet)};
 }
 
+/// LLVM passes pieces in its own way, so only a function that no other compiler's code can call may take them.
+llvm::SmallVector<Field, 2> passed_fields(llvm::Type* type, const llvm::Function* callee,
+                                          const llvm::DataLayout& layout) {
+  const bool is_private =
+      callee != nullptr && callee->hasLocalLinkage() && callee->getCallingConv() == llvm::CallingConv::Fast;
+  return is_private ? pieces_of(type, layout) : fields_of(type, layout);
+}
+
 void add_argument(const llvm::Argument& source, Kernel* kernel, Function& function) {
   const llvm::DataLayout& layout = source.getParent()->getDataLayout();
   const llvm::AttributeSet attributes = source.getAttributes();
@@ -51,7 +59,7 @@ void add_argument(const llvm::Argument& source, Kernel* kernel, Function& functi
                             : has_call_stack(*source.getParent()) ? Passing::OnStack
                                                                   : Passing::InRegisters);
   const unsigned offset = kernel != nullptr ? place_in_kernel(source, *kernel) : 0;
-  const auto fields = fields_of(source.getType(), layout);
+  const auto fields = passed_fields(source.getType(), source.getParent(), layout);
   for (const auto [index, field] : llvm::enumerate(fields)) {
     Parameter& argument = function.arguments.emplace_back(translate_parameter(field.type, attributes, layout));
     argument.name = source.getName();
@@ -116,7 +124,8 @@ void check_supported(const llvm::Function& source) {
 
 Type translate_type(llvm::Type* type, const llvm::DataLayout& layout) {
   llvm::Type* lane = type->getScalarType();
-  const bool is_float = lane->isHalfTy() || lane->isFloatTy() || lane->isDoubleTy();
+  const bool is_float =
+      lane->isHalfTy() || lane->isFloatTy() || lane->isDoubleTy() || (is_long_float(type) && is_for_x86(layout));
   if (!(is_float || lane->isIntOrPtrTy()) || llvm::isa<llvm::ScalableVectorType>(type))
     throw Error("the type '{}' is not supported", text_of(*type));
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
@@ -136,9 +145,9 @@ llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& 
   return fields;
 }
 
-void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout,
-                    std::vector<Parameter>& parameters) {
-  for (const Field& field : fields_of(type, layout))
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::Function* callee,
+                    const llvm::DataLayout& layout, std::vector<Parameter>& parameters) {
+  for (const Field& field : passed_fields(type, callee, layout))
     parameters.push_back(translate_parameter(field.type, attributes, layout));
 }
 
@@ -196,7 +205,7 @@ Function translate_signature(const llvm::Function& source) {
   for (const llvm::Argument& argument : source.args()) add_argument(argument, kernel.get(), function);
   function.kernel = kernel;
   check_passing(attributes.getRetAttrs(), Passing::InRegisters);
-  add_parameters(source.getReturnType(), attributes.getRetAttrs(), layout, function.results);
+  add_parameters(source.getReturnType(), attributes.getRetAttrs(), &source, layout, function.results);
   function.is_variadic = source.isVarArg();
   read_protections(source, function);
   return function;

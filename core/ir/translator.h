@@ -31,6 +31,16 @@ struct Field {
 };
 llvm::SmallVector<Field, 2> fields_of(llvm::Type* type, const llvm::DataLayout& layout);
 
+/// Only there does the reader accept long floats, and integers and vectors beyond the limits.
+bool is_for_x86(const llvm::DataLayout& layout);
+bool is_long_float(const llvm::Type* type);
+
+/// An integer or a vector beyond the limits is held in pieces: limbs, or vectors of `max_lanes`.
+constexpr unsigned limb_bits = 64;
+bool is_in_pieces(const llvm::Type* type, const llvm::DataLayout& layout);
+/// The fields, with those that are in pieces taken apart.
+llvm::SmallVector<Field, 2> pieces_of(llvm::Type* type, const llvm::DataLayout& layout);
+
 /// Of an operator's parameters.
 constexpr std::uint64_t max_alignment = 64;
 
@@ -51,9 +61,9 @@ bool is_like_c(llvm::CallingConv::ID convention, const llvm::Function* callee);
 enum class Passing : std::uint8_t { InRegisters, OnStack, ToKernel };
 /// Throws for the attributes of a parameter that ask for more.
 void check_passing(llvm::AttributeSet attributes, Passing passing);
-/// One for each field of a type.
-void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::DataLayout& layout,
-                    std::vector<Parameter>& parameters);
+/// One for each field of a type. The callee is null if it is not known.
+void add_parameters(llvm::Type* type, llvm::AttributeSet attributes, const llvm::Function* callee,
+                    const llvm::DataLayout& layout, std::vector<Parameter>& parameters);
 
 /// A function with all but its body.
 Function translate_signature(const llvm::Function& source);
@@ -117,7 +127,7 @@ private:
   ValueId resize(ValueId value, unsigned lanes, unsigned width, Primitive extension, unsigned promises = 0);
   ValueId splat(ValueId value, unsigned lanes);
   unsigned bits(ValueId value) const { return function_.body[value].bits; }
-  Type type_of(const llvm::Value* value) const { return translate_type(value->getType(), layout_); }
+  Type type_of(const llvm::Value* value) const { return type_of(value->getType()); }
   ValueId value(const llvm::Value* source);
   Fields fields(const llvm::Value* source);
   Lanes lanes(const llvm::Value* source);
@@ -126,6 +136,7 @@ private:
 
   // instructions.cpp
   Fields translate(const llvm::Operator& source);
+  std::optional<Fields> translate_apart(const llvm::Instruction& source);
   ValueId binary(const llvm::Operator& source, Primitive code);
   ValueId divide(const llvm::Operator& source, Primitive extension);
   ValueId operation(std::string_view name, const llvm::Operator& source, unsigned operands, llvm::Type* result,
@@ -141,6 +152,25 @@ private:
   class Floats;
   /// Empty for an instruction that is not float arithmetic.
   Fields floating(const llvm::Instruction& source);
+
+  // long_floats.cpp
+  class LongFloats;
+  /// Empty for an instruction that only moves them.
+  Fields long_float_arithmetic(const llvm::Instruction& source);
+
+  // pieces.cpp
+  Type type_of(llvm::Type* type) const;
+  unsigned checked_lane_count(const llvm::Value* value) const;
+  ValueId bits_of(llvm::ArrayRef<ValueId> parts, unsigned offset, unsigned size);
+  Fields regroup(llvm::ArrayRef<ValueId> parts, llvm::Type* type);
+  Fields build_pieces(const llvm::Value* source);
+  Fields fields_in_piece(const llvm::Value* source);
+  Fields in_pieces(const llvm::Instruction& source);
+
+  // wide_integers.cpp
+  class WideIntegers;
+  /// Empty for an instruction that it does not know.
+  Fields wide_arithmetic(const llvm::Instruction& source);
 
   // reductions.cpp
   ValueId reduce(std::string_view name, ValueId vector, unsigned width);
@@ -165,11 +195,22 @@ private:
   // memory_intrinsics.cpp
   bool memory_intrinsic(const llvm::CallInst& source);
 
+  // Each of these three is in the file of its name, and gives nothing for any other intrinsic.
+  std::optional<Fields> hint(const llvm::CallInst& source);
+  std::optional<Fields> masked_access(const llvm::CallInst& source);
+  std::optional<Fields> x86_intrinsic(const llvm::CallInst& source);
+
+  // x86_intrinsics.cpp
+  ValueId emit_reading(std::string_view name, unsigned size, llvm::ArrayRef<ValueId> operands = {});
+  Fields with_carry(bool subtracts, ValueId a, ValueId b, ValueId carry);
+  bool store_nontemporal(const llvm::Instruction& source);
+
   const llvm::DataLayout& layout_;
   const Globals& globals_;
   const OperationResolver& resolve_;
   Function& function_;
-  BlockId block_ = 0; // Where instructions go.
+  BlockId block_ = 0;             // Where instructions go.
+  std::optional<unsigned> piece_; // Of the long vectors of the instruction that is being translated.
   llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks_;
   llvm::DenseMap<const llvm::Constant*, std::uint32_t> symbols_;
   std::vector<std::pair<const llvm::Value*, Fields>> phi_operands_;

@@ -32,7 +32,7 @@ std::vector<unsigned> mask_of(const llvm::IntrinsicInst& call) {
     return type == nullptr ? 0 : type->getNumElements();
   };
   const auto* last = call.arg_empty() ? nullptr : dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
-  const unsigned count = count_of(&call), place = last == nullptr ? 0 : last->getLimitedValue(max_lanes);
+  const unsigned count = count_of(&call), place = last == nullptr ? 0 : last->getLimitedValue(UINT16_MAX);
   const bool interleaves = llvm::Intrinsic::getBaseName(call.getIntrinsicID()).starts_with("llvm.vector.interleave");
   const unsigned parts = interleaves ? call.arg_size() : 0;
   std::vector<unsigned> mask;
@@ -109,10 +109,13 @@ ValueId Translator::splat(ValueId value, unsigned lanes) {
 }
 
 ValueId Translator::value(const llvm::Value* source) {
-  return fields(source)[0];
+  const Fields all = fields(source);
+  if (all.size() > 1) type_of(source); // It throws, naming the limit that the pieces are for.
+  return all[0];
 }
 
 Translator::Fields Translator::fields(const llvm::Value* source) {
+  if (piece_) return fields_in_piece(source);
   for (const auto* built : {&values_, &block_values_})
     if (const auto known = built->find(source); known != built->end()) return known->second;
   Fields result;
@@ -122,8 +125,8 @@ Translator::Fields Translator::fields(const llvm::Value* source) {
            ++i)
         result.append(fields(field));
   } else if (is_literal(source) || rearranged_.contains(source)) {
-    const unsigned width = type_of(source).width;
-    result = {join(lanes(source), width)};
+    result = is_in_pieces(source->getType(), layout_) ? build_pieces(source)
+                                                      : Fields{join(lanes(source), type_of(source).width)};
   } else if (isa<llvm::ConstantExpr>(source)) {
     result = translate(*llvm::cast<llvm::Operator>(source));
   } else if (llvm::isa<llvm::GlobalValue, llvm::BlockAddress>(source)) {
@@ -137,10 +140,9 @@ Translator::Fields Translator::fields(const llvm::Value* source) {
 
 Translator::Lanes Translator::lanes(const llvm::Value* source) {
   if (const auto known = rearranged_.find(source); known != rearranged_.end()) return known->second;
-  const Type type = type_of(source);
   Lanes result;
-  for (unsigned i = 0; i < type.lanes; ++i)
-    result.push_back(type.is_vector && is_literal(source)
+  for (unsigned i = 0, count = checked_lane_count(source); i < count; ++i)
+    result.push_back(source->getType()->isVectorTy() && is_literal(source)
                          ? Lane{llvm::cast<llvm::Constant>(source)->getAggregateElement(i), 0}
                          : Lane{source, i});
   return result;
@@ -166,7 +168,7 @@ ValueId Translator::join(llvm::ArrayRef<Lane> lanes, unsigned width) {
   } else {
     unsigned run = 1;
     while (run < lanes.size() && lanes[run].source == first.source && lanes[run].index == first.index + run) ++run;
-    if (run == lanes.size()) return slice(value(first.source), first.index * width, size);
+    if (run == lanes.size()) return bits_of(fields(first.source), first.index * width, size);
   }
   const std::size_t half = llvm::bit_ceil(lanes.size()) / 2;
   const ValueId low = join(lanes.take_front(half), width), high = join(lanes.drop_front(half), width);
@@ -186,7 +188,7 @@ bool Translator::rearrange(const llvm::Instruction& source) {
     return true;
   }
   if (!isa<llvm::ShuffleVectorInst, llvm::ExtractElementInst, llvm::InsertElementInst>(source)) return false;
-  const unsigned count = type_of(&source).lanes;
+  const unsigned count = checked_lane_count(&source);
   const Lane poison{llvm::PoisonValue::get(source.getType()->getScalarType()), 0};
   Lanes operand = lanes(source.getOperand(0)), result;
   if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&source)) {

@@ -1,6 +1,6 @@
 #include "isel/prepare/loops.h"
 #include "isel/prepare/passes.h"
-#include "rules/libm.h"
+#include "rules/opaque.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -19,7 +19,7 @@ constexpr std::ptrdiff_t most_selects = 2;
 bool is_quick(Opcode code, const Library& library) {
   static constexpr Primitive slow[] = {UDiv, SDiv, URem, SRem, FDiv, FRem, FSqrt, FExp2, FLog2, FSin, FCos};
   if (code < primitive_count) return !llvm::is_contained(slow, code);
-  return !is_in_libm(library, code) &&
+  return !is_opaque(library, code) &&
          llvm::all_of(library[library.operations[code].scope.exprs],
                       [&](const Expr& expr) { return expr.kind != ExprKind::Apply || is_quick(expr.op, library); });
 }

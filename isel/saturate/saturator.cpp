@@ -2,7 +2,7 @@
 
 #include "isel/saturate/trace.h"
 #include "rules/evaluator.h"
-#include "rules/libm.h"
+#include "rules/opaque.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -181,7 +181,7 @@ void Saturator::note_simplified(NodeId id, egraph::Reason rule) {
 ClassId Saturator::fold(const Operator& op, std::span<const ClassId> operands) {
   const auto is_constant = [&](ClassId operand) { return graph_.facts(operand).constant != no_constant; };
   if (operands.empty() || !std::ranges::all_of(operands, is_constant)) return no_id;
-  if (is_in_libm(library_, op.code)) return no_id;
+  if (is_opaque(library_, op.code)) return no_id;
   // A small negative number has a short encoding only with its sign kept.
   if (op.code == AnyExt && op[0] == 1 && op[1] >= 8 && op[2] <= 64)
     return graph_.constant(graph_.value_of(operands[0])->sext(op[2]));

@@ -25,19 +25,35 @@ namespace {
 
 class X86Target final : public Target {
 public:
-  X86Target(const Library& library, const Cpu& cpu)
-      : Target(library), cpu_(cpu), locations_(library), files_(x86::register_files(locations_)),
+  X86Target(const Library& library, const Cpu& cpu, bool for_size)
+      : Target(library), cpu_(cpu), for_size_(for_size), locations_(library), files_(x86::register_files(locations_)),
         planner_(library, cpu) {}
 
   std::int64_t setting(std::string_view name) const override {
-    const std::pair<std::string_view, std::int64_t> values[] = {
-        {"word_bits", 64},       {"narrow_bits", 32},     {"vector_bits", 128},         {"access_bits", 128},
-        {"has_carry_chains", 1}, {"sse3", cpu_.sse3},     {"ssse3", cpu_.ssse3},        {"sse41", cpu_.sse41},
-        {"sse42", cpu_.sse42},   {"popcnt", cpu_.popcnt}, {"tuning", int(cpu_.tuning)}, {"two_address", 1},
-        {"issue_weight", 16},    {"bytes_weight", 1},     {"latency_weight", 2},        {"throughput_weight", 16}};
+    const std::pair<std::string_view, std::int64_t> values[] = {{"word_bits", 64},
+                                                                {"narrow_bits", 32},
+                                                                {"vector_bits", 128},
+                                                                {"access_bits", 128},
+                                                                {"has_carry_chains", 1},
+                                                                {"sse3", cpu_.sse3},
+                                                                {"ssse3", cpu_.ssse3},
+                                                                {"sse41", cpu_.sse41},
+                                                                {"sse42", cpu_.sse42},
+                                                                {"popcnt", cpu_.popcnt},
+                                                                {"tuning", int(cpu_.tuning)},
+                                                                {"two_address", 1},
+                                                                {"issue_weight", 16},
+                                                                {"bytes_weight", for_size_ ? 64 : 1},
+                                                                {"crc32", cpu_.crc32},
+                                                                {"latency_weight", 2},
+                                                                {"throughput_weight", 16}};
     for (const auto& [known, value] : values)
       if (known == name) return value;
     throw Error("x86-64 has no setting '{}'", name);
+  }
+
+  std::string_view missing_feature(Opcode code) const override {
+    return code < primitive_count ? "" : x86::missing_feature(cpu_, library[library.operations[code].name]);
   }
 
   std::optional<llvm::APInt> propose(const Operator& proposal, std::span<const llvm::APInt> operands) const override {
@@ -162,6 +178,7 @@ private:
   }
 
   Cpu cpu_;
+  bool for_size_;
   Locations locations_;
   RegisterFiles files_;
   mutable ShufflePlanner planner_;
@@ -174,7 +191,7 @@ std::unique_ptr<Target> make_target(const Library& library, const TargetOptions&
   if (!triple.isOSBinFormatELF() || triple.isOSWindows() || triple.isX32())
     throw Error("the triple '{}' is not supported; egc writes x86-64 for ELF systems with 64-bit pointers",
                 options.triple);
-  return std::make_unique<X86Target>(library, find_cpu(options));
+  return std::make_unique<X86Target>(library, find_cpu(options), options.for_size);
 }
 
 } // namespace

@@ -70,4 +70,16 @@ Cpu find_cpu(const TargetOptions& options) {
                                                         : 128U};
 }
 
+std::string_view missing_feature(const Cpu& cpu, std::string_view operation) {
+  if (!operation.starts_with("x86.")) return {};
+  const std::tuple<std::string_view, std::string_view, bool> families[] = {{"x86.sse3.", "sse3", cpu.sse3},
+                                                                           {"x86.ssse3.", "ssse3", cpu.ssse3},
+                                                                           {"x86.sse41.", "sse4.1", cpu.sse41},
+                                                                           {"x86.sse42.pcmp", "sse4.2", cpu.sse42},
+                                                                           {"x86.sse42.crc32", "crc32", cpu.crc32}};
+  for (const auto& [prefix, feature, is_present] : families)
+    if (!is_present && operation.starts_with(prefix)) return feature;
+  return {};
+}
+
 } // namespace egc::x86

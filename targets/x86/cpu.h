@@ -17,4 +17,7 @@ struct Cpu {
 /// Throws for an unknown CPU or feature, and for features that leave no SSE2.
 Cpu find_cpu(const TargetOptions& options);
 
+/// The feature that an intrinsic needs, if the CPU lacks it. `operation` is its name without "llvm.".
+std::string_view missing_feature(const Cpu& cpu, std::string_view operation);
+
 } // namespace egc::x86

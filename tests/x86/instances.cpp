@@ -19,7 +19,7 @@ bool InstanceMaker::runs_alone(const Form& form) const {
                                     : operand.modifiers == 0 || operand.immediates != 0;
     };
   };
-  return !form.late && (form.tags & library_.tag("call")) == 0 &&
+  return !form.late && (form.tags & (library_.tag("call") | library_.tag("system"))) == 0 &&
          library_.operations[form.instruction].modifies == Operation::Nothing &&
          std::ranges::all_of(library_[form.results], is_in(places)) &&
          std::ranges::all_of(library_[form.inputs], is_in(places | 1U << locations_.address));
