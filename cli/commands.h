@@ -13,6 +13,7 @@ struct CompileOptions;
 namespace egc::cli {
 
 // Each adds one subcommand. Its callback throws an Error to fail with a message, or CLI::RuntimeError(1) without one.
+void add_compare_command(CLI::App& app, std::span<char*> command_line);
 void add_compile_command(CLI::App& app);
 void add_prove_command(CLI::App& app);
 void add_rules_command(CLI::App& app);

@@ -1,3 +1,4 @@
+#include "bench/measure/compile.h"
 #include "cli/commands.h"
 #include "core/error.h"
 #include "core/system.h"
@@ -8,7 +9,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BuryPointer.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <map>
@@ -45,8 +45,7 @@ void add_pictures(const Selection& selection, std::map<std::string, std::string>
 }
 
 void write_folder(const std::string& folder, const std::map<std::string, std::string>& files) {
-  if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
-    throw Error("cannot write '{}': {}", folder, failure.message());
+  make_folder(folder);
   for (const auto& [name, text] : files) write_file(fmt::format("{}/{}", folder, name), text);
 }
 
@@ -55,6 +54,7 @@ struct CompileCommand {
   TargetRequest request;
   CompileOptions options;
   bool verify = false;
+  std::string record_path;
 
   std::string output_path() const {
     if (!output.empty()) return output;
@@ -69,11 +69,13 @@ struct CompileCommand {
     llvm::BuryPointer(&source);
     options.target = source.options;
     options.object = file_type == "obj";
+    options.record = !record_path.empty();
     if (verify) options.check_rewrites = validate::RewriteValidator(source.library);
     std::map<std::string, std::string> graphs;
     if (!graph_folder.empty()) options.inspect = [&](const Selection& selection) { add_pictures(selection, graphs); };
     const CompiledModule compiled = compile_module(source.module, source.backend, source.library, options);
     if (!graph_folder.empty()) write_folder(graph_folder, graphs);
+    if (options.record) write_file(record_path, bench::record_of(source.module, compiled));
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
     if (compiled.errors.empty() || options.keep_going) {
       if (verify)
@@ -125,6 +127,9 @@ void add_compile_command(CLI::App& app) {
   command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
                    "With =false, keep global loads off the scalar unit");
   command.add_flag("--enable-unsafe-fp-math")->description("Accepted as llc accepts it; changes nothing");
+  // For `egc compare` alone, so the help leaves them out.
+  command.add_option("--record", state->record_path)->group("");
+  command.add_flag("--record-rules", state->options.record_rules)->group("");
   command.callback([state] { state->run(); });
 }
 

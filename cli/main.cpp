@@ -55,6 +55,7 @@ int main(int count, char** arguments) {
   egc::cli::add_rules_command(app);
   egc::cli::add_run_command(app);
   egc::cli::add_verify_command(app);
+  egc::cli::add_compare_command(app, std::span(arguments, count));
   try {
     app.parse(normalized(std::span(arguments, count).subspan(1)));
     return 0;

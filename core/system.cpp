@@ -27,14 +27,19 @@ llvm::Error write_and_flush(llvm::raw_fd_ostream& out, std::string_view text) {
   return llvm::errorCodeToError(failure);
 }
 
-llvm::Error try_to_write(const std::string& path, std::string_view text) {
-  // A file is replaced in one step. Links, pipes and devices must stay.
-  if (path != "-" && (fs::get_file_type(path, false) == fs::file_type::regular_file || !fs::exists(path)))
-    return llvm::writeToOutput(
-        path, [&](llvm::raw_ostream& out) { return write_and_flush(static_cast<llvm::raw_fd_ostream&>(out), text); });
+llvm::Error write_in_place(const std::string& path, std::string_view text) {
   std::error_code failure;
   llvm::raw_fd_ostream out(path, failure);
   return failure ? llvm::errorCodeToError(failure) : write_and_flush(out, text);
+}
+
+llvm::Error replace_in_one_step(const std::string& path, std::string_view text) {
+  return llvm::writeToOutput(
+      path, [&](llvm::raw_ostream& out) { return write_and_flush(static_cast<llvm::raw_fd_ostream&>(out), text); });
+}
+
+void check_written(const std::string& path, llvm::Error failure) {
+  if (failure) throw Error("cannot write '{}': {}", path, llvm::errorToErrorCode(std::move(failure)).message());
 }
 
 } // namespace
@@ -46,8 +51,15 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  if (llvm::Error failure = try_to_write(path, contents))
-    throw Error("cannot write '{}': {}", path, llvm::errorToErrorCode(std::move(failure)).message());
+  // Links, pipes and devices must stay.
+  const bool is_plain =
+      path != "-" && (fs::get_file_type(path, false) == fs::file_type::regular_file || !fs::exists(path));
+  check_written(path, is_plain ? replace_in_one_step(path, contents) : write_in_place(path, contents));
+}
+
+void make_folder(const std::string& path) {
+  if (const std::error_code failure = fs::create_directories(path))
+    throw Error("cannot make {}: {}", path, failure.message());
 }
 
 TempDirectory::TempDirectory() {
@@ -66,7 +78,7 @@ std::string TempDirectory::path(std::string_view name) const {
 }
 
 std::string TempDirectory::write(std::string_view name, std::string_view contents) const {
-  write_file(path(name), contents);
+  check_written(path(name), write_in_place(path(name), contents));
   return path(name);
 }
 

@@ -10,6 +10,8 @@ namespace egc {
 std::string read_file(const std::string& path);
 /// The path "-" is standard output. A failure leaves an existing file as it was.
 void write_file(const std::string& path, std::string_view contents);
+/// With its parents, unless it exists.
+void make_folder(const std::string& path);
 
 /// A directory that is removed, with its contents, when this goes.
 class TempDirectory {

@@ -32,10 +32,11 @@ egc_test(validate egc_verify)
 egc_test(generic egc_verify)
 egc_test(cli egc_verify)
 egc_test(opencl egc_verify)
+egc_test(compare egc_bench)
 add_dependencies(test_prove egc)
 
 add_executable(egc-opencl opencl/tools/compare.cpp opencl/examples.cpp opencl/toolchain.cpp opencl/workload.cpp)
-target_link_libraries(egc-opencl PRIVATE egc_test_support egc_verify CLI11::CLI11)
+target_link_libraries(egc-opencl PRIVATE egc_test_support egc_bench CLI11::CLI11)
 
 add_test(NAME proofs COMMAND egc prove)
 add_test(NAME tests_beside_rules COMMAND egc rules test)

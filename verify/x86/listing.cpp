@@ -21,12 +21,6 @@ std::size_t quoted_length(StringRef text) {
   return std::min(end + 1, text.size());
 }
 
-StringRef without_comment(StringRef line) {
-  std::size_t end = 0;
-  while (end < line.size() && line[end] != '#') end += line[end] == '"' ? quoted_length(line.substr(end)) : 1;
-  return line.take_front(end).trim();
-}
-
 bool starts_with_any(StringRef text, std::initializer_list<StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
 }
@@ -42,6 +36,22 @@ bool changes_reading(StringRef directive) {
 }
 
 } // namespace
+
+StringRef without_comment(StringRef line, char sign) {
+  std::size_t end = 0;
+  while (end < line.size() && line[end] != sign) end += line[end] == '"' ? quoted_length(line.substr(end)) : 1;
+  return line.take_front(end).trim();
+}
+
+unsigned bytes_of_datum(StringRef directive) {
+  return llvm::StringSwitch<unsigned>(directive)
+      .Case(".byte", 1)
+      .Case(".short", 2)
+      .Case(".value", 2)
+      .Case(".long", 4)
+      .Case(".quad", 8)
+      .Default(0);
+}
 
 StringRef take_symbol(StringRef& text) {
   const auto is_plain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; };
@@ -94,13 +104,7 @@ bool Listing::Section::add_data(StringRef directive, StringRef operands) {
     bytes.resize(bytes.size() + values[0], fill);
     return true;
   }
-  const unsigned size = llvm::StringSwitch<unsigned>(directive)
-                            .Case(".byte", 1)
-                            .Case(".short", 2)
-                            .Case(".value", 2)
-                            .Case(".long", 4)
-                            .Case(".quad", 8)
-                            .Default(0);
+  const unsigned size = bytes_of_datum(directive);
   for (const std::int64_t value : values)
     for (unsigned i = 0; i < size; ++i) bytes.push_back(value >> 8 * i);
   return size > 0;

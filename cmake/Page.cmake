@@ -1,0 +1,15 @@
+# The HTML report's page, with its style and script, as one string in the library.
+set(page_folder ${PROJECT_SOURCE_DIR}/bench/page)
+set(page_scripts ${page_folder}/common.js ${page_folder}/plot.js ${page_folder}/detail.js ${page_folder}/report.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_folder}/report.html ${page_folder}/report.css
+                                       ${page_scripts})
+file(READ ${page_folder}/report.html page)
+file(READ ${page_folder}/report.css style)
+set(script "")
+foreach(path IN LISTS page_scripts)
+  file(READ ${path} text)
+  string(APPEND script "${text}")
+endforeach()
+string(CONFIGURE "${page}" page @ONLY)
+configure_file(cmake/page.cpp.in ${PROJECT_BINARY_DIR}/page.cpp @ONLY)
+target_sources(egc_bench PRIVATE ${PROJECT_BINARY_DIR}/page.cpp)
