@@ -38,10 +38,10 @@ Flow prepare(ir::Function& function, const Target& target) {
   }
   target.form_shuffles(editor);
   if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
+  if (target.flow_model() == FlowModel::Free) expand_selects(editor, target);
   if (is_straight(function)) return straight_flow();
   if (target.flow_model() == FlowModel::Free) {
     split_conjunctions(editor);
-    expand_selects(editor, target);
     add_preheaders(editor);
     choose_counters(editor, target);
     count_down(editor);

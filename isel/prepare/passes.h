@@ -37,10 +37,10 @@ void gather_reductions(Editor& editor, const Target& target);
 void shuffle_masks(Editor& editor, const Target& target);
 /// Where divisions trap, turns those by a variable into scalar operations that read the memory state, and so stay put.
 void guard_divisions(Editor& editor, const Target& target);
-/// Turns a branch on `and` or `or` into two.
-void split_conjunctions(Editor& editor);
 /// Turns a select into a branch where a predicted one would be faster.
 void expand_selects(Editor& editor, const Target& target);
+/// Turns a branch on `and` or `or` into two.
+void split_conjunctions(Editor& editor);
 /// Gives each loop one edge into it, from a block that ends in a jump.
 void add_preheaders(Editor& editor);
 /// Replaces addresses that a loop computes from its counters by counters of their own.

@@ -33,6 +33,7 @@ public:
         editor_.block(builder_.block()).instructions.push_back(id);
         sealed_addresses[id] = freeze(id);
       } else {
+        seal_step(id);
         return false;
       }
       return true;
@@ -64,8 +65,10 @@ private:
     ValueId user = id;
     for (unsigned steps = 0; steps < longest_fold && editor_[user].bits > 1; ++steps)
       if (user = uses_.sole_user(user); user == Uses::none) return false;
-    return editor_[user].bits == 1 &&
-           (uses_.count(user) > 1 || uses_.leaves_block(user) || uses_.block_of(user) != uses_.block_of(id));
+    const ValueId reader = uses_.sole_user(user);
+    const bool is_read_here = uses_.is_private(user, uses_.block_of(id)) && !uses_.leaves_block(user) &&
+                              (reader == Uses::none || editor_[reader].op.code == Select);
+    return editor_[user].bits == 1 && !is_read_here;
   }
 
   /// The load extends for nothing.
@@ -74,6 +77,16 @@ private:
     const auto extension = extensions_.find(id);
     if (extension == extensions_.end()) return freeze(load);
     return builder_.slice(freeze(builder_.add(extension->second, {load})), 0, builder_.bits(load));
+  }
+
+  /// The rules would compare a counter before its step, and so keep two values of it.
+  void seal_step(ValueId test) {
+    if (editor_[test].op.code != Eq && editor_[test].op.code != Ne) return;
+    const ValueId next = editor_[test].operands[0];
+    const llvm::APInt* limit = editor_.constant_of(editor_[test].operands[1]);
+    if (limit == nullptr || limit->isZero() || editor_[next].op.code != Add || uses_.count(next) < 2) return;
+    const ValueId sealed = freeze(next);
+    editor_[test].operands[0] = sealed;
   }
 
   /// A base plus an index, which some use wants whole.

@@ -164,7 +164,9 @@ private:
 } // namespace
 
 void expand_selects(Editor& editor, const Target& target) {
-  const auto is_select = [](const ir::Instruction& instruction) { return instruction.op.code == Select; };
+  const auto is_select = [&](const ir::Instruction& instruction) {
+    return instruction.op.code == Select && (instruction.bias != 0 || editor.function.blocks.size() > 1);
+  };
   if (!editor.function.is_for_size() && llvm::any_of(editor.function.body, is_select))
     SelectExpander(editor, target.library).run();
 }
