@@ -44,6 +44,7 @@ struct FunctionRecord {
   double seconds = 0;              // From translating it to printing it.
   double cost = 0;                 // Of the cover.
   double lower_bound = 0;          // No cover of its e-graph costs less.
+  double code_cost = 0;            // Of the final instructions.
   bool is_cheapest = false;        // The cover is proved to be the cheapest in its e-graph.
   unsigned nodes = 0, classes = 0;
   unsigned spills = 0, reloads = 0; // The allocator's moves to and from spill files.
