@@ -159,7 +159,8 @@ struct MachineFunction {
   std::vector<WordInfo> words;
   StateId state_count = 0; // State 0 is memory on entry. No state passes from one block to another.
 
-  std::string summary; // What `Target::finish` leaves for `Target::end_module`.
+  const ir::Function* source = nullptr; // What it was compiled from.
+  std::string summary;                  // What `Target::finish` leaves for `Target::end_module`.
 
   Word add_word(LocationId file) {
     words.push_back({file});

@@ -52,6 +52,7 @@ public:
     if (options_.check_rewrites) options_.check_rewrites(rewrites_);
 
     MachineFunction code = emit_cover(cover, graph_, costs_, options_.explain);
+    code.source = &function;
     target->schedule(code);
     files_ = target->register_files();
     target->limit_registers(function, code, files_);

@@ -164,7 +164,7 @@ public:
                   [&](unsigned reg) { return reg % channels == channels - 1 && reg / channels < rows; });
   }
 
-  void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_); }
+  void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_, private_rows(*code.source)); }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
     group_moves(code, isa_);

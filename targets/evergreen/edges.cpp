@@ -11,7 +11,7 @@ namespace egc::evergreen {
 namespace {
 
 /// Parameters and their arguments get one channel, except where a fetch or store has given them different ones.
-void choose_channels(MachineFunction& code) {
+void choose_channels(MachineFunction& code, unsigned free_channels) {
   llvm::IntEqClasses webs(code.words.size());
   const auto channel_of = [&](Word word) -> std::int8_t& { return code.words[webs.findLeader(word)].channel; };
   std::vector<Word> members;
@@ -31,7 +31,8 @@ void choose_channels(MachineFunction& code) {
       }
 
   // X is needed for addresses.
-  std::array<unsigned, channels> taken{2};
+  llvm::SmallVector<unsigned, channels> taken(free_channels);
+  taken[0] = 2;
   for (const Word word : members) {
     std::int8_t& channel = channel_of(word);
     if (channel < 0) ++taken[channel = std::int8_t(std::ranges::min_element(taken) - taken.begin())];
@@ -82,9 +83,9 @@ private:
 
 } // namespace
 
-void settle_edges(MachineFunction& code, const Isa& isa) {
+void settle_edges(MachineFunction& code, const Isa& isa, unsigned free_channels) {
   if (code.blocks.size() == 1) return;
-  choose_channels(code);
+  choose_channels(code, free_channels);
   const Liveness liveness(code);
   const Rivals rivals(code, liveness);
   separate_arguments(code, liveness);

@@ -69,9 +69,7 @@ void add_to(Rows& rows, const Row& row) {
   rows.rows.push_back(row);
 }
 
-bool is_short(std::span<const Word> list) {
-  return list.size() <= channels / 2;
-}
+constexpr unsigned short_list = channels / 2;
 
 /// Whether X and Y might not hold all the short values that are fetched into them or stored from them.
 bool crowds_first_channels(const MachineFunction& code, const Isa& isa) {
@@ -80,16 +78,16 @@ bool crowds_first_channels(const MachineFunction& code, const Isa& isa) {
   // The fetches that read a state must all precede the next store.
   std::vector<unsigned> fetches(code.state_count + 1);
   for (const MachineInstruction& fetch : code.instructions)
-    if (isa.unit(fetch) == Unit::Fetch && fetch.reads_state != no_state && is_short(fetch.results[0].words) &&
-        ++fetches[fetch.reads_state] > most_fetches)
+    if (isa.unit(fetch) == Unit::Fetch && fetch.reads_state != no_state &&
+        fetch.results[0].words.size() <= short_list && ++fetches[fetch.reads_state] > most_fetches)
       return true;
   return std::ranges::any_of(Liveness(code).peaks(), [&](const Pressure& peak) { return peak[isa.gpr] > most_words; });
 }
 
-void spread_fetched_words(MachineFunction& code, const Isa& isa) {
+void spread_fetched_words(MachineFunction& code, const Isa& isa, unsigned longest_list) {
   for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
     llvm::SmallVector<MachineInstruction, 2> moves;
-    if (isa.unit(instruction) == Unit::Fetch && is_short(instruction.results[0].words))
+    if (isa.unit(instruction) == Unit::Fetch && instruction.results[0].words.size() <= longest_list)
       for (Word& word : instruction.results[0].words) {
         const Word moved = std::exchange(word, code.add_word(isa.gpr));
         moves.push_back(isa.make_move(moved, word_operand(isa.gpr, word)));
@@ -101,8 +99,9 @@ void spread_fetched_words(MachineFunction& code, const Isa& isa) {
 
 class RowBuilder {
 public:
-  RowBuilder(MachineFunction& code, const Isa& isa, bool is_crowded)
-      : code_(code), isa_(isa), is_crowded_(is_crowded), definer_(code.words.size()), uses_(code.words.size()) {
+  /// Lists of up to `passing_list` words are to hold their rows only briefly.
+  RowBuilder(MachineFunction& code, const Isa& isa, unsigned passing_list)
+      : code_(code), isa_(isa), passing_list_(passing_list), definer_(code.words.size()), uses_(code.words.size()) {
     for (const MachineInstruction& instruction : code.instructions)
       for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
     rows_.of_word.resize(code.words.size(), Rows::none);
@@ -159,7 +158,7 @@ private:
     for (int channel = 0; channel < int(words.size()); ++channel) {
       Word& word = words[channel];
       if (word == no_word && channel > 0) continue;
-      const bool is_free = word != no_word && (!is_crowded_ || !is_short(words) || is_made_for(user, word)) &&
+      const bool is_free = word != no_word && (words.size() > passing_list_ || is_made_for(user, word)) &&
                            rows_.of_word[word] == Rows::none &&
                            (code_.words[word].channel < 0 || (channel == 0 && code_.words[word].channel == 0));
       if (!is_free) word = copy(user, word);
@@ -207,7 +206,7 @@ private:
 
   MachineFunction& code_;
   const Isa& isa_;
-  const bool is_crowded_;
+  const unsigned passing_list_;
   Rows rows_;
   std::vector<std::uint32_t> definer_, uses_;
   std::map<std::pair<Row, std::size_t>, Row> settled_;
@@ -248,10 +247,10 @@ void settle_queue(MachineFunction& code, const Isa& isa) {
   if (has_pops) fold_pops(code, isa);
 }
 
-void settle_rows(MachineFunction& code, const Isa& isa) {
-  const bool is_crowded = crowds_first_channels(code, isa);
-  if (is_crowded) spread_fetched_words(code, isa);
-  RowBuilder(code, isa, is_crowded).run();
+void settle_rows(MachineFunction& code, const Isa& isa, bool spares_last_channel) {
+  const unsigned passing_list = spares_last_channel ? channels : crowds_first_channels(code, isa) ? short_list : 0;
+  if (passing_list > 0) spread_fetched_words(code, isa, passing_list);
+  RowBuilder(code, isa, passing_list).run();
 }
 
 Rows find_rows(const MachineFunction& code, const Isa& isa) {

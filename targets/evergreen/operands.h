@@ -18,7 +18,8 @@ void settle_queue(MachineFunction& code, const Isa& isa);
 
 /// Fetches and stores name a row, from channel X up. Sets those channels, and adds moves until no word is wanted in two
 /// places, so that the allocator needs none. With many values live, the short ones only pass through X and Y.
-void settle_rows(MachineFunction& code, const Isa& isa);
+/// With `spares_last_channel`, all only pass through their rows.
+void settle_rows(MachineFunction& code, const Isa& isa, bool spares_last_channel);
 /// The rows that `settle_rows` has left.
 Rows find_rows(const MachineFunction& code, const Isa& isa);
 

@@ -29,11 +29,13 @@ constexpr std::uint32_t never = ~0U;
 /// A list scheduler. An ALU clause does what the next fetches need, and fills its spare slots with other work.
 class Scheduler {
 public:
-  Scheduler(LoneBlock& block, const Target& target, const Isa& isa, std::span<const std::uint16_t> constant_dwords)
+  Scheduler(LoneBlock& block, const Target& target, const Isa& isa, std::span<const std::uint16_t> constant_dwords,
+            unsigned reserved)
       : code_(block.code), isa_(isa), dependences_(code_, block.successions),
         order_(low_pressure_order(code_, dependences_, target.register_files())), constant_dwords_(constant_dwords),
-        pressure_(code_, isa, block.passing[isa.gpr]), nodes_(code_.instructions.size()),
-        defining_group_(code_.words.size()), has_successions_(!block.successions.empty()) {
+        pressure_(code_, isa, block.passing[isa.gpr], reserved), nodes_(code_.instructions.size()),
+        defining_group_(code_.words.size()), has_successions_(!block.successions.empty()),
+        width_(reserved > 0 ? channels - 1 : group_slots) {
     measure();
     find_tail();
   }
@@ -299,7 +301,7 @@ private:
     const std::uint32_t last_position = horizon();
     const std::size_t end = ready_alu_.size() - std::min<std::size_t>(ready_alu_.size(), scan_limit);
     unsigned attempts = 0;
-    for (std::size_t i = ready_alu_.size(); i-- > end && chosen.size() < group_slots && attempts < attempt_limit;) {
+    for (std::size_t i = ready_alu_.size(); i-- > end && chosen.size() < width_ && attempts < attempt_limit;) {
       const Node& node = nodes_[ready_alu_[i]];
       if (!group.has_slot_for(node.unit, node.channel)) continue;
       if (node.position > last_position && !pressure_.is_relief(code_.instructions[ready_alu_[i]])) continue;
@@ -307,7 +309,7 @@ private:
       attempt(ready_alu_.begin() + i);
     }
     // The scan is bounded, but the low-pressure order can always go on.
-    if (end > 0 && chosen.size() < group_slots)
+    if (end > 0 && chosen.size() < width_)
       if (const auto next = std::ranges::find(ready_alu_, order_[next_]); next != ready_alu_.end()) attempt(next);
   }
 
@@ -386,6 +388,7 @@ private:
   llvm::SmallVector<InstructionId, 2> ready_stores_, ready_marks_, ready_alone_;
   Chosen tail_; // The last group must hold these, of which the first is the test.
   const bool has_successions_;
+  const unsigned width_;               // Of a group. A narrow one can do without the last channel.
   std::uint32_t work_left_ = 0;        // The instructions that have text and are not yet issued.
   InstructionId pop_ = no_instruction; // The reader of the LDS queue, which goes in the next group.
   std::uint32_t next_ = 0;             // The first position of `order_` not yet issued.
@@ -402,13 +405,22 @@ void keep_pops_prompt(LoneBlock& block, const Isa& isa) {
   for (Succession& succession : block.successions) succession.next = queued.lookup_or(succession.next, succession.next);
 }
 
+/// Whether private arrays leave the last channel too few registers for its share of the words.
+bool is_last_channel_scarce(const MachineFunction& code, const Isa& isa, unsigned private_rows) {
+  if (private_rows == 0) return false;
+  unsigned rows = std::min<unsigned>(code.words.size() / channels, comfortable_rows);
+  for (const Pressure& peak : Liveness(code).peaks()) rows = std::max(rows, peak[isa.gpr] / channels);
+  return private_rows + rows + lookahead > register_rows;
+}
+
 } // namespace
 
-void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
+void form_clauses(MachineFunction& code, const Target& target, const Isa& isa, unsigned private_rows) {
   recompute_flags(code, target.register_files());
   settle_queue(code, isa);
-  settle_rows(code, isa);
-  settle_edges(code, isa);
+  const bool is_scarce = is_last_channel_scarce(code, isa, private_rows);
+  settle_rows(code, isa, is_scarce);
+  settle_edges(code, isa, is_scarce ? channels - 1 : channels);
 
   const std::vector<std::uint16_t> dwords = constant_dwords(code, isa);
   std::vector<LoneBlock> blocks = isolate_blocks(code);
@@ -419,7 +431,7 @@ void form_clauses(MachineFunction& code, const Target& target, const Isa& isa) {
       own_dwords.push_back(dwords[outer]);
     }
     keep_pops_prompt(block, isa);
-    Scheduler(block, target, isa, blocks.size() == 1 ? dwords : own_dwords).run();
+    Scheduler(block, target, isa, blocks.size() == 1 ? dwords : own_dwords, is_scarce ? private_rows : 0).run();
     for (const auto [word, outer] : llvm::enumerate(block.outer_words)) code.words[outer] = block.code.words[word];
   }
   reunite_blocks(blocks, code);

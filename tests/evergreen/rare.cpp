@@ -56,6 +56,10 @@ TEST_CASE("values keep a cover when their simplifications go in a circle") {
   check_seeds("redwood", {503737, 508485});
 }
 
+TEST_CASE("many live words fit beside large private arrays") {
+  check_seeds("redwood", {720178});
+}
+
 TEST_CASE("nested branches and loops do not multiply the live registers") {
   check_seeds("cypress", {400702, 100067});
   check_seeds("redwood", {500483, 1366});
