@@ -373,7 +373,14 @@ void Choices::place_operands(Placement& placement, unsigned input, float cost, u
   }
   for (unsigned rest = allowed.locations; rest != 0; rest &= rest - 1)
     if (const LocationId location = std::countr_zero(rest); fits(value, location))
-      place(location, library_.locations[location].uses_port, 0);
+      place(location, library_.locations[location].uses_port, constant_surcharge(facts, location));
+}
+
+/// A constant is priced as if made once for the whole function, but where registers are few each block makes its own.
+float Choices::constant_surcharge(const Facts& facts, LocationId location) const {
+  const bool is_repeated = facts.constant != no_constant && facts.bits <= 64 && graph_.flow->blocks.size() > 1 &&
+                           costs_.target.register_files()[location].has_homes;
+  return is_repeated ? costs_.copy_cost() / 2 : 0;
 }
 
 bool Choices::must_run_once(OptionId option) const {

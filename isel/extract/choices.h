@@ -82,6 +82,7 @@ private:
   void add_modified_results(NodeId modifier);
   void add_forms(NodeId instruction);
   void add_variants(Placement& placement, float cost);
+  float constant_surcharge(const Facts& facts, LocationId location) const;
   void place_operands(Placement& placement, unsigned input, float cost, unsigned ports);
 
   ValueGraph& graph_;

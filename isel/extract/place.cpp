@@ -55,9 +55,17 @@ public:
       for (MachineEdge& edge : code_.blocks[block].edges)
         for (Word& argument : edge.arguments)
           if (argument != no_word) uses_[argument].push_back({block, &argument, true});
+    const std::vector<BlockId> pinned_flags = find_pinned_flags(freedoms);
     for (std::size_t i = code_.instructions.size(); i-- > 0;) {
-      if (code_.blocks.size() > 1) repeat_for_other_arms(code_.instructions[i], freedoms[i]);
-      place(code_.instructions[i], freedoms[i]);
+      Freedom freedom = freedoms[i];
+      if (code_.blocks.size() > 1 && is_one_thread_) {
+        for_each_word(code_.instructions[i].inputs,
+                      [&](Word word) { freedom.is_pinned |= pinned_flags[word] == freedom.earliest; });
+        repeat_for_other_paths(code_.instructions[i], freedom);
+      } else if (code_.blocks.size() > 1) {
+        repeat_for_other_arms(code_.instructions[i], freedom);
+      }
+      place(code_.instructions[i], freedom);
     }
     code_.instructions.clear();
     for (auto& block : placed_) std::move(block.rbegin(), block.rend(), std::back_inserter(code_.instructions));
@@ -79,6 +87,26 @@ private:
     for_each_word(instruction.results, [&](Word word) { llvm::for_each(uses_[word], visit); });
   }
 
+  bool is_part_of_users(const MachineInstruction& instruction) const {
+    return is_one_thread_ && instruction.results.size() == 1 &&
+           instruction.results[0].kind == MachineOperand::Registers &&
+           files_[instruction.results[0].location].kind == RegisterFile::Unallocated;
+  }
+
+  /// The block of each flag that cannot be computed again elsewhere. Its readers had better stay there.
+  std::vector<BlockId> find_pinned_flags(std::span<const Freedom> freedoms) const {
+    std::vector<BlockId> blocks(code_.words.size(), no_block);
+    for (const auto [instruction, freedom] : llvm::zip(code_.instructions, freedoms)) {
+      bool is_pinned = freedom.is_pinned;
+      const BlockId block = freedom.earliest;
+      for_each_word(instruction.inputs, [&](Word word) { is_pinned |= blocks[word] == block; });
+      for_each_word(instruction.results, [&](Word word) {
+        if (is_pinned && is_flag(word)) blocks[word] = block;
+      });
+    }
+    return blocks;
+  }
+
   void place(MachineInstruction& instruction, const Freedom& freedom) {
     BlockId latest = no_block;
     const bool is_repeated =
@@ -90,7 +118,10 @@ private:
         latest = common(latest, use.block);
     });
     if (latest == no_block && is_removable(instruction)) return;
-    const BlockId block = freedom.is_pinned ? freedom.earliest : choose(instruction, freedom, latest);
+    put(instruction, freedom.is_pinned ? freedom.earliest : choose(instruction, freedom, latest));
+  }
+
+  void put(MachineInstruction& instruction, BlockId block) {
     for (MachineOperand& input : placed_[block].emplace_back(std::move(instruction)).inputs)
       for (Word& word : input.words)
         if (word != no_word) uses_[word].push_back({block, &word});
@@ -120,17 +151,53 @@ private:
         are_opposite(home, elsewhere))
       return;
 
+    freedom.written_in = elsewhere;
+    MachineInstruction copy = split_off(instruction, is_elsewhere);
+    place(copy, freedom);
+  }
+
+  /// On one thread, each use that the IR's first computation does not reach gets its own, unless another's reaches it.
+  /// What has no register, such as an address mode, goes with each of its users.
+  void repeat_for_other_paths(const MachineInstruction& instruction, Freedom freedom) {
+    if (freedom.is_pinned || !is_removable(instruction) || is_constant(instruction)) return;
+    const bool is_everywhere = is_part_of_users(instruction);
+    llvm::SmallVector<BlockId> blocks;
+    BlockId first = no_block;
+    for_each_use(instruction, [&](const Use& use) {
+      if (!is_everywhere && dominators_.dominates(freedom.written_in, use.block))
+        first = common(first, use.block);
+      else if (blocks.empty() || blocks.back() != use.block)
+        blocks.push_back(use.block);
+    });
+    if (blocks.size() + (first != no_block) < 2) return;
+    if (first != no_block) blocks.push_back(first);
+    for (BlockId& block : blocks) block = choose(instruction, freedom, block);
+    llvm::sort(blocks);
+    blocks.erase(llvm::unique(blocks), blocks.end());
+    for (const BlockId block : blocks) {
+      const auto is_reached = [&](const Use& use) {
+        return is_everywhere ? use.block == block : dominators_.dominates(block, use.block);
+      };
+      bool is_needed = false;
+      for_each_use(instruction, [&](const Use& use) { is_needed |= is_reached(use); });
+      if (!is_needed) continue;
+      MachineInstruction copy = split_off(instruction, is_reached);
+      put(copy, block);
+    }
+  }
+
+  /// A copy of an instruction, which takes over some of its uses.
+  MachineInstruction split_off(const MachineInstruction& instruction, auto is_taken) {
     MachineInstruction copy = instruction;
     for (MachineOperand& result : copy.results)
       for (Word& word : result.words) {
         const Word original = std::exchange(word, code_.add_word(code_.words[word].file));
         uses_.resize(code_.words.size());
-        llvm::copy_if(uses_[original], std::back_inserter(uses_[word]), is_elsewhere);
-        llvm::erase_if(uses_[original], is_elsewhere);
+        llvm::copy_if(uses_[original], std::back_inserter(uses_[word]), is_taken);
+        llvm::erase_if(uses_[original], is_taken);
         for (const Use& use : uses_[word]) *use.word = word;
       }
-    freedom.written_in = elsewhere;
-    place(copy, freedom);
+    return copy;
   }
 
   /// An argument gets a constant of its own, which costs no more than the copy that it would need.
@@ -143,17 +210,17 @@ private:
   /// Lanes may take every branch, so on GPUs only loops count.
   bool is_quieter(BlockId a, BlockId b) const {
     const MachineBlock &first = code_.blocks[a], &second = code_.blocks[b];
-    return trusts_frequencies_ ? 1.5F * first.frequency < second.frequency : first.loop_depth < second.loop_depth;
+    return is_one_thread_ ? 1.5F * first.frequency < second.frequency : first.loop_depth < second.loop_depth;
   }
 
   BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
     if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
     bool is_for_flag = false;
     for_each_use(instruction, [&](const Use& use) { is_for_flag |= !use.is_argument && is_flag(*use.word); });
-    if (is_for_flag && code_.blocks[latest].exit != BlockExit::Else) return latest;
+    if ((is_for_flag && code_.blocks[latest].exit != BlockExit::Else) || is_part_of_users(instruction)) return latest;
     // Sinking an instruction keeps its operands alive in place of its result.
     unsigned inputs = 0;
-    for_each_word(instruction.inputs, [&](Word) { ++inputs; });
+    for_each_word(instruction.inputs, [&](Word word) { inputs += is_one_thread_ && is_flag(word) ? 2 : 1; });
     const bool would_stay = inputs > 1 && dominators_.dominates(freedom.written_in, latest);
     BlockId best = no_block;
     for (BlockId block = latest;; block = dominators_.parent(block)) {
@@ -171,7 +238,7 @@ private:
   MachineFunction& code_;
   const Dominators& dominators_;
   const RegisterFiles& files_;
-  const bool trusts_frequencies_ = std::ranges::any_of(files_, &RegisterFile::has_homes);
+  const bool is_one_thread_ = std::ranges::any_of(files_, &RegisterFile::has_homes);
   std::vector<llvm::SmallVector<Use, 2>> uses_;         // Of each word, by edges and by what has been placed.
   std::vector<std::vector<MachineInstruction>> placed_; // Last first.
 };
