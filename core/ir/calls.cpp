@@ -37,6 +37,7 @@ void check_call(const llvm::CallInst& source, const llvm::Function* callee) {
   if (source.hasOperandBundles())
     throw Error("the operand bundle '{}' is not supported", source.getOperandBundleAt(0).getTagName().str());
   if (callee == nullptr && source.doesNoCfCheck()) throw Error("the attribute 'nocf_check' is not supported");
+  if (source.hasFnAttr("no_callee_saved_registers")) throw Error("the attribute 'no_callee_saved_registers' is not supported");
   check_passing(source.getAttributes().getRetAttrs(), Passing::OnStack);
   for (unsigned i = 0; i < source.arg_size(); ++i) check_passing(source.getParamAttributes(i), Passing::OnStack);
 }

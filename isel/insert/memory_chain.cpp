@@ -12,6 +12,7 @@ void MemoryChain::begin_block(BlockId block) {
   state_ = new_state(EntryState, {},
                      {.epoch = graph_.facts(state_).epoch + 1, .uniform = true, .unwritten = !clobbers_.has_written()});
   constant_memory_ = no_id;
+ follows_call_ = false;
 }
 
 ClassId MemoryChain::insert(ir::ValueId id, std::span<const ClassId> operands) {
@@ -54,6 +55,7 @@ void MemoryChain::call(CallPlaces& places) {
 
 ClassId MemoryChain::pass(ir::ValueId call) {
   clobbers_.pass(call);
+ follows_call_ = true;
   return state_;
 }
 
@@ -119,7 +121,7 @@ ClassId MemoryChain::read(const ir::Instruction& load, const Operator& op, Opera
 
 /// A state's facts describe the loads that read it, so a load that differs from the last gets a new one.
 ClassId MemoryChain::state_for(const ir::Instruction& load, ClassId address) {
-  const Clobbers::When written = load.is_volatile ? Clobbers::Earlier : clobbers_.of(load);
+  const Clobbers::When written = load.is_volatile || follows_call_ ? Clobbers::Earlier : clobbers_.of(load);
   const Facts wanted{.uniform = !target_.memory_kind(Access(load.op).space).is_per_lane,
                      .unwritten = written != Clobbers::Earlier,
                      .is_volatile = load.is_volatile,

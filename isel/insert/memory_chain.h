@@ -45,7 +45,8 @@ private:
   std::uint64_t states_made_ = 0;
   ClassId state_, argument_memory_;
   ClassId constant_memory_;   // The block's own, so that no load rises above its guard.
-  ClassId old_value_ = no_id; // What the next operation is to fetch.
+  bool follows_call_ = false; // In the block. The call may guard a load, by not returning.
+ ClassId old_value_ = no_id; // What the next operation is to fetch.
 };
 
 } // namespace egc

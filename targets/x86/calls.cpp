@@ -84,7 +84,7 @@ void fold_callee_loads(MachineFunction& code, const Library& library) {
 }
 
 void ConstantArguments::take_from(MachineFunction& code) {
-  by_site_.clear();
+  by_state_.clear();
 
   if (llvm::none_of(code.instructions, is_call)) return;
   std::vector<const MachineInstruction*> constants(code.words.size());
@@ -94,7 +94,7 @@ void ConstantArguments::take_from(MachineFunction& code) {
     const bool is_indirect = has_free_callee(instruction);
     std::erase_if(instruction.inputs, [&](const MachineOperand& input) {
       if (input.fixed < 0 || input.words[0] == no_word || constants[input.words[0]] == nullptr) return false;
-      by_site_[instruction.site].emplace_back(*constants[input.words[0]]).results[0].reg = input.fixed;
+      by_state_[instruction.writes_state].emplace_back(*constants[input.words[0]]).results[0].reg = input.fixed;
       if (is_indirect) reserve(instruction, input);
       return true;
     });
@@ -106,10 +106,10 @@ void ConstantArguments::take_from(MachineFunction& code) {
 }
 
 void ConstantArguments::put_into(MachineFunction& code) {
-  if (by_site_.empty()) return;
+  if (by_state_.empty()) return;
   for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
     if (instruction.role == MachineInstruction::Call)
-      if (const auto constants = by_site_.find(instruction.site); constants != by_site_.end())
+      if (const auto constants = by_state_.find(instruction.writes_state); constants != by_state_.end())
         llvm::append_range(code.instructions, constants->second);
     code.instructions.push_back(std::move(instruction));
   }

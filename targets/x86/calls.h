@@ -24,7 +24,7 @@ public:
   void put_into(MachineFunction& code);
 
 private:
-  llvm::DenseMap<std::uint32_t, std::vector<MachineInstruction>> by_site_;
+  llvm::DenseMap<std::uint32_t, std::vector<MachineInstruction>> by_state_; // The one that the call makes.
 };
 
 } // namespace egc::x86

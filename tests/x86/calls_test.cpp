@@ -206,9 +206,30 @@ TEST_CASE("calls: copies and fills of every short length write their bytes and n
   check_program({source + "}"});
 }
 
-TEST_CASE("calls: a constant argument is made in its register, and a short copy needs no call") {
+TEST_CASE("calls: a load of constant memory waits for a call that may not return") {
+  check_program({R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    const int table[4] = {1, 2, 3, 4};
+    __attribute__((noinline)) void check(long i) { if (i > 3) puts("beyond"), exit(0); }
+    __attribute__((noinline)) int pick(long i, long j) { int a = table[i]; check(j); return a * table[j] + table[j ^ 1]; }
+    int main(int one) { printf("%d\n", pick(one, one)); return pick(one, (long)one << 40); }
+  )"});
+}
+
+TEST_CASE("calls: floats are split into fraction and whole part") {
+  check_program({R"(
+    #include <math.h>
+    #include <stdio.h>
+    volatile float in = -2.75f;
+    int main() { float f; double d, a = modff(in, &f), b = modf(in * 3., &d); printf("%f %f %f %f\n", a, f, b, d); }
+  )"});
+}
+
+TEST_CASE("calls: constant arguments, callees in memory and short copies take no further instruction") {
   const auto code = [](const std::string& source) { return mnemonics(compile_with_egc(ir_of(source), cpu("x86-64"))); };
-  CHECK(code("int g(int, int); int f(int a) { return g(1, a); }") == Mnemonics{"movq", "movl", "jmp"});
+  CHECK(code("int g(int, long); int f(long a) { return g(1, a); }") == Mnemonics{"movq", "movl", "jmp"});
+  CHECK(code("int f(int (**g)(void)) { return ~g[1](); }") == Mnemonics{"pushq", "callq", "notl", "popq", "retq"});
   CHECK(code("void f(char* a, char* b) { __builtin_memcpy(a, b, 29); }") == Mnemonics{"movups", "movups", "movups", "movups", "retq"});
 }
 

@@ -1,5 +1,7 @@
 #include "verify/validate/validator.h"
 
+#include "verify/run/input_roles.h"
+
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/validate/proof.h"
@@ -45,6 +47,9 @@ Verdict compare(const Translation& translation, AnswerCache& cache, const Option
   if (!run || run->kind == Proof::Unfinished) return without_runs(translation, cache, options.budget);
   const Proof proof = try_proof(translation, cache, options.budget);
   if (proof.kind == Proof::Proved) return {Status::Proved, "", {proof.assumed.begin(), proof.assumed.end()}};
+  // The runs allow for any layout, but the proof takes the IR's.
+  if (proof.kind == Proof::Refuted && run::InputRoles(translation.target.library, translation.function).shows_layout)
+    return {Status::Tested, "a result depends on where an alloca or a local variable lies"};
   return {proof.kind == Proof::Refuted ? Status::Refuted : Status::Tested, proof.detail};
 }
 

@@ -1,9 +1,9 @@
 #include "targets/x86/calls/shrink_wrap.h"
 
-#include "isel/arrange/draft.h"
+#include "targets/x86/calls/stand_ins.h"
 #include "targets/x86/address.h"
 
-#include <llvm/ADT/MapVector.h>
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -17,29 +17,6 @@ namespace {
 constexpr unsigned most_tries = 4, longest_copied_exit = 3;
 /// The share of runs that must leave early, to pay for one prologue's place and for a second prologue.
 constexpr float least_share = 0.05F, least_share_for_two = 0.3F;
-
-/// A register or a spill slot.
-using Place = std::pair<LocationId, std::int16_t>;
-
-bool covers(const MachineOperand& operand, Place place) {
-  return operand.kind == MachineOperand::Registers && operand.location == place.first && operand.reg <= place.second &&
-         place.second < operand.reg + int(operand.words.size());
-}
-
-bool any_covers(std::span<const MachineOperand> operands, Place place) {
-  return llvm::any_of(operands, [&](const MachineOperand& operand) { return covers(operand, place); });
-}
-
-Place place_of(const MachineOperand& operand) {
-  return {operand.location, operand.reg};
-}
-
-MachineInstruction move(Place from, Place to) {
-  const auto at = [](Place place) {
-    return MachineOperand{.kind = MachineOperand::Registers, .location = place.first, .reg = place.second, .words = {no_word}};
-  };
-  return {.role = MachineInstruction::Move, .inputs = {at(from)}, .results = {at(to)}};
-}
 
 /// A block is *light* if it runs before the frame is built.
 class Wrapper {
@@ -58,7 +35,7 @@ public:
       const float share = find_borders();
       if (!is_light_[0] || share < least_share) return false;
       const std::size_t most_prologues = share >= least_share_for_two && !function_.is_for_size() ? 2 : 1;
-      const auto keeps_flags = [&](BlockId entry) { return is_live({locations_.eflags, 0}, entry); };
+      const auto keeps_flags = [&](BlockId entry) { return is_live({locations_.eflags, 0}, blocks_, entry); };
       if (entries_.size() <= most_prologues && llvm::none_of(entries_, keeps_flags) && find_stand_ins()) return true;
       needs_frame_[coldest_border_] = true;
     }
@@ -95,7 +72,7 @@ public:
     }
     for (const BlockId entry : entries_) divert(entry, prologue_for(entry), FrameState::Built);
     for (const auto [block, state] : llvm::zip(blocks_, states))
-      if (state == FrameState::Absent) rename(block);
+      if (state == FrameState::Absent) stand_ins_.rename(block);
 
     std::vector<BlockId> order(blocks_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -107,11 +84,6 @@ public:
   }
 
 private:
-  /// Whether only the frame makes a place usable.
-  bool is_saved(Place place) const {
-    return place.first == locations_.spill || (place.first == locations_.gpr && llvm::is_contained(callee_saved, place.second));
-  }
-
   bool needs_frame(const MachineInstruction& instruction) const {
     const bool is_move = instruction.role == MachineInstruction::Move;
     if (instruction.role == MachineInstruction::Call ? !function_.calls[instruction.site].is_tail || function_.calls[instruction.site].must_be_tail
@@ -123,7 +95,7 @@ private:
       if (operand.kind != MachineOperand::Registers || operand.location == locations_.xmm) return false;
       if (operand.location == locations_.eflags) return is_move;
       if (operand.location != locations_.gpr) return !is_move || operand.location != locations_.spill;
-      return (!is_move && operand.words.size() > 1) || (operand.fixed >= 0 && is_saved(place_of(operand)));
+      return (!is_move && operand.words.size() > 1) || (operand.fixed >= 0 && llvm::is_contained(callee_saved, operand.reg));
     });
   }
 
@@ -175,77 +147,18 @@ private:
     return share;
   }
 
-  bool is_live(Place place, BlockId start) const {
-    llvm::SetVector<BlockId> reached;
-    reached.insert(start);
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      const Draft& block = blocks_[reached[next]];
-      const auto first = llvm::find_if(block.code, [&](const MachineInstruction& each) {
-        return any_covers(each.inputs, place) || any_covers(each.results, place);
-      });
-      if (any_covers((first != block.code.end() ? *first : block.last).inputs, place)) return true;
-      if (first != block.code.end()) continue;
-      if (block.exit == BlockExit::Indirect && block.edges.empty()) return true;
-      for (const MachineEdge& edge : block.edges) reached.insert(edge.target);
-    }
-    return false;
-  }
-
-  /// What the light blocks do to one place.
-  struct History {
-    unsigned writes = 0, last_write = 0; // The first block's instructions are numbered; all others come later.
-    std::optional<Place> source{};       // If the last write is a move.
-  };
-
-  llvm::MapVector<Place, History> find_histories() {
-    llvm::MapVector<Place, History> histories;
-    const auto note = [&](std::span<const MachineOperand> operands, auto visit) {
-      for (const MachineOperand& operand : operands)
-        for (int i = 0; operand.kind == MachineOperand::Registers && i < int(operand.words.size()); ++i)
-          visit(histories[{operand.location, operand.reg + i}], i);
-    };
-    const auto mention = [](History&, int) {};
-    note(arguments_, mention);
-    for (const auto [id, block] : llvm::enumerate(blocks_)) {
-      if (!is_light_[id] && !exits_.contains(id)) continue;
-      note(block.last.inputs, mention);
-      for (const MachineInstruction& instruction : block.code) {
-        const unsigned time = id == 0 ? &instruction - block.code.data() + 1 : ~0U;
-        note(instruction.inputs, mention);
-        note(instruction.results, [&](History& history, int i) {
-          history = {history.writes + 1, time};
-          if (instruction.role == MachineInstruction::Move) history.source = {instruction.inputs[0].location, instruction.inputs[0].reg + i};
-        });
-      }
-    }
-    return histories;
-  }
-
-  /// A place that only copies a register which then stays as it is needs no other.
   bool find_stand_ins() {
-    const llvm::MapVector<Place, History> histories = find_histories();
-    stand_ins_.clear();
-    Place spare{locations_.gpr, Rax};
-    for (const auto& [place, history] : histories) {
-      if (!is_saved(place)) continue;
-      if (history.writes == 1 && history.source && !is_saved(*history.source) && histories.lookup(*history.source).last_write < history.last_write) {
-        stand_ins_[place] = *history.source;
-        continue;
-      }
-      while (spare.second <= R11 && (spare.second == Rsp || is_saved(spare) || histories.contains(spare))) ++spare.second;
-      if (spare.second > R11) return false;
-      stand_ins_[place] = spare;
-      ++spare.second;
-    }
-    return true;
+    llvm::SmallVector<const Draft*> light;
+    for (const auto [id, block] : llvm::enumerate(blocks_))
+      if (is_light_[id] || exits_.contains(id)) light.push_back(&block);
+    return stand_ins_.choose(arguments_, light);
   }
 
   Draft prologue_for(BlockId entry) const {
     Draft block;
     block.exit = BlockExit::Jump;
     block.edges = {{entry}};
-    for (const auto& [place, stand_in] : stand_ins_)
-      if (is_live(place, entry)) block.code.push_back(move(stand_in, place));
+    block.code = stand_ins_.moves_for(blocks_, entry);
     return block;
   }
 
@@ -256,21 +169,6 @@ private:
     block.edges.clear();
   }
 
-  void rename(Draft& block) const {
-    const auto renamed = [&](Place place) { return stand_ins_.contains(place) ? stand_ins_.lookup(place) : place; };
-    for (MachineInstruction& instruction : std::exchange(block.code, {})) {
-      if (instruction.role != MachineInstruction::Move) {
-        for (MachineOperand& operand : llvm::concat<MachineOperand>(instruction.inputs, instruction.results))
-          if (operand.kind == MachineOperand::Registers) operand.reg = renamed(place_of(operand)).second;
-        block.code.push_back(std::move(instruction));
-        continue;
-      }
-      Place from = place_of(instruction.inputs[0]), to = place_of(instruction.results[0]);
-      for (std::size_t left = instruction.inputs[0].words.size(); left > 0; --left, ++from.second, ++to.second)
-        if (renamed(from) != renamed(to)) block.code.push_back(move(renamed(from), renamed(to)));
-    }
-  }
-
   Drafts& blocks_;
   const ir::Function& function_;
   const Locations& locations_;
@@ -278,7 +176,7 @@ private:
   std::vector<bool> needs_frame_, is_light_;
   llvm::SmallSetVector<BlockId, 4> entries_, exits_; // Of the other blocks: those that get a prologue, and a copy.
   BlockId coldest_border_ = 0;
-  llvm::MapVector<Place, Place> stand_ins_;
+  StandIns stand_ins_{locations_};
 };
 
 } // namespace
