@@ -1,3 +1,4 @@
+#include "bench/inputs.h"
 #include "cli/commands.h"
 #include "isel/explain/coverage.h"
 #include "isel/explain/text.h"
@@ -106,7 +107,7 @@ struct CoverageCommand {
     Coverage coverage;
     options.inspect = [&](const Selection& selection) { coverage.add(selection); };
     bool has_failed = false;
-    for (const std::string& path : inputs) {
+    for (const std::string& path : bench::find_files(inputs)) {
       try {
         const TargetedModule source = read_file_for(path, request);
         coverage.add_library(source.library);

@@ -57,6 +57,7 @@ std::string describe_graph(const ValueGraph& graph, const Trace& trace) {
   for (const auto& [from, to, reason, backward] : trace.equalities.steps()) {
     const NodeId left = trace.terms[from].node, right = trace.terms[to].node;
     if (left == no_id || right == no_id || left == right) continue;
+    if (library.operations[graph.node(right).op].kind == Operation::Instruction) continue;
     if (reason == egraph::congruence || trace.terms[trace.term_of(right)].maker != reason)
       classes[graph.class_of(left)] +=
           fmt::format("  = {}  and  {}  ; {}\n", describe_node(graph, left), describe_node(graph, right),

@@ -3,7 +3,7 @@
 #include "verify/backends.h"
 #include "verify/prove/prover.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <map>
@@ -16,15 +16,13 @@ namespace {
 void prove_additions(const Library& library, unsigned first_file) {
   prove::Prover prover({});
   prover.add_library(library, first_file);
-  std::string faults;
-  for (const prove::Outcome& outcome : prover.run()) {
-    const prove::Status status = outcome.verdict.status;
-    if (status != prove::Status::Failed && status != prove::Status::Assumed) continue;
-    faults += fmt::format("{}{}: error: {}: {}", faults.empty() ? "" : "\n", outcome.place, outcome.name,
-                          status == prove::Status::Failed ? outcome.verdict.reason
-                                                          : "it is 'assumed', and a compile takes only proved rules");
+  std::vector<std::string> faults;
+  for (prove::Outcome& outcome : prover.run()) {
+    if (outcome.verdict.status == prove::Status::Assumed)
+      outcome.verdict.reason = "it is 'assumed', and a compile takes only proved rules";
+    if (outcome.verdict.status >= prove::Status::Assumed) faults.push_back(outcome.diagnostic());
   }
-  if (!faults.empty()) throw RuleError("{}", faults);
+  if (!faults.empty()) throw RuleError("{}", llvm::join(faults, "\n"));
 }
 
 } // namespace

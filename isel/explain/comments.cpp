@@ -56,10 +56,14 @@ public:
   std::vector<std::string> comment(std::uint32_t note) {
     constexpr std::string_view plain[] = {"", "move by the register allocator", "spill by the register allocator",
                                           "reload by the register allocator", "added after selection"};
+    if (note == no_note) return {};
     if (note < first_slot_note) return {std::string(plain[note])};
     const SlotId slot = note - first_slot_note;
     const std::vector<SlotId> parts = parts_of(slot);
-    const Provenance::Chain chain = provenance_.chain(parts);
+    const bool is_call = way_of(slot).kind == Way::Call;
+    Provenance::Chain chain = provenance_.chain(parts);
+    if (is_call) chain.origins.insert(selection_.graph.facts(choices_.demands[slot].value).origin);
+    chain.origins.erase(ValueGraph::no_origin);
     std::vector<std::string> lines;
     const auto add = [&](std::string_view label, std::string_view text) {
       lines.push_back(fmt::format("{:9} {}", std::exchange(last_label_, label) == label ? "" : label, text));
@@ -74,7 +78,7 @@ public:
       if (const Declared instruction(library_, library_.operations[code]);
           !llvm::is_contained(chain.rules, instruction))
         add("rules", cite(library_, instruction));
-    add("cost", fmt::format("{:.1f}; {}", choices_.options[chosen_[slot]].cost, runner_up(slot)));
+    if (!is_call) add("cost", fmt::format("{:.1f}; {}", choices_.options[chosen_[slot]].cost, runner_up(slot)));
     return lines;
   }
 
@@ -137,10 +141,11 @@ std::string explain_assembly(const Selection& selection, const Provenance& prove
   for (const Line& line : lines) {
     out += line.text;
     std::size_t width = width_of(line.text);
-    for (const std::string& comment : line.note == no_note ? std::vector<std::string>() : commenter.comment(line.note))
+    const std::vector<std::string> comments = commenter.comment(line.note);
+    for (const std::string& comment : comments)
       out += fmt::format("{:{}}{} {}\n", "", comment_column - std::min(std::exchange(width, 0), comment_column - 1),
                          selection.costs.target.comment_sign(), one_line(comment));
-    if (line.note == no_note) out += '\n';
+    if (comments.empty()) out += '\n';
   }
   return out;
 }

@@ -47,7 +47,10 @@ Provenance::Provenance(const Selection& selection)
       reads_(choices_.slots.size()), selected_(trace_.firings.size()) {
   llvm::DenseMap<ClassId, llvm::SmallVector<TermId, 1>> inserted;
   for (const TermId term : trace_.inserted) inserted[trace_.class_of(term)].push_back(term);
-  const llvm::DenseSet<SlotId> roots(choices_.roots.begin(), choices_.roots.end());
+  // The operands of a call, like roots, have no terms of their own.
+  llvm::DenseSet<SlotId> roots(choices_.roots.begin(), choices_.roots.end());
+  for (const SlotId slot : slots_)
+    if (choices_.ways[chosen_[slot]].kind == Way::Call) roots.insert_range(choices_.operands_of(chosen_[slot]));
   for (const SlotId slot : slots_) {
     // Many unrelated instructions may be simplified to one constant, so only its users can say which they meant.
     const ClassId value = choices_.demands[slot].value;
@@ -178,9 +181,7 @@ Provenance::Chain Provenance::chain(std::span<const SlotId> slots) const {
   };
   const auto add_firing = [&](FiringId id) {
     chain.is_cut_short |= firings.size() >= max_chain_firings;
-    if (chain.is_cut_short || !firings.insert(id).second) return false;
-    llvm::append_range(work, trace_.firings[id].parts);
-    return true;
+    if (!chain.is_cut_short && firings.insert(id).second) llvm::append_range(work, trace_.firings[id].parts);
   };
   for (const SlotId slot : slots)
     for (const Link& link : reads_[slot])
@@ -197,9 +198,14 @@ Provenance::Chain Provenance::chain(std::span<const SlotId> slots) const {
         link_operands(step.from, step.to, work);
     }
     // A part of a replacement stands for what its rule replaced.
-    if (const FiringId maker = trace_.terms[link.from].maker; maker != no_id && selected_[maker] && add_firing(maker))
-      work.push_back({trace_.firings[maker].root, trace_.firings[maker].root});
+    TermId term = link.from;
+    for (FiringId maker = 0; (maker = trace_.terms[term].maker) != no_id && selected_[maker];
+         term = trace_.firings[maker].root)
+      add_firing(maker);
+    add_origin(term);
   }
+  // A node may have been made first by a rule that came to nothing, but still for some instruction.
+  for (std::size_t i = 0; chain.origins.empty() && i < work.size(); ++i) add_origin(trace_.source_of(work[i].from));
   const Library& library = selection_.graph.library;
   for (const FiringId firing : firings)
     if (const Declared rule(library, library.rules[trace_.firings[firing].rule]);

@@ -43,9 +43,8 @@ private:
     auto& findings = owner_.findings_;
     if (findings.size() == owner_.limit_ && nearness <= findings.back().nearness) return;
     const NodeId node = trace_.terms[term].node;
-    while (trace_.terms[term].maker != no_id) term = trace_.firings[trace_.terms[term].maker].root;
     std::string place = fmt::format("{}, at '{}'", selection_.module.place(selection_.number),
-                                    names_.of_origin(trace_.terms[term].origin));
+                                    names_.of_origin(trace_.terms[trace_.source_of(term)].origin));
     if (const auto same = std::ranges::find(findings, place, &Finding::place); same != findings.end()) {
       if (nearness <= same->nearness) return;
       findings.erase(same);

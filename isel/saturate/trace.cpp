@@ -249,15 +249,25 @@ void Trace::take_merges() {
 void Trace::finish() {
   take_merges();
   for (NodeId node = 0; node < graph_.node_limit(); ++node) first_term(node);
-  for (const auto& step : joins_) {
-    // A compile may have failed while a term was open, and a late simplification may have been dropped.
-    if (terms[step.from].value == no_id || class_of(step.from) != class_of(step.to)) continue;
-    if (equalities.are_joined(step.from, step.to)) continue;
-    equalities.record(step);
-    if (step.reason == egraph::congruence) continue;
-    firings[step.reason].is_new = true;
-    ++work[firings[step.reason].rule].added;
-  }
+  // A node that is kept although it simplifies owes its place to the rule that asked for it.
+  const auto is_overruled = [&](const egraph::Explanations::Step& step) {
+    const NodeId node = terms[step.from].node;
+    return step.reason != egraph::congruence && node != no_id && graph_.node(node).state == egraph::Node::Listed &&
+           graph_.library.rules[firings[step.reason].rule].kind == RuleKind::Simplify;
+  };
+  for (const bool overruled : {false, true})
+    for (const auto& step : joins_)
+      if (is_overruled(step) == overruled) accept(step);
+}
+
+void Trace::accept(const egraph::Explanations::Step& step) {
+  // A compile may have failed while a term was open, and a late simplification may have been dropped.
+  if (terms[step.from].value == no_id || class_of(step.from) != class_of(step.to)) return;
+  if (equalities.are_joined(step.from, step.to)) return;
+  equalities.record(step);
+  if (step.reason == egraph::congruence) return;
+  firings[step.reason].is_new = true;
+  ++work[firings[step.reason].rule].added;
 }
 
 } // namespace egc

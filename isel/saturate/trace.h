@@ -76,6 +76,11 @@ public:
 
   TermId term_of(NodeId node) const { return first_terms_[node]; }
   ClassId class_of(TermId term) const { return graph_.find(terms[term].value); }
+  /// The term that no rule made, from which rules led to this one.
+  TermId source_of(TermId term) const {
+    while (terms[term].maker != no_id) term = firings[terms[term].maker].root;
+    return term;
+  }
   /// The term of the constant that a term equals, if any.
   TermId constant_of(TermId term) const;
   bool was_tried(NodeId node, RuleKind kind) const {
@@ -105,6 +110,7 @@ private:
   void name_node(NodeId node, TermId term);
   void join(TermId from, TermId to, egraph::Reason reason);
   void take_merges();
+  void accept(const egraph::Explanations::Step& step);
 
   ValueGraph& graph_;
   egraph::Explanations merges_; // The e-graph's own.
