@@ -34,6 +34,7 @@ egc_test(cli egc_verify)
 egc_test(opencl egc_verify)
 egc_test(compare egc_bench)
 add_dependencies(test_prove egc)
+add_dependencies(test_x86 egc)
 
 add_executable(egc-opencl opencl/tools/compare.cpp opencl/examples.cpp opencl/toolchain.cpp opencl/workload.cpp)
 target_link_libraries(egc-opencl PRIVATE egc_test_support egc_bench CLI11::CLI11)

@@ -8,6 +8,7 @@ namespace egc::ir {
 
 using llvm::CmpInst;
 using Llvm = llvm::Instruction;
+namespace intrinsic = llvm::Intrinsic;
 
 /// Translates one instruction. A number is a list of whole limbs, the lowest first.
 class Translator::WideIntegers {
@@ -26,22 +27,14 @@ public:
     case Llvm::Mul: return result(compute(code, operand(0), operand(1)));
     case Llvm::Shl:
     case Llvm::LShr:
-    case Llvm::AShr: return result(shift(code));
+    case Llvm::AShr: return result(shift(code, operand(0, code == Llvm::AShr), operand(1)[0]));
     case Llvm::ICmp: return {compare(llvm::cast<llvm::ICmpInst>(source_).getPredicate())};
     case Llvm::Trunc:
     case Llvm::ZExt:
     case Llvm::SExt: count_ = limbs_in(source_.getType()); return result(operand(0, code == Llvm::SExt));
-    default: break;
+    case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source_));
+    default: return {};
     }
-    if (const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&source_))
-      return result(choose(compare(extreme->getPredicate()), operand(0), operand(1)));
-    if (const auto* checked = llvm::dyn_cast<llvm::WithOverflowInst>(&source_)) return with_overflow(*checked);
-    if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&source_);
-        call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::abs) {
-      const Fields x = operand(0, true), signs(count_, sign_of(x.back()));
-      return result(compute(Llvm::Sub, each(Xor, x, signs), signs));
-    }
-    return {};
   }
 
 private:
@@ -49,6 +42,7 @@ private:
 
   static unsigned limbs_in(const llvm::Type* type) { return llvm::divideCeil(type->getScalarSizeInBits(), limb_bits); }
 
+  unsigned width() const { return source_.getOperand(0)->getType()->getIntegerBitWidth(); }
   ValueId number(std::uint64_t value) { return t_.constant({limb_bits, value}); }
   ValueId apply(Primitive code, ValueId a, ValueId b) {
     return t_.emit(describe(code).shape == Shape::Bitwise ? Operator(code, limb_bits) : Operator(code, 1, limb_bits),
@@ -58,7 +52,7 @@ private:
 
   /// Cut or extended to `count_` limbs.
   Fields limbs(const Fields& pieces, bool is_signed) {
-    const unsigned width = source_.getOperand(0)->getType()->getIntegerBitWidth();
+    const unsigned width = this->width();
     Fields all;
     for (unsigned low = 0; low < width; low += limb_bits)
       all.push_back(
@@ -110,9 +104,8 @@ private:
   }
 
   /// By whole limbs, for each high bit of the amount, and then within them. A constant amount folds the choices away.
-  Fields shift(unsigned code) {
-    Fields x = operand(0, code == Llvm::AShr);
-    const ValueId amount = operand(1)[0], fill = code == Llvm::AShr ? sign_of(x.back()) : number(0);
+  Fields shift(unsigned code, Fields x, ValueId amount) {
+    const ValueId fill = code == Llvm::AShr ? sign_of(x.back()) : number(0);
     const auto moved = [&](unsigned distance) {
       Fields all;
       for (unsigned i = 0; i < count_; ++i) {
@@ -154,6 +147,50 @@ private:
     Fields results = t_.regroup(exact, source.getLHS()->getType());
     results.push_back(test_equality(Ne, exact, limbs(results, source.isSigned())));
     return results;
+  }
+
+  /// The shift of the second operand is in two steps, so that none is by the whole width.
+  Fields funnel(bool goes_left) {
+    const ValueId amount = apply(URem, operand(2)[0], number(width())), rest = apply(Sub, number(width() - 1), amount);
+    const unsigned first = goes_left ? Llvm::Shl : Llvm::LShr, second = goes_left ? Llvm::LShr : Llvm::Shl;
+    return each(Or, shift(first, operand(goes_left ? 0 : 1), amount),
+                shift(second, shift(second, operand(goes_left ? 1 : 0), number(1)), rest));
+  }
+
+  /// The intrinsics that the optimiser makes of the other operations.
+  Fields call(const llvm::CallInst& source) {
+    if (const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&source))
+      return result(choose(compare(extreme->getPredicate()), operand(0), operand(1)));
+    if (const auto* checked = llvm::dyn_cast<llvm::WithOverflowInst>(&source)) return with_overflow(*checked);
+    if (const auto* order = llvm::dyn_cast<llvm::CmpIntrinsic>(&source)) {
+      const auto test = [&](CmpInst::Predicate predicate) { return t_.resize(compare(predicate), 1, limb_bits, ZExt); };
+      const ValueId greater = test(order->getGTPredicate()),
+                    difference = apply(Sub, greater, test(order->getLTPredicate()));
+      return {t_.resize(difference, 1, t_.type_of(&source).width, SExt)};
+    }
+    switch (const intrinsic::ID id = source.getIntrinsicID()) {
+    case intrinsic::abs: {
+      const Fields x = operand(0, true), signs(count_, sign_of(x.back()));
+      return result(compute(Llvm::Sub, each(Xor, x, signs), signs));
+    }
+    case intrinsic::usub_sat:
+      return result(
+          choose(compare(CmpInst::ICMP_ULT), Fields(count_, number(0)), compute(Llvm::Sub, operand(0), operand(1))));
+    case intrinsic::ctpop: {
+      Fields total(count_, number(0));
+      for (const ValueId part : operand(0))
+        total[0] = apply(Add, total[0], t_.emit(Operator(Ctpop, 1, limb_bits), part));
+      return result(total);
+    }
+    case intrinsic::fshl:
+    case intrinsic::fshr: {
+      // Only the lowest limb of the amount is read.
+      const auto* fixed = llvm::dyn_cast<llvm::ConstantInt>(source.getOperand(2));
+      const bool is_enough = std::has_single_bit(width()) || (fixed != nullptr && fixed->getValue().isIntN(limb_bits));
+      return is_enough ? result(funnel(id == intrinsic::fshl)) : Fields();
+    }
+    default: return {};
+    }
   }
 
   Translator& t_;

@@ -45,6 +45,10 @@ std::optional<Translator::Fields> Translator::x86_intrinsic(const llvm::CallInst
   case intrinsic::clear_cache: return Fields(); // The processor sees its own stores to code.
   case intrinsic::readcyclecounter:
   case intrinsic::x86_rdtsc: return Fields{emit_reading("x86.rdtsc", 64)};
+  case intrinsic::x86_rdtscp: {
+    const ValueId both = emit_reading("x86.rdtscp", 96);
+    return Fields{slice(both, 0, 64), slice(both, 64, 32)};
+  }
   case intrinsic::get_rounding:
     return Fields{emit_operation("x87.rounding_mode", emit_reading("x87.control", 16),
                                  Type{Type::Integer, false, 1, 16}, type_of(&source))};

@@ -28,9 +28,9 @@ public:
     bool follows_call = false;
     for (const MachineInstruction& instruction : code.instructions) {
       if (instruction.role == MachineInstruction::Entry) {
- labels.print_start(block, out_);
- if (!states.empty()) frame_.enter_block(states[block], out_);
-}
+        labels.print_start(block, out_);
+        if (!states.empty()) frame_.enter_block(states[block], out_);
+      }
       if (code.blocks[block].loop_depth > 0) break_false_dependence(instruction);
       const std::size_t start = out_.size();
       print(instruction);
@@ -42,7 +42,7 @@ public:
       if (instruction.role != MachineInstruction::Exit) continue;
       const MachineBlock& ended = code.blocks[block++];
       print_jumps(ended, instruction, block, labels);
-      if (ended.exit == BlockExit::Unreachable && !follows_call) out_ += "\tud2\n";
+      if (ended.exit == BlockExit::Unreachable && !follows_call && !out_.ends_with("\tud2\n")) out_ += "\tud2\n";
       if (ended.exit == BlockExit::Return)
         frame_.print_epilogue(std::exchange(jump, {}), block != code.blocks.size(), out_);
     }
@@ -156,14 +156,15 @@ private:
 
 } // namespace
 
-void print_function(const ir::Function& function, unsigned number, const MachineFunction& code, std::span<const FrameState> states, const Library& library,
-                    const Locations& locations, std::string& out) {
+void print_function(const ir::Function& function, unsigned number, const MachineFunction& code,
+                    std::span<const FrameState> states, const Library& library, const Locations& locations,
+                    std::string& out) {
   Frame frame(function, code, locations);
   Operands operands(function, number, frame, library, locations, out);
   Printer printer(number, frame, operands, library, locations, out);
   begin_function(function, out);
   frame.print_start(out);
- if (states.empty()) frame.enter_block(FrameState::Built, out);
+  if (states.empty()) frame.enter_block(FrameState::Built, out);
   const Labels labels(function, code);
   printer.print(code, labels, states);
   frame.print_end(out);

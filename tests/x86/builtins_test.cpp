@@ -76,7 +76,8 @@ TEST_CASE("integers of more than 128 bits give what clang's build does") {
         show##N(u + v), show##N(u - v), show##N(u * v), show##N(u & ~v ^ 77), show##N(a < b ? a : b); \
         show##N(u << n), show##N(u >> n), show##N(a >> n), show##N(a >> 70), show##N((__int128)a), show##N((int)a); \
         show##N(__builtin_add_overflow(a, b, &r) + 2 * (a <= b) + 4 * (u > v) + 8 * (a == b) + 16 * (u >= v)); \
-        show##N(r), show##N(a < 0 ? -u : u); \
+        show##N(r), show##N(a < 0 ? -u : u), show##N((a > b) - (a < b)), show##N(u > v ? u - v : 0); \
+        show##N(u << 67 | v >> (N - 67)), show##N(__builtin_popcountg(u)); \
       }
     CHECK(129) CHECK(256)
     struct __attribute__((packed)) { int a : 25; unsigned b : 30; long c : 50; int d : 29; } fields;

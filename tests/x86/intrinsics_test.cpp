@@ -187,7 +187,8 @@ TEST_CASE("carries, fences and the time stamp work") {
       int both = _subborrow_u32(_addcarry_u32(count, x[0], y[1], &low), x[2], 5, &high);
       printf("%llx %llx %d %llx %llx %d %x %x %d\n", sum[0], sum[1], carry, difference[0], difference[1], borrow, low,
              high, both);
-      return __builtin_readcyclecounter() <= start;
+      unsigned long long later = __rdtscp(&low);
+      return later <= start || __builtin_readcyclecounter() < later;
     })"});
   for (const char* mnemonic : {"lfence", "sfence", "mfence", "pause", "clflush", "movntil"})
     CHECK(assembly.c_str() == doctest::Contains(mnemonic));

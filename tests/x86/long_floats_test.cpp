@@ -1,5 +1,6 @@
 // Runs `long double` and `__float128` beside clang's build.
 
+#include "tests/support/process.h"
 #include "tests/x86/c_programs.h"
 #include "tests/x86/support.h"
 
@@ -100,6 +101,19 @@ TEST_CASE("long double gives what clang's build does") {
 
 TEST_CASE("__float128 gives what clang's build does") {
   check_type("__float128", "f128", 16, "-O2");
+}
+
+TEST_CASE("the interpreter does not make up a result of the x87") {
+  const std::string ir = R"(
+    define double @f(double %a) {
+      %x = fpext double %a to x86_fp80
+      %r = fptrunc x86_fp80 %x to double
+      ret double %r
+    })";
+  const TempDirectory directory;
+  const ProcessResult result = run_process({EGC_BINARY_DIR "/egc", "run", directory.write("f.ll", ir), "1.5"});
+  CHECK(result.status == 1);
+  CHECK(result.errors.c_str() == doctest::Contains("'x87.from.64' has no meaning"));
 }
 
 } // namespace egc::test::x86

@@ -2,6 +2,7 @@
 
 #include "core/concrete.h"
 #include "core/ir/call_site.h"
+#include "rules/opaque.h"
 #include "verify/run/effects.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -139,6 +140,10 @@ private:
     case Load:
     case Store: break;
     default:
+      // An inexact function of the C library is only left open, so that the code around it can be checked.
+      if (const std::string_view name = library_[library_.operations[instruction.op.code].name];
+          is_opaque(library_, instruction.op.code) && !name.starts_with("libm."))
+        throw Unsupported("the operation '{}' has no meaning that can be interpreted", name);
       if (instruction.effect == ir::Effect::None)
         return PoisonSemantics<PureDomain>(library_, domain_, options_.with_latitude).apply(instruction, operands);
     }

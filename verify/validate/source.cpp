@@ -1,6 +1,7 @@
 #include "verify/validate/source.h"
 
 #include "core/ir/call_site.h"
+#include "isel/prepare/memory/objects.h"
 #include "verify/run/memory.h"
 
 namespace egc::validate {
@@ -226,7 +227,8 @@ private:
     if (name == "trap") memory_.assume(never, guard_);
     if (name.ends_with(".barrier")) memory_.barrier(guard_);
     if (name.starts_with("fence")) memory_.fence();
-    if (in.empty()) return {};
+    if ((in.empty() && instruction.effect == ir::Effect::Writes) || name.starts_with("prefetch")) return {};
+    if (!has_address(instruction)) throw Error("proofs do not cover '{}'", name);
 
     Atomically domain{{words_, false}, memory_, instruction, in[0], guard_, never};
     std::vector<Word> operands(1);
