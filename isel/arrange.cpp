@@ -12,7 +12,7 @@ namespace {
 /// Bounds the look along a chain of jumps, which may be a cycle.
 constexpr unsigned most_jumps = 16;
 // The most instructions that are copied to save a jump. Each copy of a computed `goto` is predicted on its own.
-constexpr std::size_t longest_return = 1, longest_test = 1, longest_test_in_loop = 3, longest_dispatch = 8;
+constexpr std::size_t longest_test = 1, longest_dispatch = 8;
 /// Below this share of the entry's runs a loop is cold, and of a block's runs an edge is.
 constexpr float cold_share = 0.2F;
 
@@ -31,6 +31,17 @@ void thread_jumps(Drafts& blocks) {
   renumber(blocks, reverse_post_order(outline(blocks)));
 }
 
+/// Whether a block had better run the test that it jumps to, since it could then fall through.
+bool is_short_test(const Draft& block, const Draft& test, BlockId next) {
+  return block.loop_depth > 0 && block.frequency >= 1 && test.exit == BlockExit::Branch &&
+         test.code.size() <= longest_test &&
+         llvm::any_of(test.edges, [&](const MachineEdge& edge) { return edge.target == next; });
+}
+
+bool is_short_dispatch(const Draft& block) {
+  return block.exit == BlockExit::Indirect && !block.destinations.table && block.code.size() <= longest_dispatch;
+}
+
 /// Replaces jumps to small blocks by copies of them.
 void copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
   std::vector<unsigned> entries(blocks.size());
@@ -41,15 +52,11 @@ void copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
     if (block.exit != BlockExit::Jump || block.edges[0].target == id + 1) continue;
     const BlockId target = block.edges[0].target;
     Draft& tail = blocks[target];
-    const std::size_t size = tail.code.size();
-    const bool would_fall = llvm::any_of(tail.edges, [&](const MachineEdge& edge) { return edge.target == id + 1; });
-    const bool is_small = tail.exit == BlockExit::Return ? has_bare_return && size <= (is_for_size ? 0 : longest_return)
-                          : is_for_size                  ? false
-                          : tail.exit == BlockExit::Branch
-                              ? would_fall && size <= (block.loop_depth > 0 ? longest_test_in_loop : longest_test)
-                              : tail.exit == BlockExit::Indirect && !tail.destinations.table &&
-                                    size <= longest_dispatch && entries[target] > 1;
-    if (!is_small) continue;
+    const bool is_worth_copying =
+        tail.exit == BlockExit::Return
+            ? has_bare_return && tail.code.empty()
+            : !is_for_size && (is_short_test(block, tail, id + 1) || (is_short_dispatch(tail) && entries[target] > 1));
+    if (!is_worth_copying) continue;
     llvm::append_range(block.code, tail.code);
     block.last = tail.last;
     block.exit = tail.exit;

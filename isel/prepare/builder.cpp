@@ -7,14 +7,23 @@
 namespace egc {
 
 void Builder::visit(llvm::function_ref<bool(ValueId)> visitor) {
+  std::vector<ValueId> visited;
   for (BlockId next = 0, count = editor_.function.blocks.size(); next < count; ++next) {
     block_ = next;
-    for (const ValueId id : std::exchange(editor_.block(next).instructions, {})) {
+    visited = editor_.block(next).instructions;
+    editor_.block(next).instructions.clear();
+    for (const ValueId id : visited) {
       for (ValueId& operand : editor_[id].operands) operand = editor_.resolve(operand);
       editor_.origin = editor_[id].origin;
       if (!visitor(id)) editor_.block(block_).instructions.push_back(id);
     }
   }
+}
+
+void Builder::rewrite(llvm::function_ref<bool(ValueId)> visitor) {
+  const std::size_t count = editor_.function.blocks.size();
+  visit(visitor);
+  editor_.function.blocks.size() == count ? editor_.settle_values() : editor_.settle();
 }
 
 ValueId Builder::add(ir::Instruction instruction) {
@@ -79,7 +88,10 @@ ValueId Builder::store(ir::Instruction like, ValueId address, ValueId value, uns
 
 llvm::SmallVector<ValueId, 2> Builder::call(ir::CallSite site, llvm::ArrayRef<ValueId> operands) {
   std::vector<ir::CallSite>& sites = editor_.function.calls;
-  const ValueId id = add({.op = Operator(Call), .operands = {operands.begin(), operands.end()}, .effect = ir::Effect::Writes, .index = std::uint32_t(sites.size())});
+  const ValueId id = add({.op = Operator(Call),
+                          .operands = {operands.begin(), operands.end()},
+                          .effect = ir::Effect::Writes,
+                          .index = std::uint32_t(sites.size())});
   llvm::SmallVector<ValueId, 2> results;
   for (const ir::Parameter& result : sites.emplace_back(std::move(site)).results) {
     results.push_back(add(Operator(CallResult, result.type.bits()), {id}));
@@ -88,7 +100,8 @@ llvm::SmallVector<ValueId, 2> Builder::call(ir::CallSite site, llvm::ArrayRef<Va
   return results;
 }
 
-llvm::SmallVector<ValueId, 2> Builder::call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results) {
+llvm::SmallVector<ValueId, 2> Builder::call_library(std::string name, llvm::ArrayRef<ValueId> operands,
+                                                    llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results) {
   return call(ir::library_site(std::move(name), types, results), operands);
 }
 

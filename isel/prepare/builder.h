@@ -13,10 +13,7 @@ public:
   /// which is dropped if it returns true.
   void visit(llvm::function_ref<bool(ValueId)> visitor);
   /// Also settles the function.
-  void rewrite(llvm::function_ref<bool(ValueId)> visitor) {
-    visit(visitor);
-    editor_.settle();
-  }
+  void rewrite(llvm::function_ref<bool(ValueId)> visitor);
   /// Where code goes now.
   BlockId block() const { return block_; }
   unsigned bits(ValueId value) const { return editor_[value].bits; }
@@ -45,7 +42,8 @@ public:
 
   /// These two give the results.
   llvm::SmallVector<ValueId, 2> call(ir::CallSite site, llvm::ArrayRef<ValueId> operands);
-  llvm::SmallVector<ValueId, 2> call_library(std::string name, llvm::ArrayRef<ValueId> operands, llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results);
+  llvm::SmallVector<ValueId, 2> call_library(std::string name, llvm::ArrayRef<ValueId> operands,
+                                             llvm::ArrayRef<ir::Type> types, llvm::ArrayRef<ir::Type> results);
 
   struct Step {
     ValueId next, again;

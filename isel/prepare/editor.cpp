@@ -73,6 +73,7 @@ ValueId Editor::phi(BlockId where, const ir::Type& type, llvm::ArrayRef<ValueId>
 void Editor::replace(ValueId old, ValueId with) {
   for (ValueId id = replacements_.size(); id <= old; ++id) replacements_.push_back(id);
   replacements_[old] = resolve(with);
+  has_replaced_ = true;
 }
 
 ValueId Editor::resolve(ValueId id) const {
@@ -83,7 +84,8 @@ ValueId Editor::resolve(ValueId id) const {
 void Editor::rewrite_uses(llvm::function_ref<ValueId(ValueId, BlockId)> rewrite) {
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
     // The function may add instructions.
-    for (const ValueId user : std::vector(block(id).instructions))
+    for (const ValueId user :
+         llvm::SmallVector<ValueId, 32>(block(id).instructions.begin(), block(id).instructions.end()))
       for (std::size_t i = 0; i < function.body[user].operands.size(); ++i) {
         const BlockId where = function.body[user].op.code == Phi ? block(id).predecessors[i] : id;
         const ValueId operand = rewrite(function.body[user].operands[i], where);
@@ -165,9 +167,19 @@ void Editor::tidy() {
 void Editor::settle() {
   renumber(reverse_post_order(function));
   renumber(Loops(function).nested_order());
-  for (ir::Block& each : function.blocks)
-    std::erase_if(each.instructions, [&](ValueId id) { return resolve(id) != id; });
-  if (!replacements_.empty()) rewrite_uses([&](ValueId id, BlockId) { return resolve(id); });
+  settle_values();
+}
+
+void Editor::settle_values() {
+  if (std::exchange(has_replaced_, false)) {
+    for (ir::Block& each : function.blocks) {
+      std::erase_if(each.instructions, [&](ValueId id) { return resolve(id) != id; });
+      for (const ValueId id : each.instructions)
+        for (ValueId& operand : function.body[id].operands) operand = resolve(operand);
+      if (each.has_condition()) each.condition = resolve(each.condition);
+    }
+    for (ValueId& result : function.returned) result = resolve(result);
+  }
   list_constants();
 }
 
@@ -237,6 +249,7 @@ void Editor::join_runs() {
 
 /// Keeps only the given blocks.
 void Editor::renumber(std::span<const BlockId> order) {
+  if (order.size() == function.blocks.size() && std::ranges::is_sorted(order)) return;
   std::vector<BlockId> number(function.blocks.size(), no_block);
   for (BlockId i = 0; i < order.size(); ++i) number[order[i]] = i;
   std::vector<ir::Block> blocks;

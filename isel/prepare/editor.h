@@ -59,6 +59,8 @@ public:
   void tidy();
   /// The part of `tidy` that keeps all reachable blocks and phis.
   void settle();
+  /// The part of `settle` that is enough where no edge has changed.
+  void settle_values();
   /// The part of `settle` that moves the constants to the first block, so that they are available everywhere.
   void list_constants();
 
@@ -71,6 +73,7 @@ private:
   void renumber(std::span<const BlockId> order);
 
   std::vector<ValueId> replacements_, unlisted_;
+  bool has_replaced_ = false; // Since values were last settled.
 };
 
 constexpr ir::Type condition_type{.kind = ir::Type::Integer, .width = 1};
