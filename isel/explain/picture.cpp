@@ -69,7 +69,8 @@ std::string_view rule_of(const Selection& selection, NodeId node) {
 } // namespace
 
 std::string Picture::dot() const {
-  std::string text = fmt::format("digraph {{\n  label={}\n  compound=true\n  node [shape=box]\n", dot_string(title));
+  std::string text =
+      fmt::format("digraph {{\n  label={}\n  compound=true\n  ranksep=1\n  node [shape=box]\n", dot_string(title));
   std::string edges;
   for (const auto [id, owner] : llvm::enumerate(classes)) {
     if (owner.nodes.empty()) continue;
