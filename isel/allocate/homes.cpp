@@ -10,9 +10,9 @@ namespace {
 
 // In instructions.
 #define crowding_cost TUNE("CROWD", 1.5F)
-#define saving_cost TUNE("SAVE", 1.F)
+#define saving_cost TUNE("SAVE", 0.3F)
 #define link_move_cost TUNE("LMOVE", 0.7F)
-#define wanted_cost TUNE("WANT", 0.04F)
+#define wanted_cost TUNE("WANT", 0.3F)
 
 constexpr Time longest_look = 256;
 constexpr unsigned most_looks = 4;
@@ -86,6 +86,25 @@ void Homes::price_link(Piece::Link link, std::array<float, max_homes>& in_regist
       in_register[reg] -= std::max(0.F, link_move_cost * link.weight - (other.in_register[reg] - best));
 }
 
+/// The first piece of a web to get a register looks for one that the others could have too.
+void Homes::favour_whole_web(PieceId id, std::array<float, max_homes>& costs) const {
+  const Piece& piece = pieces_.all[id];
+  std::array<float, max_homes> regrets{};
+  for (const Piece& other : pieces_.of(piece.web)) {
+    if (&other == &piece) continue;
+    float moves = 0;
+    for (const Piece::Link link : other.links) moves += link_move_cost * link.weight;
+    const RegisterSet taken = union_over(files_[webs.all[piece.web].file].taken, other);
+    const float best = std::ranges::min(other.in_register);
+    for (unsigned reg = 0; reg < max_homes; ++reg)
+      regrets[reg] += taken >> reg & 1 ? moves : std::min(moves, other.in_register[reg] - best);
+  }
+  float own_moves = 0;
+  for (const Piece::Link link : piece.links) own_moves += link_move_cost * link.weight;
+  const float worst = std::ranges::max(regrets), scale = worst > own_moves ? own_moves / worst : 1;
+  for (unsigned reg = 0; reg < max_homes; ++reg) costs[reg] -= TUNE("WHOLE", 0.5F) * scale * (worst - regrets[reg]);
+}
+
 void Homes::choose(PieceId id, const RegisterFile& registers) {
   const Piece& piece = pieces_.all[id];
   const LocationId location = webs.all[piece.web].file;
@@ -109,6 +128,7 @@ void Homes::choose(PieceId id, const RegisterFile& registers) {
 
   std::array<float, max_homes> costs = piece.in_register;
   for (const Piece::Link link : piece.links) price_link(link, costs, least);
+  if (first_homes_[piece.web] == none && !piece.links.empty()) favour_whole_web(id, costs);
   int home = none;
   for (const auto [rank, reg] : llvm::enumerate(registers.order)) {
     const bool must_be_saved = rank >= registers.comfortable && (file.used >> reg & 1) == 0;

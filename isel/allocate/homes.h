@@ -43,6 +43,7 @@ private:
 
   void choose(PieceId id, const RegisterFile& registers);
   void price_link(Piece::Link link, std::array<float, max_homes>& in_register, float& in_memory);
+  void favour_whole_web(PieceId id, std::array<float, max_homes>& costs) const;
   void take(PieceId id, int home);
 
   const Pieces pieces_;

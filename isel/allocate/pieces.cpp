@@ -13,7 +13,7 @@ namespace {
 #define folded_load_cost TUNE("FOLD", 0.6F)
 #define store_cost TUNE("STORE", 1)
 #define constant_cost TUNE("CONST", 0.6F)
-#define move_cost TUNE("MOVE", 0.6F)
+#define move_cost TUNE("MOVE", 0.15F)
 #define rescue_cost TUNE("RESCUE", 1.5F)
 
 } // namespace

@@ -43,6 +43,8 @@ public:
   /// The web must be live in the block.
   PieceId find(WebId web, BlockId block) const;
 
+  std::span<const Piece> of(WebId web) const { return {all.data() + firsts_[web], all.data() + firsts_[web + 1]}; }
+
   std::vector<Piece> all; // By web, then loop.
 
 private:

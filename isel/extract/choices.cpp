@@ -262,7 +262,9 @@ void Choices::add_copies(Demand demand) {
       const bool possible = at_once ? units_in(from, bits) == units_in(from, copy.bits)
                                     : !is_constant && !to.opaque && !from.opaque && copy.bits == to.unit_bits &&
                                           copy.bits == from.unit_bits;
-      if (possible && fits(demand.value, source))
+      // A constant would only come back to where it started.
+      const bool is_detour = is_constant && from.opaque && longest_kept_immediate_ != 0;
+      if (possible && !is_detour && fits(demand.value, source))
         add({.kind = Way::Copy, .index = index}, copy.cost * (at_once ? 1 : units_in(to, bits)),
             {slot(demand.value, source)});
     }
