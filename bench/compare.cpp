@@ -11,6 +11,7 @@
 #include "verify/run/apart.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <array>
@@ -25,7 +26,11 @@ std::vector<Flags> targets_of(const std::string& text, const Options& options) {
   std::vector<Flags> targets;
   for (const std::string& cpu : options.cpus) targets.push_back(target_for_cpu(cpu, options.target_flags));
   if (targets.empty() && options.target_flags.empty()) targets = targets_in_run_lines(text);
-  if (targets.empty()) targets.push_back(options.target_flags);
+  if (!targets.empty()) return targets;
+  // Tests of kernels often name no triple, and x86-64 would refuse them all.
+  const bool is_for_gpu =
+      llvm::StringRef(text).contains("amdgpu_kernel") && !llvm::StringRef(text).contains("target triple");
+  targets.push_back(options.target_flags.empty() && is_for_gpu ? Flags{"-march=amdgcn"} : options.target_flags);
   return targets;
 }
 

@@ -24,5 +24,7 @@ Report compare(const Options& options);
 /// A compiler as the user names it: a program, flags, or both. It runs the program, to ask for its version.
 Compiler describe_egc(std::string_view words, const std::string& default_program);
 Compiler describe_llc(std::string_view words);
+/// The first line with a digit that it prints for --version.
+std::string version_of(const std::string& program);
 
 } // namespace egc::bench

@@ -12,14 +12,6 @@ namespace egc::bench {
 
 namespace {
 
-/// The first line with a digit.
-std::string version_of(const std::string& program) {
-  const ProcessResult answer = run_process({program, "--version"});
-  for (const llvm::StringRef line : llvm::split(answer.output, '\n'))
-    if (llvm::any_of(line, llvm::isDigit)) return line.trim().str();
-  return "unknown";
-}
-
 Compiler describe(std::string_view text, const std::string& default_name, const std::string& default_program) {
   // A path need not be quoted if it stands alone.
   Flags words = llvm::sys::fs::is_regular_file(llvm::StringRef(text)) ? Flags{std::string(text)} : split_words(text);
@@ -35,6 +27,13 @@ Compiler describe(std::string_view text, const std::string& default_name, const 
 }
 
 } // namespace
+
+std::string version_of(const std::string& program) {
+  const ProcessResult answer = run_process({program, "--version"});
+  for (const llvm::StringRef line : llvm::split(answer.output, '\n'))
+    if (llvm::any_of(line, llvm::isDigit)) return line.trim().str();
+  return "unknown";
+}
 
 Flags Compiler::command(const Flags& target) const {
   Flags words{program};

@@ -66,6 +66,7 @@ void fields(Is<Report> auto& report, auto field) {
   field("date", report.date);
   field("host", report.host);
   field("command", report.command);
+  field("llvm_mca", report.llvm_mca);
   field("compilers", report.compilers);
   field("units", report.units);
 }

@@ -76,6 +76,7 @@ struct Report {
   Flags command;
   std::vector<Compiler> compilers; // The first is the egc that is set beside each of the others, the baselines.
   std::vector<Unit> units;
+  std::string llvm_mca; // Its version and CPU, if it ran.
 };
 
 } // namespace egc::bench

@@ -40,10 +40,9 @@ Run failure(const ProcessResult& process, unsigned seconds) {
            {cause.empty() ? fmt::format("exit status {}", process.status) : cause}}};
 }
 
-Results times_in_trace(const std::string& path) {
+Results times_in_trace(StringRef text) {
   Results records;
-  if (!llvm::sys::fs::exists(path)) return records;
-  const auto trace = llvm::expectedToOptional(llvm::json::parse(read_file(path)));
+  const auto trace = llvm::expectedToOptional(llvm::json::parse(text));
   const auto* events = trace && trace->getAsObject() ? trace->getAsObject()->getArray("traceEvents") : nullptr;
   if (events == nullptr) return records;
   for (const llvm::json::Value& value : *events)
@@ -54,12 +53,7 @@ Results times_in_trace(const std::string& path) {
   return records;
 }
 
-/// llc has had -time-trace since LLVM 14.
-bool can_trace(const Compiler& llc) {
-  unsigned major = 0;
-  return !StringRef(llc.version).split("version ").second.consumeInteger(10, major) && major >= 14;
-}
-
+/// Tracing slows a compiler, so the run that is timed is a plain one, and a second gives the evidence.
 class Runner {
 public:
   Runner(const Source& source, const Compiler& compiler, const Options& options)
@@ -81,7 +75,6 @@ private:
     if (process.status < 0 || !llvm::sys::fs::exists(record)) return failure(process, options_.seconds);
     Run run{{}, process.output, from_json<Results>(read_file(record))};
     if (process.status == 0) run.seconds = process.seconds;
-    // Tracing the rules slows egc, so the run that does it is not the one that is timed.
     if (options_.keeps_evidence && start(ir, {"--record=" + record, "--record-rules"}).status >= 0)
       for (auto& [name, traced] : from_json<Results>(read_file(record)))
         run.records[name].rules = std::move(traced.rules);
@@ -91,15 +84,18 @@ private:
   Run run_llc(std::string_view ir) const {
     const std::string cached = cache_path(ir);
     if (!cached.empty() && llvm::sys::fs::exists(cached)) return {{}, read_file(cached)};
-    const TempDirectory folder;
-    const std::string trace = folder.path("trace");
-    const ProcessResult process =
-        start(ir, options_.keeps_evidence && can_trace(compiler_)
-                      ? Flags{"-time-trace", "-time-trace-granularity=50", "-time-trace-file=" + trace}
-                      : Flags());
+    const ProcessResult process = start(ir, {});
     if (process.status != 0) return failure(process, options_.seconds);
     if (!cached.empty()) write_file(cached, process.output);
-    return {{}, process.output, times_in_trace(trace), process.seconds};
+    return {{}, process.output, options_.keeps_evidence ? trace_llc(ir) : Results(), process.seconds};
+  }
+
+  /// Empty for an llc that is too old to do it.
+  Results trace_llc(std::string_view ir) const {
+    const TempDirectory folder;
+    const std::string trace = folder.path("trace");
+    const int status = start(ir, {"-time-trace", "-time-trace-granularity=50", "-time-trace-file=" + trace}).status;
+    return status == 0 && llvm::sys::fs::exists(trace) ? times_in_trace(read_file(trace)) : Results();
   }
 
   std::string cache_path(std::string_view ir) const {

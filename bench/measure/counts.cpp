@@ -85,15 +85,12 @@ void count_gcn(std::span<const Statement> code, Figures& figures) {
 void count_evergreen(std::span<const Statement> code, Figures& figures) {
   constexpr unsigned slots_in_group = evergreen::trans_slot + 1;
   unsigned others = 0, operations = 0, groups = 0;
-  bool is_in_alu_clause = false;
   for (const Statement& statement : code) {
-    if (statement.operands.starts_with("clause ")) {
-      is_in_alu_clause = statement.mnemonic == "ALU";
-    } else if (is_in_alu_clause) {
+    if (statement.is_in_clause && !starts_with_any(statement.mnemonic, {"TEX_", "VTX_"})) {
       ++operations;
       // A star marks the last of a group. llc's barrier has none, though it stands alone.
       groups += statement.text.contains('*') || statement.mnemonic == "GROUP_BARRIER";
-    } else {
+    } else if (!statement.operands.starts_with("clause ")) {
       others += !llvm::is_contained({"PAD", "CF_END", "RETURN"}, statement.mnemonic);
     }
   }

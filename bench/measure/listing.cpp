@@ -12,6 +12,8 @@ namespace {
 using llvm::StringRef;
 using x86::simulator::take_symbol, x86::simulator::without_comment;
 
+constexpr StringRef indent = "  ", clause_indent = "    ";
+
 std::string unquoted(StringRef symbol) {
   if (!symbol.starts_with('"')) return symbol.str();
   std::string name;
@@ -37,9 +39,8 @@ unsigned data_bytes(const Statement& directive) {
 }
 
 void append_line(StringRef line, std::string& text) {
-  // Evergreen's clauses are indented by spaces after the tab.
-  text += line.starts_with("\t ") ? "    " : "  ";
   const Statement statement(line);
+  text += statement.is_in_clause ? clause_indent : indent;
   text += (statement.mnemonic + " " + statement.operands).str();
   std::ranges::replace(text.end() - statement.operands.size(), text.end(), '\t', ' ');
   text.resize(StringRef(text).rtrim(", ").size());
@@ -66,7 +67,8 @@ bool never_falls_through(StringRef mnemonic) {
 
 } // namespace
 
-Statement::Statement(StringRef line) : text(line.trim()) {
+Statement::Statement(StringRef line)
+    : text(line.trim()), is_in_clause(line.starts_with("\t ") || line.starts_with(clause_indent)) {
   std::tie(mnemonic, operands) = llvm::getToken(text);
   operands = operands.ltrim();
 }

@@ -23,6 +23,7 @@ llvm::StringMap<Listing> split_assembly(llvm::StringRef assembly, char comment_s
 struct Statement {
   explicit Statement(llvm::StringRef line);
   llvm::StringRef text, mnemonic, operands;
+  bool is_in_clause; // On Evergreen, it is no control-flow instruction.
 };
 
 std::vector<Statement> statements_in(llvm::StringRef listing);

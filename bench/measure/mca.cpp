@@ -22,6 +22,10 @@ using Region = std::pair<std::string, std::vector<Result*>>;
 /// llvm-mca looks through all its regions for each instruction, so many at once are slow.
 constexpr std::size_t regions_in_batch = 200;
 
+std::string mca_program() {
+  return fmt::format("llvm-mca-{}", LLVM_VERSION_MAJOR);
+}
+
 std::vector<Region> x86_regions(Report& report) {
   std::map<std::string, std::vector<Result*>> regions;
   for (Unit& unit : report.units)
@@ -38,8 +42,8 @@ std::vector<Region> x86_regions(Report& report) {
 ProcessResult run_mca(std::span<const Region> regions, const Options& options) {
   std::string input;
   for (const auto& [code, results] : regions) input += fmt::format("# LLVM-MCA-BEGIN\n{}# LLVM-MCA-END\n", code);
-  return run_process({fmt::format("llvm-mca-{}", LLVM_VERSION_MAJOR), "-mtriple=x86_64-unknown-linux",
-                      "-mcpu=" + options.mca_cpu, "-iterations=1", "-all-views=0", "-summary-view"},
+  return run_process({mca_program(), "-mtriple=x86_64-unknown-linux", "-mcpu=" + options.mca_cpu, "-iterations=1",
+                      "-all-views=0", "-summary-view"},
                      input, options.seconds);
 }
 
@@ -66,6 +70,8 @@ void add_x86_issue_cycles(Report& report, const Options& options) {
   const std::vector<run::Attempt> attempts =
       run::each_apart(progress.total, {.jobs = options.jobs, .progress = progress},
                       [&](std::size_t number) { return throughputs(batch(number), options); });
+  if (!attempts.empty() && attempts[0].has_returned)
+    report.llvm_mca = version_of(mca_program()) + ", for " + options.mca_cpu;
   for (const auto [number, attempt] : llvm::enumerate(attempts)) {
     StringRef rest = attempt.report, line = rest;
     for (const auto& [code, results] : batch(number)) {

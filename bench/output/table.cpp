@@ -28,22 +28,23 @@ std::string markdown_cell(std::string_view text) {
 
 std::string latex_cell(std::string_view text) {
   // The braces keep dashes apart, and a bracket or star from the line break before it.
-  return escaped(printable(text), {{'\\', "\\textbackslash{}"},
-                                   {'&', "\\&"},
-                                   {'%', "\\%"},
-                                   {'$', "\\$"},
-                                   {'#', "\\#"},
-                                   {'_', "\\_"},
-                                   {'{', "\\{"},
-                                   {'}', "\\}"},
-                                   {'~', "\\textasciitilde{}"},
-                                   {'^', "\\textasciicircum{}"},
-                                   {'<', "\\textless{}"},
-                                   {'>', "\\textgreater{}"},
-                                   {'|', "\\textbar{}"},
-                                   {'-', "{-}"},
-                                   {'[', "{[}"},
-                                   {'*', "{*}"}});
+  const std::string safe = escaped(printable(text), {{'\\', "\\textbackslash{}"},
+                                                     {'&', "\\&"},
+                                                     {'%', "\\%"},
+                                                     {'$', "\\$"},
+                                                     {'#', "\\#"},
+                                                     {'_', "\\_"},
+                                                     {'{', "\\{"},
+                                                     {'}', "\\}"},
+                                                     {'~', "\\textasciitilde{}"},
+                                                     {'^', "\\textasciicircum{}"},
+                                                     {'<', "\\textless{}"},
+                                                     {'>', "\\textgreater{}"},
+                                                     {'|', "\\textbar{}"},
+
+                                                     {'[', "{[}"},
+                                                     {'*', "{*}"}});
+  return llvm::join(llvm::split(safe, "--"), "-{}-");
 }
 
 std::string csv_cell(std::string_view text) {

@@ -72,7 +72,8 @@ function provenance() {
     code([compiler.program, ...(compiler.flags ?? [])].join(" ")), textCell(compiler.version ?? ""), code(compiler.program_blake3)]);
   const inputs = new Map([...report.compilers.flatMap((compiler) => Object.entries(compiler.rule_files ?? {})),
                           ...units.map((unit) => [unit.file, unit.sha256])]);
-  return [element("h3", {}, "Command"), element("pre", {}, (report.command ?? []).join(" ")),
+  return [element("h3", {}, `Run at ${report.date} on ${report.host}`), element("pre", {}, (report.command ?? []).join(" ")),
           element("h3", {}, "Compilers"), tableOf(["Program and flags", "Version", "BLAKE3"], compilers),
+          ...(report.llvm_mca ? [element("p", {}, `Issue cycles on x86 are from the llvm-mca of ${report.llvm_mca}.`)] : []),
           element("h3", {}, "Inputs"), tableOf(["File", "SHA-256"], [...inputs].map((input) => input.map(code)))];
 }

@@ -14,7 +14,7 @@ function drawPlot(shown) {
   points.sort((a, b) => a.ratio - b.ratio);
   byId("caption").textContent = `${title}: ratios in rising order. ${higherIsBetter ? "Higher" : "Lower"} is better.`;
 
-  const left = 44, right = svg.clientWidth - 16, top = 12, bottom = svg.clientHeight - 26;
+  const left = 44, right = svg.clientWidth - 20, top = 12, bottom = svg.clientHeight - 26;
   const lowest = Math.min(-1, Math.floor(Math.log2(points[0]?.ratio ?? 1)));
   const highest = Math.max(1, Math.ceil(Math.log2(points.at(-1)?.ratio ?? 1)));
   const x = (index) => left + ((right - left) * index) / points.length;

@@ -37,7 +37,7 @@ function tally(shown, figure) {
 function card({ figure, counts, mean }) {
   const part = (outcome, className) => element("span", { className, style: `flex: ${counts[outcome]}` });
   return element("button", { type: "button", className: "card", ariaPressed: figure === view.figure, onclick: () => change({ figure, column: "", descending: true }) },
-                 figures[figure].title, element("strong", {}, mean?.toFixed(3) ?? "–"),
+                 figures[figure].title.split(" (")[0], element("strong", {}, mean?.toFixed(3) ?? "–"),
                  element("span", { className: "bar" }, part(WIN, "win"), part(TIE, "tie"), part(LOSS, "loss")),
                  element("small", { title: "Wins / ties / losses" }, [WIN, TIE, LOSS].map((outcome) => numberText(counts[outcome])).join(" / ")));
 }
@@ -104,7 +104,7 @@ function drawTable(shown, columns) {
 function subtitle() {
   const summaries = (report.summaries ?? []).filter(({ target, baseline }) => baseline === view.baseline && (!view.target || target === view.target));
   const times = summaries.filter((summary) => summary.time_ratio).map((summary) => `${summary.time_ratio.toFixed(2)} on ${summary.target}`);
-  return `${report.date}, on ${report.host}. Each card has the geometric mean of egc / baseline, and egc's wins / ties / losses.` +
+  return "Each card has the geometric mean of egc / baseline, and egc's wins / ties / losses." +
          (times.length > 0 ? ` Processor time by file: ${times.join(", ")}.` : "");
 }
 

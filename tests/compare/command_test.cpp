@@ -67,6 +67,20 @@ TEST_CASE("a baseline that compiles nothing fails the command") {
   CHECK(compare({folder.path("a.ll"), "--by", "beauty"}).status == 2);
 }
 
+TEST_CASE("an ablation goes to the egc that it is given for") {
+  const TempDirectory folder;
+  const std::string file = folder.write("a.ll", times_nine), rules = folder.write("my rules.egr", "");
+  const Report report = report_of({file, "--static", "--no-saturation", "-O1", "--rules", rules, "--egc", "", "--egc",
+                                   "--disable-rule no_such_rule"},
+                                  1);
+  CHECK(report.compilers.at(0).flags == Flags{"--rules=" + rules, "-O1", "--no-saturation"});
+  CHECK(report.compilers[0].rule_files.at(rules) == sha256_of(""));
+  const std::vector<Result>& results = report.units.at(0).functions.at(0).results;
+  CHECK(results[0].is_compiled());
+  CHECK(results[1].is_compiled());
+  CHECK(has(results[2].notes.at(0), "no_such_rule"));
+}
+
 TEST_CASE("the cache gives llc's code again, but no time") {
   const TempDirectory folder;
   const Flags arguments{folder.write("a.ll", times_nine), "--cache", folder.path("cache"), "--static"};

@@ -75,6 +75,21 @@ TEST_CASE("GPU code has its own figures") {
   }
 }
 
+TEST_CASE("Evergreen's groups, fetches and control flow are counted, with or without clause headings") {
+  const TempDirectory folder;
+  const std::string llc = llc_that_writes(
+      folder,
+      function(
+          "\tALU 2, @4, KC0[], KC1[]\n\tTEX 0 @6\n\tCF_END\n\tPAD\n\t  MOV   T0.X, literal.x,\n\t  MOV * T0.Y, 0.0,\n"
+          "\t1(1.401298e-45), 0(0.000000e+00)\n\t  MOV * T0.Z, 0.0,\n"
+          "\tFetch clause starting at 6:\n\t  VTX_READ_32 T0.X, T0.X, 0, #1\n"));
+  const std::string file = folder.write("f.ll", "define amdgpu_kernel void @f() {\n  ret void\n}\n");
+  const Result result =
+      report_of({file, "-mcpu=cypress", "--llc", llc, "--static"}).units.at(0).functions.at(0).results[1];
+  CHECK(result[Figure::Instructions] == 2 + 2 + 1);
+  CHECK(result[Figure::SlotUse] == 0.3);
+}
+
 TEST_CASE("a backward jump is a loop only if it closes a cycle") {
   CHECK(has_loop(".L1:\n  decl %ecx\n  jne .L1\n"));
   CHECK(has_loop("  jmp .L2\n.L1:\n  nop\n.L2:\n  s_cbranch_scc1 .L1\n"));

@@ -7,11 +7,13 @@
 
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstring>
 #include <ctime>
 #include <map>
 #include <memory>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -70,6 +72,7 @@ private:
   }
 
   [[noreturn]] void serve(unsigned worker) noexcept {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setenv("TMPDIR", folder_.path("").c_str(), 1); // What a crash leaves goes with the folder.
     for (std::size_t piece = 0; (queue_->in_hand[worker] = piece = queue_->next++) < count_;) {
       if (options_.seconds != 0) allow_more_seconds(options_.seconds);
