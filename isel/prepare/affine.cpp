@@ -25,6 +25,25 @@ Sum operator*(Sum sum, std::uint64_t factor) {
   return Sum() + sum;
 }
 
+bool is_number(const Sum& sum) {
+  return sum.size() == sum.count(one);
+}
+
+std::int64_t constant_part(const Sum& sum) {
+  return sum.contains(one) ? sum.at(one) : 0;
+}
+
+Sum as_sum(std::int64_t value) {
+  return Sum{{one, 1}} * value;
+}
+
+std::optional<std::int64_t> ratio(const Sum& multiple, const Sum& base) {
+  const auto [term, factor] = *base.begin();
+  if (!multiple.contains(term) || !llvm::isInt<48>(multiple.at(term))) return std::nullopt;
+  const std::int64_t quotient = std::int64_t(multiple.at(term)) / std::int64_t(factor);
+  return base * quotient == multiple ? std::optional(quotient) : std::nullopt;
+}
+
 AffineValues::AffineValues(Editor& editor, const Loops& loops, std::vector<BlockId>& block_of, BlockId header,
                            const Target& target)
     : editor_(editor), loops_(loops), library_(target.library), block_of_(block_of), header_(header),
@@ -104,7 +123,7 @@ std::optional<Affine> AffineValues::find_counter(ValueId phi, View view, unsigne
 Sum AffineValues::invariant(ValueId id, View view, unsigned bits) {
   id = editor_.resolve(id);
   if (const llvm::APInt* value = editor_.constant_of(id))
-    return Sum{{one, 1}} * (view == Unsigned ? value->getZExtValue() : value->getSExtValue());
+    return as_sum(view == Unsigned ? value->getZExtValue() : value->getSExtValue());
   const auto operands = editor_[id].operands;
   if (editor_[id].op.code == Add && passes(id, view) && editor_.constant_of(operands[1]) &&
       editor_[operands[0]].op.code != Add)
@@ -140,7 +159,7 @@ ValueId AffineValues::compute(const Sum& sum, unsigned bits) {
     const ValueId multiple = size == 1 ? term : make(Operator(Mul, 1, bits), term, number(size, bits));
     total = subtracts ? make(Operator(Sub, 1, bits), total, multiple) : add(total, multiple);
   }
-  return sum.contains(one) || sum.empty() ? add(total, number(sum.empty() ? 0 : sum.at(one), bits)) : total;
+  return sum.contains(one) || sum.empty() ? add(total, number(constant_part(sum), bits)) : total;
 }
 
 ValueId AffineValues::object_of(ValueId id) const {

@@ -16,6 +16,11 @@ constexpr ValueId one = ~0U;
 Sum operator+(Sum a, const Sum& b);
 Sum operator-(const Sum& a, const Sum& b);
 Sum operator*(Sum sum, std::uint64_t factor);
+Sum as_sum(std::int64_t value);
+bool is_number(const Sum& sum);
+std::int64_t constant_part(const Sum& sum);
+/// The number by which a sum that is not 0 must be multiplied to give another, if there is one.
+std::optional<std::int64_t> ratio(const Sum& multiple, const Sum& base);
 
 /// A value that is `start` in a loop's first round, and grows by `step` in each.
 struct Affine {

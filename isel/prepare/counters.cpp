@@ -25,29 +25,10 @@ struct Place {
   BlockId block; // For a phi, the predecessor.
 };
 
-bool is_number(const Sum& sum) {
-  return sum.size() == sum.count(one);
-}
-
-std::int64_t constant_part(const Sum& sum) {
-  return sum.contains(one) ? sum.at(one) : 0;
-}
-
-Sum number(std::int64_t value) {
-  return Sum{{one, 1}} * value;
-}
-
 /// Without a constant that an instruction can hold.
 Sum in_register(Sum sum) {
   if (llvm::isInt<32>(constant_part(sum))) sum.erase(one);
   return sum;
-}
-
-std::optional<std::int64_t> ratio(const Sum& multiple, const Sum& base) {
-  const auto [term, factor] = *base.begin();
-  if (!multiple.contains(term) || !llvm::isInt<48>(multiple.at(term))) return std::nullopt;
-  const std::int64_t quotient = std::int64_t(multiple.at(term)) / std::int64_t(factor);
-  return base * quotient == multiple ? std::optional(quotient) : std::nullopt;
 }
 
 class CounterChooser {
@@ -177,8 +158,8 @@ private:
   std::optional<Form> value_form(const Use& use, unsigned index) const {
     const Counter& counter = counters_[index];
     if (const auto times = ratio(use.step, counter.step))
-      return Form{index, number(*times), use.start - counter.start * *times};
-    if (counter.step != number(1) || !is_number(counter.start)) return std::nullopt;
+      return Form{index, as_sum(*times), use.start - counter.start * *times};
+    if (counter.step != as_sum(1) || !is_number(counter.start)) return std::nullopt;
     return Form{index, use.step, use.start - use.step * constant_part(counter.start)};
   }
 
@@ -254,9 +235,9 @@ private:
     // it.
     if (use.weight == 0 && loops_.dominators.dominates(affine_.latch, block)) {
       rest = rest - (is_number(form.factor) ? counter.step * constant_part(form.factor) : form.factor);
-      value = rest.empty() && form.factor == number(1) ? counter.next : apply(Operator(Freeze, word), {counter.next});
+      value = rest.empty() && form.factor == as_sum(1) ? counter.next : apply(Operator(Freeze, word), {counter.next});
     }
-    if (form.factor != number(1)) value = apply(Operator(Mul, 1, word), {value, affine_.compute(form.factor, word)});
+    if (form.factor != as_sum(1)) value = apply(Operator(Mul, 1, word), {value, affine_.compute(form.factor, word)});
     const Sum base = in_register(rest), offset = rest - base;
     if (!base.empty()) value = apply(Operator(Add, 1, word), {affine_.compute(base, word), value});
     const bool keeps_object = base == Sum{{affine_.object_of(editor_[user].operands[index]), 1}} && !is_number(base);
