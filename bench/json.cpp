@@ -31,6 +31,7 @@ void fields(Is<Cover> auto& cover, auto field) {
   field("cost", cover.cost);
   field("lower_bound", cover.lower_bound);
   field("is_cheapest", cover.is_cheapest);
+  field("code_cost", cover.code_cost);
 }
 
 void fields(Is<Result> auto& result, auto field) {

@@ -91,7 +91,15 @@ struct CompileCommand {
 } // namespace
 
 void add_selection_options(CLI::App& command, CompileOptions& options) {
-  command.add_option("-O", options.level, "Optimisation level; all give the same code")->check(CLI::Range(0, 3));
+  command.add_option("-O", options.level, "0 and 1 trade code for time; 3 searches for the cheapest cover")
+      ->check(CLI::Range(0, 3));
+  const std::map<std::string, ExtractorChoice> extractors{
+      {"tree", ExtractorChoice::Tree}, {"dag", ExtractorChoice::Dag}, {"exact", ExtractorChoice::Exact}};
+  command
+      .add_option_function<std::string>(
+          "--extractor", [&options, extractors](const std::string& name) { options.extractor = extractors.at(name); },
+          "How to choose a cover; by default exact at -O3, and otherwise dag")
+      ->check(CLI::IsMember(extractors));
   command.add_option("--disable-rule", options.disabled_rules, "Keep the rules of these names from firing")
       ->delimiter(',')
       ->allow_extra_args(false);

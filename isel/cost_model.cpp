@@ -30,11 +30,14 @@ float CostModel::weigh(const Cost& cost, bool is_issued) const {
          cost.latency * latency_weight_ + cost.bytes * bytes_weight_;
 }
 
+float CostModel::listed_cost(FormId id, const Parameters& parameters) const {
+  const Form& form = library.forms[id];
+  return weigh(target.cost(form, parameters), library.operations[form.instruction].modifies == Operation::Nothing);
+}
+
 float CostModel::compute_form_cost(FormId id, const Parameters& parameters) {
   const Form& form = library.forms[id];
-  float total = infinite_cost;
-  if (!form.late && target.has(form, parameters))
-    total = weigh(target.cost(form, parameters), library.operations[form.instruction].modifies == Operation::Nothing);
+  const float total = !form.late && target.has(form, parameters) ? listed_cost(id, parameters) : infinite_cost;
   if (library.operations[form.instruction].scope.statics.count == 0) form_costs_[id] = total;
   return total;
 }

@@ -28,6 +28,8 @@ public:
     const float known = form_costs_[form];
     return known >= 0 ? known : compute_form_cost(form, parameters);
   }
+  /// The same for any form that the CPU has.
+  float listed_cost(FormId form, const Parameters& parameters) const;
   /// The cheapest of a set of immediates that holds a constant.
   std::optional<unsigned> immediate_for(std::uint64_t immediates, ConstantId constant);
   float immediate_cost(unsigned immediate) const { return library.immediates[immediate].bytes * bytes_weight_; }
@@ -43,6 +45,9 @@ public:
   float copy_cost() const {
     return target.setting("two_address") != 0 ? weigh({.latency = 0, .throughput = 0.25, .bytes = 3}, true) : 0;
   }
+
+  /// That of an instruction that has no form, such as a move or a wait.
+  float plain_cost() const { return copy_cost() != 0 ? copy_cost() : unit_cost(); }
 
   const Target& target;
   const Library& library;

@@ -99,7 +99,7 @@ std::string describe_way(const ValueGraph& graph, const Way& way) {
 
 std::string describe_cover(const ValueGraph& graph, const Cover& cover) {
   const Choices& choices = cover.choices;
-  std::string text = fmt::format("cover: cost {:.2f}, from {} options\n", cover.cost, choices.options.size());
+  std::string text = fmt::format("cover: cost {:.2f}, from {} options\n", cover.cost(), choices.options.size());
   for (const SlotId slot : used_slots(cover)) {
     const OptionId option = cover.chosen[slot];
     text += fmt::format("  {} = {} [", describe_slot(graph, choices.demands[slot]),

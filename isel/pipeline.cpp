@@ -1,6 +1,7 @@
 #include "isel/pipeline.h"
 
 #include "isel/allocate.h"
+#include "isel/effort.h"
 #include "isel/explain/reporter.h"
 #include "isel/extract/emit.h"
 #include "isel/insert.h"
@@ -8,6 +9,7 @@
 #include "rules/resolve.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <chrono>
 #include <map>
@@ -36,27 +38,15 @@ public:
   /// Gives the function's summary.
   std::string compile(ir::Function& function, unsigned number, std::string& out) {
     reporter_.begin(function, number);
-    reset();
-    Flow flow = prepare(function, *target);
-    for (;;) {
-      graph_.float_mode = function.float_mode;
-      graph_.flow = &flow;
-      const std::vector<Decision> decisions = insert_and_saturate(function, *target, graph_, saturator_);
-      if (decisions.empty()) break;
-      reset();
-      flow = decide_branches(function, *target, decisions);
-    }
-    const Cover cover = extractor_.extract();
+    reset(effort_);
+    Flow flow = prepare(function, *target, effort_.improves_ir);
+    const Cover cover = effort_.extractor == ExtractorChoice::Exact ? select_best(function, number, flow)
+                                                                    : select(function, flow, effort_);
     reporter_.add_cover(&cover);
     graph_.origin = ValueGraph::no_origin;
     if (options_.check_rewrites) options_.check_rewrites(rewrites_);
 
-    MachineFunction code = emit_cover(cover, graph_, costs_, options_.explain);
-    code.source = &function;
-    target->schedule(code);
-    files_ = target->register_files();
-    target->limit_registers(function, code, files_);
-    allocate(code, target->library, files_);
+    MachineFunction code = allocated_code(function, cover, options_.explain);
     if (options_.check) check_allocation(code, target->library, files_);
     reporter_.add_allocation(code, files_);
     const std::size_t start = out.size();
@@ -77,14 +67,89 @@ public:
   const std::unique_ptr<Target> target;
 
 private:
-  void reset() {
+  void reset(const Effort& effort) {
     graph_.clear();
-    saturator_.clear();
+    saturator_.clear(effort.fuel);
     reporter_.clear();
     rewrites_.clear();
   }
 
+  Cover select(ir::Function& function, Flow& flow, const Effort& effort) {
+    for (;;) {
+      graph_.float_mode = function.float_mode;
+      graph_.flow = &flow;
+      const std::vector<Decision> decisions = insert_and_saturate(function, *target, graph_, saturator_);
+      if (decisions.empty()) break;
+      reset(effort);
+      flow = decide_branches(function, *target, decisions);
+    }
+    if (effort.saturates_further) saturator_.lower_selected();
+    return effort.extractor == ExtractorChoice::Tree ? extractor_.extract_trees()
+                                                     : extractor_.extract(effort.improvements);
+  }
+
+  MachineFunction allocated_code(const ir::Function& function, const Cover& cover, bool with_notes = false) {
+    MachineFunction code = emit_cover(cover, graph_, costs_, with_notes);
+    code.source = &function;
+    target->schedule(code);
+    files_ = target->register_files();
+    target->limit_registers(function, code, files_);
+    allocate(code, target->library, files_);
+    return code;
+  }
+
+  /// Copies and spills come after extraction, so the cheapest cover may not give the cheapest code. This finishes it
+  /// and its rivals, among them that of -O2's smaller graph, and keeps the best.
+  Cover select_best(ir::Function& function, unsigned number, Flow& flow) {
+    if (!effort_.saturates_further) {
+      search(function, number, flow);
+      return extractor_.cover();
+    }
+    const Effort usual;
+    ir::Function usual_function = function;
+    Flow usual_flow = flow;
+    reset(usual);
+    const CodeCost usual_cost = final_cost(usual_function, number, select(usual_function, usual_flow, usual));
+    reset(effort_);
+    if (!usual_cost.beats(search(function, number, flow))) return extractor_.cover();
+    reporter_.pass_over_search();
+    reset(usual);
+    return select(function = std::move(usual_function), flow = std::move(usual_flow), usual);
+  }
+
+  /// Leaves the extractor with the cover whose code is cheapest, and gives that cost.
+  CodeCost search(ir::Function& function, unsigned number, Flow& flow) {
+    select(function, flow, effort_);
+    const Finalists search = extractor_.search();
+    CodeCost least{infinite_cost};
+    std::size_t best = 0;
+    for (const auto [index, chosen] : llvm::enumerate(search.covers)) {
+      if (const CodeCost cost = final_cost(function, number, extractor_.adopt(chosen)); cost.beats(least)) {
+        least = cost;
+        best = index;
+      }
+    }
+    reporter_.add_search(extractor_.adopt(search.covers[0]).cost(), search.proof);
+    if (best != 0) reporter_.pass_over_search();
+    extractor_.adopt(search.covers[best]);
+    return least;
+  }
+
+  /// Infinite if the cover has no code, as when it needs more registers than a target without spills has.
+  CodeCost final_cost(const ir::Function& function, unsigned number, const Cover& cover) try {
+    MachineFunction code = allocated_code(function, cover);
+    CodeCost cost = CodeCost::of(code, costs_);
+    std::string assembly;
+    target->finish(function, number, code, assembly);
+    cost.correct(assembly, costs_);
+    return cost;
+  } catch (const Error& error) {
+    if (options_.statistics) llvm::errs() << function.name << ": a cover has no code: " << error.what() << '\n';
+    return {infinite_cost};
+  }
+
   const CompileOptions& options_;
+  const Effort effort_ = effort_for(options_);
   ValueGraph graph_;
   CostModel costs_;
   Saturator saturator_;

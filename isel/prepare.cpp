@@ -16,7 +16,7 @@ Flow straight_flow() {
 
 } // namespace
 
-Flow prepare(ir::Function& function, const Target& target) {
+Flow prepare(ir::Function& function, const Target& target, bool improves) {
   Editor editor(function);
   target.prepare_calls(editor);
   if (!is_straight(function)) {
@@ -24,12 +24,12 @@ Flow prepare(ir::Function& function, const Target& target) {
     fold_constants(editor);
     lower_switches(editor, target);
   }
-  use_poison(editor, target);
+  if (improves) use_poison(editor, target);
   if (target.flow_model() != FlowModel::Free) expand_remainders(editor, target); // The others call `fmod`.
   lower_memory(editor, target);
   target.prepare_frame(editor);
-  if (!is_straight(function)) flatten_branches(editor, target);
-  improve_accesses(editor, target);
+  if (improves && !is_straight(function)) flatten_branches(editor, target);
+  if (improves) improve_accesses(editor, target);
   guard_divisions(editor, target);
   if (target.setting("vector_bits") != 0) {
     shift_by_splats(editor, target);
@@ -37,19 +37,23 @@ Flow prepare(ir::Function& function, const Target& target) {
     shuffle_masks(editor, target);
   }
   target.form_shuffles(editor);
-  if (target.flow_model() == FlowModel::Free) gather_bytes(editor, target);
-  if (target.flow_model() == FlowModel::Free) expand_selects(editor, target);
+  if (improves && target.flow_model() == FlowModel::Free) {
+    gather_bytes(editor, target);
+    expand_selects(editor, target);
+  }
   if (is_straight(function)) return straight_flow();
   if (target.flow_model() == FlowModel::Free) {
-    split_conjunctions(editor);
+    if (improves) split_conjunctions(editor);
     add_preheaders(editor);
-    choose_counters(editor, target);
-    count_down(editor);
-    seal_values(editor);
+    if (improves) {
+      choose_counters(editor, target);
+      count_down(editor);
+      seal_values(editor);
+    }
     split_edges(editor);
   } else {
     add_preheaders(editor);
-    reduce_strength(editor, target);
+    if (improves) reduce_strength(editor, target);
   }
   return structure(editor, target);
 }

@@ -6,7 +6,8 @@
 namespace egc {
 
 /// Gives a function the control flow that the target can take, with its blocks in the order of MachineFunction's.
-Flow prepare(ir::Function& function, const Target& target);
+/// Unless it `improves`, it does only what the target needs.
+Flow prepare(ir::Function& function, const Target& target, bool improves = true);
 
 /// A branch's condition that saturation has shown to be constant.
 struct Decision {

@@ -164,7 +164,7 @@ std::string record_of(const ir::Module& module, const CompiledModule& compiled) 
   for (const FunctionRecord& record : compiled.records) {
     Result& result = results[record.name];
     result.figures = {{Figure::CompileTime, 1000 * record.seconds}, {Figure::Spills, record.spills}};
-    result.cover = {record.cost, record.lower_bound, record.is_cheapest};
+    result.cover = {record.cost, record.lower_bound, record.is_cheapest, record.code_cost};
     for (const auto& [name, place] : record.rules) result.rules.push_back(fmt::format("{} {}", name, place));
   }
   for (unsigned i = 0; i < module.size(); ++i) {

@@ -18,6 +18,8 @@ Reporter::Reporter(const ir::Module& module, const CompileOptions& options, Valu
 void Reporter::begin(const ir::Function& function, unsigned number) {
   function_ = &function;
   record = {.name = function.name, .number = number};
+  proof_.reset();
+  is_passed_over_ = false;
   provenance_.reset();
   selection_.reset();
 }
@@ -26,8 +28,23 @@ void Reporter::clear() {
   if (trace_) trace_->clear();
 }
 
+void Reporter::add_search(double cost, const CoverProof& proof) {
+  proof_ = proof;
+  record.cost = cost;
+  record.lower_bound = proof.lower_bound;
+  record.is_cheapest = proof.is_cheapest;
+  if (options_.statistics) llvm::errs() << record.name << ": " << proof.steps << " steps of search\n";
+}
+
+std::string Reporter::describe_search() const {
+  const std::string verdict = record.is_cheapest ? "proved cheapest in its e-graph"
+                                                 : fmt::format("none in its e-graph below {:.2f}", record.lower_bound);
+  return fmt::format("{} Cover of cost {:.2f}: {}{}\n", costs_.target.comment_sign(), record.cost, verdict,
+                     is_passed_over_ ? "; another gave cheaper code" : "");
+}
+
 void Reporter::add_cover(const Cover* cover) {
-  record.cost = cover != nullptr ? cover->cost : 0;
+  if (options_.record && cover != nullptr && !proof_) record.cost = cover->cost();
   record.nodes = graph_.node_limit();
   record.classes = graph_.class_count();
   if (!trace_ || selection_) return;
@@ -47,6 +64,7 @@ void Reporter::add_cover(const Cover* cover) {
 
 void Reporter::add_allocation(MachineFunction& code, const RegisterFiles& files) {
   if (!options_.explain && !options_.record && !options_.record_rules) return;
+  if (options_.record) code_cost_ = CodeCost::of(code, costs_);
   const auto spills_to = [&](const MachineOperand& from, const MachineOperand& to) {
     const auto& locations = graph_.library.locations;
     return files[locations[from.location].file].spill_file == locations[to.location].file;
@@ -64,8 +82,13 @@ void Reporter::add_allocation(MachineFunction& code, const RegisterFiles& files)
 }
 
 void Reporter::add_assembly(std::string& out, std::size_t start) {
+  if (options_.record) {
+    code_cost_.correct(std::string_view(out).substr(start), costs_);
+    record.code_cost = code_cost_.cost;
+  }
   if (options_.explain)
     out.replace(start, out.npos, explain_assembly(*selection_, *provenance_, std::string_view(out).substr(start)));
+  if (proof_) out += describe_search();
 }
 
 } // namespace egc

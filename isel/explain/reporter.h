@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isel/code_cost.h"
 #include "isel/explain/provenance.h"
 #include "isel/pipeline.h"
 
@@ -14,6 +15,10 @@ public:
   void begin(const ir::Function& function, unsigned number);
   /// The e-graph starts again.
   void clear();
+  /// An exact extraction has found a cover of this cost. The record describes that one.
+  void add_search(double cost, const CoverProof& proof);
+  /// The code is from another cover.
+  void pass_over_search() { is_passed_over_ = true; }
   /// The cover must last until `add_assembly`. It is null if the function has failed, and then ignored unless first.
   void add_cover(const Cover* cover);
   void add_allocation(MachineFunction& code, const RegisterFiles& files);
@@ -24,11 +29,16 @@ public:
   FunctionRecord record;
 
 private:
+  std::string describe_search() const;
+
   const ir::Module& module_;
   const CompileOptions& options_;
   const ir::Function* function_ = nullptr;
   ValueGraph& graph_;
   CostModel& costs_;
+  std::optional<CoverProof> proof_;
+  bool is_passed_over_ = false;
+  CodeCost code_cost_;
   std::optional<Trace> trace_;
   std::optional<Selection> selection_;
   std::optional<Provenance> provenance_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/Sequence.h>
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -27,6 +29,7 @@ struct ChoiceGraph {
   std::vector<SlotId> operands; // Those of a slot's options are consecutive.
   std::vector<SlotId> roots;
 
+  auto options_of(SlotId id) const { return llvm::seq(slots[id].first_option, slots[id].end_option); }
   std::span<const SlotId> operands_of(OptionId id) const {
     return {operands.data() + options[id].first_operand, operands.data() + options[id].end_operand};
   }
@@ -36,6 +39,11 @@ struct ChoiceGraph {
     return {operands.data() + options[slot.first_option].first_operand,
             operands.data() + options[slot.end_option - 1].end_operand};
   }
+
+  /// The slots that the roots need if each takes its option in `choice`: each once, after one of its users.
+  std::vector<SlotId> used_slots(std::span<const OptionId> choice) const;
+  /// That of their options.
+  double cost_of(std::span<const OptionId> choice) const;
 };
 
 } // namespace egc

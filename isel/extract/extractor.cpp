@@ -1,6 +1,7 @@
 #include "isel/extract/extractor.h"
 
 #include "isel/dump.h"
+#include "isel/extract/claims.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
@@ -13,6 +14,7 @@ namespace {
 constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
 /// Above a circle, lowering climbs in vain through all that depends on it, so circles are broken this often.
 constexpr int rounds_per_circle = 16, max_circle_breaks = 3;
+constexpr std::int64_t max_search_steps = 20'000'000;
 constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
@@ -33,26 +35,13 @@ void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improve
 
 } // namespace
 
-std::vector<SlotId> used_slots(const Cover& cover) {
-  std::vector<SlotId> used;
-  std::vector<bool> seen(cover.choices.slots.size());
-  for (std::vector<SlotId> work = cover.choices.roots; !work.empty();) {
-    const SlotId slot = work.back();
-    work.pop_back();
-    if (seen[slot]) continue;
-    seen[slot] = true;
-    used.push_back(slot);
-    llvm::append_range(work, cover.choices.operands_of(cover.chosen[slot]));
-  }
-  return used;
-}
-
 /// Adds to the graph until the roots have a cover.
 void Extractor::find_any_cover() {
   // With no cover to be found, each round can multiply the nodes.
   const std::size_t node_limit = max_growth * graph_.node_limit() + free_growth;
   int breaks = 0;
   dead_end_ = no_id;
+  all_options_.clear();
   const auto lower = [&] { return lower_uncovered(false) || lower_uncovered(true); };
   const auto break_circles = [&] {
     if (breaks == 0) dead_end_ = saturator_.first_dead_end();
@@ -67,29 +56,79 @@ void Extractor::find_any_cover() {
   }
 }
 
-Cover Extractor::extract() {
+Cover Extractor::extract(unsigned improvements) {
   find_any_cover();
-  // Where values have many possible users, the first guesses make whole chains look cheaper than they are.
-  const auto with_copies = [&](double cost) { return cost + copy_cost().value_or(0); };
-  const double first_cost = with_copies(improver_.run(choices_, estimate_));
-  Estimate first = estimate_;
-  share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
-  estimate();
-  if (with_copies(improver_.run(choices_, estimate_)) > first_cost) estimate_ = std::move(first);
-  double cost = improve();
-  while (forbid_second_runs()) cost = improve();
-  return {choices_, estimate_.choice, cost};
+  if (improvements > 1) {
+    improve_second_estimate();
+    while (forbid_second_runs()) {
+      improver_.run(choices_, estimate_);
+      refine(copy_cost().value_or(0));
+    }
+    return cover();
+  }
+  do improvements == 0 ? improver_.adopt(choices_, estimate_) : improver_.run(choices_, estimate_);
+  while (forbid_second_runs());
+  return cover();
 }
 
-/// Gives the cost of the cover, with that of the copies that it will need.
-double Extractor::improve() {
-  const double cost = improver_.run(choices_, estimate_);
-  if (!copy_cost()) return cost;
+Cover Extractor::extract_trees() {
+  find_any_cover();
+  for (ChoiceGraph::Slot& slot : choices_.slots) slot.sharing = 1;
+  estimate();
+  do improver_.adopt(choices_, estimate_);
+  while (forbid_second_runs());
+  return cover();
+}
+
+/// Where values have many possible users, the first guesses make whole chains look cheaper than they are.
+void Extractor::improve_second_estimate() {
+  const double first_cost = improver_.run(choices_, estimate_), first_copies = copy_cost().value_or(0);
+  share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
+  std::swap(estimate_, first_estimate_);
+  estimate();
+  const double cost = improver_.run(choices_, estimate_), copies = copy_cost().value_or(0);
+  if (cost + copies <= first_cost + first_copies) return refine(copies);
+  std::swap(estimate_, first_estimate_);
+  improver_.adopt(choices_, estimate_);
+  refine(first_copies);
+}
+
+/// Improves again, with the cost of the copies that the cover will need.
+void Extractor::refine(double copies) {
   const std::size_t last_step = count_copies_.steps_counted + max_counted_steps;
   const auto penalty = [&] {
     return count_copies_.steps_counted < last_step ? copy_cost().value_or(infinite_cost) : infinite_cost;
   };
-  return cost + improver_.refine(penalty, 1.5 * copy_cost_);
+  if (copies != 0) improver_.refine(penalty, copies, 1.5 * copy_cost_);
+}
+
+Finalists Extractor::search() {
+  allow_all_options();
+  const std::vector<OptionId> first = estimate_.choice;
+  Finalists search{find_cheapest(choices_, find_claims(choices_, graph_), max_search_steps, estimate_.choice),
+                   {estimate_.choice}};
+  const auto add = [&](const std::vector<OptionId>& chosen) {
+    const std::vector<SlotId> used = choices_.used_slots(chosen);
+    const auto is_same = [&](const std::vector<OptionId>& other) {
+      return llvm::all_of(used, [&](SlotId slot) { return other[slot] == chosen[slot]; });
+    };
+    if (llvm::none_of(search.covers, is_same)) search.covers.push_back(chosen);
+  };
+  improver_.adopt(choices_, estimate_);
+  refine(copy_cost().value_or(0));
+  if (!forbid_second_runs()) add(estimate_.choice);
+  allow_all_options();
+  add(first);
+  return search;
+}
+
+void Extractor::allow_all_options() {
+  if (!all_options_.empty()) choices_.options = std::exchange(all_options_, {});
+}
+
+Cover Extractor::adopt(std::span<const OptionId> chosen) {
+  estimate_.choice.assign(chosen.begin(), chosen.end());
+  return cover();
 }
 
 /// Nothing if copies are rare on this target, or the cover is too large to count them.
@@ -193,6 +232,7 @@ bool Extractor::forbid_second_runs() {
     if (Sources sources = conflicting_sources(value); !sources.empty()) conflicts[value] = std::move(sources);
   }
   if (conflicts.empty()) return false;
+  if (all_options_.empty()) all_options_ = choices_.options;
 
   const auto leaves_a_cover = [&](const auto& forbid) {
     const auto before = choices_.options;

@@ -43,12 +43,11 @@ std::optional<double> Improver::price(SlotId slot, OptionId option) {
   return least == impossible ? std::nullopt : std::optional(least);
 }
 
-double Improver::refine(llvm::function_ref<double()> penalty, double reach) {
+void Improver::refine(llvm::function_ref<double()> penalty, double present, double reach) {
   penalty_of_ = penalty;
-  penalty_ = penalty();
+  penalty_ = present;
   reach_ = reach;
-  const double change = penalty_ == 0 ? 0 : improve_all();
-  return change + penalty_;
+  improve_all();
 }
 
 /// Gives the change in the options' cost.
@@ -137,7 +136,6 @@ bool Improver::begin_trial(SlotId slot, OptionId option) {
 }
 
 void Improver::undo_trial() {
-
   for (auto undo = undo_.rbegin(); undo != undo_.rend(); ++undo) {
     estimate_->choice[undo->slot] = undo->choice;
     references_[undo->slot] = undo->references;

@@ -15,9 +15,9 @@ class Improver {
 public:
   /// Changes the estimate's choices, which must fill the roots. Gives the cost of the cover.
   double run(const ChoiceGraph& graph, Estimate& estimate);
-  /// Goes on from `run`, with a penalty that depends on the whole cover, and that one change lowers by at most `reach`.
-  /// Gives what that adds to the cost.
-  double refine(llvm::function_ref<double()> penalty, double reach);
+  /// Goes on from `run` or `adopt`, with a penalty that depends on the whole cover. It stands at `present`, and one
+  /// change lowers it by at most `reach`.
+  void refine(llvm::function_ref<double()> penalty, double present, double reach);
   /// Takes a cover as it is, to price changes to it.
   double adopt(const ChoiceGraph& graph, Estimate& estimate);
   /// What another option of a used slot would add to the cost, unless that makes a cycle or changes too much.

@@ -14,7 +14,8 @@ using egraph::Node;
 namespace {
 
 // Fuel pays for optional rules and for matching again. It grows with the work that lowering must do anyway.
-constexpr int fuel_per_value = 64, fuel_per_lowering = 8;
+constexpr int lowerings_per_value = 8;
+constexpr std::size_t free_growth = 256; // Nodes that `lower_selected` may add to the smallest graph.
 // Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
 constexpr unsigned max_depth = 48;
 // Only rules that loop take this many steps for one IR instruction.
@@ -82,7 +83,8 @@ Saturator::Saturator(ValueGraph& graph, CostModel& costs)
     if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
 }
 
-void Saturator::clear() {
+void Saturator::clear(unsigned fuel_per_lowering) {
+  fuel_per_lowering_ = fuel_per_lowering;
   progress_.clear();
   stack_.clear();
   newly_needed_.clear();
@@ -466,7 +468,7 @@ bool Saturator::can_wait(NodeId id) const {
 
 /// Tries the kinds of rule not yet tried, until one applies.
 void Saturator::lower(NodeId id) {
-  fuel_ += fuel_per_lowering;
+  fuel_ += fuel_per_lowering_;
   progress(id).postponed = false;
   while (progress(id).tried != RuleKind::Fallback) {
     const RuleKind kind = progress(id).tried = RuleKind(unsigned(progress(id).tried) + 1);
@@ -485,7 +487,7 @@ NodeId Saturator::first_dead_end() const {
 }
 
 void Saturator::saturate(ClassId id) {
-  fuel_ = std::max<std::int64_t>(fuel_, 0) + fuel_per_value;
+  fuel_ = std::max<std::int64_t>(fuel_, 0) + lowerings_per_value * fuel_per_lowering_;
   activate(id);
   run();
   steps_ = 0;
@@ -510,6 +512,22 @@ bool Saturator::can_lower_further(ClassId id) const {
 void Saturator::work_on(ClassId id) {
   graph_.origin = graph_.facts(id).origin;
   graph_.block = graph_.facts(id).written_in;
+}
+
+void Saturator::lower_selected() {
+  const NodeId count = graph_.node_limit();
+  for (NodeId id = 0; id < count && graph_.node_limit() < 2 * count + free_growth; ++id) {
+    const ClassId owner = graph_.class_of(id);
+    const Node node = graph_.node(id);
+    const auto is_state = [&](ClassId child) { return graph_.facts(child).bits == 0; };
+    if (node.state != Node::Listed || progress(id).tried != RuleKind::Optional || !graph_.facts(owner).is_needed ||
+        is_view(node) || std::ranges::any_of(graph_.children(node), is_state))
+      continue;
+    work_on(owner);
+    apply_all(progress(id).tried = RuleKind::Lower, id);
+    rebuild();
+    saturate(owner);
+  }
 }
 
 void Saturator::lower_further(ClassId id) {

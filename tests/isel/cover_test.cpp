@@ -1,4 +1,5 @@
 #include "isel/extract/improve.h"
+#include "tests/isel/choice_graphs.h"
 
 #include <doctest/doctest.h>
 
@@ -6,52 +7,9 @@
 #include <random>
 
 using namespace egc;
+using namespace egc::test;
 
 namespace {
-
-struct Offer {
-  float cost;
-  std::vector<SlotId> operands;
-};
-
-/// Slot 0 is the root.
-ChoiceGraph graph_of(const std::vector<std::vector<Offer>>& slots) {
-  ChoiceGraph graph{.roots = {0}};
-  for (const auto& offers : slots) {
-    graph.slots.push_back({OptionId(graph.options.size()), OptionId(graph.options.size() + offers.size())});
-    for (const Offer& offer : offers) {
-      const auto first = std::uint32_t(graph.operands.size());
-      graph.operands.insert(graph.operands.end(), offer.operands.begin(), offer.operands.end());
-      graph.options.push_back({offer.cost, first, std::uint32_t(graph.operands.size())});
-    }
-  }
-  return graph;
-}
-
-/// The shared cost of some choices, which is infinite if they leave a slot empty or form a cycle.
-double true_cost(const ChoiceGraph& graph, const std::vector<OptionId>& choice, SlotId slot, std::vector<int>& state) {
-  if (state[slot] == 2) return 0;
-  if (state[slot] == 1 || choice[slot] == no_option) return INFINITY;
-  state[slot] = 1;
-  double total = graph.options[choice[slot]].cost;
-  for (const SlotId operand : graph.operands_of(choice[slot])) total += true_cost(graph, choice, operand, state);
-  state[slot] = 2;
-  return total;
-}
-
-double true_cost(const ChoiceGraph& graph, const std::vector<OptionId>& choice) {
-  std::vector<int> state(graph.slots.size());
-  return true_cost(graph, choice, 0, state);
-}
-
-double cheapest(const ChoiceGraph& graph, std::vector<OptionId> choice = {}) {
-  if (choice.size() == graph.slots.size()) return true_cost(graph, choice);
-  const ChoiceGraph::Slot& slot = graph.slots[choice.size()];
-  double least = INFINITY;
-  for (choice.push_back(slot.first_option); choice.back() < slot.end_option; ++choice.back())
-    least = std::min(least, cheapest(graph, choice));
-  return least;
-}
 
 double extracted_cost(const ChoiceGraph& graph) {
   Estimate estimate;
@@ -85,7 +43,7 @@ TEST_CASE("random graphs get a cover whenever there is one, close to the cheapes
   std::mt19937 random(1);
   double found_total = 0, best_total = 0;
   for (int round = 0; round < 300; ++round) {
-    std::vector<std::vector<Offer>> slots(7);
+    Offers slots(7);
     for (auto& offers : slots) {
       offers.resize(1 + random() % 3);
       for (Offer& offer : offers) {
@@ -96,7 +54,7 @@ TEST_CASE("random graphs get a cover whenever there is one, close to the cheapes
     }
     ChoiceGraph graph = graph_of(slots);
     for (auto& slot : graph.slots) slot.sharing = float(1 + random() % 3);
-    const double found = extracted_cost(graph), best = cheapest(graph);
+    const double found = extracted_cost(graph), best = try_all_covers(graph).least;
     REQUIRE(std::isinf(found) == std::isinf(best));
     if (std::isinf(best)) continue;
     found_total += found;

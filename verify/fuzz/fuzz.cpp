@@ -31,15 +31,16 @@ Vocabulary vocabulary_for(const TargetOptions& cpu) {
                                           Feature::Flow, Feature::Pressure, Feature::Idioms})};
 }
 
-std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate) {
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate,
+                        unsigned level) {
   std::string stage = "reading";
   try {
     const TargetedModule source = read_text_for(ir, {"", cpu});
     const Library& library = source.library;
     const ir::Function function = source.module.translate(0, operation_resolver(library));
     stage = "compiling";
-    CompiledModule compiled =
-        compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
+    CompiledModule compiled = compile_module(source.module, source.backend, library,
+                                             {.target = source.options, .check = true, .level = level});
     if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
     if (cpu.triple.starts_with("x86")) {
       stage = "running natively";

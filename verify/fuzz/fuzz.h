@@ -16,6 +16,7 @@ constexpr std::string_view no_trial = "no input was well defined";
 
 /// Compiles a module's first function, with the checkers on, and runs it against the interpreter. Gives the failure, or
 /// nothing. With `validate`, the validator must not refute the code either.
-std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate = false);
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate = false,
+                        unsigned level = 2);
 
 } // namespace egc::fuzz

@@ -27,6 +27,7 @@ cl::opt<unsigned> trials("trials", cl::init(8), cl::desc("Inputs for each progra
 cl::opt<unsigned> budget("shrink", cl::init(200), cl::desc("Attempts at shrinking each failure"), cl::cat(category));
 cl::opt<unsigned> most_shown("show", cl::init(2), cl::desc("Failures of each kind to shrink and print"),
                              cl::cat(category));
+cl::opt<unsigned> level("O", cl::Prefix, cl::init(2), cl::desc("The optimisation level"), cl::cat(category));
 cl::opt<bool> with_validator("validate", cl::desc("Also give each program to the validator"), cl::cat(category));
 cl::opt<bool> only_print("print", cl::desc("Print the programs instead of trying them"), cl::cat(category));
 cl::bits<Feature> left_out(
@@ -49,7 +50,7 @@ cl::opt<unsigned> time_limit("seconds", cl::init(20), cl::desc("The processor ti
 
 /// In a process of its own, so that crashes and endless loops are failures like any other.
 std::string try_apart(const std::string& ir, const TargetOptions& cpu) {
-  return run::apart(time_limit, [&] { return fuzz::try_program(ir, cpu, trials, with_validator); });
+  return run::apart(time_limit, [&] { return fuzz::try_program(ir, cpu, trials, with_validator, level); });
 }
 
 std::string generate(const TargetOptions& cpu, fuzz::Choices& choices) {
