@@ -95,6 +95,22 @@ TEST_CASE("opaque float terms never rule out the concrete result") {
   });
 }
 
+TEST_CASE("a narrow conversion to an integer is the widest one, clamped") {
+  z3::context context;
+  run::Random random(5);
+  for (unsigned i = 0; i < 40; ++i) {
+    const APInt value = random.edge_float(random.pick({16U, 32U, 64U}));
+    const Primitive code = random.pick({FPToUISat, FPToSISat});
+    const unsigned bits = random.pick({1U, 8U, 33U, 128U});
+    BitVectorDomain domain(context, Floats::Clamps);
+    auto agrees = [&](Primitive conversion, unsigned size) {
+      return domain.convert(conversion, domain.constant(value), size) ==
+             domain.constant(ConcreteDomain::convert(conversion, value, size));
+    };
+    REQUIRE(solve(agrees(FPToSISat, max_width + 2) && !agrees(code, bits), Theory::Bits, 10'000'000).impossible());
+  }
+}
+
 /// Signs are left out where they only give the result's.
 void compare_halves_in_float(unsigned stride) {
   std::vector<float> values;

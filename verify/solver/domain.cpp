@@ -28,7 +28,14 @@ Formula BitVectorDomain::binary(Primitive code, const Formula& a, const Formula&
 }
 
 Formula BitVectorDomain::slice(const Formula& value, unsigned offset, unsigned bits) {
-  return bits == size_of(value) ? value : Formula(value.extract(offset + bits - 1, offset));
+  if (bits == size_of(value)) return value;
+  // A lane of a vector that was just put together is then the term that went in, which opaque operations recognise.
+  if (value.is_app() && value.decl().decl_kind() == Z3_OP_CONCAT && value.num_args() == 2) {
+    const unsigned low = size_of(value.arg(1));
+    if (offset + bits <= low) return slice(value.arg(1), offset, bits);
+    if (offset >= low) return slice(value.arg(0), offset - low, bits);
+  }
+  return value.extract(offset + bits - 1, offset);
 }
 
 Formula BitVectorDomain::convert(Primitive code, const Formula& value, unsigned bits) {

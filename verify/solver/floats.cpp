@@ -143,6 +143,8 @@ z3::expr round_to_integral(Primitive code, const Parts& a) {
       z3::ite(z3::ult(a.size, one), z3::ite(becomes_one, one, zero), (a.size + (added & fraction)) & ~fraction));
 }
 
+constexpr unsigned wide_integer_bits = max_width + 2;
+
 z3::expr to_integer(const Parts& a, bool is_signed, unsigned bits) {
   z3::context& context = a.bits.ctx();
   const unsigned fraction = a.format.fraction_bits;
@@ -320,6 +322,14 @@ z3::expr Floats::from_integer(const z3::expr& value, bool is_signed, unsigned bi
   return result;
 }
 
+z3::expr Floats::clamped(const z3::expr& value, bool is_signed, unsigned bits) {
+  const z3::expr wide = unknown(FPToSISat, value, wide_integer_bits), low = wide.extract(bits - 1, 0);
+  const z3::expr most = numeral(context_, is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits));
+  const unsigned added = wide_integer_bits - bits;
+  const z3::expr fits = (is_signed ? z3::sext(low, added) : z3::zext(low, added)) == wide;
+  return z3::ite(fits, low, z3::ite(z3::slt(wide, 0), ~most, most));
+}
+
 z3::expr Floats::resize(const z3::expr& value, unsigned bits) {
   const Parts a(value);
   if (detail_ != Opaque) return scaled(a, context_.bv_val(0, scale_bits), a.negative, bits);
@@ -335,7 +345,10 @@ z3::expr Floats::convert(Primitive code, const z3::expr& value, unsigned bits) {
   case UIToFP:
   case SIToFP: return from_integer(value, code == SIToFP, bits);
   case FPToUISat:
-  case FPToSISat: return to_integer(Parts(value), code == FPToSISat, bits);
+  case FPToSISat:
+ if (clamps_ && bits < wide_integer_bits) return clamped(value, code == FPToSISat, bits);
+ if (clamps_ && bits == wide_integer_bits && code == FPToSISat) return unknown(FPToSISat, value, bits);
+ return to_integer(Parts(value), code == FPToSISat, bits);
   case FPExt:
   case FPTrunc: return resize(value, bits);
   default: throw Error("'{}' is not a conversion", describe(code).name);

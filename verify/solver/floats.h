@@ -15,11 +15,13 @@ public:
   /// ones. It is quick, and may allow results that cannot happen. Remainders and transcendentals are always opaque.
   enum Detail : std::uint8_t {
     Opaque,
+    Clamps, // As Opaque, and a conversion to an integer is an unknown wide one, clamped.
     Sums,  // Sums, conversions and scaling by a power of two are exact, as circuits.
     Exact, // So are the other products, quotients and roots, in Z3's theory of floats.
   };
 
-  Floats(z3::context& context, Detail detail) : context_(context), detail_(detail), facts_(context) {}
+  Floats(z3::context& context, Detail detail)
+ : context_(context), detail_(detail == Clamps ? Opaque : detail), clamps_(detail == Clamps), facts_(context) {}
 
   z3::expr apply(Primitive code, std::span<const Formula> operands);
   z3::expr convert(Primitive code, const z3::expr& value, unsigned bits);
@@ -48,6 +50,7 @@ private:
   z3::expr exact(Primitive code, std::span<const Formula> operands);
   z3::expr estimate(const z3::expr& value, const z3::expr& dropped);
   z3::expr from_integer(const z3::expr& value, bool is_signed, unsigned bits);
+  z3::expr clamped(const z3::expr& value, bool is_signed, unsigned bits);
   z3::expr resize(const z3::expr& value, unsigned bits);
 
   z3::sort sort(unsigned bits);
@@ -57,6 +60,7 @@ private:
 
   z3::context& context_;
   Detail detail_;
+  bool clamps_;
   bool uses_theory_ = false;
   std::vector<Application> applications_;
   std::vector<Whole> words_, high_words_;

@@ -1,0 +1,68 @@
+#include "tests/support/process.h"
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+
+namespace egc::test {
+namespace {
+
+ProcessResult rules(const TempDirectory& folder, std::vector<std::string> arguments, std::string_view input = "") {
+  arguments.insert(arguments.begin(), {"env", "XDG_CACHE_HOME=" + folder.path("cache"), EGC_BINARY_DIR "/egc", "rules"});
+  return run_process(arguments, input);
+}
+
+TEST_CASE("egc rules check reports each fault as editors expect") {
+  const TempDirectory folder;
+  const std::string path = folder.write("a.egr", "rule a  ctpp i8 %x  =>  %x\nrule b  ctlz i32 %x  =>  BSR 63, %y\n");
+  const ProcessResult result = rules(folder, {"check", path});
+  CHECK(result.status == 1);
+  CHECK(result.errors.starts_with(path + ":1:9: error: "));
+  CHECK(result.errors.find('\n' + path + ":2:34: error: '%y' is not defined") != std::string::npos);
+  CHECK(rules(folder, {"check", EGC_SOURCE_DIR "/targets/x86/moves.egr", EGC_SOURCE_DIR "/targets/gcn/bits.egr"}).status == 0);
+}
+
+TEST_CASE("egc rules fmt changes a file unless it only checks") {
+  const TempDirectory folder;
+  const std::string path = folder.write("a.egr", "const a =  1");
+  CHECK(rules(folder, {"fmt", "--check", path}).errors.starts_with(path + ":1:11: error: "));
+  CHECK(read_file(path) == "const a =  1");
+  CHECK(rules(folder, {"fmt", path}).status == 0);
+  CHECK(read_file(path) == "const a = 1\n");
+  CHECK(rules(folder, {"fmt", "-"}, "const a =  1").output == "const a = 1\n");
+}
+
+TEST_CASE("the built-in rule files are formatted") {
+  std::vector<std::string> arguments{"fmt", "--check"};
+  for (const char* root : {EGC_SOURCE_DIR "/rules", EGC_SOURCE_DIR "/targets"})
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root))
+      if (entry.path().extension() == ".egr") arguments.push_back(entry.path());
+  CHECK(rules(TempDirectory(), arguments).errors == "");
+}
+
+TEST_CASE("egc rules test runs the tests beside a rule") {
+  const TempDirectory folder;
+  auto run = [&](const std::string& tests) {
+    const std::string rule = "rule gone  sub i32 (or %x, %y), (and %x, %y)  =>  xor %x, %y\n";
+    return rules(folder, {"test", folder.write("a.egr", rule + tests)}).output;
+  };
+  const std::string test = "test sub i32 (or i32 %x, %y), (and i32 %x, %y)";
+  CHECK(run(test + '\n' + test + " on gfx900 kernel\n" + test + " on cypress omits \"SUB\"") == "3 passed, 0 failed\n");
+  CHECK(run(test + " emits \"subl\"").find("a.egr:2:1: error: test of gone: the code has no \"subl\"") != std::string::npos);
+  CHECK(run("test xor i32 %x, %y").find("'gone' is not selected") != std::string::npos);
+}
+
+TEST_CASE("egc rules test catches an instruction whose text does not do what its meaning says") {
+  const TempDirectory folder;
+  const std::string path = folder.write("a.egr", R"(
+inst SCALE(gpr i32 %a) -> (gpr i32 %r tied %a)
+  sem  %r = mul %a, 0x12345
+  asm  "notl {%r}"
+  cost latency 0, throughput 0.25, bytes 1
+  alias
+test mul i32 %x, 74565)");
+  CHECK(rules(folder, {"test", path}).output.find("its code is wrong") != std::string::npos);
+}
+
+} // namespace
+} // namespace egc::test
