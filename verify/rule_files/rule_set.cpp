@@ -67,10 +67,11 @@ RuleSet compile_with_any(std::span<const GivenFile> files) {
       reports.emplace_back(error.what());
     }
   }
-  // A name that a target nearly has counts for it.
+  // A name that a target lacks counts against it, and less so if it has one like it.
   throw RuleError("{}", *std::ranges::min_element(reports, {}, [](llvm::StringRef report) {
-    return 2 * report.count(": error: ") - report.count("; did you mean ");
-  }));
+                    return 2 * (report.count(": error: ") + report.count("there is no ")) -
+                           report.count("; did you mean ");
+                  }));
 }
 
 } // namespace
