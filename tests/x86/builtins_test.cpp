@@ -91,6 +91,23 @@ TEST_CASE("integers of more than 128 bits give what clang's build does") {
   for (const char* level : {"-O0", "-O3"}) check_program({source, "", {level}});
 }
 
+TEST_CASE("a bit-field that straddles two words is read ahead of other accesses") {
+  check_compiled(R"(
+    define void @f(ptr %p, ptr %q, ptr %r) {
+      %fields = load i104, ptr %p, align 4
+      %moved = lshr i104 %fields, 45
+      %word = trunc i104 %moved to i32
+      %field = and i32 %word, -64
+      store volatile i32 %field, ptr %q, align 4
+      %whole = load i128, ptr %r, align 16
+      %low = trunc i128 %whole to i96
+      %padded = zext i96 %low to i128
+      store i128 %padded, ptr %r, align 16
+      ret void
+    })",
+                 "x86-64");
+}
+
 TEST_CASE("vectors of more than 64 lanes give what clang's build does") {
   check_program({R"(
     #include <stdio.h>

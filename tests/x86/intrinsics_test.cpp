@@ -149,7 +149,8 @@ TEST_CASE("every function of the SSE headers gives what clang's build does") {
 }
 
 TEST_CASE("long sweep of the SSE headers" * doctest::skip()) {
-  for (const char* level : {"-O0", "-O2", "-Os"}) check_headers(1, level);
+  check_headers(1, "-O2");
+  for (const char* level : {"-O0", "-Os"}) check_headers(7, level);
 }
 
 TEST_CASE("conversions keep their place between changes of the rounding mode") {
