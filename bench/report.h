@@ -35,7 +35,7 @@ inline constexpr std::string_view verdict_names[] = {"proved", "tested", "unsupp
 struct Cover {
   double cost = 0, lower_bound = 0;
   bool is_cheapest = false;
-  double code_cost = 0; // Of the final instructions.
+  std::optional<double> code_cost; // Of the final instructions, in the same terms.
 };
 
 /// What one compiler made of one function.

@@ -9,6 +9,7 @@
 #include "core/system.h"
 #include "isel/pipeline.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>

@@ -8,6 +8,8 @@
 #include "verify/validate/validator.h"
 #include "verify/x86/native.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace egc::bench {
 
 namespace {

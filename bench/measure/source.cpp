@@ -1,6 +1,7 @@
 #include "bench/measure/source.h"
 
 #include "bench/inputs.h"
+#include "core/error.h"
 #include "core/system.h"
 #include "isel/pipeline.h"
 #include "targets/evergreen/backend.h"

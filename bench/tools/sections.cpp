@@ -203,7 +203,7 @@ Report compare_variants(const Suite& suite, const Places& places, std::span<cons
 
 /// The summary has -O3 as its baseline.
 Table::Row exactness(const std::string& files, const Summary& summary) {
-  unsigned cheapest = 0, covers = 0;
+  unsigned cheapest = 0, covers = 0, costlier = 0;
   double logarithms = 0;
   for (const Pair& pair : summary.pairs) {
     const std::optional<Cover>&usual = pair.own->cover, &best = pair.baseline->cover;
@@ -211,6 +211,7 @@ Table::Row exactness(const std::string& files, const Summary& summary) {
     if (!usual || !best || usual->cost <= 0 || best->cost <= 0) continue;
     logarithms += std::log(usual->cost / best->cost);
     ++covers;
+    costlier += best->code_cost > usual->code_cost;
   }
   const Tally& tally = summary.tallies.at(Figure::Instructions);
   return {summary.target,
@@ -218,6 +219,7 @@ Table::Row exactness(const std::string& files, const Summary& summary) {
           percent_text(cheapest, summary.pairs.size()),
           ratio_text(std::exp(logarithms / covers), 4),
           ratio_text(tally.geometric_mean, 4),
+          number_text(costlier),
           number_text(tally.wins)};
 }
 
@@ -246,7 +248,8 @@ Blocks measure_ablation(const Places& places) {
                                            "-O1",
                                            "-O3"};
   Table ablation{{"CPU", "Flags", "Instructions", "Issue cycles", "Longer", "Shorter", "Not compiled", "Time"}};
-  Table exact{{"CPU", "Files", "Proved cheapest", "Cover cost, -O2 / -O3", "Instructions, -O2 / -O3", "Longer at -O3"}};
+  Table exact{{"CPU", "Files", "Proved cheapest", "Cover cost, -O2 / -O3", "Instructions, -O2 / -O3", "Costlier at -O3",
+               "Longer at -O3"}};
   for (const auto [suite, reference_suite] : llvm::zip(corpus(places), reference(places))) {
     const Report report = compare_variants(suite, places, variants);
     const std::vector<Summary> summaries = summarize(report);

@@ -298,6 +298,7 @@ Listing::Listing(const Target& target, std::string assembly)
   std::vector<std::uint32_t> config;
   for (const StringRef raw_line : llvm::split(assembly_, '\n')) {
     StringRef line = without_comment(raw_line);
+    if (line.contains("$local") && line.starts_with(".")) continue; // llc's second name for a dso_local kernel.
     if (line.starts_with(".") && !line.ends_with(":")) {
       is_in_body = false; // So a variable has no lines.
       if (line.consume_front(".long")) read_number(line = line.ltrim(), config.emplace_back());

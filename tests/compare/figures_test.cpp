@@ -90,6 +90,14 @@ TEST_CASE("Evergreen's groups, fetches and control flow are counted, with or wit
   CHECK(result[Figure::SlotUse] == 0.3);
 }
 
+TEST_CASE("llc's second name for a kernel hides no code") {
+  const TempDirectory folder;
+  const std::string file = folder.write("f.ll", "define dso_local amdgpu_kernel void @f(ptr addrspace(1) %p) {\n  "
+                                                "store i32 1, ptr addrspace(1) %p\n  ret void\n}\n");
+  const Report report = report_of({file, "-mcpu=cypress,tonga"});
+  for (const Unit& unit : report.units) CHECK(unit.functions.at(0).results[1].notes.empty());
+}
+
 TEST_CASE("a backward jump is a loop only if it closes a cycle") {
   CHECK(has_loop(".L1:\n  decl %ecx\n  jne .L1\n"));
   CHECK(has_loop("  jmp .L2\n.L1:\n  nop\n.L2:\n  s_cbranch_scc1 .L1\n"));

@@ -5,8 +5,10 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <ctime>
