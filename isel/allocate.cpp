@@ -106,7 +106,7 @@ private:
 
     llvm::SmallVector<std::pair<unsigned, RegisterState>, 2> astray;
     for (const auto [index, edge] : llvm::enumerate(block.edges)) {
-      if (boundaries_->conforms(edge))
+      if (boundaries_->count_moves(edge) == 0)
         boundaries_->settle(edge, lists, time);
       else
         astray.emplace_back(index, boundaries_->capture(edge));
@@ -133,8 +133,10 @@ private:
 
   /// Moves before a branch save a jump, but run for the other edge too: on every turn, if their own leaves a loop.
   bool moves_before_exit(const MachineBlock& block, const MachineEdge& edge, Time time) {
-    if (boundaries_->conforms(edge)) return false;
+    const unsigned moves = boundaries_->count_moves(edge);
+    if (moves == 0) return false;
     if (block.edges.size() == 1) return true;
+    if (homes_ && float(moves) * (1 - edge.probability) > TUNE("JUMP", 2.F) * edge.probability + TUNE("JUMP0", 0.3F)) return false;
     if (block.exit == BlockExit::Indirect) return false;
     if (has_channels_) return false; // The branch's test is in a group, and must end its clause.
     return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);
@@ -185,7 +187,7 @@ void allocate(MachineFunction& function, const Library& library, const RegisterF
     repeat_constant_arguments(function);
   }
   const Liveness liveness(function);
-  if (has_edges) separate_arguments(function, liveness);
+  if (has_edges) separate_arguments(function, liveness, files);
   Allocator(function, library, files, liveness).run();
 }
 

@@ -228,7 +228,7 @@ Translator::Fields Translator::call(const llvm::CallInst& source) {
   case intrinsic::fptoui_sat: return {cast(user, FPToUISat)};
   case intrinsic::fptosi_sat: return {cast(user, FPToSISat)};
   case intrinsic::load_relative: return {load_relative(source)};
-  case intrinsic::threadlocal_address:
+  case intrinsic::threadlocal_address: return {value(source.getOperand(0))};
   default: break;
   }
   if (llvm::StringRef joining = name; joining.consume_front("vector.reduce."))

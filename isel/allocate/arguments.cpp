@@ -9,8 +9,8 @@ namespace {
 
 class Separator {
 public:
-  Separator(MachineFunction& function, const Liveness& liveness)
-      : function_(function), liveness_(liveness), incoming_(incoming_edges(function)),
+  Separator(MachineFunction& function, const Liveness& liveness, const RegisterFiles& files)
+      : function_(function), files_(files), liveness_(liveness), incoming_(incoming_edges(function)),
         last_edges_(function.words.size()) {}
 
   void run() {
@@ -42,11 +42,13 @@ private:
     if (edge.arguments.empty()) return;
     ++edges_;
     for (const Word word : liveness_.live_in(edge.target)) last_edges_[word] = edges_;
-    for (auto [word, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters))
+    for (auto [word, parameter] : llvm::zip(edge.arguments, function_.blocks[edge.target].parameters)) {
+      if (files_[function_.words[parameter].file].has_homes) continue;
       if (word == no_word ? !may_omit
                           : std::exchange(last_edges_[word], edges_) == edges_ ||
                                 function_.words[word].channel != function_.words[parameter].channel)
         visit(word, parameter);
+    }
   }
 
   /// The lanes that take an Else's second edge have all come from the If's arm, so their copies can be made there.
@@ -77,6 +79,7 @@ private:
   }
 
   MachineFunction& function_;
+  const RegisterFiles& files_;
   const Liveness& liveness_;
   const Lists<Incoming> incoming_;
   std::vector<unsigned> last_edges_; // For each word, the last edge examined that carries it.
@@ -156,8 +159,8 @@ void repeat_constant_arguments(MachineFunction& function) {
   function.instructions = std::move(code);
 }
 
-void separate_arguments(MachineFunction& function, const Liveness& liveness) {
-  Separator(function, liveness).run();
+void separate_arguments(MachineFunction& function, const Liveness& liveness, const RegisterFiles& files) {
+  Separator(function, liveness, files).run();
 }
 
 } // namespace egc

@@ -79,10 +79,10 @@ void Boundaries::for_each_expectation(const MachineEdge& edge, auto visit) {
     if (slot != no_slot && word != no_word) visit(slot, word);
 }
 
-bool Boundaries::conforms(const MachineEdge& edge) {
-  bool all = true;
-  for_each_expectation(edge, [&](Slot slot, Word word) { all &= registers_[slot].held == word; });
-  return all;
+unsigned Boundaries::count_moves(const MachineEdge& edge) {
+  unsigned count = 0;
+  for_each_expectation(edge, [&](Slot slot, Word word) { count += registers_[slot].held != word; });
+  return count;
 }
 
 bool Boundaries::can_conform(const MachineEdge& edge, Time now) {

@@ -29,8 +29,8 @@ public:
   /// The holders of all that an edge carries.
   RegisterState capture(const MachineEdge& edge) const;
 
-  /// Whether the edge needs no move.
-  bool conforms(const MachineEdge& edge);
+  /// How many moves would make the edge conform.
+  unsigned count_moves(const MachineEdge& edge);
   /// Whether its moves could join those of the present group without taking a register from a live word.
   bool can_conform(const MachineEdge& edge, Time now);
   /// Has the present group read the words that the edge's target expects, where it expects them.

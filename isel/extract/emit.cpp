@@ -278,7 +278,9 @@ private:
         Freedom freedom;
         for (const Word word : source.words)
           if (word != no_word) freedom.earliest = std::max(freedom.earliest, word_blocks_[word]);
-        freedom.written_in = freedom.earliest;
+        // A GPU's copies between its files stay with their sources, and serve all paths.
+        const bool is_one_thread = costs_.target.flow_model() == FlowModel::Free;
+        freedom.written_in = is_one_thread ? std::max(freedom.earliest, graph_.facts(demand.value).written_in) : freedom.earliest;
         instruction.inputs.push_back(std::move(source));
         append(std::move(instruction), freedom);
       }

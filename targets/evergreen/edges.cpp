@@ -88,7 +88,7 @@ void settle_edges(MachineFunction& code, const Isa& isa, unsigned free_channels)
   choose_channels(code, free_channels);
   const Liveness liveness(code);
   const Rivals rivals(code, liveness);
-  separate_arguments(code, liveness);
+  separate_arguments(code, liveness, {});
 
   BlockId id = 0;
   for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
