@@ -99,9 +99,12 @@ private:
       return have_same_text(from_end(first, group.length), from_end(id, group.length));
     };
     while (from_end(first, group.length) != nullptr && llvm::all_of(group.members, goes_on)) ++group.length;
-    const bool are_whole =
-        llvm::all_of(group.members, [&](BlockId id) { return blocks_[id].code.size() == group.length; });
-    const std::size_t shortest = are_whole ? 1 : blocks_[first].edges.empty() ? shortest_at_end : shortest_before_jump;
+    const auto is_whole = [&](BlockId id) { return blocks_[id].code.size() == group.length; };
+    const bool are_whole = llvm::all_of(group.members, is_whole);
+    const bool adds_no_jump = blocks_[first].edges.empty() ? are_whole : llvm::any_of(group.members, is_whole);
+    const std::size_t shortest = adds_no_jump                   ? 1
+                                 : blocks_[first].edges.empty() ? shortest_at_end
+                                                                : shortest_before_jump;
     if (group.length >= shortest) share(group);
     if (!are_whole) work_.push_back(std::move(group));
   }

@@ -218,6 +218,8 @@ void Choices::add_view(NodeId id, Demand demand) {
   const Location& location = library_.locations[where];
   if (!std::ranges::all_of(children, [&](ClassId child) { return fits(child, where); })) return;
   float cost = view_cost * costs_.unit_cost();
+  // A frozen address is computed once, and not by each user's address mode.
+  if (node.op == Freeze && location.opaque && costs_.target.flow_model() == FlowModel::Free) return;
   if (node.op == Freeze || node.op == ImplementedBy)
     return add({.kind = Way::Open, .node = id}, cost, {slot(children[0], where)});
   if (location.opaque) return;
