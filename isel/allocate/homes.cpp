@@ -12,7 +12,6 @@ namespace {
 #define crowding_cost TUNE("CROWD", 1.5F)
 #define saving_cost TUNE("SAVE", 0.3F)
 #define link_move_cost TUNE("LMOVE", 0.7F)
-#define wanted_cost TUNE("WANT", 0.3F)
 
 constexpr Time longest_look = 256;
 constexpr unsigned most_looks = 4;
@@ -29,27 +28,76 @@ RegisterSet union_over(const std::vector<RegisterSet>& sets, const Piece& piece)
   return all;
 }
 
-/// What a register would save, for the time that it takes.
-float priority(const Piece& piece) {
-  float length = 0;
-  for (const Piece::Stay& stay : piece.stays) length += float(stay.span.to - stay.span.from);
-  return piece.in_memory / std::pow(length + TUNE("LEN", 20), TUNE("POW", 0.5F));
-}
-
 } // namespace
 
 Homes::Homes(const MachineFunction& function, const Library& library, const RegisterFiles& files,
              const Liveness& liveness, const Lifetimes& lives)
-    : webs(function, library, files, liveness, lives), pieces_(function, library, liveness, lives, webs),
-      choices_(pieces_.all.size()), first_homes_(webs.all.size(), none), slots_(webs.all.size(), none) {
-  for (LocationId file = 0; file < max_locations; ++file) {
-    files_[file].taken.resize(webs.demands[file].fixed.size());
-    files_[file].wanted = files_[file].taken;
+    : webs(function, library, files, liveness, lives), registers_(files), pieces_(function, liveness, lives, webs),
+      choices_(pieces_.all.size()), slots_(webs.all.size(), none) {
+  for (LocationId file = 0; file < max_locations; ++file) files_[file].taken.resize(webs.demands[file].fixed.size());
+  const std::vector<PieceId> unfit = admit();
+  std::vector<PieceId> admitted;
+  for (PieceId id = 0; id < choices_.size(); ++id)
+    if (!choices_[id].is_made) admitted.push_back(id);
+  enqueue(admitted);
+  while (!queue_.empty()) {
+    const Run run = std::move(runs_[queue_.top().second]);
+    queue_.pop();
+    if (choose(run)) continue;
+    enqueue(std::span(run).first(1));
+    enqueue(std::span(run).subspan(1));
   }
+  // Others may have gone to memory after all.
+  for (const PieceId id : unfit) choose({id});
+}
+
+/// Lets pieces in, the worthiest first, while there are enough registers at every moment. Gives the others.
+std::vector<PieceId> Homes::admit() {
   std::vector<std::pair<float, PieceId>> order;
-  for (const auto [id, piece] : llvm::enumerate(pieces_.all)) order.emplace_back(-priority(piece), id);
+  for (const auto [id, piece] : llvm::enumerate(pieces_.all)) {
+    float length = TUNE("LEN", 20);
+    for (const Piece::Stay& stay : piece.stays) length += float(stay.span.to - stay.span.from);
+    order.emplace_back(-piece.worth / std::pow(length, TUNE("POW", 0.5F)), id);
+  }
   llvm::sort(order);
-  for (const PieceId id : llvm::make_second_range(order)) choose(id, files[webs.all[pieces_.all[id].web].file]);
+  std::array<std::vector<std::int16_t>, max_locations> counts;
+  for (LocationId file = 0; file < max_locations; ++file) counts[file] = webs.demands[file].locals;
+  std::vector<PieceId> unfit;
+  for (const PieceId id : llvm::make_second_range(order)) {
+    const Piece& piece = pieces_.all[id];
+    const LocationId file = webs.all[piece.web].file;
+    const auto during = [&](Span span) { return std::span(counts[file]).subspan(span.from, span.to - span.from + 1); };
+    float gain = piece.worth;
+    for (const Piece::Stay& stay : piece.stays)
+      if (gain > 0 && std::ranges::max(during(stay.span)) >= int(registers_[file].order.size()))
+        gain -= crowding_cost * stay.weight;
+    choices_[id].is_made = gain <= 0;
+    if (gain <= 0)
+      unfit.push_back(id);
+    else
+      for (const Piece::Stay& stay : piece.stays)
+        for (std::int16_t& count : during(stay.span)) ++count;
+  }
+  return unfit;
+}
+
+/// Joins each of some pieces, which are in order, to its parent if that is among them.
+void Homes::enqueue(std::span<const PieceId> pieces) {
+  const std::uint32_t first = runs_.size();
+  for (const PieceId id : pieces) {
+    const PieceId parent = pieces_.all[id].parent;
+    const bool is_joined = parent != no_piece && std::ranges::binary_search(pieces, parent);
+    choices_[id].run = is_joined ? choices_[parent].run : runs_.size();
+    (is_joined ? runs_[choices_[id].run] : runs_.emplace_back()).push_back(id);
+  }
+  for (std::uint32_t run = first; run < runs_.size(); ++run) {
+    float worth = 0, length = 20;
+    for (const PieceId id : runs_[run]) {
+      worth += pieces_.all[id].worth;
+      for (const Piece::Stay& stay : pieces_.all[id].stays) length += float(stay.span.to - stay.span.from);
+    }
+    queue_.emplace(worth / std::pow(length, TUNE("POW2", 0.F)), run);
+  }
 }
 
 RegisterSet Homes::taken(LocationId file, Span span) const {
@@ -68,11 +116,11 @@ unsigned Homes::slot(Word word) {
 }
 
 /// A piece that is still to be placed will follow this one if that costs it less than a move.
-void Homes::price_link(Piece::Link link, std::array<float, max_homes>& in_register, float& in_memory) {
+void Homes::price_link(Piece::Link link, Costs& costs) {
   Choice& choice = choices_[link.other];
   if (choice.is_made) {
-    in_memory += choice.home == none ? -link.weight : (1 - link_move_cost) * link.weight;
-    if (choice.home != none) in_register[choice.home] -= link_move_cost * link.weight;
+    costs.in_memory += choice.home == none ? -link.weight : (1 - link_move_cost) * link.weight;
+    if (choice.home != none) costs.in_register[choice.home] -= link_move_cost * link.weight;
     return;
   }
   const Piece& other = pieces_.all[link.other];
@@ -83,76 +131,68 @@ void Homes::price_link(Piece::Link link, std::array<float, max_homes>& in_regist
   const float best = std::min(other.in_memory, std::ranges::min(other.in_register));
   for (unsigned reg = 0; reg < max_homes; ++reg)
     if ((choice.taken >> reg & 1) == 0)
-      in_register[reg] -= std::max(0.F, link_move_cost * link.weight - (other.in_register[reg] - best));
+      costs.in_register[reg] -= std::max(0.F, link_move_cost * link.weight - (other.in_register[reg] - best));
 }
 
-/// The first piece of a web to get a register looks for one that the others could have too.
-void Homes::favour_whole_web(PieceId id, std::array<float, max_homes>& costs) const {
-  const Piece& piece = pieces_.all[id];
-  std::array<float, max_homes> regrets{};
-  for (const Piece& other : pieces_.of(piece.web)) {
-    if (&other == &piece) continue;
-    float moves = 0;
-    for (const Piece::Link link : other.links) moves += link_move_cost * link.weight;
-    const RegisterSet taken = union_over(files_[webs.all[piece.web].file].taken, other);
-    const float best = std::ranges::min(other.in_register);
-    for (unsigned reg = 0; reg < max_homes; ++reg)
-      regrets[reg] += taken >> reg & 1 ? moves : std::min(moves, other.in_register[reg] - best);
-  }
-  float own_moves = 0;
-  for (const Piece::Link link : piece.links) own_moves += link_move_cost * link.weight;
-  const float worst = std::ranges::max(regrets), scale = worst > own_moves ? own_moves / worst : 1;
-  for (unsigned reg = 0; reg < max_homes; ++reg) costs[reg] -= TUNE("WHOLE", 0.5F) * scale * (worst - regrets[reg]);
-}
-
-void Homes::choose(PieceId id, const RegisterFile& registers) {
-  const Piece& piece = pieces_.all[id];
-  const LocationId location = webs.all[piece.web].file;
+Homes::Costs Homes::price(const Run& run, LocationId location) {
   const File& file = files_[location];
   const std::vector<std::int16_t>& locals = webs.demands[location].locals;
-  choices_[id].is_made = true;
-
-  float least = piece.in_memory;
-  RegisterSet taken = 0, wanted = 0;
-  for (const Piece::Stay& stay : piece.stays) {
-    int most = 0;
-    for (Time time = stay.span.from; time <= stay.span.to; ++time) {
-      taken |= file.taken[time];
-      wanted |= file.wanted[time];
-      most = std::max(most, locals[time] + std::popcount(file.taken[time]));
+  const int size = int(registers_[location].order.size());
+  Costs costs;
+  for (const PieceId id : run) {
+    const Piece& piece = pieces_.all[id];
+    RegisterSet taken = 0;
+    float in_memory = piece.in_memory;
+    for (const Piece::Stay& stay : piece.stays) {
+      int most = 0;
+      for (Time time = stay.span.from; time <= stay.span.to; ++time) {
+        taken |= file.taken[time];
+        most = std::max(most, locals[time] + std::popcount(file.taken[time]));
+      }
+      if (most >= size) in_memory -= crowding_cost * stay.weight;
+      if (std::popcount(taken) == size) break;
     }
-    if (std::popcount(taken) == int(registers.order.size())) return;
-    if (most >= int(registers.order.size())) least -= crowding_cost * stay.weight;
+    float least = in_memory;
+    for (const std::int16_t reg : registers_[location].order)
+      if ((taken >> reg & 1) == 0) least = std::min(least, piece.in_register[reg]);
+    costs.apart += least;
+    costs.taken |= taken;
+    costs.in_memory += in_memory;
+    std::ranges::transform(costs.in_register, piece.in_register, costs.in_register.begin(), std::plus());
+    for (const Piece::Link link : piece.links)
+      if (!std::ranges::binary_search(run, link.other))
+        price_link(link, costs);
+      else if (id == run[0])
+        costs.apart += TUNE("APART", 0.5F) * link.weight;
   }
-  if (first_homes_[piece.web] != none) wanted &= ~(1U << first_homes_[piece.web]);
+  return costs;
+}
 
-  std::array<float, max_homes> costs = piece.in_register;
-  for (const Piece::Link link : piece.links) price_link(link, costs, least);
-  if (first_homes_[piece.web] == none && !piece.links.empty()) favour_whole_web(id, costs);
+/// Gives all of a run one place, unless its pieces would do better apart.
+bool Homes::choose(const Run& run) {
+  const LocationId location = webs.all[pieces_.all[run[0]].web].file;
+  const RegisterFile& registers = registers_[location];
+  File& file = files_[location];
+  const Costs costs = price(run, location);
+  float least = costs.in_memory;
   int home = none;
   for (const auto [rank, reg] : llvm::enumerate(registers.order)) {
     const bool must_be_saved = rank >= registers.comfortable && (file.used >> reg & 1) == 0;
-    const float cost = costs[reg] + (must_be_saved ? saving_cost : 0) + (wanted >> reg & 1 ? wanted_cost : 0);
-    if ((taken >> reg & 1) != 0 || cost > least || (cost == least && home != none)) continue;
+    const float cost = costs.in_register[reg] + (must_be_saved ? saving_cost : 0);
+    if ((costs.taken >> reg & 1) != 0 || cost > least || (cost == least && home != none)) continue;
     least = cost;
     home = reg;
   }
-  if (home != none) take(id, home);
-}
-
-void Homes::take(PieceId id, int home) {
-  const Piece& piece = pieces_.all[id];
-  const Web& web = webs.all[piece.web];
-  File& file = files_[web.file];
-  const auto mark = [&](std::vector<RegisterSet>& sets, Span span) {
-    for (Time time = span.from; time <= span.to; ++time) sets[time] |= 1U << home;
-  };
-  choices_[id].home = std::int8_t(home);
-  file.used |= 1U << home;
-  for (const Piece::Stay& stay : piece.stays) mark(file.taken, stay.span);
-  if (first_homes_[piece.web] != none || piece.links.empty()) return;
-  first_homes_[piece.web] = std::int8_t(home);
-  for (const Span span : web.spans) mark(file.wanted, span);
+  if (run.size() > 1 && least > costs.apart + saving_cost) return false;
+  for (const PieceId id : run) {
+    choices_[id].is_made = true;
+    choices_[id].home = std::int8_t(home);
+    if (home == none) continue;
+    file.used |= 1U << home;
+    for (const Piece::Stay& stay : pieces_.all[id].stays)
+      for (Time time = stay.span.from; time <= stay.span.to; ++time) file.taken[time] |= 1U << home;
+  }
+  return true;
 }
 
 } // namespace egc

@@ -2,6 +2,8 @@
 
 #include "isel/allocate/pieces.h"
 
+#include <queue>
+
 namespace egc {
 
 /// Chooses, ahead of the walk, where each web is whenever paths meet: in a register, its *home*, which may differ from
@@ -29,28 +31,41 @@ public:
   const Webs webs;
 
 private:
+  /// Pieces of one web that try for one register: one, then some of those inside it.
+  using Run = llvm::SmallVector<PieceId, 2>;
+
   struct Choice {
     std::int8_t home = none;
     bool is_made = false;
     std::uint8_t looks = 0;
     RegisterSet taken = 0; // At the last look.
+    std::uint32_t run = 0;
   };
   struct File {
-    std::vector<RegisterSet> taken, wanted; // By time. A register is wanted for the other pieces of a web that has it.
+    std::vector<RegisterSet> taken; // By time.
     RegisterSet used = 0;
     std::vector<Time> slot_ends;
   };
+  struct Costs {
+    std::array<float, max_homes> in_register{};
+    float in_memory = 0;
+    float apart = 0; // With each piece in its own best place.
+    RegisterSet taken = 0;
+  };
 
-  void choose(PieceId id, const RegisterFile& registers);
-  void price_link(Piece::Link link, std::array<float, max_homes>& in_register, float& in_memory);
-  void favour_whole_web(PieceId id, std::array<float, max_homes>& costs) const;
-  void take(PieceId id, int home);
+  std::vector<PieceId> admit();
+  void enqueue(std::span<const PieceId> pieces);
+  void price_link(Piece::Link link, Costs& costs);
+  Costs price(const Run& run, LocationId location);
+  bool choose(const Run& run);
 
+  const RegisterFiles& registers_;
   const Pieces pieces_;
   std::vector<Choice> choices_;
   std::array<File, max_locations> files_;
-  std::vector<std::int8_t> first_homes_; // By web.
-  std::vector<int> slots_;               // By web.
+  std::vector<Run> runs_;
+  std::priority_queue<std::pair<float, std::uint32_t>> queue_; // Of runs, by their worth.
+  std::vector<int> slots_; // By web.
 };
 
 } // namespace egc

@@ -18,15 +18,16 @@ namespace {
 
 } // namespace
 
-Pieces::Pieces(const MachineFunction& function, const Library& library, const Liveness& liveness,
+Pieces::Pieces(const MachineFunction& function, const Liveness& liveness,
                const Lifetimes& lives, const Webs& webs)
     : webs_(webs) {
   find_loops(function, lives);
   all.reserve(2 * webs.all.size());
-  for (const auto [id, web] : llvm::enumerate(webs.all)) cut(id, web, function, lives, webs.demands[web.file]);
+  for (const auto [id, web] : llvm::enumerate(webs.all)) cut(id, web, function, webs.demands[web.file]);
   firsts_.push_back(all.size());
-  price_operands(function, library, lives);
+  price_operands(function, lives);
   link_edges(function, liveness);
+  for (Piece& piece : all) find_worth(piece);
 }
 
 PieceId Pieces::find(WebId web, BlockId block) const {
@@ -44,7 +45,7 @@ void Pieces::find_loops(const MachineFunction& function, const Lifetimes& lives)
   }
 }
 
-void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, const Lifetimes&, const Demands& demands) {
+void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, const Demands& demands) {
   firsts_.push_back(all.size());
   llvm::SmallVector<BlockId> loops;
   for (const Span span : web.spans)
@@ -69,7 +70,7 @@ void Pieces::cut(WebId id, const Web& web, const MachineFunction& function, cons
   }
 }
 
-void Pieces::price_operands(const MachineFunction& function, const Library&, const Lifetimes& lives) {
+void Pieces::price_operands(const MachineFunction& function, const Lifetimes& lives) {
   std::vector<BlockId> fetched_in(webs_.all.size(), ~0U);
   for (const auto [index, instruction] : llvm::enumerate(function.instructions)) {
     const BlockId block = blocks_[index];
@@ -98,6 +99,18 @@ void Pieces::price_operands(const MachineFunction& function, const Library&, con
                                often;
         }
   }
+}
+
+void Pieces::find_worth(Piece& piece) const {
+  float border = 0;
+  for (const Piece::Link link : piece.links) {
+    if (all[link.other].web != piece.web || all[link.other].loop > piece.loop) continue;
+    border += link.weight;
+    if (piece.parent == no_piece || link.other > piece.parent) piece.parent = link.other;
+  }
+  piece.worth = piece.in_memory + (piece.parent == no_piece ? 0 : std::clamp(all[piece.parent].worth, 0.F, TUNE("BORDER", 0.75F) * border));
+  // One that only passes a word on is worth at least its bytes.
+  if (!piece.links.empty()) piece.worth = std::max(piece.worth, weight(0));
 }
 
 void Pieces::link(PieceId a, PieceId b, float weight) {

@@ -13,6 +13,7 @@ inline float weight(float frequency) {
 }
 
 using PieceId = std::uint32_t;
+constexpr PieceId no_piece = ~0U;
 
 /// The part of a web that lies in one loop, or outside all, but not in an inner loop.
 struct Piece {
@@ -28,8 +29,10 @@ struct Piece {
 
   WebId web;
   BlockId loop;
+  PieceId parent = no_piece; // The web's piece in the nearest loop around that it is linked to.
   llvm::SmallVector<Stay, 2> stays;
   llvm::SmallVector<Link, 2> links;
+  float worth = 0; // What a register saves, with the loads that the parent would need afterwards.
   float in_memory = 0;                        // The loads and stores that it would take.
   std::array<float, max_homes> in_register{}; // The moves for fixed operands, and around what overwrites the register.
 };
@@ -37,21 +40,22 @@ struct Piece {
 /// Cuts webs at the borders of loops, and prices each piece in each place.
 class Pieces {
 public:
-  Pieces(const MachineFunction& function, const Library& library, const Liveness& liveness, const Lifetimes& lives,
+  Pieces(const MachineFunction& function, const Liveness& liveness, const Lifetimes& lives,
          const Webs& webs);
 
   /// The web must be live in the block.
   PieceId find(WebId web, BlockId block) const;
 
-  std::span<const Piece> of(WebId web) const { return {all.data() + firsts_[web], all.data() + firsts_[web + 1]}; }
+  
 
   std::vector<Piece> all; // By web, then loop.
 
 private:
   void find_loops(const MachineFunction& function, const Lifetimes& lives);
-  void cut(WebId id, const Web& web, const MachineFunction& function, const Lifetimes& lives, const Demands& demands);
-  void price_operands(const MachineFunction& function, const Library& library, const Lifetimes& lives);
+  void cut(WebId id, const Web& web, const MachineFunction& function, const Demands& demands);
+  void price_operands(const MachineFunction& function, const Lifetimes& lives);
   void link_edges(const MachineFunction& function, const Liveness& liveness);
+  void find_worth(Piece& piece) const;
   void link(PieceId a, PieceId b, float weight);
 
   const Webs& webs_;
