@@ -12,7 +12,9 @@ namespace {
 /// Bounds the look along a chain of jumps, which may be a cycle.
 constexpr unsigned most_jumps = 16;
 // The most instructions that are copied to save a jump. Each copy of a computed `goto` is predicted on its own.
-constexpr std::size_t longest_test = 1, longest_dispatch = 8;
+constexpr std::size_t longest_test = 1, longest_dispatch = 12;
+/// Each copy lists all the edges.
+constexpr std::size_t widest_dispatch = 512;
 /// Below this share of the entry's runs a loop is cold, and of a block's runs an edge is.
 constexpr float cold_share = 0.2F;
 
@@ -39,29 +41,31 @@ bool is_short_test(const Draft& block, const Draft& test, BlockId next) {
 }
 
 bool is_short_dispatch(const Draft& block) {
-  return block.exit == BlockExit::Indirect && !block.destinations.table && block.code.size() <= longest_dispatch;
+  return block.exit == BlockExit::Indirect && !block.destinations.table && block.code.size() <= longest_dispatch &&
+         block.edges.size() <= widest_dispatch;
 }
 
-/// Replaces jumps to small blocks by copies of them.
-void copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
+/// Replaces jumps to small blocks by copies of them. True if one was a dispatch.
+bool copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
+  bool has_copied_dispatch = false;
   std::vector<unsigned> entries(blocks.size());
   for (const Draft& block : blocks)
     for (const MachineEdge& edge : block.edges) ++entries[edge.target];
   for (BlockId id = 0; id < blocks.size(); ++id) {
     Draft& block = blocks[id];
-    if (block.exit != BlockExit::Jump || block.edges[0].target == id + 1) continue;
+    if (block.exit != BlockExit::Jump) continue;
     const BlockId target = block.edges[0].target;
     Draft& tail = blocks[target];
-    const bool is_worth_copying =
-        tail.exit == BlockExit::Return
-            ? has_bare_return && tail.code.empty()
-            : !is_for_size && (is_short_test(block, tail, id + 1) || (is_short_dispatch(tail) && entries[target] > 1));
-    if (!is_worth_copying) continue;
+    const bool is_worth_copying = tail.exit == BlockExit::Return
+                                      ? has_bare_return && tail.code.empty()
+                                      : !is_for_size && (is_short_test(block, tail, id + 1) || is_short_dispatch(tail));
+    if (!is_worth_copying || (target == id + 1 && tail.exit != BlockExit::Indirect)) continue;
     llvm::append_range(block.code, tail.code);
     block.last = tail.last;
     block.exit = tail.exit;
-    // The original of a dispatch stays, and alone lists the targets.
-    block.edges.assign(tail.edges.begin(), tail.exit == BlockExit::Indirect ? tail.edges.begin() : tail.edges.end());
+    has_copied_dispatch |= tail.exit == BlockExit::Indirect;
+    block.edges = tail.edges;
+    block.destinations = tail.destinations;
     for (const MachineEdge& edge : block.edges) ++entries[edge.target];
     tail.frequency = std::max(tail.frequency - block.frequency, 0.F);
     --entries[target];
@@ -70,6 +74,7 @@ void copy_tails(Drafts& blocks, bool has_bare_return, bool is_for_size) {
   for (BlockId id = 1; id < blocks.size(); ++id)
     if (entries[id] > 0) reached.push_back(id);
   renumber(blocks, reached);
+  return has_copied_dispatch;
 }
 
 /// A block is aligned if it is mostly reached by jumps back, so that the padding seldom runs.
@@ -96,7 +101,8 @@ void arrange_blocks(MachineFunction& code, const ir::Function& function, bool ha
   share_tails(blocks, function);
   if (blocks.size() != count) thread_jumps(blocks);
   renumber(blocks, choose_order(blocks, !is_for_size));
-  copy_tails(blocks, has_bare_return, is_for_size);
+  // A block that has taken in a dispatch may itself be copied.
+  if (copy_tails(blocks, has_bare_return, is_for_size)) copy_tails(blocks, has_bare_return, is_for_size);
   if (!is_for_size) align_loops(blocks);
   put_together(blocks, code);
 }

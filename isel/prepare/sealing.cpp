@@ -84,7 +84,9 @@ private:
     if (editor_[test].op.code != Eq && editor_[test].op.code != Ne) return;
     const ValueId next = editor_[test].operands[0];
     const llvm::APInt* limit = editor_.constant_of(editor_[test].operands[1]);
-    if (limit == nullptr || limit->isZero() || editor_[next].op.code != Add || uses_.count(next) < 2) return;
+    if (limit == nullptr || limit->isZero() || editor_[next].op != Operator(Add, 1, editor_[next].bits) ||
+        uses_.count(next) < 2 || editor_[editor_[next].operands[0]].op.code != Phi)
+      return;
     const ValueId sealed = freeze(next);
     editor_[test].operands[0] = sealed;
   }

@@ -121,4 +121,16 @@ TEST_CASE("several indirect jumps share labels, each with its own values for the
                  .is_ir = true});
 }
 
+TEST_CASE("a GPU refuses an indirect jump") {
+  const TargetRequest request = target("amdgcn--", "tahiti");
+  CHECK_THROWS_WITH(compile_with_egc(R"(
+    define amdgpu_kernel void @f(ptr %to) {
+      indirectbr ptr %to, [label %end]
+    end:
+      ret void
+    })",
+                                     request),
+                    doctest::Contains("'indirectbr'"));
+}
+
 } // namespace egc::test::x86

@@ -22,7 +22,8 @@ Place place_of(const MachineOperand& operand) {
 
 MachineInstruction move(Place from, Place to) {
   const auto at = [](Place place) {
-    return MachineOperand{.kind = MachineOperand::Registers, .location = place.first, .reg = place.second, .words = {no_word}};
+    return MachineOperand{
+        .kind = MachineOperand::Registers, .location = place.first, .reg = place.second, .words = {no_word}};
   };
   return {.role = MachineInstruction::Move, .inputs = {at(from)}, .results = {at(to)}};
 }
@@ -34,7 +35,8 @@ struct History {
 };
 
 /// Every place that is named has an entry.
-llvm::MapVector<Place, History> find_histories(std::span<const MachineOperand> arguments, std::span<const Draft* const> blocks) {
+llvm::MapVector<Place, History> find_histories(std::span<const MachineOperand> arguments,
+                                               std::span<const Draft* const> blocks) {
   llvm::MapVector<Place, History> histories;
   const auto note = [&](std::span<const MachineOperand> operands, auto visit) {
     for (const MachineOperand& operand : operands)
@@ -50,7 +52,8 @@ llvm::MapVector<Place, History> find_histories(std::span<const MachineOperand> a
       note(instruction.inputs, mention);
       note(instruction.results, [&](History& history, int i) {
         history = {history.writes + 1, time};
-        if (instruction.role == MachineInstruction::Move) history.source = {instruction.inputs[0].location, instruction.inputs[0].reg + i};
+        if (instruction.role == MachineInstruction::Move)
+          history.source = {instruction.inputs[0].location, instruction.inputs[0].reg + i};
       });
     }
   }
@@ -59,24 +62,24 @@ llvm::MapVector<Place, History> find_histories(std::span<const MachineOperand> a
 
 } // namespace
 
-  bool is_live(Place place, const Drafts& blocks, BlockId start) {
-    llvm::SetVector<BlockId> reached;
-    reached.insert(start);
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      const Draft& block = blocks[reached[next]];
-      const auto first = llvm::find_if(block.code, [&](const MachineInstruction& each) {
-        return any_covers(each.inputs, place) || any_covers(each.results, place);
-      });
-      if (any_covers((first != block.code.end() ? *first : block.last).inputs, place)) return true;
-      if (first != block.code.end()) continue;
-      if (block.exit == BlockExit::Indirect && block.edges.empty()) return true;
-      for (const MachineEdge& edge : block.edges) reached.insert(edge.target);
-    }
-    return false;
+bool is_live(Place place, const Drafts& blocks, BlockId start) {
+  llvm::SetVector<BlockId> reached;
+  reached.insert(start);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Draft& block = blocks[reached[next]];
+    const auto first = llvm::find_if(block.code, [&](const MachineInstruction& each) {
+      return any_covers(each.inputs, place) || any_covers(each.results, place);
+    });
+    if (any_covers((first != block.code.end() ? *first : block.last).inputs, place)) return true;
+    if (first != block.code.end()) continue;
+    for (const MachineEdge& edge : block.edges) reached.insert(edge.target);
   }
+  return false;
+}
 
 bool StandIns::is_saved(Place place) const {
-  return place.first == locations_.spill || (place.first == locations_.gpr && llvm::is_contained(callee_saved, place.second));
+  return place.first == locations_.spill ||
+         (place.first == locations_.gpr && llvm::is_contained(callee_saved, place.second));
 }
 
 /// A place that only copies a register which then stays as it is needs no other.
@@ -86,7 +89,8 @@ bool StandIns::choose(std::span<const MachineOperand> arguments, std::span<const
   Place spare{locations_.gpr, Rax};
   for (const auto& [place, history] : histories) {
     if (!is_saved(place)) continue;
-    if (history.writes == 1 && history.source && !is_saved(*history.source) && histories.lookup(*history.source).last_write < history.last_write) {
+    if (history.writes == 1 && history.source && !is_saved(*history.source) &&
+        histories.lookup(*history.source).last_write < history.last_write) {
       chosen_[place] = *history.source;
       continue;
     }
@@ -109,7 +113,8 @@ void StandIns::rename(Draft& block) const {
     }
     Place from = place_of(instruction.inputs[0]), to = place_of(instruction.results[0]);
     for (std::size_t left = instruction.inputs[0].words.size(); left > 0; --left, ++from.second, ++to.second)
-      if (renamed(from) != renamed(to)) block.code.emplace_back(move(renamed(from), renamed(to))).note = instruction.note;
+      if (renamed(from) != renamed(to))
+        block.code.emplace_back(move(renamed(from), renamed(to))).note = instruction.note;
   }
 }
 
