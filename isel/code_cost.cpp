@@ -1,5 +1,6 @@
 #include "isel/code_cost.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
@@ -8,17 +9,19 @@ namespace egc {
 
 namespace {
 
-float move_cost(const MachineInstruction& move, const CostModel& costs) {
-  const auto file_of = [&](const MachineOperand& operand) { return costs.library.locations[operand.location].file; };
-  const bool spills = file_of(move.inputs[0]) != file_of(move.results[0]);
-  return costs.plain_cost() * (spills ? 2 : 1);
+double sum_by_frequency(const MachineFunction& code, auto cost_of) {
+  double total = 0;
+  BlockId block = 0;
+  for (const MachineInstruction& instruction : code.instructions) {
+    if (has_text(instruction)) total += code.blocks[block].frequency * cost_of(instruction);
+    if (instruction.role == MachineInstruction::Exit) ++block;
+  }
+  return total;
 }
 
-float instruction_cost(const MachineInstruction& instruction, const CostModel& costs) {
-  if (instruction.role == MachineInstruction::Move) return move_cost(instruction, costs);
-  if (instruction.role == MachineInstruction::Call) return costs.plain_cost();
+float own_cost(const MachineInstruction& instruction, const CostModel& costs) {
+  if (instruction.role != MachineInstruction::Real) return costs.plain_cost();
   float cost = costs.listed_cost(instruction.form, instruction.parameters);
-  for (const Modifier& modifier : instruction.modifiers) cost += costs.listed_cost(modifier.form, modifier.parameters);
   for (const MachineOperand& input : instruction.inputs)
     if (input.kind == MachineOperand::Immediate && input.symbol == no_symbol)
       cost += costs.immediate_cost(input.immediate);
@@ -28,16 +31,27 @@ float instruction_cost(const MachineInstruction& instruction, const CostModel& c
 
 } // namespace
 
-CodeCost CodeCost::of(const MachineFunction& code, const CostModel& costs) {
-  CodeCost total;
-  BlockId block = 0;
-  for (const MachineInstruction& instruction : code.instructions) {
-    block += instruction.role == MachineInstruction::Exit ? 1 : 0;
-    if (!has_text(instruction)) continue;
-    total.cost += code.blocks[block].frequency * instruction_cost(instruction, costs);
-    ++total.instructions;
-  }
-  return total;
+void CodeCost::add_modifiers(const MachineFunction& code, const CostModel& costs) {
+  cost += sum_by_frequency(code, [&](const MachineInstruction& instruction) {
+    float total = 0;
+    for (const Modifier& modifier : instruction.modifiers)
+      total += costs.listed_cost(modifier.form, modifier.parameters);
+    return total;
+  });
+}
+
+void CodeCost::add_instructions(const MachineFunction& code, const CostModel& costs, const RegisterFiles& files) {
+  const auto is_spilled = [&](const MachineOperand& operand) {
+    const LocationId file = costs.library.locations[operand.location].file;
+    return operand.kind == MachineOperand::Registers && llvm::any_of(files, [&](const RegisterFile& other) {
+             return other.kind == RegisterFile::Ordinary && other.spill_file == file;
+           });
+  };
+  instructions += llvm::count_if(code.instructions, has_text);
+  cost += sum_by_frequency(code, [&](const MachineInstruction& instruction) {
+    const bool spills = llvm::any_of(instruction.inputs, is_spilled) || llvm::any_of(instruction.results, is_spilled);
+    return own_cost(instruction, costs) + (spills ? costs.plain_cost() : 0);
+  });
 }
 
 void CodeCost::correct(std::string_view assembly, const CostModel& costs) {

@@ -4,6 +4,8 @@
 
 namespace egc {
 
+constexpr unsigned usual_level = 2;
+
 /// How hard each stage tries. The defaults are -O2's.
 struct Effort {
   bool improves_ir = true;        // The passes of `prepare` that only make code better run.

@@ -1,6 +1,7 @@
 #include "isel/pipeline.h"
 
 #include "isel/allocate.h"
+#include "isel/code_cost.h"
 #include "isel/effort.h"
 #include "isel/explain/reporter.h"
 #include "isel/extract/emit.h"
@@ -26,7 +27,7 @@ bool disables_rules(const CompileOptions& options) {
 class Pipeline {
 public:
   Pipeline(std::unique_ptr<Target> chosen, const ir::Module& module, const CompileOptions& options)
-      : target(std::move(chosen)), options_(options), graph_(target->library), costs_(*target, graph_),
+      : target(std::move(chosen)), module_(module), options_(options), graph_(target->library), costs_(*target, graph_),
         saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_),
         reporter_(module, options, graph_, costs_, saturator_) {
     if (options.check_rewrites) saturator_.record_in(&rewrites_);
@@ -37,20 +38,13 @@ public:
 
   /// Gives the function's summary.
   std::string compile(ir::Function& function, unsigned number, std::string& out) {
-    reporter_.begin(function, number);
-    reset(effort_);
-    Flow flow = prepare(function, *target, effort_.improves_ir);
-    const Cover cover = effort_.extractor == ExtractorChoice::Exact ? select_best(function, number, flow)
-                                                                    : select(function, flow, effort_);
-    reporter_.add_cover(&cover);
-    graph_.origin = ValueGraph::no_origin;
+    MachineFunction code = generate_at_any_level(function, number);
     if (options_.check_rewrites) options_.check_rewrites(rewrites_);
-
-    MachineFunction code = allocated_code(function, cover, options_.explain);
     if (options_.check) check_allocation(code, target->library, files_);
     reporter_.add_allocation(code, files_);
     const std::size_t start = out.size();
-    target->finish(function, number, code, out);
+    finish(function, number, code, out);
+    reporter_.record.code_cost = code_cost_.cost;
     reporter_.add_assembly(out, start);
     return std::move(code.summary);
   }
@@ -67,21 +61,24 @@ public:
   const std::unique_ptr<Target> target;
 
 private:
-  void reset(const Effort& effort) {
-    graph_.clear();
-    saturator_.clear(effort.fuel);
-    reporter_.clear();
-    rewrites_.clear();
+  MachineFunction generate(ir::Function& function, unsigned number, const Effort& effort) {
+    reporter_.begin(function, number);
+    reset(effort);
+    flow_ = prepare(function, *target, effort.improves_ir);
+    const Cover cover =
+        effort.extractor == ExtractorChoice::Exact ? select_best(function, number, effort) : select(function, effort);
+    reporter_.add_cover(&cover_.emplace(cover));
+    return allocated_code(function, cover, options_.explain);
   }
 
-  Cover select(ir::Function& function, Flow& flow, const Effort& effort) {
+  Cover select(ir::Function& function, const Effort& effort) {
     for (;;) {
       graph_.float_mode = function.float_mode;
-      graph_.flow = &flow;
+      graph_.flow = &flow_;
       const std::vector<Decision> decisions = insert_and_saturate(function, *target, graph_, saturator_);
       if (decisions.empty()) break;
       reset(effort);
-      flow = decide_branches(function, *target, decisions);
+      flow_ = decide_branches(function, *target, decisions);
     }
     if (effort.saturates_further) saturator_.lower_selected();
     return effort.extractor == ExtractorChoice::Tree ? extractor_.extract_trees()
@@ -89,8 +86,11 @@ private:
   }
 
   MachineFunction allocated_code(const ir::Function& function, const Cover& cover, bool with_notes = false) {
+    graph_.origin = ValueGraph::no_origin;
     MachineFunction code = emit_cover(cover, graph_, costs_, with_notes);
     code.source = &function;
+    code_cost_ = {};
+    if (prices_code_) code_cost_.add_modifiers(code, costs_);
     target->schedule(code);
     files_ = target->register_files();
     target->limit_registers(function, code, files_);
@@ -98,28 +98,38 @@ private:
     return code;
   }
 
+  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) {
+    if (prices_code_) code_cost_.add_instructions(code, costs_, files_);
+    const std::size_t start = out.size();
+    target->finish(function, number, code, out);
+    if (prices_code_) code_cost_.correct(std::string_view(out).substr(start), costs_);
+  }
+
   /// Copies and spills come after extraction, so the cheapest cover may not give the cheapest code. This finishes it
   /// and its rivals, among them that of -O2's smaller graph, and keeps the best.
-  Cover select_best(ir::Function& function, unsigned number, Flow& flow) {
-    if (!effort_.saturates_further) {
-      search(function, number, flow);
+  Cover select_best(ir::Function& function, unsigned number, const Effort& effort) {
+    if (!effort.saturates_further) {
+      search(function, number, effort);
       return extractor_.cover();
     }
     const Effort usual;
     ir::Function usual_function = function;
-    Flow usual_flow = flow;
+    Flow other_flow = flow_; // Selection may drop branches.
     reset(usual);
-    const CodeCost usual_cost = final_cost(usual_function, number, select(usual_function, usual_flow, usual));
-    reset(effort_);
-    if (!usual_cost.beats(search(function, number, flow))) return extractor_.cover();
+    const CodeCost usual_cost = final_cost(usual_function, number, select(usual_function, usual));
+    std::swap(flow_, other_flow);
+    reset(effort);
+    if (!usual_cost.beats(search(function, number, effort))) return extractor_.cover();
     reporter_.pass_over_search();
     reset(usual);
-    return select(function = std::move(usual_function), flow = std::move(usual_flow), usual);
+    function = std::move(usual_function);
+    flow_ = std::move(other_flow);
+    return select(function, usual);
   }
 
   /// Leaves the extractor with the cover whose code is cheapest, and gives that cost.
-  CodeCost search(ir::Function& function, unsigned number, Flow& flow) {
-    select(function, flow, effort_);
+  CodeCost search(ir::Function& function, unsigned number, const Effort& effort) {
+    select(function, effort);
     const Finalists search = extractor_.search();
     CodeCost least{infinite_cost};
     std::size_t best = 0;
@@ -138,22 +148,45 @@ private:
   /// Infinite if the cover has no code, as when it needs more registers than a target without spills has.
   CodeCost final_cost(const ir::Function& function, unsigned number, const Cover& cover) try {
     MachineFunction code = allocated_code(function, cover);
-    CodeCost cost = CodeCost::of(code, costs_);
     std::string assembly;
-    target->finish(function, number, code, assembly);
-    cost.correct(assembly, costs_);
-    return cost;
+    finish(function, number, code, assembly);
+    return code_cost_;
   } catch (const Error& error) {
     if (options_.statistics) llvm::errs() << function.name << ": a cover has no code: " << error.what() << '\n';
     return {infinite_cost};
   }
 
+  /// Less effort may leave a value without a cover or a kernel without registers, and more may outgrow a limit.
+  MachineFunction generate_at_any_level(ir::Function& function, unsigned number) {
+    const Effort effort = effort_for(options_);
+    try {
+      return generate(function, number, effort);
+    } catch (const Error& error) {
+      if (options_.level == usual_level) throw;
+      if (options_.statistics) llvm::errs() << function.name << ": compiled again at -O2: " << error.what() << '\n';
+      function = module_.translate(number, operation_resolver(target->library));
+      return generate(function, number, {.extractor = effort.extractor});
+    }
+  }
+
+  void reset(const Effort& effort) {
+    graph_.clear();
+    saturator_.clear(effort.fuel);
+    reporter_.clear();
+    rewrites_.clear();
+  }
+
+  const ir::Module& module_;
   const CompileOptions& options_;
-  const Effort effort_ = effort_for(options_);
+
+  const bool prices_code_ = options_.record || effort_for(options_).extractor == ExtractorChoice::Exact;
+  CodeCost code_cost_; // Of the last code.
   ValueGraph graph_;
   CostModel costs_;
   Saturator saturator_;
   Extractor extractor_;
+  Flow flow_;
+  std::optional<Cover> cover_;
   RegisterFiles files_;
   Reporter reporter_;
   std::vector<Rewrite> rewrites_;

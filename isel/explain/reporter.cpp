@@ -64,7 +64,6 @@ void Reporter::add_cover(const Cover* cover) {
 
 void Reporter::add_allocation(MachineFunction& code, const RegisterFiles& files) {
   if (!options_.explain && !options_.record && !options_.record_rules) return;
-  if (options_.record) code_cost_ = CodeCost::of(code, costs_);
   const auto spills_to = [&](const MachineOperand& from, const MachineOperand& to) {
     const auto& locations = graph_.library.locations;
     return files[locations[from.location].file].spill_file == locations[to.location].file;
@@ -82,10 +81,6 @@ void Reporter::add_allocation(MachineFunction& code, const RegisterFiles& files)
 }
 
 void Reporter::add_assembly(std::string& out, std::size_t start) {
-  if (options_.record) {
-    code_cost_.correct(std::string_view(out).substr(start), costs_);
-    record.code_cost = code_cost_.cost;
-  }
   if (options_.explain)
     out.replace(start, out.npos, explain_assembly(*selection_, *provenance_, std::string_view(out).substr(start)));
   if (proof_) out += describe_search();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "isel/code_cost.h"
 #include "isel/explain/provenance.h"
 #include "isel/pipeline.h"
 
@@ -38,7 +37,6 @@ private:
   CostModel& costs_;
   std::optional<CoverProof> proof_;
   bool is_passed_over_ = false;
-  CodeCost code_cost_;
   std::optional<Trace> trace_;
   std::optional<Selection> selection_;
   std::optional<Provenance> provenance_;

@@ -97,7 +97,7 @@ private:
     if (rule_out_dear(part, bound, limit, steps) * 8 > part.options.size())
       branches.push_back(std::move(part));
     else
-      branches = disputes.empty() ? branch_on_cover(part, cover) : branch_on_claim(part, disputes[0]);
+      branches = disputes.empty() ? branch_on_cover(part, bound, cover) : branch_on_claim(part, disputes[0]);
     double least = limit;
     ++depth_;
     for (Problem& branch : branches) {
@@ -143,18 +143,20 @@ private:
     return branches;
   }
 
-  /// Whether a slot is filled, or else whether an option is taken. A slot that many could use holds the problem
-  /// together, and either answer parts them.
-  static std::vector<Problem> branch_on_cover(const Problem& part, std::span<const OptionId> cover) {
-    std::vector<unsigned> users(part.slots.size());
+  /// Whether a slot is filled, or else whether an option is taken. A slot that many could use, or that has much below
+  /// it, holds the problem together, and either answer loosens that.
+  static std::vector<Problem> branch_on_cover(const Problem& part, const Bound& bound,
+                                              std::span<const OptionId> cover) {
+    std::vector<double> weights(part.slots.size());
     std::vector<SlotId> last_user(part.slots.size(), ~0U);
     for (SlotId slot = 0; slot < part.slots.size(); ++slot)
       for (const SlotId operand : part.successors(slot))
-        if (!part.is_goal[operand] && std::exchange(last_user[operand], slot) != slot) ++users[operand];
-    for (const OptionId option : cover) users[part.details[option].owner] *= 4;
+        if (!part.is_goal[operand] && std::exchange(last_user[operand], slot) != slot) ++weights[operand];
+    for (const OptionId option : cover)
+      weights[part.details[option].owner] *= 1 + bound.heights[part.details[option].owner];
 
     std::vector<Problem> branches(2, part);
-    if (const SlotId slot = std::ranges::max_element(users) - users.begin(); users[slot] != 0) {
+    if (const SlotId slot = std::ranges::max_element(weights) - weights.begin(); weights[slot] != 0) {
       branches[0].require(slot);
       branches[1].forbid(slot);
       return branches;

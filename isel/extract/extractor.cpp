@@ -14,7 +14,7 @@ namespace {
 constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
 /// Above a circle, lowering climbs in vain through all that depends on it, so circles are broken this often.
 constexpr int rounds_per_circle = 16, max_circle_breaks = 3;
-constexpr std::int64_t max_search_steps = 20'000'000;
+constexpr std::int64_t max_search_steps = 50'000'000;
 constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.

@@ -15,6 +15,7 @@ namespace {
 
 // Fuel pays for optional rules and for matching again. It grows with the work that lowering must do anyway.
 constexpr int lowerings_per_value = 8;
+constexpr int least_fuel_to_retry = 16;  // At any level, since a missing cover may be an optional rule away.
 constexpr std::size_t free_growth = 256; // Nodes that `lower_selected` may add to the smallest graph.
 // Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
 constexpr unsigned max_depth = 48;
@@ -532,6 +533,7 @@ void Saturator::lower_selected() {
 
 void Saturator::lower_further(ClassId id) {
   work_on(id);
+  fuel_ = std::max<std::int64_t>(fuel_, least_fuel_to_retry);
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {

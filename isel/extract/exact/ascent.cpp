@@ -71,7 +71,7 @@ public:
       bound_.slack.push_back(problem.options[option].cost);
       weights.push_back(bound_.slack.back() + (missing_[option] == 0 ? 1e-7 * problem.details[option].owner : 0));
     }
-    heights_ = find_heights(problem, users_, weights);
+    bound_.heights = find_heights(problem, users_, weights);
     for (OptionId option = 0; option < problem.options.size(); ++option)
       if (is_paid(option)) pay(problem.details[option].owner);
   }
@@ -86,7 +86,6 @@ public:
       if (is_paid_[goal]) continue;
       ++zone_;
       cut_.clear();
-      forks_.clear();
       enter(goal);
       const std::size_t widest = goals.empty() ? problem_.options.size() : goals.top().first * 5 / 4;
       do close_zone();
@@ -126,16 +125,31 @@ private:
     (bound_.slack[option] != 0 ? cut_ : missing_[option] == 1 ? leads_ : forks_).push_back(option);
   }
 
+  /// A zone that takes one lane in one location and another lane in a second has a cut that covers cross twice. So it
+  /// prefers what can be made from its own slots, or what alone makes one of them.
+  int kinship(SlotId slot) {
+    steps_ += problem_.options_of(slot).size() + users_.of(slot).size();
+    const auto makes_member = [&](OptionId user) {
+      return zone_of_[problem_.details[user].owner] == zone_ && problem_.operands_of(user).size() == 1;
+    };
+    return int(llvm::any_of(problem_.options_of(slot), [&](OptionId option) { return is_inside(option); })) +
+           int(llvm::any_of(users_.of(slot), makes_member));
+  }
+
+  void follow(OptionId option) {
+    if (is_inside(option)) return;
+    enter(std::ranges::max(problem_.operands_of(option), {}, [&](SlotId operand) {
+      const int appeal = is_paid_[operand] != 0 ? -1 : missing_[option] == 1 ? 0 : kinship(operand);
+      return std::pair(appeal, bound_.heights[operand]);
+    }));
+  }
+
   /// Options that leave no choice of operand go first, which may spare the others theirs.
   void close_zone() {
-    while (!leads_.empty() || !forks_.empty()) {
-      std::vector<OptionId>& source = leads_.empty() ? forks_ : leads_;
-      const OptionId option = source.back();
-      source.pop_back();
-      if (is_inside(option)) continue;
-      const auto height = [&](SlotId slot) { return is_paid_[slot] != 0 ? -1 : heights_[slot]; };
-      enter(std::ranges::max(problem_.operands_of(option), {}, height));
-    }
+    for (std::size_t next_lead = 0, next_fork = 0; next_lead < leads_.size() || next_fork < forks_.size();)
+      follow(next_lead < leads_.size() ? leads_[next_lead++] : forks_[next_fork++]);
+    leads_.clear();
+    forks_.clear();
     steps_ += cut_.size();
     llvm::erase_if(cut_, [&](OptionId option) { return is_inside(option); });
   }
@@ -164,7 +178,7 @@ private:
   const Users users_;
   std::int64_t& steps_;
   Bound bound_;
-  std::vector<double> heights_;
+
   std::vector<std::uint32_t> missing_; // By option, the operands that are not paid for.
   std::vector<std::uint8_t> is_paid_;
   std::vector<std::uint32_t> zone_of_;

@@ -8,6 +8,7 @@ namespace egc::exact {
 struct Bound {
   double least = 0;
   std::vector<double> slack;
+  std::vector<double> heights; // By slot: the least that the dearest path from it to a leaf can cost.
 };
 
 /// Raises a bound by dual ascent, until it can rise no further, reaches `enough` or has had `last_step`.
