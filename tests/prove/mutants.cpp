@@ -4,6 +4,7 @@
 #include "verify/prove/report/replay.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <set>
 
@@ -167,7 +168,8 @@ struct Runner {
   bool can_agree(Evidence inputs, const Replay& run) const {
     if (agrees(inputs, run)) return true;
     const APInt &result = run.values[claim.replacement], &expected = run.values[claim.pattern];
-    std::vector<APInt> choices{result, APInt(1, 0), APInt(1, 1), result ^ expected};
+    std::vector<APInt> choices{result, result ^ expected};
+ for (const int small : llvm::seq(-8, 8)) choices.emplace_back(8, small, true);
     for (TermId id = 0; id < claim.terms.size(); ++id) {
       if (claim.terms[id].kind != Term::Input) continue;
       const APInt input = run.values[id].zextOrTrunc(result.getBitWidth());

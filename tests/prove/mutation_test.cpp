@@ -65,7 +65,7 @@ TEST_CASE("concrete runs tell a wrong mutant from a right rule") {
 
 TEST_CASE("a long sweep of changed rules" * doctest::skip()) {
   auto setting = [](const char* name) { return std::stoul(llvm::sys::Process::GetEnv(name).value()); };
-  fmt::print("| Change | Refuted | Ill typed | Never applies | Undecided | Equivalent |\n|---|---|---|---|---|---|\n");
+  fmt::print("| Change | Refuted | Ill typed | Never applies | Undecided | Still right |\n|---|---|---|---|---|---|\n");
   for (unsigned kind = 0; const Tally& tally : sweep(setting("MUTANTS"), setting("SEED"), default_budget / 20))
     fmt::print("| {} | {} | {} | {} | {} | {} |\n", mutation_names[kind++], tally.refuted, tally.ill_typed,
                tally.never_apply, tally.undecided, tally.equivalent);

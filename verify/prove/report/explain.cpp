@@ -132,9 +132,10 @@ private:
 bool holds_as_refinement(const Library& library, Rule rule, unsigned budget) {
   if (std::exchange(rule.refines, true)) return false;
   const Claim claim = rule_claim(library, rule);
-  const bool has_choice = llvm::any_of(claim.terms, [](const Term& term) { return term.is_chosen || makes_nan(term.code); });
-  if (!has_choice) return false;
-  const Status status = prove_claim(claim, budget).status;
+  const bool leaves_bits_open = std::ranges::any_of(claim.terms, &Term::is_chosen);
+  if (!leaves_bits_open && llvm::none_of(claim.terms, [](const Term& term) { return makes_nan(term.code); })) return false;
+  // Where only NaNs are open the proof is quick, and a refutation may be slow.
+  const Status status = prove_claim(claim, budget / (leaves_bits_open ? 10 : 100) + 1).status;
   return status != Status::Failed && status != Status::Vacuous;
 }
 
@@ -158,7 +159,7 @@ Failure explain_failure(const Library& library, const Rule* rule, const Claim& c
   verdict = shrink_inputs(claim, survey.smallest_refutation.value_or(verdict), share);
   Failure failure = describe_failure(library, rule, claim, verdict);
   if (!survey.summary.empty()) failure.notes.push_back(survey.summary);
-  if (rule && is_refutation(verdict) && holds_as_refinement(library, *rule, budget / 10 + 1))
+  if (rule && is_refutation(verdict) && holds_as_refinement(library, *rule, budget))
     failure.notes.emplace_back("only '~>' holds: the replacement is one of the values that the pattern leaves open");
   return failure;
 }
