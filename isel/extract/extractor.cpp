@@ -17,19 +17,28 @@ constexpr int rounds_per_circle = 16, max_circle_breaks = 3;
 constexpr std::int64_t max_search_steps = 50'000'000;
 constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
-/// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it.
+/// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it. What the cover
+/// lacks is shared among those of its slots that could use it, since it may pay only if they all change at once.
 void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
+  struct Prospects {
+    int count = 0;
+    SlotId last = no_id;
+  };
   std::vector<int> users(classes);
+  std::vector<Prospects> prospects(choices.slots.size());
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
+    if (cover.references(slot) == 0) continue;
+    for (const SlotId operand : choices.successors(slot))
+      if (std::exchange(prospects[operand].last, slot) != slot) ++prospects[operand].count;
     const ClassId value = choices.demands[slot].value;
-    if (value == no_id || cover.references(slot) == 0) continue;
     const OptionId option = estimate.choice[slot];
     const bool reads_itself = choices.ways[option].kind == Way::Copy && !choices.operands_of(option).empty();
-    users[value] += int(cover.references(slot)) - (reads_itself ? 1 : 0);
+    if (value != no_id) users[value] += int(cover.references(slot)) - (reads_itself ? 1 : 0);
   }
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
     const ClassId value = choices.demands[slot].value;
-    choices.slots[slot].sharing = std::max<int>(1, value == no_id ? int(cover.references(slot)) : users[value]);
+    const int count = value == no_id ? int(cover.references(slot)) : users[value];
+    choices.slots[slot].sharing = count > 0 ? count : std::max(1, prospects[slot].count);
   }
 }
 
