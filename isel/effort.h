@@ -2,6 +2,9 @@
 
 #include "isel/pipeline.h"
 
+#include <algorithm>
+#include <array>
+
 namespace egc {
 
 constexpr unsigned usual_level = 2;
@@ -16,11 +19,12 @@ struct Effort {
 };
 
 inline Effort effort_for(const CompileOptions& options) {
-  constexpr Effort levels[] = {{.improves_ir = false, .fuel = 0, .improvements = 0},
-                               {.fuel = 1, .improvements = 1},
-                               {},
-                               {.fuel = 64, .saturates_further = true, .extractor = ExtractorChoice::Exact}};
-  Effort effort = levels[options.level];
+  constexpr std::array<Effort, 4> levels{
+      {{.improves_ir = false, .fuel = 0, .improvements = 0},
+       {.fuel = 1, .improvements = 1},
+       {},
+       {.fuel = 64, .saturates_further = true, .extractor = ExtractorChoice::Exact}}};
+  Effort effort = levels[std::min<std::size_t>(options.level, levels.size() - 1)];
   if (options.extractor != ExtractorChoice::Default) effort.extractor = options.extractor;
   return effort;
 }

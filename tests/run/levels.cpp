@@ -1,3 +1,4 @@
+#include "isel/pipeline.h"
 #include "verify/fuzz/fuzz.h"
 
 #include <doctest/doctest.h>
