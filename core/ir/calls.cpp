@@ -12,12 +12,14 @@ using llvm::dyn_cast;
 
 namespace {
 
-/// The text of inline assembly, which may change only memory and the flags.
+/// The text of inline assembly, which may change only memory and the flags. Only an empty one may have operands.
 std::string text_of_assembly(const llvm::InlineAsm& assembly) {
   static constexpr std::string_view harmless[] = {"{memory}", "{cc}", "{flags}", "{dirflag}", "{fpsr}"};
   for (const llvm::InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
-    if (constraint.Type != llvm::InlineAsm::isClobber) throw Error("inline assembly with operands is not supported");
-    if (!llvm::is_contained(harmless, constraint.Codes[0]))
+    const bool is_clobber = constraint.Type == llvm::InlineAsm::isClobber;
+    const bool is_open = constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect && !constraint.hasMatchingInput();
+    if (!is_clobber && (is_open || !assembly.getAsmString().trim().empty())) throw Error("inline assembly with operands is not supported");
+    if (is_clobber && !llvm::is_contained(harmless, constraint.Codes[0]))
       throw Error("inline assembly that overwrites {} is not supported", constraint.Codes[0]);
   }
   if (assembly.getDialect() != llvm::InlineAsm::AD_ATT)
@@ -110,10 +112,34 @@ std::optional<Translator::Fields> Translator::frame_intrinsic(const llvm::CallIn
   return call_builtin(llvm::Intrinsic::getBaseName(source.getIntrinsicID()).str(), operands, source.getType());
 }
 
+/// Each result is the input that is tied to it. The inputs are operands, so that they are computed.
+Translator::Fields Translator::call_assembly(const llvm::CallInst& source) {
+  const auto& assembly = *llvm::cast<llvm::InlineAsm>(source.getCalledOperand());
+  CallSite site{.kind = CallSite::Assembly, .name = text_of_assembly(assembly)};
+  const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
+  const auto wanted = fields_of(source.getType(), layout_);
+  Fields results, operands;
+  for (const llvm::InlineAsm::ConstraintInfo& output : constraints) {
+    if (output.Type != llvm::InlineAsm::isOutput || output.isIndirect) continue;
+    const auto index = llvm::count_if(llvm::ArrayRef(constraints).take_front(output.MatchingInput), std::mem_fn(&llvm::InlineAsm::ConstraintInfo::hasArg));
+    const llvm::Value* input = source.getArgOperand(index);
+    if (input->getType() != wanted[results.size()].type) throw Error("inline assembly that ties operands of different types is not supported");
+    results.push_back(value(input));
+  }
+  const bool is_identity = !results.empty() && !assembly.hasSideEffects() && source.doesNotAccessMemory();
+  if (is_identity) return results;
+  for (const llvm::Value* input : source.args()) {
+    if (llvm::isa<llvm::Constant>(input)) continue;
+    add_parameters(input->getType(), {}, nullptr, layout_, site.arguments);
+    operands.append(fields(input));
+  }
+  emit_call(std::move(site), operands);
+  return results;
+}
+
 Translator::Fields Translator::call_function(const llvm::CallInst& source) {
   const llvm::Value* called = source.getCalledOperand();
-  if (const auto* assembly = dyn_cast<llvm::InlineAsm>(called))
-    return emit_call({.kind = CallSite::Assembly, .name = text_of_assembly(*assembly)}, {});
+  if (source.isInlineAsm()) return call_assembly(source);
   const auto* callee = dyn_cast<llvm::Function>(called->stripPointerCastsAndAliases());
   if (has_call_stack(*source.getFunction())) check_call(source, callee);
   CallSite site{.kind = callee != nullptr ? CallSite::Direct : CallSite::Indirect,

@@ -74,7 +74,8 @@ private:
       case Root::Argument: {
         const auto parameter = parameters_.find(root.index);
         if (parameter == parameters_.end()) break;
-        const BlockId target = graph_.inputs[root.index].block;
+        note_read(slot);
+ const BlockId target = graph_.inputs[root.index].block;
         if (listed.insert(root.index).second)
           llvm::append_range(code_.blocks[target].parameters, words(parameter->second));
         llvm::append_range(std::ranges::find(edges, target, &MachineEdge::target)->arguments, words(slot));
@@ -202,7 +203,14 @@ private:
             .words = {words.begin(), words.end()}};
   }
 
-  MachineOperand input(const OperandForm& place, SlotId slot) const {
+  void note_read(SlotId slot) {
+    const std::uint16_t bits = graph_.facts(choices_.demands[slot].value).bits;
+    for (const Word word : words(slot))
+      if (word != no_word) code_.words[word].read_bits = std::max(code_.words[word].read_bits, bits);
+  }
+
+  MachineOperand input(const OperandForm& place, SlotId slot) {
+    note_read(slot);
     const LocationId location = choices_.demands[slot].location;
     if (values_[slot].symbol == no_symbol) return registers(place, location, words(slot));
     return {.kind = MachineOperand::Immediate, .location = location, .symbol = values_[slot].symbol};
@@ -290,7 +298,8 @@ private:
       const ConstantId constant = copied_constant(copy, graph_, demand.value);
       copy_once(immediate(copy.source, constant), std::uint64_t(1) << 63 | constant);
     } else {
-      const LocationId from = choices_.demands[operands[0]].location;
+      note_read(operands[0]);
+ const LocationId from = choices_.demands[operands[0]].location;
       const unsigned step = words_in(from, copy.bits);
       for (unsigned first = 0; first < values_[operands[0]].count; first += step) {
         const auto part = words(operands[0]).subspan(first, step);

@@ -51,6 +51,17 @@ void pass_arguments(Marshaller& marshaller, const ir::CallSite& site, std::span<
     call.inputs.push_back({.value = marshaller.number(places.xmms, 32), .location = marshaller.locations.gpr, .reg = Rax});
 }
 
+/// Its inputs may be in any registers.
+void insert_assembly(Marshaller& marshaller, const ir::CallSite& site, std::span<const Value> operands, std::uint32_t index) {
+  CallPlaces call{.site = index};
+  for (const auto [argument, value] : llvm::zip(site.arguments, operands))
+    for (Part part : split_into_parts(argument.type)) {
+      part.home = part.kind == Part::Integer ? Part::InGpr : Part::InXmm;
+      call.inputs.push_back({.value = marshaller.pack(argument, value, part, Marshaller::AsArgument), .location = marshaller.file(part)});
+    }
+  marshaller.builder.call(call);
+}
+
 std::vector<Value> call_for_memory(Marshaller& marshaller, const ir::CallSite& site, Value area, CallPlaces& call) {
   const Value base = marshaller.displace(area, OutgoingArea(site).results);
   call.inputs.insert(call.inputs.begin(), {.value = base, .location = marshaller.locations.gpr, .reg = Rdi});
@@ -114,7 +125,11 @@ std::vector<Value> insert_call(const ir::Function& function, const ir::Instructi
   const ir::CallSite& site = function.calls[instruction.index];
   Marshaller marshaller(locations, builder);
   if (site.kind == ir::CallSite::Builtin) return insert_builtin(function, instruction, operands, marshaller);
-  CallPlaces call{.site = instruction.index, .clobbers = is_to_function(site)};
+  if (site.kind == ir::CallSite::Assembly) {
+    insert_assembly(marshaller, site, operands, instruction.index);
+    return {};
+  }
+  CallPlaces call{.site = instruction.index, .clobbers = true};
   pass_arguments(marshaller, site, operands, call);
   
   if (site.kind == ir::CallSite::Indirect)

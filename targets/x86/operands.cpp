@@ -30,6 +30,8 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
   const int log2_bytes = std::countr_zero(type.width) - 3;
   if (style == "size")
     out_ += size_letters[log2_bytes];
+  else if (style == "access")
+    out_ += size_letters[std::countr_zero(instruction.parameters[0]) - 3];
   else if (style == "lane")
     out_ += lane_letters[log2_bytes];
   else if (style == "double_lane")

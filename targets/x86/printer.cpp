@@ -7,6 +7,7 @@
 #include "targets/x86/frame.h"
 #include "targets/x86/labels.h"
 #include "targets/x86/operands.h"
+#include "targets/x86/shorten.h"
 #include "targets/x86/symbols.h"
 
 namespace egc::x86 {
@@ -51,7 +52,7 @@ public:
 
   void print(const MachineInstruction& instruction) {
     const std::size_t start = out_.size();
-    if (instruction.role == MachineInstruction::Move) print_move(instruction.inputs[0], instruction.results[0]);
+    if (instruction.role == MachineInstruction::Move) print_move(instruction);
     if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, operands_, out_);
     if (instruction.role != MachineInstruction::Real)
       return mark_line(out_.size() != start ? instruction.note : no_note, out_);
@@ -125,20 +126,21 @@ private:
     skip_.end = out_.size();
   }
 
-  void print_move(const MachineOperand& from, const MachineOperand& to) {
+  void print_move(const MachineInstruction& instruction) {
+    const MachineOperand &from = instruction.inputs[0], &to = instruction.results[0];
+    const unsigned bits = instruction.parameters == narrow_move ? 32 : 64;
     if (from.location == locations_.eflags || to.location == locations_.eflags)
       return frame_.print_flags_move(from, to, out_);
     const bool is_vector = from.location == locations_.xmm || from.location == locations_.stack;
     const bool between_slots = from.location == to.location && from.location == locations_.stack;
     const auto move = [&](const std::string& source, const std::string& destination) {
-      out_ += fmt::format("\t{}\t{}, {}\n", is_vector ? "movaps" : "movq", source, destination);
+      out_ += fmt::format("\t{}\t{}, {}\n", is_vector ? "movaps" : bits == 32 ? "movl" : "movq", source, destination);
     };
     const std::string scratch = between_slots ? frame_.scratch().text() : "";
     if (between_slots) move("%xmm0", scratch);
     for (unsigned i = 0; i < from.words.size(); ++i) {
       if (between_slots) move(operands_.place(from.location, from.reg + i), "%xmm0");
-      move(between_slots ? "%xmm0" : operands_.place(from.location, from.reg + i),
-           operands_.place(to.location, to.reg + i));
+      move(between_slots ? "%xmm0" : operands_.place(from.location, from.reg + i, bits), operands_.place(to.location, to.reg + i, bits));
     }
     if (between_slots) move(scratch, "%xmm0");
   }

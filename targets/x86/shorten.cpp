@@ -35,6 +35,10 @@ void clear_by_xor(MachineInstruction& constant, const Library& library) {
   while (!has_tag(constant, library, zeroing)) ++constant.form;
 }
 
+void change_to(MachineInstruction& instruction, std::string_view name, const Library& library) {
+  instruction.form = library.operations[library.find_operation(name).value()].forms.first;
+}
+
 /// An `lea` that overwrites one of its two parts is an `add`, which more ports run, or a `shl`, which is shorter.
 void update_in_place(MachineInstruction& lea, const Library& library) {
   if (lea.inputs[0].symbol != no_symbol) return;
@@ -43,7 +47,7 @@ void update_in_place(MachineInstruction& lea, const Library& library) {
   const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
   const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {
     if (updated.location != lea.results[0].location || updated.reg != lea.results[0].reg) return;
-    lea.form = library.operations[library.find_operation(name).value()].forms.first;
+    change_to(lea, name, library);
     lea.parameters = {std::uint16_t(bits)};
     lea.inputs = {std::move(updated), std::move(other)};
   };
@@ -60,22 +64,44 @@ void update_in_place(MachineInstruction& lea, const Library& library) {
   }
 }
 
-/// Takes the forms that overwrite the flags, where nothing reads them.
+/// `inc` and `dec` are shorter, and set all flags but the carry alike.
+void step_by_one(MachineInstruction& sum, const Library& library, const Locations& locations) {
+  const Form& form = library.forms[sum.form];
+  const auto amount = sum.inputs.begin() + form.inputs.count - 1;
+  if (amount->kind != MachineOperand::Immediate || locations.is_memory_operand(amount->location) || amount->symbol != no_symbol || !amount->value.abs().isOne()) return;
+  const auto [verb, ending] = llvm::StringRef(library[library.operations[form.instruction].name]).split('.');
+  if ((verb != "ADD" && verb != "SUB") || (!ending.empty() && ending != "store")) return;
+  change_to(sum, std::string((verb == "ADD") == amount->value.isOne() ? "INC" : "DEC") + (ending.empty() ? "" : ".store"), library);
+  sum.inputs.erase(amount);
+}
+
+bool reads_carry(const MachineInstruction& reader) {
+  const MachineOperand& first = reader.inputs[0];
+  const bool has_code = first.kind == MachineOperand::Immediate && first.value.getBitWidth() == 4;
+  if (reader.role != MachineInstruction::Exit && !has_code) return true;
+  const unsigned code = has_code ? first.value.getZExtValue() : reader.annotation;
+  return code >= std::size(conditions) || conditions[code & ~1U].starts_with('b');
+}
+
+/// Takes the forms that overwrite the flags, or keep the carry, where nothing reads them.
 void use_dead_flags(MachineFunction& code, const Library& library, const Locations& locations) {
   const std::uint64_t constant = library.tag("constant");
-  bool flags_are_live = false, cross_blocks = false;
+  bool flags_are_live = false, carry_is_live = false, cross_blocks = false;
   for (const MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Entry) flags_are_live = false;
     cross_blocks |= !flags_are_live && llvm::any_of(instruction.inputs, is_in(locations.eflags));
     flags_are_live |= llvm::any_of(instruction.results, is_in(locations.eflags));
   }
   for (MachineInstruction& instruction : llvm::reverse(code.instructions)) {
-    if (instruction.role == MachineInstruction::Exit) flags_are_live = cross_blocks;
+    if (instruction.role == MachineInstruction::Exit) flags_are_live = carry_is_live = cross_blocks;
     if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero())
       clear_by_xor(instruction, library);
     if (!flags_are_live && is_lea(instruction, library, locations)) update_in_place(instruction, library);
-    if (llvm::any_of(instruction.results, is_in(locations.eflags))) flags_are_live = false;
-    if (llvm::any_of(instruction.inputs, is_in(locations.eflags))) flags_are_live = true;
+    if (!carry_is_live && instruction.role == MachineInstruction::Real && !instruction.inputs.empty()) step_by_one(instruction, library, locations);
+    if (llvm::any_of(instruction.results, is_in(locations.eflags))) flags_are_live = carry_is_live = false;
+    if (llvm::none_of(instruction.inputs, is_in(locations.eflags))) continue;
+    flags_are_live = true;
+    carry_is_live |= reads_carry(instruction);
   }
 }
 
@@ -119,6 +145,19 @@ void drop_high_clears(MachineFunction& code, const Library& library, const Locat
   code.instructions = std::move(kept);
 }
 
+/// A move of 32 bits mostly needs no prefix. A spilled value is tested by comparing it with 0.
+void fit_to_places(MachineFunction& code, const Library& library, const Locations& locations) {
+  const Opcode test_self = library.find_operation("TEST_SELF").value();
+  const auto is_narrow = [&](Word word) { return word != no_word && code.words[word].read_bits - 1U < 32; };
+  for (MachineInstruction& instruction : code.instructions) {
+    if (instruction.role == MachineInstruction::Move && llvm::all_of(instruction.inputs[0].words, is_narrow))
+      instruction.parameters = narrow_move;
+    if (instruction.role != MachineInstruction::Real || library.forms[instruction.form].instruction != test_self || instruction.inputs[0].location != locations.spill) continue;
+    change_to(instruction, "CMP", library);
+    instruction.inputs.push_back({.kind = MachineOperand::Immediate, .value = llvm::APInt(instruction.parameters[0], 0)});
+  }
+}
+
 } // namespace
 
 void prefer_updates(MachineFunction& code, const Library& library, const Locations& locations) {
@@ -130,13 +169,15 @@ void prefer_updates(MachineFunction& code, const Library& library, const Locatio
 }
 
 void allow_spilled_operands(MachineFunction& code, const Library& library, const Locations& locations) {
-  const auto is_in_memory = [&](const MachineOperand& operand) {
+  const Opcode test_self = library.find_operation("TEST_SELF").value();
+ const auto is_in_memory = [&](const MachineOperand& operand) {
     return operand.kind == MachineOperand::Memory || locations.is_memory_operand(operand.location) ||
            operand.location == locations.stack || is_pool_entry(operand, library);
   };
   for (MachineInstruction& instruction : code.instructions) {
     if (instruction.role != MachineInstruction::Real || llvm::any_of(instruction.inputs, is_in_memory)) continue;
     const Form& chosen = library.forms[instruction.form];
+ if (chosen.instruction == test_self) instruction.inputs[0].may_be_spilled = true;
     for (const Form& form : library[library.operations[chosen.instruction].forms])
       for (auto [input, place] : llvm::zip(instruction.inputs, library[form.inputs]))
         input.may_be_spilled |= place.modifiers != 0 && input.words.size() == 1 && form.text.first == chosen.text.first;
@@ -146,6 +187,7 @@ void allow_spilled_operands(MachineFunction& code, const Library& library, const
 void shorten(MachineFunction& code, const Library& library, const Locations& locations) {
   use_dead_flags(code, library, locations);
   drop_high_clears(code, library, locations);
+ fit_to_places(code, library, locations);
 }
 
 } // namespace egc::x86

@@ -217,6 +217,27 @@ TEST_CASE("calls: a load of constant memory waits for a call that may not return
   )"});
 }
 
+TEST_CASE("calls: values of 32 bits are moved, counted and tested by the short forms") {
+  const std::string assembly = check_program({R"(
+    int printf(const char*, ...);
+    #define APART __attribute__((noinline))
+    APART int mix(int a, long b) { return printf("%d %ld\n", a, b); }
+    APART int keep(int a, long b, int* count) { ++*count; return mix(7, b) * mix(a, b); }
+    APART void drop(long* left) { --*left; }
+    APART int flag(const short* p) { return *p & 2048 ? mix(1, 2) : 0; }
+    APART unsigned long carry(unsigned long* low, unsigned long high) { return high + __builtin_add_overflow(*low, 1, low); }
+    int main(int one) {
+      unsigned long low = -one;
+      short bits = one << 11;
+      int kept = keep(-one, -1L << 40, &one);
+      printf("%d %d %d %lu\n", kept, one, flag(&bits), carry(&low, 5));
+    })"});
+  for (const std::string text : {"movl\t%edi, ", "incl\t(%rdx)", "decq\t(%rdi)", "testb\t$8, 1(%rdi)"}) {
+    CAPTURE(text);
+    CHECK(assembly.find(text) != std::string::npos);
+  }
+}
+
 TEST_CASE("calls: floats are split into fraction and whole part") {
   check_program({R"(
     #include <math.h>

@@ -171,6 +171,17 @@ TEST_CASE("frames: frame pointers form a chain, and plain inline assembly is wri
                  .flags = {"-fno-omit-frame-pointer"}});
 }
 
+TEST_CASE("frames: empty inline assembly passes its tied operands on") {
+  check_program({prelude + R"(
+    int main(int one) {
+      long a = one + 4, cell = 7;
+      double x = one * 1.5;
+      __asm__("" : "+r"(a));
+      __asm__ volatile("" : "+m"(cell), "+x"(x), "+r"(one) : "r"(a * 3), "i"(5) : "memory");
+      printf("%ld %ld %f %d\n", a, cell, x, one);
+    })"});
+}
+
 TEST_CASE("frames: what is not implemented is refused by name") {
   const std::pair<const char*, const char*> cases[] = {
       {"exception handling", R"(declare void @g() define void @f() personality ptr @g {

@@ -44,7 +44,7 @@ public:
 
 private:
   static unsigned container_bits(const Part& part) {
-    return part.home == Part::InXmm || part.kind == Part::Vector ? 128 : 64;
+    return part.home == Part::InXmm || part.kind == Part::Vector || part.bits > 64 ? 128 : 64;
   }
   static bool is_extended(const ir::Parameter& parameter) { return parameter.zero_extend || parameter.sign_extend; }
 

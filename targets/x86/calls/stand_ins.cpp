@@ -113,8 +113,12 @@ void StandIns::rename(Draft& block) const {
     }
     Place from = place_of(instruction.inputs[0]), to = place_of(instruction.results[0]);
     for (std::size_t left = instruction.inputs[0].words.size(); left > 0; --left, ++from.second, ++to.second)
-      if (renamed(from) != renamed(to))
-        block.code.emplace_back(move(renamed(from), renamed(to))).note = instruction.note;
+      {
+      if (renamed(from) == renamed(to)) continue;
+      MachineInstruction& single = block.code.emplace_back(move(renamed(from), renamed(to)));
+      single.parameters = instruction.parameters;
+      single.note = instruction.note;
+    }
   }
 }
 
