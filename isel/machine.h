@@ -18,7 +18,7 @@ constexpr Word no_word = ~0U;
 
 struct WordInfo {
   LocationId file = 0;
-  std::int8_t channel = -1; // If set, the word may only be in registers of this number modulo the file's channels.
+  std::int8_t channel = -1;    // If set, the word may only be in registers of this number modulo the file's channels.
   std::uint16_t read_bits = 0; // If not 0, no user reads a larger value from it.
 };
 

@@ -59,9 +59,9 @@ ValueId Translator::allocate(const llvm::AllocaInst& source) {
   if (type->isScalableTy()) throw Error("the type '{}' is not supported", text_of(*type));
   const Type pointer = type_of(&source);
   if (!source.isStaticAlloca()) {
-    const ValueId bytes = emit(Operator(Mul, 1, pointer.width),
-                               {resize(value(source.getArraySize()), 1, pointer.width, ZExt),
-                                constant({pointer.width, layout_.getTypeAllocSize(type)})});
+    const ValueId bytes =
+        emit(Operator(Mul, 1, pointer.width), {resize(value(source.getArraySize()), 1, pointer.width, ZExt),
+                                               constant({pointer.width, layout_.getTypeAllocSize(type)})});
     const ValueId address = call_builtin("alloca", {bytes}, source.getType())[0];
     function_.calls.back().results[0].pointee_alignment = source.getAlign().value();
     return address;
@@ -69,7 +69,8 @@ ValueId Translator::allocate(const llvm::AllocaInst& source) {
   const std::optional<llvm::TypeSize> bytes = source.getAllocationSize(layout_);
   if (!bytes) throw Error("the alloca is larger than the address space");
   StackSlot slot{bytes->getFixedValue(), source.getAlign().value(), pointer.address_space};
-  const std::uint64_t buffer_bytes = source.getFunction()->getFnAttributeAsParsedInteger("stack-protector-buffer-size", 8);
+  const std::uint64_t buffer_bytes =
+      source.getFunction()->getFnAttributeAsParsedInteger("stack-protector-buffer-size", 8);
   slot.has_array = source.isArrayAllocation();
   slot.has_buffer = slot.has_array && slot.bytes >= buffer_bytes;
   note_arrays(type, buffer_bytes, slot);
@@ -98,7 +99,8 @@ void Translator::share_slots(const llvm::Function& source) {
       if (object == nullptr || !object->isStaticAlloca()) continue;
       const auto [first, last] = std::ranges::equal_range(slots, function_.body[value(object)].index);
       if (first != last)
-        markers[id].push_back({unsigned(first - slots.begin()), marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start});
+        markers[id].push_back(
+            {unsigned(first - slots.begin()), marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start});
     }
 
   // Each object joins the first group that it does not overlap, which then overlaps what it does.

@@ -17,8 +17,10 @@ std::string text_of_assembly(const llvm::InlineAsm& assembly) {
   static constexpr std::string_view harmless[] = {"{memory}", "{cc}", "{flags}", "{dirflag}", "{fpsr}"};
   for (const llvm::InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
     const bool is_clobber = constraint.Type == llvm::InlineAsm::isClobber;
-    const bool is_open = constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect && !constraint.hasMatchingInput();
-    if (!is_clobber && (is_open || !assembly.getAsmString().trim().empty())) throw Error("inline assembly with operands is not supported");
+    const bool is_open =
+        constraint.Type == llvm::InlineAsm::isOutput && !constraint.isIndirect && !constraint.hasMatchingInput();
+    if (!is_clobber && (is_open || !assembly.getAsmString().trim().empty()))
+      throw Error("inline assembly with operands is not supported");
     if (is_clobber && !llvm::is_contained(harmless, constraint.Codes[0]))
       throw Error("inline assembly that overwrites {} is not supported", constraint.Codes[0]);
   }
@@ -39,7 +41,8 @@ void check_call(const llvm::CallInst& source, const llvm::Function* callee) {
   if (source.hasOperandBundles())
     throw Error("the operand bundle '{}' is not supported", source.getOperandBundleAt(0).getTagName().str());
   if (callee == nullptr && source.doesNoCfCheck()) throw Error("the attribute 'nocf_check' is not supported");
-  if (source.hasFnAttr("no_callee_saved_registers")) throw Error("the attribute 'no_callee_saved_registers' is not supported");
+  if (source.hasFnAttr("no_callee_saved_registers"))
+    throw Error("the attribute 'no_callee_saved_registers' is not supported");
   check_passing(source.getAttributes().getRetAttrs(), Passing::OnStack);
   for (unsigned i = 0; i < source.arg_size(); ++i) check_passing(source.getParamAttributes(i), Passing::OnStack);
 }
@@ -121,9 +124,11 @@ Translator::Fields Translator::call_assembly(const llvm::CallInst& source) {
   Fields results, operands;
   for (const llvm::InlineAsm::ConstraintInfo& output : constraints) {
     if (output.Type != llvm::InlineAsm::isOutput || output.isIndirect) continue;
-    const auto index = llvm::count_if(llvm::ArrayRef(constraints).take_front(output.MatchingInput), std::mem_fn(&llvm::InlineAsm::ConstraintInfo::hasArg));
+    const auto index = llvm::count_if(llvm::ArrayRef(constraints).take_front(output.MatchingInput),
+                                      std::mem_fn(&llvm::InlineAsm::ConstraintInfo::hasArg));
     const llvm::Value* input = source.getArgOperand(index);
-    if (input->getType() != wanted[results.size()].type) throw Error("inline assembly that ties operands of different types is not supported");
+    if (input->getType() != wanted[results.size()].type)
+      throw Error("inline assembly that ties operands of different types is not supported");
     results.push_back(value(input));
   }
   const bool is_identity = !results.empty() && !assembly.hasSideEffects() && source.doesNotAccessMemory();

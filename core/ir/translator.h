@@ -106,7 +106,7 @@ private:
   /// Nothing for an intrinsic that has no part in variable arguments or the frame.
   std::optional<Fields> frame_intrinsic(const llvm::CallInst& source);
   Fields call_assembly(const llvm::CallInst& source);
- Fields call_function(const llvm::CallInst& source);
+  Fields call_function(const llvm::CallInst& source);
   ValueId copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment);
 
   // allocas.cpp

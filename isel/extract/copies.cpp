@@ -54,7 +54,8 @@ bool CopyCounter::visit(SlotId slot, unsigned depth) {
   case Way::Call: {
     made.step = planner_.add_step();
     read(made.step, operands[0]);
-    for (const auto [place, operand] : llvm::zip(graph_.calls[graph_.node(way.node).payload].inputs, operands.subspan(1)))
+    for (const auto [place, operand] :
+         llvm::zip(graph_.calls[graph_.node(way.node).payload].inputs, operands.subspan(1)))
       read(made.step, operand, place.reg);
     break;
   }

@@ -75,7 +75,7 @@ private:
         const auto parameter = parameters_.find(root.index);
         if (parameter == parameters_.end()) break;
         note_read(slot);
- const BlockId target = graph_.inputs[root.index].block;
+        const BlockId target = graph_.inputs[root.index].block;
         if (listed.insert(root.index).second)
           llvm::append_range(code_.blocks[target].parameters, words(parameter->second));
         llvm::append_range(std::ranges::find(edges, target, &MachineEdge::target)->arguments, words(slot));
@@ -288,7 +288,8 @@ private:
           if (word != no_word) freedom.earliest = std::max(freedom.earliest, word_blocks_[word]);
         // A GPU's copies between its files stay with their sources, and serve all paths.
         const bool is_one_thread = costs_.target.flow_model() == FlowModel::Free;
-        freedom.written_in = is_one_thread ? std::max(freedom.earliest, graph_.facts(demand.value).written_in) : freedom.earliest;
+        freedom.written_in =
+            is_one_thread ? std::max(freedom.earliest, graph_.facts(demand.value).written_in) : freedom.earliest;
         instruction.inputs.push_back(std::move(source));
         append(std::move(instruction), freedom);
       }
@@ -299,7 +300,7 @@ private:
       copy_once(immediate(copy.source, constant), std::uint64_t(1) << 63 | constant);
     } else {
       note_read(operands[0]);
- const LocationId from = choices_.demands[operands[0]].location;
+      const LocationId from = choices_.demands[operands[0]].location;
       const unsigned step = words_in(from, copy.bits);
       for (unsigned first = 0; first < values_[operands[0]].count; first += step) {
         const auto part = words(operands[0]).subspan(first, step);

@@ -12,7 +12,7 @@ void MemoryChain::begin_block(BlockId block) {
   state_ = new_state(EntryState, {},
                      {.epoch = graph_.facts(state_).epoch + 1, .uniform = true, .unwritten = !clobbers_.has_written()});
   constant_memory_ = no_id;
- follows_call_ = false;
+  follows_call_ = false;
 }
 
 ClassId MemoryChain::insert(ir::ValueId id, std::span<const ClassId> operands) {
@@ -55,7 +55,7 @@ void MemoryChain::call(CallPlaces& places) {
 
 ClassId MemoryChain::pass(ir::ValueId call) {
   clobbers_.pass(call);
- follows_call_ = true;
+  follows_call_ = true;
   return state_;
 }
 

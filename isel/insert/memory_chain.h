@@ -46,7 +46,7 @@ private:
   ClassId state_, argument_memory_;
   ClassId constant_memory_;   // The block's own, so that no load rises above its guard.
   bool follows_call_ = false; // In the block. The call may guard a load, by not returning.
- ClassId old_value_ = no_id; // What the next operation is to fetch.
+  ClassId old_value_ = no_id; // What the next operation is to fetch.
 };
 
 } // namespace egc

@@ -35,7 +35,8 @@ Value receive(Marshaller& marshaller, const ir::Parameter& argument, const Parts
 }
 
 /// An Object is in its place already.
-void pass_arguments(Marshaller& marshaller, const ir::CallSite& site, std::span<const Value> operands, CallPlaces& call) {
+void pass_arguments(Marshaller& marshaller, const ir::CallSite& site, std::span<const Value> operands,
+                    CallPlaces& call) {
   const ArgumentPlaces places = place_arguments(site);
   for (const auto [argument, value, parts] : llvm::zip(site.arguments, operands, places.parts))
     for (const Part& part : parts) {
@@ -48,16 +49,19 @@ void pass_arguments(Marshaller& marshaller, const ir::CallSite& site, std::span<
                          Marshaller::container_bits(argument, part, Marshaller::AsArgument), slot_alignment(part));
     }
   if (site.is_variadic)
-    call.inputs.push_back({.value = marshaller.number(places.xmms, 32), .location = marshaller.locations.gpr, .reg = Rax});
+    call.inputs.push_back(
+        {.value = marshaller.number(places.xmms, 32), .location = marshaller.locations.gpr, .reg = Rax});
 }
 
 /// Its inputs may be in any registers.
-void insert_assembly(Marshaller& marshaller, const ir::CallSite& site, std::span<const Value> operands, std::uint32_t index) {
+void insert_assembly(Marshaller& marshaller, const ir::CallSite& site, std::span<const Value> operands,
+                     std::uint32_t index) {
   CallPlaces call{.site = index};
   for (const auto [argument, value] : llvm::zip(site.arguments, operands))
     for (Part part : split_into_parts(argument.type)) {
       part.home = part.kind == Part::Integer ? Part::InGpr : Part::InXmm;
-      call.inputs.push_back({.value = marshaller.pack(argument, value, part, Marshaller::AsArgument), .location = marshaller.file(part)});
+      call.inputs.push_back(
+          {.value = marshaller.pack(argument, value, part, Marshaller::AsArgument), .location = marshaller.file(part)});
     }
   marshaller.builder.call(call);
 }
@@ -69,7 +73,8 @@ std::vector<Value> call_for_memory(Marshaller& marshaller, const ir::CallSite& s
   std::vector<Value> results;
   for (const auto [result, offset] : llvm::zip(site.results, result_offsets(site))) {
     const unsigned bits = stored_bits(result);
-    results.push_back(marshaller.slice(marshaller.load(marshaller.displace(base, offset), bits), bits, 0, result.type.bits()));
+    results.push_back(
+        marshaller.slice(marshaller.load(marshaller.displace(base, offset), bits), bits, 0, result.type.bits()));
   }
   return results;
 }
@@ -85,7 +90,8 @@ std::vector<Value> call_for_registers(Marshaller& marshaller, const ir::CallSite
   std::vector<Value> results;
   auto next = call.results.begin();
   for (const auto [result, parts] : llvm::zip(site.results, places))
-    results.push_back(marshaller.unpack(result, parts, Marshaller::AsResult, [&](const Part&, unsigned) { return next++->value; }));
+    results.push_back(
+        marshaller.unpack(result, parts, Marshaller::AsResult, [&](const Part&, unsigned) { return next++->value; }));
   return results;
 }
 
@@ -110,13 +116,15 @@ void return_results(const ir::Function& function, std::span<const Value> results
   if (const auto places = place_results(function)) {
     for (const auto [result, value, parts] : llvm::zip(function.results, results, *places))
       for (const Part& part : parts)
-        builder.output(marshaller.pack(result, value, part, Marshaller::AsResult), marshaller.file(part), Marshaller::reg(part));
+        builder.output(marshaller.pack(result, value, part, Marshaller::AsResult), marshaller.file(part),
+                       Marshaller::reg(part));
     return;
   }
   const Value base = builder.input(64, locations.gpr, Rdi);
   for (const auto [result, value, offset] : llvm::zip(function.results, results, result_offsets(function)))
-    marshaller.store(marshaller.displace(base, offset), marshaller.extend(ZExt, value, result.type.bits(), stored_bits(result)),
-                     stored_bits(result), std::min(result.alignment, 16U));
+    marshaller.store(marshaller.displace(base, offset),
+                     marshaller.extend(ZExt, value, result.type.bits(), stored_bits(result)), stored_bits(result),
+                     std::min(result.alignment, 16U));
   builder.output(base, locations.gpr, Rax);
 }
 
@@ -131,13 +139,14 @@ std::vector<Value> insert_call(const ir::Function& function, const ir::Instructi
   }
   CallPlaces call{.site = instruction.index, .clobbers = true};
   pass_arguments(marshaller, site, operands, call);
-  
+
   if (site.kind == ir::CallSite::Indirect)
     call.inputs.push_back({.value = operands[site.arguments.size()],
                            .location = locations.gpr,
                            .reg = site.is_tail ? tail_callee_register(site) : std::int16_t(-1)});
   const auto places = place_results(site);
-  return places ? call_for_registers(marshaller, site, *places, call) : call_for_memory(marshaller, site, operands.back(), call);
+  return places ? call_for_registers(marshaller, site, *places, call)
+                : call_for_memory(marshaller, site, operands.back(), call);
 }
 
 Value slot_address(const ir::Function& function, std::uint32_t slot, const Locations& locations, AbiBuilder& builder) {

@@ -20,7 +20,8 @@ struct Address {
 };
 
 /// The instructions of addresses.egr name their operands for their roles.
-Address read_address(const MachineInstruction& maker, const FrameObjects& objects, const Library& library, const Locations& locations) {
+Address read_address(const MachineInstruction& maker, const FrameObjects& objects, const Library& library,
+                     const Locations& locations) {
   const Operator op(library.forms[maker.form].instruction, maker.parameters);
   const auto operands = library[library.operations[op.code].scope.values];
   Address address;
@@ -35,7 +36,7 @@ Address read_address(const MachineInstruction& maker, const FrameObjects& object
       address.mode.scale = 1 << input.value.getZExtValue();
     } else if (input.location == locations.implied) {
       address.mode.base = AddressMode::InFrame;
- address.mode.object = objects.at(input.words[0]);
+      address.mode.object = objects.at(input.words[0]);
     } else {
       address.registers.push_back(input);
       if (role == "%index")

@@ -11,7 +11,7 @@ struct AddressMode {
   Base base = None;
   std::uint8_t scale : 7 = 0;    // 0 without an index.
   bool is_in_thread : 1 = false; // The segment %fs adds the address of the thread's block.
-  std::uint16_t object = 0; // The FrameObject that is the base.
+  std::uint16_t object = 0;      // The FrameObject that is the base.
 };
 
 /// Merges the instructions that make a value in `address` or `lane` into its users.

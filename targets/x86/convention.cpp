@@ -118,11 +118,13 @@ ArgumentPlaces place_arguments(const Signature& signature) {
     Parts& parts = places.parts.emplace_back(split_into_parts(argument.type));
     if (argument.by_value_bytes) {
       parts[0].kind = Part::Object;
-      put_on_stack(parts[0], llvm::alignTo(std::max(*argument.by_value_bytes, 1U), 8), std::max(argument.pointee_alignment, 8U));
+      put_on_stack(parts[0], llvm::alignTo(std::max(*argument.by_value_bytes, 1U), 8),
+                   std::max(argument.pointee_alignment, 8U));
       continue;
     }
     // Only a plain i128 keeps its halves together.
-    const bool whole_on_stack = !argument.type.is_vector && argument.type.kind == ir::Type::Integer && argument.type.width == 128 && gprs.left() < 2;
+    const bool whole_on_stack = !argument.type.is_vector && argument.type.kind == ir::Type::Integer &&
+                                argument.type.width == 128 && gprs.left() < 2;
     if (whole_on_stack) places.stack_bytes = llvm::alignTo(places.stack_bytes, 16);
     for (Part& part : parts) {
       const bool is_extended_float = part.kind == Part::Float && part.bits == 80;

@@ -170,8 +170,8 @@ FramePlace Frame::slot(LocationId file, unsigned number) const {
 }
 
 bool Frame::may_be_deferred() const {
-  return !is_empty() && !needs_.has_frame_pointer && !canary_ && !objects_[SavedArguments] && x87_result_bits_.empty() &&
-         function_.attribute("probe-stack") == nullptr;
+  return !is_empty() && !needs_.has_frame_pointer && !canary_ && !objects_[SavedArguments] &&
+         x87_result_bits_.empty() && function_.attribute("probe-stack") == nullptr;
 }
 
 bool Frame::is_tail_call(const MachineInstruction& call) const {

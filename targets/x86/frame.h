@@ -90,7 +90,7 @@ private:
   std::uint64_t lay_out(bool is_protected);
 
   void print_prologue(std::string& out) const;
- void print_allocation(std::string& out) const;
+  void print_allocation(std::string& out) const;
   void print_saved_arguments(std::string& out) const;
 
   void print_builtin(const MachineInstruction& call, std::string& out) const;
@@ -113,7 +113,7 @@ private:
 
   FramePlace bottom_{};
   std::uint64_t adjustment_ = 0;
- bool is_present_ = false; // In the block being printed.
+  bool is_present_ = false; // In the block being printed.
 };
 
 } // namespace egc::x86

@@ -77,7 +77,8 @@ void Operands::print_address(const MachineInstruction& instruction, const Machin
     start_at(frame_.object(mode.object));
   } else if (mode.base == AddressMode::Register) {
     const MachineOperand& holder = *next++;
-    start_at(holder.location == locations_.stack ? frame_.slot(holder.location, holder.reg) : FramePlace{Gpr(holder.reg), 0});
+    start_at(holder.location == locations_.stack ? frame_.slot(holder.location, holder.reg)
+                                                 : FramePlace{Gpr(holder.reg), 0});
   }
   if (mode.is_in_thread) out_ += "%fs:";
   if (operand.symbol != no_symbol) {

@@ -140,7 +140,8 @@ private:
     if (between_slots) move("%xmm0", scratch);
     for (unsigned i = 0; i < from.words.size(); ++i) {
       if (between_slots) move(operands_.place(from.location, from.reg + i), "%xmm0");
-      move(between_slots ? "%xmm0" : operands_.place(from.location, from.reg + i, bits), operands_.place(to.location, to.reg + i, bits));
+      move(between_slots ? "%xmm0" : operands_.place(from.location, from.reg + i, bits),
+           operands_.place(to.location, to.reg + i, bits));
     }
     if (between_slots) move(scratch, "%xmm0");
   }

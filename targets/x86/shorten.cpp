@@ -68,10 +68,14 @@ void update_in_place(MachineInstruction& lea, const Library& library) {
 void step_by_one(MachineInstruction& sum, const Library& library, const Locations& locations) {
   const Form& form = library.forms[sum.form];
   const auto amount = sum.inputs.begin() + form.inputs.count - 1;
-  if (amount->kind != MachineOperand::Immediate || locations.is_memory_operand(amount->location) || amount->symbol != no_symbol || !amount->value.abs().isOne()) return;
+  if (amount->kind != MachineOperand::Immediate || locations.is_memory_operand(amount->location) ||
+      amount->symbol != no_symbol || !amount->value.abs().isOne())
+    return;
   const auto [verb, ending] = llvm::StringRef(library[library.operations[form.instruction].name]).split('.');
   if ((verb != "ADD" && verb != "SUB") || (!ending.empty() && ending != "store")) return;
-  change_to(sum, std::string((verb == "ADD") == amount->value.isOne() ? "INC" : "DEC") + (ending.empty() ? "" : ".store"), library);
+  change_to(sum,
+            std::string((verb == "ADD") == amount->value.isOne() ? "INC" : "DEC") + (ending.empty() ? "" : ".store"),
+            library);
   sum.inputs.erase(amount);
 }
 
@@ -97,7 +101,8 @@ void use_dead_flags(MachineFunction& code, const Library& library, const Locatio
     if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero())
       clear_by_xor(instruction, library);
     if (!flags_are_live && is_lea(instruction, library, locations)) update_in_place(instruction, library);
-    if (!carry_is_live && instruction.role == MachineInstruction::Real && !instruction.inputs.empty()) step_by_one(instruction, library, locations);
+    if (!carry_is_live && instruction.role == MachineInstruction::Real && !instruction.inputs.empty())
+      step_by_one(instruction, library, locations);
     if (llvm::any_of(instruction.results, is_in(locations.eflags))) flags_are_live = carry_is_live = false;
     if (llvm::none_of(instruction.inputs, is_in(locations.eflags))) continue;
     flags_are_live = true;
@@ -152,9 +157,12 @@ void fit_to_places(MachineFunction& code, const Library& library, const Location
   for (MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Move && llvm::all_of(instruction.inputs[0].words, is_narrow))
       instruction.parameters = narrow_move;
-    if (instruction.role != MachineInstruction::Real || library.forms[instruction.form].instruction != test_self || instruction.inputs[0].location != locations.spill) continue;
+    if (instruction.role != MachineInstruction::Real || library.forms[instruction.form].instruction != test_self ||
+        instruction.inputs[0].location != locations.spill)
+      continue;
     change_to(instruction, "CMP", library);
-    instruction.inputs.push_back({.kind = MachineOperand::Immediate, .value = llvm::APInt(instruction.parameters[0], 0)});
+    instruction.inputs.push_back(
+        {.kind = MachineOperand::Immediate, .value = llvm::APInt(instruction.parameters[0], 0)});
   }
 }
 
@@ -170,14 +178,14 @@ void prefer_updates(MachineFunction& code, const Library& library, const Locatio
 
 void allow_spilled_operands(MachineFunction& code, const Library& library, const Locations& locations) {
   const Opcode test_self = library.find_operation("TEST_SELF").value();
- const auto is_in_memory = [&](const MachineOperand& operand) {
+  const auto is_in_memory = [&](const MachineOperand& operand) {
     return operand.kind == MachineOperand::Memory || locations.is_memory_operand(operand.location) ||
            operand.location == locations.stack || is_pool_entry(operand, library);
   };
   for (MachineInstruction& instruction : code.instructions) {
     if (instruction.role != MachineInstruction::Real || llvm::any_of(instruction.inputs, is_in_memory)) continue;
     const Form& chosen = library.forms[instruction.form];
- if (chosen.instruction == test_self) instruction.inputs[0].may_be_spilled = true;
+    if (chosen.instruction == test_self) instruction.inputs[0].may_be_spilled = true;
     for (const Form& form : library[library.operations[chosen.instruction].forms])
       for (auto [input, place] : llvm::zip(instruction.inputs, library[form.inputs]))
         input.may_be_spilled |= place.modifiers != 0 && input.words.size() == 1 && form.text.first == chosen.text.first;
@@ -187,7 +195,7 @@ void allow_spilled_operands(MachineFunction& code, const Library& library, const
 void shorten(MachineFunction& code, const Library& library, const Locations& locations) {
   use_dead_flags(code, library, locations);
   drop_high_clears(code, library, locations);
- fit_to_places(code, library, locations);
+  fit_to_places(code, library, locations);
 }
 
 } // namespace egc::x86

@@ -82,8 +82,9 @@ TEST_CASE("malformed IR is reported with its place") {
 }
 
 TEST_CASE("what is unsupported is named") {
-  check_refused("define void @f() { call void asm \"nop\", \"r\"(i8 0) ret void }",
-                "t.ll: in function 'f', at 'call void asm \"nop\", \"r\"(i8 0)': inline assembly with operands is not supported");
+  check_refused(
+      "define void @f() { call void asm \"nop\", \"r\"(i8 0) ret void }",
+      "t.ll: in function 'f', at 'call void asm \"nop\", \"r\"(i8 0)': inline assembly with operands is not supported");
   check_refused("define i64 @f() { %y = call i64 @llvm.readcyclecounter() ret i64 %y }", "readcyclecounter");
   check_refused("define void @f(i129 %x) { ret void }", "limit of 128 bits");
   check_refused("define void @f(<65 x i8> %x) { ret void }", "limit of 64 lanes");

@@ -10,7 +10,8 @@ namespace egc::test::x86 {
 
 namespace {
 
-std::string run_clang(std::vector<std::string> arguments, const std::vector<std::string>& flags, std::string_view input = "") {
+std::string run_clang(std::vector<std::string> arguments, const std::vector<std::string>& flags,
+                      std::string_view input = "") {
   arguments.insert(arguments.begin(), flags.begin(), flags.end());
   arguments.insert(arguments.begin(), {llvm_tool("clang"), "-O2", "-w"});
   const ProcessResult result = run_process(arguments, input);

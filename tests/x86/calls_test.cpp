@@ -202,7 +202,8 @@ TEST_CASE("calls: copies and fills of every short length write their bytes and n
       __builtin_memcpy_inline(p, p + 350, 333); show();
       AT(x + 5)
   )";
-  for (const unsigned length : {3, 5, 7, 9, 12, 15, 16, 17, 19, 31, 42, 128, 129, 256, 257}) source += fmt::format("AT({})", length);
+  for (const unsigned length : {3, 5, 7, 9, 12, 15, 16, 17, 19, 31, 42, 128, 129, 256, 257})
+    source += fmt::format("AT({})", length);
   check_program({source + "}"});
 }
 
@@ -251,7 +252,8 @@ TEST_CASE("calls: constant arguments, callees in memory and short copies take no
   const auto code = [](const std::string& source) { return mnemonics(compile_with_egc(ir_of(source), cpu("x86-64"))); };
   CHECK(code("int g(int, long); int f(long a) { return g(1, a); }") == Mnemonics{"movq", "movl", "jmp"});
   CHECK(code("int f(int (**g)(void)) { return ~g[1](); }") == Mnemonics{"pushq", "callq", "notl", "popq", "retq"});
-  CHECK(code("void f(char* a, char* b) { __builtin_memcpy(a, b, 29); }") == Mnemonics{"movups", "movups", "movups", "movups", "retq"});
+  CHECK(code("void f(char* a, char* b) { __builtin_memcpy(a, b, 29); }") ==
+        Mnemonics{"movups", "movups", "movups", "movups", "retq"});
 }
 
 } // namespace egc::test::x86

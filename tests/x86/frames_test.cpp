@@ -96,8 +96,9 @@ std::string refusal(const std::string& ir) {
 
 TEST_CASE("frames: every shape computes the same, and can be unwound at each instruction") {
   using Flags = std::vector<std::string>;
-  for (const Flags& flags : {Flags{}, Flags{"-O0"}, Flags{"-fno-omit-frame-pointer", "-fstack-protector-strong", "-fcf-protection"},
-                             Flags{"-fstack-clash-protection", "-DSTATIC_ONLY"}})
+  for (const Flags& flags :
+       {Flags{}, Flags{"-O0"}, Flags{"-fno-omit-frame-pointer", "-fstack-protector-strong", "-fcf-protection"},
+        Flags{"-fstack-clash-protection", "-DSTATIC_ONLY"}})
     check_program({frames, stepper, flags});
 }
 

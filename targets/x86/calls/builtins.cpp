@@ -47,8 +47,10 @@ public:
     if (is_integer || bits != 80) {
       const Value field = m_.displace(list, is_integer ? GprOffset : XmmOffset), offset = m_.load(field, 32);
       const Value next = make(Operator(Add, 1, 32), {offset, m_.number(is_integer ? stack_bytes : 16, 32)});
-      const Value fits = make(Operator(Ule, 1, 32), {next, m_.number(saved_xmm_offset(is_integer ? 0 : xmm_argument_count), 32)});
-      const Value saved = make(Operator(Add, 1, 64), {m_.load(m_.displace(list, SavedRegisters), 64), m_.extend(ZExt, offset, 32, 64)});
+      const Value fits =
+          make(Operator(Ule, 1, 32), {next, m_.number(saved_xmm_offset(is_integer ? 0 : xmm_argument_count), 32)});
+      const Value saved =
+          make(Operator(Add, 1, 64), {m_.load(m_.displace(list, SavedRegisters), 64), m_.extend(ZExt, offset, 32, 64)});
       address = make(Operator(Select, 1, 64), {fits, saved, address});
       next_on_stack = make(Operator(Select, 1, 64), {fits, on_stack, next_on_stack});
       m_.store(field, make(Operator(Select, 1, 32), {fits, next, offset}), 32);
@@ -75,7 +77,8 @@ public:
   /// Where the frame pointer of a function on the stack points, if all up to it have one.
   Value frame_address() {
     constexpr std::uint64_t deepest = 1 << 16;
-    const std::uint64_t depth = call_.operands.empty() ? 0 : function_.constants[function_.body[call_.operands[0]].index].getZExtValue();
+    const std::uint64_t depth =
+        call_.operands.empty() ? 0 : function_.constants[function_.body[call_.operands[0]].index].getZExtValue();
     if (depth > deepest) throw Error("the frame is further up than the limit of {}", deepest);
     Value frame = m_.displace(m_.frame_object(StackArguments), -16);
     for (unsigned level = 0; level < depth; ++level) frame = m_.load(frame, 64);

@@ -70,7 +70,8 @@ void Frame::print_allocation(std::string& out) const {
   if (const std::uint64_t pages = adjustment_ - rest; pages != 0) {
     out += fmt::format("\tleaq\t-{}(%rsp), %r10\n", pages);
     if (!needs_.has_frame_pointer) out += fmt::format("\t.cfi_def_cfa %r10, {}\n", pushed_bytes() + pages);
-    out += fmt::format(".Lprobe{0}:\n\tsubq\t${1}, %rsp\n\torq\t$0, (%rsp)\n\tcmpq\t%r10, %rsp\n\tjne\t.Lprobe{0}\n", function_.number, page_bytes);
+    out += fmt::format(".Lprobe{0}:\n\tsubq\t${1}, %rsp\n\torq\t$0, (%rsp)\n\tcmpq\t%r10, %rsp\n\tjne\t.Lprobe{0}\n",
+                       function_.number, page_bytes);
     if (!needs_.has_frame_pointer) out += "\t.cfi_def_cfa_register %rsp\n";
   }
   if (rest == 0) return;
@@ -96,10 +97,12 @@ void Frame::print_epilogue(std::string_view jump, bool code_follows, std::string
   if (!is_present_) return void(out += leave);
   const bool restores_rules = (code_follows || canary_) && !is_empty();
   if (canary_)
-    out += fmt::format("\tmovq\t{}, %r10\n\tcmpq\t{}, %r10\n\tjne\t.Lsmashed{}\n", guard, local(*canary_).text(), function_.number);
+    out += fmt::format("\tmovq\t{}, %r10\n\tcmpq\t{}, %r10\n\tjne\t.Lsmashed{}\n", guard, local(*canary_).text(),
+                       function_.number);
   if (restores_rules) out += "\t.cfi_remember_state\n";
   for (unsigned reg = x87_result_bits_.size(); jump.empty() && reg-- > 0;)
-    out += fmt::format("\tmovaps\t%xmm{0}, {1}\n\tfld{2}\t{1}\n", x87_staging + reg, scratch().text(), x87_suffix(x87_result_bits_[reg]));
+    out += fmt::format("\tmovaps\t%xmm{0}, {1}\n\tfld{2}\t{1}\n", x87_staging + reg, scratch().text(),
+                       x87_suffix(x87_result_bits_[reg]));
   unsigned depth = pushed_bytes();
   if (needs_.is_dynamic || needs_.realigns()) {
     out += fmt::format("\tleaq\t{}, %rsp\n", FramePlace{Rbp, 16 - int(depth)}.text());
@@ -118,7 +121,8 @@ void Frame::print_epilogue(std::string_view jump, bool code_follows, std::string
 }
 
 void Frame::print_end(std::string& out) const {
-  if (canary_) out += fmt::format(".Lsmashed{}:\n\tcallq\t{}\n", function_.number, library_operand(function_, "__stack_chk_fail"));
+  if (canary_)
+    out += fmt::format(".Lsmashed{}:\n\tcallq\t{}\n", function_.number, library_operand(function_, "__stack_chk_fail"));
 }
 
 /// The flags can only be pushed and popped, which must happen below the red zone.

@@ -56,7 +56,8 @@ Value Marshaller::unpack(const ir::Parameter& parameter, std::span<const Part> p
     return builder.make(Operator(Slice, type.lanes, part.spread_width, type.width, 0), {container});
   if (parameter.zero_extend || parameter.sign_extend) {
     const Bits128 extension = (Bits128(1) << bits) - (Bits128(1) << part.bits);
-    builder.assume(container, parameter.zero_extend ? KnownBits{.zero = extension} : KnownBits{.repeats = extension >> 1});
+    builder.assume(container,
+                   parameter.zero_extend ? KnownBits{.zero = extension} : KnownBits{.repeats = extension >> 1});
   }
   return slice(container, bits, 0, part.bits);
 }
@@ -76,7 +77,8 @@ Value Marshaller::displace(Value base, std::int64_t offset) {
 }
 
 Value Marshaller::round_up(Value address, std::uint64_t alignment) {
-  return builder.make(Operator(And, 64), {displace(address, std::int64_t(alignment) - 1), number(-std::int64_t(alignment))});
+  return builder.make(Operator(And, 64),
+                      {displace(address, std::int64_t(alignment) - 1), number(-std::int64_t(alignment))});
 }
 
 Value Marshaller::slice(Value value, unsigned size, unsigned offset, unsigned bits) {

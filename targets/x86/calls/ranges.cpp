@@ -28,7 +28,8 @@ llvm::SmallVector<Chunk, 8> cut(unsigned bytes) {
 }
 
 ValueId filling(Editor& editor, Builder& builder, ValueId byte, unsigned bytes) {
-  if (const llvm::APInt* fixed = editor.constant_of(byte)) return editor.constant(llvm::APInt::getSplat(8 * bytes, *fixed));
+  if (const llvm::APInt* fixed = editor.constant_of(byte))
+    return editor.constant(llvm::APInt::getSplat(8 * bytes, *fixed));
   if (bytes == 1) return byte;
   const ValueId word = builder.binary_with(Mul, builder.resize(byte, bytes > 4 ? 64 : 32), 0x0101010101010101);
   return bytes == widest_bytes ? builder.concat({word, word}) : builder.slice(word, 0, 8 * bytes);
@@ -40,17 +41,20 @@ void expand(Editor& editor, Builder& builder, const ir::Instruction& range, unsi
   llvm::SmallVector<std::pair<unsigned, ValueId>, 8> values;
   for (const auto [offset, size] : cut(bytes))
     values.emplace_back(offset, range.op.code == FillMemory
-                                      ? filling(editor, builder, range.operands[1], size)
-                                      : builder.load(in_space(range.op[2]), builder.advance_by(range.operands[1], offset), 8 * size,
-                                                     llvm::MinAlign(range.op[1], offset)));
+                                    ? filling(editor, builder, range.operands[1], size)
+                                    : builder.load(in_space(range.op[2]), builder.advance_by(range.operands[1], offset),
+                                                   8 * size, llvm::MinAlign(range.op[1], offset)));
   for (const auto& [offset, value] : values)
-    builder.store(in_space(range.op[3]), builder.advance_by(range.operands[0], offset), value, llvm::MinAlign(range.alignment, offset));
+    builder.store(in_space(range.op[3]), builder.advance_by(range.operands[0], offset), value,
+                  llvm::MinAlign(range.alignment, offset));
 }
 
 void call_library(Builder& builder, const ir::Instruction& range) {
   constexpr ir::Type word{.kind = ir::Type::Integer, .width = 64}, integer{.kind = ir::Type::Integer, .width = 32};
   const bool fills = range.op.code == FillMemory;
-  builder.call_library(fills ? "memset" : range.index == 1 ? "memmove" : "memcpy",
+  builder.call_library(fills              ? "memset"
+                       : range.index == 1 ? "memmove"
+                                          : "memcpy",
                        {range.operands[0], builder.resize(range.operands[1], fills ? 32 : 64), range.operands[2]},
                        {word, fills ? integer : word, word}, {});
 }

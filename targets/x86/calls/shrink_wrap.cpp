@@ -1,8 +1,7 @@
 #include "targets/x86/calls/shrink_wrap.h"
 
-#include "targets/x86/calls/stand_ins.h"
 #include "targets/x86/address.h"
-
+#include "targets/x86/calls/stand_ins.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -21,11 +20,13 @@ constexpr float least_share = 0.05F, least_share_for_two = 0.3F;
 /// A block is *light* if it runs before the frame is built.
 class Wrapper {
 public:
-  Wrapper(Drafts& blocks, const ir::Function& function, const Locations& locations, std::span<const MachineOperand> arguments)
+  Wrapper(Drafts& blocks, const ir::Function& function, const Locations& locations,
+          std::span<const MachineOperand> arguments)
       : blocks_(blocks), function_(function), locations_(locations), arguments_(arguments) {
     for (const Draft& block : blocks)
-      needs_frame_.push_back(block.exit == BlockExit::Indirect || needs_frame(block.last) ||
-                             llvm::any_of(block.code, [&](const MachineInstruction& each) { return needs_frame(each); }));
+      needs_frame_.push_back(
+          block.exit == BlockExit::Indirect || needs_frame(block.last) ||
+          llvm::any_of(block.code, [&](const MachineInstruction& each) { return needs_frame(each); }));
   }
 
   /// Each failure gives the frame to the coldest block that leads to a prologue.
@@ -59,7 +60,8 @@ public:
             is_reached = true;
           }
       if (!is_reached) return;
-      const bool is_fallen_into = llvm::is_contained(llvm::map_range(blocks_[target - 1].edges, std::mem_fn(&MachineEdge::target)), target);
+      const bool is_fallen_into =
+          llvm::is_contained(llvm::map_range(blocks_[target - 1].edges, std::mem_fn(&MachineEdge::target)), target);
       positions.push_back(2 * (is_fallen_into ? count : target));
       states.push_back(state);
       added.is_aligned = false;
@@ -67,7 +69,8 @@ public:
     };
     for (const BlockId exit : exits_) {
       for (BlockId id = 0; id < count; ++id)
-        if (is_light_[id] && blocks_[id].exit == BlockExit::Jump && blocks_[id].edges[0].target == exit) absorb(blocks_[id], blocks_[exit]);
+        if (is_light_[id] && blocks_[id].exit == BlockExit::Jump && blocks_[id].edges[0].target == exit)
+          absorb(blocks_[id], blocks_[exit]);
       divert(exit, blocks_[exit], FrameState::Absent);
     }
     for (const BlockId entry : entries_) divert(entry, prologue_for(entry), FrameState::Built);
@@ -86,21 +89,28 @@ public:
 private:
   bool needs_frame(const MachineInstruction& instruction) const {
     const bool is_move = instruction.role == MachineInstruction::Move;
-    if (instruction.role == MachineInstruction::Call ? !function_.calls[instruction.site].is_tail || function_.calls[instruction.site].must_be_tail
-                                                     : instruction.clobbers)
+    if (instruction.role == MachineInstruction::Call
+            ? !function_.calls[instruction.site].is_tail || function_.calls[instruction.site].must_be_tail
+            : instruction.clobbers)
       return true;
-    if (instruction.role == MachineInstruction::Real && std::bit_cast<AddressMode>(instruction.annotation).base == AddressMode::InFrame)
+    if (instruction.role == MachineInstruction::Real &&
+        std::bit_cast<AddressMode>(instruction.annotation).base == AddressMode::InFrame)
       return true;
-    return llvm::any_of(llvm::concat<const MachineOperand>(instruction.inputs, instruction.results), [&](const MachineOperand& operand) {
-      if (operand.kind != MachineOperand::Registers || operand.location == locations_.xmm) return false;
-      if (operand.location == locations_.eflags) return is_move;
-      if (operand.location != locations_.gpr) return !is_move || operand.location != locations_.spill;
-      return (!is_move && operand.words.size() > 1) || (operand.fixed >= 0 && llvm::is_contained(callee_saved, operand.reg));
-    });
+    return llvm::any_of(llvm::concat<const MachineOperand>(instruction.inputs, instruction.results),
+                        [&](const MachineOperand& operand) {
+                          if (operand.kind != MachineOperand::Registers || operand.location == locations_.xmm)
+                            return false;
+                          if (operand.location == locations_.eflags) return is_move;
+                          if (operand.location != locations_.gpr)
+                            return !is_move || operand.location != locations_.spill;
+                          return (!is_move && operand.words.size() > 1) ||
+                                 (operand.fixed >= 0 && llvm::is_contained(callee_saved, operand.reg));
+                        });
   }
 
   bool is_exit(BlockId id) const {
-    return !needs_frame_[id] && (blocks_[id].exit == BlockExit::Return || (!blocks_[id].code.empty() && blocks_[id].code.back().clobbers));
+    return !needs_frame_[id] &&
+           (blocks_[id].exit == BlockExit::Return || (!blocks_[id].code.empty() && blocks_[id].code.back().clobbers));
   }
   bool may_copy(BlockId id) const { return is_exit(id) && blocks_[id].code.size() <= longest_copied_exit; }
 
@@ -121,7 +131,9 @@ private:
       if (!is_framed[id]) open.push_back(id);
     is_light_.assign(blocks_.size(), false);
     const auto leads_out = [&](const MachineEdge& edge) { return is_light_[edge.target] || may_copy(edge.target); };
-    while (std::erase_if(open, [&](BlockId id) { return is_light_[id] = is_exit(id) || llvm::any_of(blocks_[id].edges, leads_out); }) != 0) {
+    while (std::erase_if(open, [&](BlockId id) {
+             return is_light_[id] = is_exit(id) || llvm::any_of(blocks_[id].edges, leads_out);
+           }) != 0) {
     }
   }
 

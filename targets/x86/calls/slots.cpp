@@ -33,7 +33,8 @@ void address_outgoing_areas(Editor& editor) {
   const auto area_address = [&] {
     return builder.call({.kind = ir::CallSite::Builtin,
                          .name = std::string(is_dynamic ? "llvm.stacksave" : outgoing_builtin),
-                         .results = {{.type = {.kind = ir::Type::Pointer, .width = 64}}}}, {})[0];
+                         .results = {{.type = {.kind = ir::Type::Pointer, .width = 64}}}},
+                        {})[0];
   };
   builder.rewrite([&](ValueId id) {
     if (copies.contains(id)) editor.replace(id, builder.advance_by(area_address(), copies[id]));

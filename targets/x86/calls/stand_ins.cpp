@@ -112,8 +112,7 @@ void StandIns::rename(Draft& block) const {
       continue;
     }
     Place from = place_of(instruction.inputs[0]), to = place_of(instruction.results[0]);
-    for (std::size_t left = instruction.inputs[0].words.size(); left > 0; --left, ++from.second, ++to.second)
-      {
+    for (std::size_t left = instruction.inputs[0].words.size(); left > 0; --left, ++from.second, ++to.second) {
       if (renamed(from) == renamed(to)) continue;
       MachineInstruction& single = block.code.emplace_back(move(renamed(from), renamed(to)));
       single.parameters = instruction.parameters;

@@ -39,7 +39,8 @@ public:
     if (!call || editor_[*call].op.code != Call) return false;
     ir::CallSite& site = function_.calls[editor_[*call].index];
     if (!may_jump(site) || !only_returns(id, *call)) {
-      if (site.must_be_tail) throw Error("a 'musttail' call with variable arguments, or with results in memory, is not supported");
+      if (site.must_be_tail)
+        throw Error("a 'musttail' call with variable arguments, or with results in memory, is not supported");
       return false;
     }
     ir::Block& block = editor_.block(id);
@@ -73,7 +74,8 @@ private:
         if (llvm::is_contained(editor_.phis(way[step]), result))
           result = function_.body[result].operands[editor_.edge(way[step - 1], way[step])];
       const ir::Instruction& value = function_.body[result];
-      if (value.op.code != Undef && (value.op.code != CallResult || value.operands[0] != call || value.index != index)) return false;
+      if (value.op.code != Undef && (value.op.code != CallResult || value.operands[0] != call || value.index != index))
+        return false;
       ++index;
     }
     return true;
