@@ -5,6 +5,7 @@
 #include "rules/opaque.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace egc {
 
@@ -14,13 +15,16 @@ using egraph::Node;
 namespace {
 
 // Fuel pays for optional rules and for matching again. It grows with the work that lowering must do anyway.
-constexpr int lowerings_per_value = 8;
+// A lowering earns an eighth of what a value brings, but so little that rules and lowerings cannot feed each other.
+constexpr unsigned lowerings_per_value = 8, most_fuel_per_lowering = 8;
 constexpr int least_fuel_to_retry = 16;  // At any level, since a missing cover may be an optional rule away.
 constexpr std::size_t free_growth = 256; // Nodes that `lower_selected` may add to the smallest graph.
 // Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
 constexpr unsigned max_depth = 48;
 // Only rules that loop take this many steps for one IR instruction.
 constexpr std::size_t max_steps_per_value = 1'000'000;
+// Lowering may rely on instructions to stop it, so where it goes on past them it is given up much sooner.
+constexpr std::size_t max_needless_steps = 5'000;
 // Matching slows as a class grows, so a step in a class of this many nodes counts as many.
 constexpr std::size_t crowded_class = 64;
 
@@ -84,8 +88,9 @@ Saturator::Saturator(ValueGraph& graph, CostModel& costs)
     if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
 }
 
-void Saturator::clear(unsigned fuel_per_lowering) {
-  fuel_per_lowering_ = fuel_per_lowering;
+void Saturator::clear(unsigned fuel_per_value) {
+  fuel_per_value_ = fuel_per_value;
+  fuel_per_lowering_ = std::min(fuel_per_value / lowerings_per_value, most_fuel_per_lowering);
   progress_.clear();
   stack_.clear();
   newly_needed_.clear();
@@ -488,7 +493,7 @@ NodeId Saturator::first_dead_end() const {
 }
 
 void Saturator::saturate(ClassId id) {
-  fuel_ = std::max<std::int64_t>(fuel_, 0) + lowerings_per_value * fuel_per_lowering_;
+  fuel_ = std::max<std::int64_t>(fuel_, 0) + fuel_per_value_;
   activate(id);
   run();
   steps_ = 0;
@@ -517,6 +522,7 @@ void Saturator::work_on(ClassId id) {
 
 void Saturator::lower_selected() {
   const NodeId count = graph_.node_limit();
+  const llvm::SaveAndRestore<std::int64_t> earns_nothing(fuel_per_lowering_, 0);
   for (NodeId id = 0; id < count && graph_.node_limit() < 2 * count + free_growth; ++id) {
     const ClassId owner = graph_.class_of(id);
     const Node node = graph_.node(id);
@@ -525,6 +531,7 @@ void Saturator::lower_selected() {
         is_view(node) || std::ranges::any_of(graph_.children(node), is_state))
       continue;
     work_on(owner);
+    steps_ = max_steps_per_value - max_needless_steps;
     apply_all(progress(id).tried = RuleKind::Lower, id);
     rebuild();
     saturate(owner);

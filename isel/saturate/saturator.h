@@ -13,8 +13,8 @@ namespace egc {
 class Saturator {
 public:
   Saturator(ValueGraph& graph, CostModel& costs);
-  /// Each lowering from now on earns this much fuel.
-  void clear(unsigned fuel_per_lowering);
+  /// Each IR instruction from now on brings this much fuel.
+  void clear(unsigned fuel_per_value);
   /// Appends each rule that fires from now on.
   void record_in(std::vector<Rewrite>* rewrites) { rewrites_ = rewrites; }
   void record_in(Trace* trace) { matcher_.record_in(trace_ = trace); }
@@ -37,7 +37,7 @@ public:
   /// Whether a class has nodes for which some kind of rule was held back.
   bool can_lower_further(ClassId id) const;
   void lower_further(ClassId id);
-  /// Gives what an instruction has matched its `lower` rules too, until the graph has doubled.
+  /// Gives what an instruction has matched its `lower` rules too, until the graph has doubled. Throws if they run on.
   void lower_selected();
   /// Gives the classes that have no cover the nodes that simplification took from them. False if there are none.
   bool break_circles(const std::vector<bool>& is_uncovered);
@@ -105,7 +105,7 @@ private:
   std::vector<Match> matches_;
   std::vector<Rewrite>* rewrites_ = nullptr;
   Trace* trace_ = nullptr;
-  std::int64_t fuel_ = 0, fuel_per_lowering_ = 0;
+  std::int64_t fuel_ = 0, fuel_per_value_ = 0, fuel_per_lowering_ = 0;
   std::size_t steps_ = 0;
   unsigned depth_ = 0;
 };

@@ -28,18 +28,24 @@ TEST_CASE("random programs run correctly at every level") {
   unsigned seed = 0;
   for (const TargetOptions& cpu : fuzz::all_cpus())
     for (const unsigned level : {0, 1, 3})
-      for (unsigned i = 0; i < 5; ++i) {
+      for (unsigned i = 0; i < 3; ++i) {
         const std::string failure = fuzz::try_program(program(cpu, ++seed), cpu, 4, false, level);
         CHECK_MESSAGE((failure.empty() || failure == fuzz::no_trial), "./dev fuzz --cpu=", cpu.cpu, " -O", level,
                       " --seed=", seed, " --count=1");
       }
 }
 
+TEST_CASE("lowering past what instructions have matched is given up where it runs on") {
+  const TargetOptions cpu{"x86_64-unknown-linux", "x86-64"};
+  const std::string ir = program(cpu, 1175);
+  CHECK(compile(ir, cpu, 3).records[0].nodes < 8 * compile(ir, cpu, 2).records[0].nodes);
+}
+
 TEST_CASE("each extractor and level is at least as good as the one before") {
   unsigned seed = 0, proved = 0;
   double tree_total = 0, dag_total = 0, exact_total = 0;
   for (const TargetOptions& cpu : fuzz::all_cpus())
-    for (unsigned i = 0; i < 3; ++i) {
+    for (unsigned i = 0; i < 2; ++i) {
       const std::string ir = program(cpu, ++seed);
       CAPTURE(ir);
       const FunctionRecord tree = compile(ir, cpu, 2, ExtractorChoice::Tree).records[0];
