@@ -87,7 +87,7 @@ TEST_CASE("zeroext and signext are relied on and kept") {
   check_compiled(functions.ir(), "x86-64");
 
   const std::string widen = "define i32 @f(i8 zeroext %a) { %r = zext i8 %a to i32\n ret i32 %r }";
-  CHECK(mnemonics(compile_with_egc(widen, cpu("x86-64"))) == std::vector<std::string>{"movq", "retq"});
+  CHECK(mnemonics(compile_with_egc(widen, cpu("x86-64"))) == std::vector<std::string>{"movl", "retq"});
 }
 
 TEST_CASE("struct results come back in registers, on the x87 stack or in memory") {

@@ -17,7 +17,7 @@ void check_selections(std::initializer_list<Case> cases) {
   for (const Case& one : cases) {
     Functions alone;
     for (Functions* functions : {&all, &alone}) functions->add("scalar", one.result, one.arguments, one.body);
-    Mnemonics code = mnemonics(compile_with_egc(alone.ir(), cpu("x86-64")));
+    Mnemonics code = mnemonics(without_short_copies(compile_with_egc(alone.ir(), cpu("x86-64"))));
     std::erase_if(code, [](const std::string& name) { return name == "movq" || name == "retq"; });
     CHECK_MESSAGE(fmt::format("{}", fmt::join(code, " ")) == one.expected, one.body);
   }

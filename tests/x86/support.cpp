@@ -8,6 +8,7 @@
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace egc::test::x86 {
 
@@ -57,6 +58,12 @@ std::vector<std::string> mnemonics(std::string_view assembly) {
   return found;
 }
 
+std::string without_short_copies(std::string assembly) {
+  for (const llvm::Regex copy("\tmovl\t%[a-z0-9]+, %[a-z0-9]+\n"); copy.match(assembly);)
+    assembly = copy.sub("", assembly);
+  return assembly;
+}
+
 Mnemonics selected(std::string_view ir, const std::string& rules, const TargetRequest& request) {
   const TargetedModule source = read_text_for(ir, request);
   const Library library = rules.empty() ? source.library : extend_library(source.library, {{{"test.egr", rules}}});
@@ -64,7 +71,7 @@ Mnemonics selected(std::string_view ir, const std::string& rules, const TargetRe
       compile_module(source.module, source.backend, library, {.target = source.options, .check = true});
   REQUIRE(compiled.errors.empty());
   check_natively(ir, compiled.assembly);
-  Mnemonics code = mnemonics(compiled.assembly);
+  Mnemonics code = mnemonics(without_short_copies(compiled.assembly));
   std::erase_if(code, [](const std::string& name) { return name == "movq" || name == "movaps" || name == "retq"; });
   return code;
 }

@@ -19,6 +19,9 @@ using Mnemonics = std::vector<std::string>;
 /// Those of the instructions, in order.
 Mnemonics mnemonics(std::string_view assembly);
 
+/// Drops each `movl` from register to register.
+std::string without_short_copies(std::string assembly);
+
 /// Compiles and runs with one more rule file, and gives the instructions other than moves and the return.
 Mnemonics selected(std::string_view ir, const std::string& rules = "", const TargetRequest& request = cpu("x86-64"));
 
