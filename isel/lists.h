@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -32,8 +34,9 @@ public:
   }
 
 private:
-  std::vector<std::uint32_t> starts_;
-  std::vector<T> values_;
+  // Most are of one short block.
+  llvm::SmallVector<std::uint32_t, 12> starts_;
+  llvm::SmallVector<T> values_;
 };
 
 } // namespace egc

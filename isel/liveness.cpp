@@ -23,6 +23,7 @@ std::vector<std::span<MachineInstruction>> code_by_block(MachineFunction& functi
 
 Lists<Incoming> incoming_edges(const MachineFunction& function) {
   std::vector<Lists<Incoming>::Entry> edges;
+  edges.reserve(2 * function.blocks.size());
   for (BlockId block = 0; block < function.blocks.size(); ++block)
     for (unsigned edge = 0; edge < function.blocks[block].edges.size(); ++edge)
       edges.push_back({function.blocks[block].edges[edge].target, {block, edge}});
@@ -34,6 +35,7 @@ Liveness::Liveness(const MachineFunction& function) : function_(function), live_
   if (function.blocks.size() == 1) return;
   std::vector<BlockId> defined_in(function.words.size(), nowhere);
   std::vector<Lists<BlockId>::Entry> foreign_uses;
+  foreign_uses.reserve(function.words.size());
   BlockId block = 0;
   const auto define = [&](Word word) { defined_in[word] = block; };
   const auto use = [&](Word word) {

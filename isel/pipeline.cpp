@@ -23,6 +23,15 @@ bool disables_rules(const CompileOptions& options) {
   return !options.saturate || !options.disabled_rules.empty() || !options.disabled_files.empty();
 }
 
+/// Assigning `{}` to a vector would keep its memory.
+void drop_body(ir::Function& function) {
+  const auto drop = []<class List>(List& list) { list = List(); };
+  drop(function.body);
+  drop(function.blocks);
+  drop(function.calls);
+  drop(function.constants);
+}
+
 /// Compiles functions for one CPU, reusing its tables and memory from one to the next.
 class Pipeline {
 public:
@@ -234,9 +243,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
         FunctionRecord& record = compiled.records.emplace_back(std::move(pipeline->record()));
         record.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       }
-      function->body = {};
-      function->blocks = {};
-      function->calls = std::vector<ir::CallSite>();
+      drop_body(*function);
       finished.push_back({std::move(*function), std::move(summary)});
     } catch (const Error& error) {
       compiled.assembly.resize(kept);

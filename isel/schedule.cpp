@@ -12,6 +12,7 @@ namespace egc {
 namespace {
 
 struct Plan {
+  explicit Plan(const LoneBlock& block) : dependences(block.code, block.successions) {}
   Dependences dependences;
   std::vector<InstructionId> order;
   std::vector<Pressure> profile;
@@ -21,7 +22,7 @@ struct Plan {
 std::vector<Pressure> measure(const LoneBlock& block, std::span<const InstructionId> order) {
   std::vector<Pressure> profile(order.size());
   Pressure live = block.passing;
-  std::vector<bool> is_live(block.code.words.size());
+  llvm::SmallVector<bool, 128> is_live(block.code.words.size());
   const auto revive = [&](Word word) {
     live[block.code.words[word].file] += !is_live[word];
     is_live[word] = true;
@@ -51,14 +52,22 @@ float excess(std::span<const Pressure> profile, const RegisterFiles& files) {
   return share;
 }
 
-Plan plan_least_pressure(LoneBlock& block, const Target& target) {
+/// Whether each instruction between Entry and Exit needs the one before it.
+bool is_only_order(const Plan& plan) {
+  for (std::size_t i = 2; i + 1 < plan.order.size(); ++i)
+    if (!llvm::is_contained(plan.dependences.predecessors(plan.order[i]), plan.order[i - 1])) return false;
+  return true;
+}
+
+/// There is a planner of ties only on a two-address target.
+void plan_least_pressure(LoneBlock& block, const Target& target, std::optional<TiePlanner>& ties, Plan& plan) {
   const RegisterFiles& files = target.register_files();
-  Plan plan{Dependences(block.code, block.successions)};
+
   plan.order = low_pressure_order(block.code, plan.dependences, files);
-  if (target.setting("two_address") != 0 &&
-      spare_copies(block.code, target.library, files, plan.dependences, plan.order))
+  if (ties && spare_copies(block.code, target.library, files, plan.dependences, plan.order, *ties))
     plan.order = low_pressure_order(block.code, plan.dependences, files);
   plan.profile = measure(block, plan.order);
+  if (is_only_order(plan)) return;
   for (const auto find_goals : {effects_after_consumers, shared_values_by_height, relief_first}) {
     const float before = excess(plan.profile, files);
     if (before == 0) break;
@@ -69,10 +78,10 @@ Plan plan_least_pressure(LoneBlock& block, const Target& target) {
       plan.profile = std::move(profile);
     }
   }
-  return plan;
 }
 
 void rearrange(std::vector<MachineInstruction>& code, std::span<const InstructionId> order) {
+  if (std::ranges::is_sorted(order)) return;
   std::vector<MachineInstruction> ordered;
   ordered.reserve(order.size());
   for (const InstructionId id : order) ordered.push_back(std::move(code[id]));
@@ -84,8 +93,15 @@ void rearrange(std::vector<MachineInstruction>& code, std::span<const Instructio
 void schedule(MachineFunction& function, const Target& target) {
   std::vector<LoneBlock> blocks = isolate_blocks(function);
   std::vector<Plan> plans;
+  plans.reserve(blocks.size());
+  std::optional<TiePlanner> ties;
+  if (target.setting("two_address") != 0) ties.emplace();
   Pressure least{};
-  for (LoneBlock& block : blocks) raise_to_peak(least, plans.emplace_back(plan_least_pressure(block, target)).profile);
+  for (LoneBlock& block : blocks) {
+    Plan& plan = plans.emplace_back(block);
+    plan_least_pressure(block, target, ties, plan);
+    raise_to_peak(least, plan.profile);
+  }
 
   Pressure budget;
   for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);

@@ -49,13 +49,13 @@ std::optional<Operator> instantiate(const Library& library, Opcode code, std::sp
 } // namespace
 
 ir::OperationResolver operation_resolver(const Library& library) {
-  llvm::StringMap<Opcode> codes;
+  const auto codes = std::make_shared<llvm::StringMap<Opcode>>(); // Each function keeps a copy of the resolver.
   for (std::size_t code = primitive_count; code < library.operations.size(); ++code)
-    if (library.operations[code].kind == Operation::Defined) codes[library[library.operations[code].name]] = code;
-  return [library, codes = std::move(codes)](std::string_view name, std::span<const ir::Type> operands,
-                                             const ir::Type& result) -> std::optional<Operator> {
-    const auto found = codes.find(name);
-    return found == codes.end() ? std::nullopt : instantiate(library, found->second, operands, result);
+    if (library.operations[code].kind == Operation::Defined) (*codes)[library[library.operations[code].name]] = code;
+  return [library, codes](std::string_view name, std::span<const ir::Type> operands,
+                          const ir::Type& result) -> std::optional<Operator> {
+    const auto found = codes->find(name);
+    return found == codes->end() ? std::nullopt : instantiate(library, found->second, operands, result);
   };
 }
 

@@ -12,6 +12,8 @@ using llvm::dyn_cast;
 
 void Translator::translate_body(const llvm::Function& source) {
   llvm::DenseMap<const llvm::BasicBlock*, std::uint32_t> first_origin;
+  first_origin.reserve(source.getMaxBlockNumber());
+  blocks_.reserve(source.getMaxBlockNumber());
   std::uint32_t count = 0;
   for (const llvm::BasicBlock& block : source) first_origin[&block] = std::exchange(count, count + block.size());
   function_.body.reserve(2 * (source.arg_size() + count));
@@ -19,12 +21,15 @@ void Translator::translate_body(const llvm::Function& source) {
 
   const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&source);
   for (const llvm::BasicBlock* block : order) blocks_.try_emplace(block, blocks_.size());
+  // Passes add blocks, and a growing vector would copy these rather than move them.
+  function_.blocks.reserve(2 * blocks_.size());
   function_.blocks.resize(blocks_.size());
 
   for (const llvm::Argument& argument : source.args())
     values_[&argument] = numbered_fields(Argument, argument.getType(), {}, function_.body.size());
   for (const llvm::BasicBlock* block : order) {
     block_ = blocks_[block];
+    function_.blocks[block_].instructions.reserve(block->size() * 2);
     block_values_.clear();
     origin = first_origin[block];
     for (const llvm::Instruction& instruction : *block) {

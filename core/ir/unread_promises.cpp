@@ -37,8 +37,8 @@ std::string_view promise_of(const llvm::Instruction& instruction) {
 
 std::string_view find_unread_promise(const llvm::Function& source) {
   std::string_view promise = promise_among(source.getAttributes());
-  for (const llvm::Instruction& instruction : llvm::instructions(source))
-    if (promise.empty()) promise = promise_of(instruction);
+  for (auto next = llvm::inst_begin(source); promise.empty() && next != llvm::inst_end(source); ++next)
+    promise = promise_of(*next);
   return promise;
 }
 

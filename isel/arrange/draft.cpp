@@ -1,23 +1,28 @@
 #include "isel/arrange/draft.h"
 
+#include "isel/liveness.h"
+#include "isel/permute.h"
+
 namespace egc {
 
 Drafts take_apart(MachineFunction& code) {
-  Drafts blocks(code.blocks.size());
-  BlockId id = 0;
-  for (MachineInstruction& instruction : code.instructions) {
-    if (has_text(instruction))
-      blocks[id].code.push_back(std::move(instruction));
-    else if (instruction.role == MachineInstruction::Exit)
-      blocks[id++].last = std::move(instruction);
+  Drafts blocks;
+  blocks.reserve(2 * code.blocks.size()); // Shared tails add some.
+  for (const std::span<MachineInstruction> run : code_by_block(code)) {
+    Draft& block = blocks.emplace_back();
+    static_cast<MachineBlock&>(block) = std::move(code.blocks[blocks.size() - 1]);
+    block.code.reserve(run.size() - 2);
+    for (MachineInstruction& instruction : run)
+      if (has_text(instruction)) block.code.push_back(std::move(instruction));
+    block.last = std::move(run.back());
   }
-  for (id = 0; id < blocks.size(); ++id) static_cast<MachineBlock&>(blocks[id]) = std::move(code.blocks[id]);
   return blocks;
 }
 
 void put_together(Drafts& blocks, MachineFunction& code) {
   code.instructions.resize(1);
   code.blocks.clear();
+  code.blocks.reserve(blocks.size());
   for (Draft& block : blocks) {
     if (!code.blocks.empty()) code.instructions.push_back({.role = MachineInstruction::Entry});
     llvm::move(block.code, std::back_inserter(code.instructions));
@@ -38,13 +43,12 @@ ir::Function outline(const Drafts& blocks) {
 }
 
 void renumber(Drafts& blocks, std::span<const BlockId> order) {
-  std::vector<BlockId> numbers(blocks.size());
+  std::vector<BlockId> numbers(blocks.size(), dropped);
   for (BlockId i = 0; i < order.size(); ++i) numbers[order[i]] = i;
-  Drafts kept;
-  kept.reserve(order.size());
+
   for (const BlockId id : order)
-    for (MachineEdge& edge : kept.emplace_back(std::move(blocks[id])).edges) edge.target = numbers[edge.target];
-  blocks = std::move(kept);
+    for (MachineEdge& edge : blocks[id].edges) edge.target = numbers[edge.target];
+  keep_in_order(blocks, numbers, order.size());
 }
 
 } // namespace egc

@@ -19,6 +19,7 @@ public:
 
   MachineFunction run() {
     code_.blocks = graph_.flow->blocks;
+    code_.instructions.reserve(2 * code_.blocks.size() + choices_.roots.size());
     for (BlockId block = 0; block < code_.blocks.size(); ++block)
       add({.role = MachineInstruction::Entry, .writes_state = new_state(block)},
           {.earliest = block, .is_pinned = true});
@@ -53,7 +54,7 @@ private:
   }
 
   /// An access stays in the block of its state.
-  void add(MachineInstruction instruction, Freedom freedom) {
+  void add(MachineInstruction&& instruction, Freedom freedom) {
     if (instruction.reads_state != no_state)
       freedom = {.earliest = state_blocks_[instruction.reads_state], .is_pinned = true};
     word_blocks_.resize(code_.words.size(), freedom.earliest);
@@ -86,7 +87,7 @@ private:
   }
 
   void emit_tree(SlotId root) {
-    std::vector<SlotId> stack{root};
+    llvm::SmallVector<SlotId, 32> stack{root};
     while (!stack.empty()) {
       const SlotId slot = stack.back();
       const auto operands = choices_.operands_of(chosen_[slot]);
@@ -146,6 +147,7 @@ private:
                             .clobbers = places.clobbers,
                             .reads_state = values_[operands[0]].state,
                             .site = places.site};
+    call.inputs.reserve(places.inputs.size());
     for (const auto [place, operand] : llvm::zip(places.inputs, operands.subspan(1)))
       call.inputs.push_back(input({.fixed = place.reg}, operand));
     for (const CallPlaces::Operand& place : places.results)
@@ -230,7 +232,7 @@ private:
   }
 
   /// Gives an instruction its results and appends it.
-  void append(MachineInstruction instruction, Freedom freedom) {
+  void append(MachineInstruction&& instruction, Freedom freedom) {
     const Form& form = library_.forms[instruction.form];
     instruction.results.reserve(form.results.count);
     for (const OperandForm& place : library_[form.results]) {

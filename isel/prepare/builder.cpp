@@ -7,10 +7,10 @@
 namespace egc {
 
 void Builder::visit(llvm::function_ref<bool(ValueId)> visitor) {
-  std::vector<ValueId> visited;
+  llvm::SmallVector<ValueId, 64> visited;
   for (BlockId next = 0, count = editor_.function.blocks.size(); next < count; ++next) {
     block_ = next;
-    visited = editor_.block(next).instructions;
+    visited.assign(editor_.block(next).instructions.begin(), editor_.block(next).instructions.end());
     editor_.block(next).instructions.clear();
     for (const ValueId id : visited) {
       for (ValueId& operand : editor_[id].operands) operand = editor_.resolve(operand);

@@ -1,5 +1,6 @@
 #include "isel/prepare/editor.h"
 
+#include "isel/permute.h"
 #include "isel/prepare/loops.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -252,15 +253,13 @@ void Editor::renumber(std::span<const BlockId> order) {
   if (order.size() == function.blocks.size() && std::ranges::is_sorted(order)) return;
   std::vector<BlockId> number(function.blocks.size(), no_block);
   for (BlockId i = 0; i < order.size(); ++i) number[order[i]] = i;
-  std::vector<ir::Block> blocks;
-  blocks.reserve(order.size());
+
   for (const BlockId id : order) {
     for (std::size_t i = block(id).predecessors.size(); i-- > 0;)
       if (number[block(id).predecessors[i]] == no_block) detach(block(id).predecessors[i], id);
     for (BlockId& other : llvm::concat<BlockId>(block(id).successors, block(id).predecessors)) other = number[other];
-    blocks.push_back(std::move(block(id)));
   }
-  function.blocks = std::move(blocks);
+  keep_in_order(function.blocks, number, order.size());
   if (llvm::none_of(function.blocks, [](const ir::Block& kept) { return kept.exit == ir::Block::Return; }))
     function.returned.clear();
 }

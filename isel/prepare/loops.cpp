@@ -30,8 +30,9 @@ std::vector<BlockId> immediate_dominators(const ir::Function& function) {
 
 std::vector<BlockId> reverse_post_order(const ir::Function& function) {
   std::vector<BlockId> order;
-  std::vector<bool> seen(function.blocks.size());
-  std::vector<std::pair<BlockId, std::size_t>> path{{0, function.blocks[0].successors.size()}};
+  order.reserve(function.blocks.size());
+  llvm::SmallVector<bool, 256> seen(function.blocks.size());
+  llvm::SmallVector<std::pair<BlockId, std::size_t>, 64> path{{0, function.blocks[0].successors.size()}};
   while (!path.empty()) {
     auto& [block, left] = path.back();
     if (left == 0) {
@@ -50,7 +51,7 @@ Loops::Loops(const ir::Function& function)
     : dominators(immediate_dominators(function)), function_(function), loop_of_(function.blocks.size(), no_block),
       outer_(loop_of_), ends_(function.blocks.size()), has_inner_(function.blocks.size()),
       depths_(function.blocks.size()) {
-  std::vector<BlockId> work;
+  llvm::SmallVector<BlockId, 32> work;
   for (BlockId header = function.blocks.size(); header-- > 0;) {
     for (const BlockId from : function.blocks[header].predecessors) {
       if (dominators.dominates(header, from))
@@ -87,11 +88,12 @@ bool Loops::contains(BlockId loop, BlockId block) const {
 
 /// A topological sort, with a stack of the blocks that are ready for each loop that has been entered.
 std::vector<BlockId> Loops::nested_order() const {
-  std::vector<unsigned> waiting(function_.blocks.size());
+  llvm::SmallVector<unsigned, 64> waiting(function_.blocks.size());
   for (BlockId block = 0; block < waiting.size(); ++block)
     for (const BlockId to : function_.blocks[block].successors) waiting[to] += to > block ? 1 : 0;
   std::vector<BlockId> order;
-  std::vector<std::vector<BlockId>> ready{{0}};
+  order.reserve(waiting.size());
+  llvm::SmallVector<llvm::SmallVector<BlockId>, 4> ready{{0}};
   while (!ready.empty()) {
     if (ready.back().empty()) {
       ready.pop_back();

@@ -217,6 +217,7 @@ Flow structure(Editor& editor, const Target& target) {
   const Divergence divergence(editor.function, loops, target);
   const Frequencies frequencies(editor.function, loops);
   Flow flow{.divergent = divergence.values};
+  flow.blocks.reserve(editor.function.blocks.size());
   std::vector<BlockId> parents;
   for (BlockId id = 0; id < editor.function.blocks.size(); ++id) {
     MachineBlock& block = flow.blocks.emplace_back();

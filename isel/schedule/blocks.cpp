@@ -33,7 +33,9 @@ public:
   /// Gives the outer numbers so far, and starts again.
   std::vector<std::uint32_t> take() {
     for (const std::uint32_t outer : outer_) inner_[outer] = none;
-    return std::exchange(outer_, {});
+    std::vector<std::uint32_t> taken = outer_;
+    outer_.clear();
+    return taken;
   }
   const std::vector<std::uint32_t>& outer() const { return outer_; }
 
@@ -77,6 +79,7 @@ public:
     block.outer_words = words_.take();
     block.outer_states = states_.take();
     block.code.instructions.assign(std::move_iterator(code.begin()), std::move_iterator(code.end()));
+    block.code.words.reserve(block.outer_words.size());
     for (const Word word : block.outer_words) block.code.words.push_back(function_.words[word]);
     block.code.state_count = block.outer_states.size();
     return block;
@@ -84,6 +87,7 @@ public:
 
 private:
   std::vector<Succession> find_successions(BlockId id, std::span<const Word> taken, std::span<const Word> left) const {
+    if (left.empty()) return {};
     llvm::SmallDenseMap<unsigned, Word, 16> dying;
     for (const Word word : taken)
       if (const Word outer = words_.outer()[word]; leaves_[outer] != id) dying[webs_[outer]] = word;
@@ -110,6 +114,7 @@ std::vector<LoneBlock> isolate_blocks(MachineFunction& function) {
     return blocks;
   }
   Isolator isolator(function);
+  blocks.reserve(function.blocks.size());
   for (const auto code : code_by_block(function)) blocks.push_back(isolator.isolate(blocks.size(), code));
   function.instructions.clear();
   return blocks;

@@ -21,7 +21,7 @@ Dependences::Dependences(const MachineFunction& function, std::span<const Succes
   const Lists<InstructionId> readers(writers_.size(), edges);
 
   edges.clear();
-  std::vector<InstructionId> last_successor(code.size(), no_instruction);
+  llvm::SmallVector<InstructionId, 32> last_successor(code.size(), no_instruction);
   for (InstructionId id = 0; id < code.size(); ++id) {
     const MachineInstruction& instruction = code[id];
     const auto follow = [&](InstructionId earlier) {
@@ -39,19 +39,23 @@ Dependences::Dependences(const MachineFunction& function, std::span<const Succes
     index(code.size(), edges);
     order_successions(function, successions, edges);
   }
-  index(code.size(), std::move(edges));
+  index(code.size(), edges);
 }
 
 void Dependences::add(std::size_t instructions, Edges edges) {
   for (InstructionId id = 0; id < instructions; ++id)
     for (const InstructionId earlier : predecessors(id)) edges.push_back({id, earlier});
-  index(instructions, std::move(edges));
+  index(instructions, edges);
 }
 
-void Dependences::index(std::size_t instructions, Edges edges) {
+void Dependences::index(std::size_t instructions, std::span<Lists<InstructionId>::Entry> edges) {
+  const auto reverse = [&] {
+    for (auto& edge : edges) std::swap(edge.key, edge.value);
+  };
   predecessors_ = {instructions, edges};
-  for (auto& edge : edges) std::swap(edge.key, edge.value);
+  reverse();
   successors_ = {instructions, edges};
+  reverse();
 }
 
 void Dependences::order_successions(const MachineFunction& function, std::span<const Succession> successions,

@@ -21,16 +21,16 @@ public:
   /// There is no instruction for no_state, nor for the state on entry unless Entry writes it.
   InstructionId writer(StateId state) const { return state == no_state ? no_instruction : writers_[state]; }
 
-  using Edges = std::vector<Lists<InstructionId>::Entry>; // From each key to a predecessor.
+  using Edges = llvm::SmallVector<Lists<InstructionId>::Entry, 64>; // From each key to a predecessor.
   /// They must be new, and close no cycle.
   void add(std::size_t instructions, Edges edges);
 
 private:
-  void index(std::size_t instructions, Edges edges);
+  void index(std::size_t instructions, std::span<Lists<InstructionId>::Entry> edges);
   void order_successions(const MachineFunction& function, std::span<const Succession> successions, Edges& edges) const;
 
   Lists<InstructionId> predecessors_, successors_;
-  std::vector<InstructionId> definitions_, writers_;
+  llvm::SmallVector<InstructionId> definitions_, writers_;
 };
 
 /// An order that keeps few words live: the effects in turn, each just after what it needs, the deepest operand first.

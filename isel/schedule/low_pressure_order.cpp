@@ -11,7 +11,7 @@ class Search {
 public:
   Search(const MachineFunction& function, const Dependences& dependences, const RegisterFiles& files)
       : code_(function.instructions), dependences_(dependences), nodes_(code_.size()) {
-    std::vector<Lists<InstructionId>::Entry> flag_edges;
+    Dependences::Edges flag_edges;
     for (InstructionId id = 0; id < code_.size(); ++id) {
       Node& node = nodes_[id];
       const auto is_flag = [&](Word word) { return files[function.words[word].file].kind == RegisterFile::Flags; };
@@ -186,7 +186,7 @@ private:
 
   const std::vector<MachineInstruction>& code_;
   const Dependences& dependences_;
-  std::vector<Node> nodes_;
+  llvm::SmallVector<Node, 32> nodes_;
   Lists<InstructionId> flag_readers_;
   llvm::SmallVector<Frame, 32> stack_;
   llvm::SmallVector<InstructionId, 64> agenda_; // What the open instructions still have to visit, the next on top.

@@ -8,10 +8,10 @@
 namespace egc {
 
 bool spare_copies(MachineFunction& block, const Library& library, const RegisterFiles& files, Dependences& dependences,
-                  std::span<const InstructionId> order) {
+                  std::span<const InstructionId> order, TiePlanner& planner) {
   if (order.size() > TiePlanner::max_steps) return false;
-  TiePlanner planner;
-  std::vector<TiePlanner::Id> steps(order.size()), values(block.words.size(), TiePlanner::none);
+  planner.clear();
+  llvm::SmallVector<TiePlanner::Id, 64> steps(order.size()), values(block.words.size(), TiePlanner::none);
   const auto for_each_placed = [](const MachineOperand& operand, auto visit) {
     for (const auto [index, word] : llvm::enumerate(operand.words))
       if (word != no_word) visit(word, operand.fixed < 0 ? -1 : operand.fixed + int(index));

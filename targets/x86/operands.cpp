@@ -26,16 +26,19 @@ Operands::Lanes Operands::declared_type(const MachineInstruction& instruction, c
 
 void Operands::print(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style) {
   static constexpr std::string_view size_letters = "bwlq", lane_letters[] = {"b", "w", "d", "q", "dq"};
-  const Lanes type = declared_type(instruction, operand);
-  const int log2_bytes = std::countr_zero(type.width) - 3;
+  const auto log2_bytes = [&] { return std::countr_zero(declared_type(instruction, operand).width) - 3; };
+  const auto bits = [&] {
+    const Lanes type = declared_type(instruction, operand);
+    return type.count * type.width;
+  };
   if (style == "size")
-    out_ += size_letters[log2_bytes];
+    out_ += size_letters[log2_bytes()];
   else if (style == "access")
     out_ += size_letters[std::countr_zero(instruction.parameters[0]) - 3];
   else if (style == "lane")
-    out_ += lane_letters[log2_bytes];
+    out_ += lane_letters[log2_bytes()];
   else if (style == "double_lane")
-    out_ += lane_letters[log2_bytes + 1];
+    out_ += lane_letters[log2_bytes() + 1];
   else if (style == "condition")
     out_ += conditions[operand.value.getZExtValue()];
   else if (style == "offset")
@@ -55,7 +58,7 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
   else if (operand.kind == MachineOperand::Immediate)
     out_ += '$' + std::to_string(operand.value.getSExtValue());
   else
-    out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : type.count * type.width);
+    out_ += place(operand.location, operand.reg, style == "8" ? 8 : style == "32" ? 32 : bits());
 }
 
 void Operands::print_pool_entry(const llvm::APInt& value) {
@@ -92,7 +95,7 @@ void Operands::print_address(const MachineInstruction& instruction, const Machin
   else if (mode.scale == 1)
     out_ += fmt::format("({},{})", base, gpr_name(next->reg, 64));
   else if (!base.empty())
-    out_ += fmt::format("({})", base);
+    out_.append("(").append(base) += ')';
 }
 
 std::string Operands::place(LocationId location, unsigned reg, unsigned bits) const {
