@@ -27,7 +27,7 @@ struct Choices::Placement {
   std::span<const OperandForm> allowed;
 };
 
-void Choices::build() {
+void Choices::build(bool is_thorough) {
   slots.clear();
   options.clear();
   operands.clear();
@@ -36,6 +36,11 @@ void Choices::build() {
   ways.clear();
   modified.clear();
   modifiers_.clear();
+  is_thorough_ = is_thorough;
+  if (is_thorough)
+    whereabouts_.forget();
+  else
+    whereabouts_.find();
   group_producers();
   slot_of_.assign(graph_.class_limit() * max_locations, no_id);
   run_of_.assign(graph_.node_limit(), no_id);
@@ -68,9 +73,10 @@ void Choices::group_producers() {
       modifiers_.offer(id);
       continue;
     }
-    const bool produces = node.op >= primitive_count
-                              ? library_.operations[node.op].kind == Operation::Instruction
-                              : node.op >= Argument || (node.state == Node::Listed && is_view(node));
+    const bool produces =
+        node.op >= primitive_count
+            ? library_.operations[node.op].kind == Operation::Instruction && !whereabouts_.is_detour(id)
+            : node.op >= Argument || (node.state == Node::Listed && is_view(node));
     if (produces) next_producer_[id] = std::exchange(first_producer_[graph_.class_of(id)], id);
   }
 }
@@ -154,7 +160,8 @@ void Choices::add_producer(NodeId id, Demand demand) {
   case OtherResult: {
     if (!children.empty()) return add_fetched(children[0], demand);
     const auto [instruction, result] = std::bit_cast<ResultReference>(node.payload);
-    return add_result(instruction, result, demand);
+    if (!is_only_for_flags(instruction, demand)) add_result(instruction, result, demand);
+    return;
   }
   case Argument:
   case Phi:
@@ -186,6 +193,17 @@ void Choices::add_producer(NodeId id, Demand demand) {
   }
   default: return add_view(id, demand);
   }
+}
+
+/// Whether an instruction's value would be wasted, to set flags that another sets with no value.
+bool Choices::is_only_for_flags(NodeId instruction, Demand flags) const {
+  if (is_thorough_ || graph_.facts(graph_.class_of(instruction)).is_needed ||
+      costs_.target.register_files()[flags.location].kind != RegisterFile::Flags ||
+      costs_.target.flow_model() != FlowModel::Free)
+    return false;
+  for (NodeId id = first_producer_[flags.value]; id != no_id; id = next_producer_[id])
+    if (graph_.node(id).op >= primitive_count && graph_.facts(graph_.class_of(instruction)).bits != 0) return true;
+  return false;
 }
 
 /// The instructions that can make one state all fetch into the same location.
@@ -266,7 +284,8 @@ void Choices::add_copies(Demand demand) {
                                           copy.bits == from.unit_bits;
       // A constant would only come back to where it started.
       const bool is_detour = is_constant && from.opaque && longest_kept_immediate_ != 0;
-      if (possible && !is_detour && fits(demand.value, source))
+      if (possible && !is_detour && fits(demand.value, source) &&
+          whereabouts_.can_reach(demand.value, source, demand.location))
         add({.kind = Way::Copy, .index = index}, copy.cost * (at_once ? 1 : units_in(to, bits)),
             {slot(demand.value, source)});
     }
@@ -376,7 +395,8 @@ void Choices::place_operands(Placement& placement, unsigned input, float cost, u
     if (!kind.uses_port && kind.bytes <= longest_kept_immediate_) return;
   }
   for (unsigned rest = allowed.locations; rest != 0; rest &= rest - 1)
-    if (const LocationId location = std::countr_zero(rest); fits(value, location))
+    if (const LocationId location = std::countr_zero(rest);
+        fits(value, location) && whereabouts_.can_reach(value, location))
       place(location, library_.locations[location].uses_port, constant_surcharge(facts, location));
 }
 

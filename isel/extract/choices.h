@@ -3,6 +3,7 @@
 #include "isel/cost_model.h"
 #include "isel/extract/choice_graph.h"
 #include "isel/extract/modifiers.h"
+#include "isel/extract/whereabouts.h"
 
 namespace egc {
 
@@ -46,10 +47,11 @@ ConstantId copied_constant(const CostModel::Copy& copy, ValueGraph& graph, Class
 class Choices : public ChoiceGraph {
 public:
   Choices(ValueGraph& graph, CostModel& costs)
-      : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs),
+      : graph_(graph), costs_(costs), library_(graph.library), modifiers_(graph, costs), whereabouts_(graph, costs),
         longest_kept_immediate_(costs.target.flow_model() == FlowModel::Free ? 4 : 0) {}
 
-  void build();
+  /// Unless `is_thorough`, it leaves out the slots that would be empty, or only a detour.
+  void build(bool is_thorough);
   /// Whether two runs of an option could give different values, or be told apart.
   bool must_run_once(OptionId option) const;
   SlotId find_slot(ClassId value, LocationId location) const { return slot_of_[value * max_locations + location]; }
@@ -74,6 +76,7 @@ private:
 
   void add_options(Demand demand);
   void add_producer(NodeId id, Demand demand);
+  bool is_only_for_flags(NodeId instruction, Demand flags) const;
   void add_fetched(ClassId state, Demand demand);
   void add_result(NodeId instruction, unsigned result, Demand demand);
   void add_view(NodeId id, Demand demand);
@@ -89,7 +92,9 @@ private:
   CostModel& costs_;
   const Library& library_;
   BlockId block_ = 0; // Where the slot being filled is available.
+  bool is_thorough_ = false;
   ModifierSearch modifiers_;
+  Whereabouts whereabouts_;
   unsigned longest_kept_immediate_;
   llvm::SmallVector<NodeId, 4> on_result_; // The modifiers that `add_forms` must absorb, outermost first.
   std::vector<NodeId> first_producer_, next_producer_;

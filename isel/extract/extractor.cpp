@@ -56,8 +56,10 @@ void Extractor::find_any_cover() {
     if (breaks == 0) dead_end_ = saturator_.first_dead_end();
     return breaks++ < max_circle_breaks && saturator_.break_circles(find_uncovered());
   };
+  choices_.build(false);
+  if (estimate()) return;
   for (int round = 1;; ++round) {
-    choices_.build();
+    choices_.build(true);
     if (estimate()) return;
     if (round > max_lowering_rounds || graph_.node_limit() > node_limit ||
         !(round % rounds_per_circle == 0 ? break_circles() || lower() : lower() || break_circles()))

@@ -83,7 +83,7 @@ struct Saturator::Replacement {
 
 Saturator::Saturator(ValueGraph& graph, CostModel& costs)
     : graph_(graph), costs_(costs), library_(graph.library), matcher_(graph, costs.target),
-      vector_bits_(costs.target.setting("vector_bits")) {
+      vector_bits_(costs.target.setting("vector_bits")), condition_(library_.find_operation("cond")) {
   for (const Location& location : library_.locations)
     if (!location.opaque) smallest_unit_ = std::min<unsigned>(smallest_unit_, location.unit_bits);
 }
@@ -233,7 +233,7 @@ ClassId Saturator::equate(Goal goal, ClassId id) {
 
 ClassId Saturator::build_replacement(const Match& match, Goal goal) {
   const Rule& rule = library_.rules[match.rule];
-  const std::size_t class_size = goal.node == no_id ? 0 : size_of_class(graph_, goal.node);
+  const std::size_t class_size = goal.node == no_id || steps_ < crowded_class ? 0 : size_of_class(graph_, goal.node);
   steps_ += rule.kind != RuleKind::Optional && class_size > crowded_class ? class_size : 1;
   if (steps_ > max_steps_per_value)
     throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
@@ -455,7 +455,8 @@ void Saturator::process(NodeId id) {
   progress(id).postponed = !handled;
   if (graph_.facts(graph_.class_of(id)).is_needed)
     need_viewed(id);
-  else if (!is_view(graph_.node(id)) && std::exchange(progress(id).postponed, false))
+  else if (!is_view(graph_.node(id)) && graph_.node(id).op != condition_ &&
+           std::exchange(progress(id).postponed, false))
     lower(id);
 }
 

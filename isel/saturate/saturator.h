@@ -102,6 +102,7 @@ private:
   std::vector<Progress> progress_;
   std::vector<NodeId> stack_, newly_needed_, unlowered_;
   unsigned smallest_unit_ = ~0U, vector_bits_;
+  std::optional<Opcode> condition_; // A test of the flags. Most are only branched on, and need no register.
   std::vector<Match> matches_;
   std::vector<Rewrite>* rewrites_ = nullptr;
   Trace* trace_ = nullptr;
