@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 
@@ -43,7 +44,7 @@ target_compile_definitions(egc-bench PRIVATE EGC_SOURCE_DIR="${PROJECT_SOURCE_DI
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(egc ${cli_sources})
-target_link_libraries(egc PRIVATE egc_bench CLI11::CLI11)
+target_link_libraries(egc PRIVATE egc_bench CLI11::CLI11 mimalloc)
 target_compile_definitions(egc PRIVATE EGC_VERSION="${PROJECT_VERSION}")
 
 include(CTest)

@@ -4,6 +4,7 @@
 #include "core/system.h"
 #include "isel/explain/picture.h"
 #include "isel/pipeline.h"
+#include "isel/timing.h"
 #include "verify/validate/rewrites.h"
 #include "verify/validate/validator.h"
 
@@ -65,7 +66,8 @@ struct CompileCommand {
 
   void run() {
     // Never freed: the process is about to end, and taking a module apart is slow.
-    const TargetedModule& source = *new TargetedModule(read_file_for(input, request));
+    const TargetedModule& source =
+        *new TargetedModule(timed("parse and verify", [&] { return read_file_for(input, request); }));
     llvm::BuryPointer(&source);
     options.target = source.options;
     options.object = file_type == "obj";
@@ -74,6 +76,10 @@ struct CompileCommand {
     std::map<std::string, std::string> graphs;
     if (!graph_folder.empty()) options.inspect = [&](const Selection& selection) { add_pictures(selection, graphs); };
     const CompiledModule compiled = compile_module(source.module, source.backend, source.library, options);
+    if (times_passes) {
+      llvm::TimerGroup::printAll(llvm::errs());
+      llvm::TimerGroup::clearAll();
+    }
     if (!graph_folder.empty()) write_folder(graph_folder, graphs);
     if (options.record) write_file(record_path, bench::record_of(source.module, compiled));
     for (const std::string& error : compiled.errors) llvm::errs() << "egc: " << error << '\n';
@@ -132,6 +138,7 @@ void add_compile_command(CLI::App& app) {
   command.add_flag("--dump", state->options.dump, "Print each e-graph and its cover to standard error");
   command.add_flag("--stats", state->options.statistics,
                    "Print each e-graph's size and busiest rules to standard error");
+  command.add_flag("--time-passes", times_passes, "Print the time of each pass to standard error");
   command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
                    "With =false, keep global loads off the scalar unit");
   command.add_flag("--enable-unsafe-fp-math")->description("Accepted as llc accepts it; changes nothing");

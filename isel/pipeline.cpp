@@ -7,6 +7,7 @@
 #include "isel/extract/emit.h"
 #include "isel/insert.h"
 #include "isel/prepare.h"
+#include "isel/timing.h"
 #include "rules/resolve.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -73,7 +74,7 @@ private:
   MachineFunction generate(ir::Function& function, unsigned number, const Effort& effort) {
     reporter_.begin(function, number);
     reset(effort);
-    flow_ = prepare(function, *target, effort.improves_ir);
+    flow_ = timed("prepare", [&] { return prepare(function, *target, effort.improves_ir); });
     const Cover cover =
         effort.extractor == ExtractorChoice::Exact ? select_best(function, number, effort) : select(function, effort);
     reporter_.add_cover(&cover_.emplace(cover));
@@ -84,33 +85,36 @@ private:
     for (;;) {
       graph_.float_mode = function.float_mode;
       graph_.flow = &flow_;
-      const std::vector<Decision> decisions = insert_and_saturate(function, *target, graph_, saturator_);
+      const std::vector<Decision> decisions =
+          timed("insert and saturate", [&] { return insert_and_saturate(function, *target, graph_, saturator_); });
       if (decisions.empty()) break;
       reset(effort);
       flow_ = decide_branches(function, *target, decisions);
     }
     if (effort.saturates_further) saturator_.lower_selected();
-    return effort.extractor == ExtractorChoice::Tree ? extractor_.extract_trees()
-                                                     : extractor_.extract(effort.improvements);
+    return timed("extract", [&] {
+      return effort.extractor == ExtractorChoice::Tree ? extractor_.extract_trees()
+                                                       : extractor_.extract(effort.improvements);
+    });
   }
 
   MachineFunction allocated_code(const ir::Function& function, const Cover& cover, bool with_notes = false) {
     graph_.origin = ValueGraph::no_origin;
-    MachineFunction code = emit_cover(cover, graph_, costs_, with_notes);
+    MachineFunction code = timed("emit and place", [&] { return emit_cover(cover, graph_, costs_, with_notes); });
     code.source = &function;
     code_cost_ = {};
     if (prices_code_) code_cost_.add_modifiers(code, costs_);
-    target->schedule(code);
+    timed("schedule", [&] { target->schedule(code); });
     files_ = target->register_files();
     target->limit_registers(function, code, files_);
-    allocate(code, target->library, files_);
+    timed("allocate", [&] { allocate(code, target->library, files_); });
     return code;
   }
 
   void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) {
     if (prices_code_) code_cost_.add_instructions(code, costs_, files_);
     const std::size_t start = out.size();
-    target->finish(function, number, code, out);
+    timed("finish and print", [&] { target->finish(function, number, code, out); });
     if (prices_code_) code_cost_.correct(std::string_view(out).substr(start), costs_);
   }
 
@@ -139,7 +143,7 @@ private:
   /// Leaves the extractor with the cover whose code is cheapest, and gives that cost.
   CodeCost search(ir::Function& function, unsigned number, const Effort& effort) {
     select(function, effort);
-    const Finalists search = extractor_.search();
+    const Finalists search = timed("search", [&] { return extractor_.search(); });
     CodeCost least{infinite_cost};
     std::size_t best = 0;
     for (const auto [index, chosen] : llvm::enumerate(search.covers)) {
@@ -236,7 +240,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
     const std::size_t kept = compiled.assembly.size();
     const auto start = std::chrono::steady_clock::now();
     try {
-      function = module.translate(number, resolve);
+      function = timed("translate", [&] { return module.translate(number, resolve); });
       pipeline = &pipeline_for(options_for(*function, options.target));
       std::string summary = pipeline->compile(*function, number, compiled.assembly);
       if (options.record || options.record_rules) {
@@ -259,8 +263,9 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
         module.path() +
         ": no function is a kernel; this target compiles those that are amdgpu_kernel, and inlines the others");
   if (!compiled.errors.empty() && !options.keep_going) return compiled;
-  default_target.end_module(module, finished, compiled.assembly);
-  if (options.object) compiled.object = default_target.object(compiled.assembly, finished);
+  timed("print data", [&] { default_target.end_module(module, finished, compiled.assembly); });
+  if (options.object)
+    compiled.object = timed("assemble", [&] { return default_target.object(compiled.assembly, finished); });
   return compiled;
 }
 

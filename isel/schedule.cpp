@@ -11,16 +11,18 @@
 namespace egc {
 namespace {
 
+using Profile = llvm::SmallVector<Pressure, 4>;
+
 struct Plan {
   explicit Plan(const LoneBlock& block) : dependences(block.code, block.successions) {}
   Dependences dependences;
   std::vector<InstructionId> order;
-  std::vector<Pressure> profile;
+  Profile profile;
 };
 
 /// How many words are live at each instruction of a block.
-std::vector<Pressure> measure(const LoneBlock& block, std::span<const InstructionId> order) {
-  std::vector<Pressure> profile(order.size());
+Profile measure(const LoneBlock& block, std::span<const InstructionId> order) {
+  Profile profile(order.size());
   Pressure live = block.passing;
   llvm::SmallVector<bool, 128> is_live(block.code.words.size());
   const auto revive = [&](Word word) {

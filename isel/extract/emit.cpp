@@ -19,7 +19,8 @@ public:
 
   MachineFunction run() {
     code_.blocks = graph_.flow->blocks;
-    code_.instructions.reserve(2 * code_.blocks.size() + choices_.roots.size());
+    // A guess: most slots are not in the cover.
+    code_.instructions.reserve(2 * code_.blocks.size() + choices_.slots.size() / 2);
     for (BlockId block = 0; block < code_.blocks.size(); ++block)
       add({.role = MachineInstruction::Entry, .writes_state = new_state(block)},
           {.earliest = block, .is_pinned = true});

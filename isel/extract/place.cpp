@@ -1,8 +1,11 @@
 #include "isel/extract/place.h"
 
 #include "core/error.h"
+#include "isel/lists.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <forward_list>
 
 namespace egc {
 
@@ -15,17 +18,20 @@ bool is_removable(const MachineInstruction& instruction) {
 /// Copies of wide values go a unit at a time, and views may then use only some of the units. Simplification may leave
 /// a block's parameter with no user but itself.
 void remove_unused_parameters(MachineFunction& code) {
-  std::vector<llvm::SmallVector<Word, 4>> sources(code.words.size());
+  if (llvm::all_of(code.blocks, [](const MachineBlock& block) { return block.parameters.empty(); })) return;
+  std::vector<Lists<Word>::Entry> needs;
+  needs.reserve(code.instructions.size());
   std::vector<Word> work;
   for (const MachineInstruction& instruction : code.instructions)
     for_each_word(instruction.inputs, [&](Word input) {
       if (!is_removable(instruction)) return work.push_back(input);
-      for_each_word(instruction.results, [&](Word result) { sources[result].push_back(input); });
+      for_each_word(instruction.results, [&](Word result) { needs.push_back({result, input}); });
     });
   for (const MachineBlock& block : code.blocks)
     for (const MachineEdge& edge : block.edges)
       for (const auto [parameter, argument] : llvm::zip(code.blocks[edge.target].parameters, edge.arguments))
-        if (argument != no_word) sources[parameter].push_back(argument);
+        if (argument != no_word) needs.push_back({parameter, argument});
+  const Lists<Word> sources(code.words.size(), needs);
   std::vector<bool> used(code.words.size());
   while (!work.empty()) {
     const Word word = work.back();
@@ -46,11 +52,13 @@ void remove_unused_parameters(MachineFunction& code) {
 class Placer {
 public:
   Placer(MachineFunction& code, const Flow& flow, const RegisterFiles& files)
-      : code_(code), dominators_(flow.dominators), files_(files), uses_(code.words.size()),
-        placed_(code.blocks.size()) {}
+      : code_(code), dominators_(flow.dominators), files_(files) {
+    uses_.reserve(2 * code.words.size()); // Copies add words, and a growing vector would copy these lists.
+    uses_.resize(code.words.size());
+  }
 
   void run(std::span<const Freedom> freedoms) {
-    if (code_.blocks.size() == 1) placed_[0].reserve(code_.instructions.size());
+    placed_.reserve(code_.instructions.size());
     for (BlockId block = 0; block < code_.blocks.size(); ++block)
       for (MachineEdge& edge : code_.blocks[block].edges)
         for (Word& argument : edge.arguments)
@@ -67,8 +75,12 @@ public:
       }
       place(code_.instructions[i], freedom);
     }
-    code_.instructions.clear();
-    for (auto& block : placed_) std::move(block.rbegin(), block.rend(), std::back_inserter(code_.instructions));
+    const Lists<MachineInstruction*> by_block(code_.blocks.size(), placed_);
+    std::vector<MachineInstruction> ordered;
+    ordered.reserve(placed_.size());
+    for (BlockId block = 0; block < code_.blocks.size(); ++block)
+      for (MachineInstruction* instruction : llvm::reverse(by_block[block])) ordered.push_back(std::move(*instruction));
+    code_.instructions = std::move(ordered);
   }
 
 private:
@@ -77,7 +89,7 @@ private:
     Word* word;
     bool is_argument = false;
   };
-  static_assert(std::is_nothrow_move_constructible_v<MachineInstruction>, "a use must survive its block's growth");
+
   bool is_flag(Word word) const { return files_[code_.words[word].file].kind == RegisterFile::Flags; }
   BlockId common(BlockId a, BlockId b) const {
     return a == no_block ? b : b == no_block ? a : dominators_.common(a, b);
@@ -122,7 +134,8 @@ private:
   }
 
   void put(MachineInstruction& instruction, BlockId block) {
-    for (MachineOperand& input : placed_[block].emplace_back(std::move(instruction)).inputs)
+    placed_.push_back({block, &instruction});
+    for (MachineOperand& input : instruction.inputs)
       for (Word& word : input.words)
         if (word != no_word) uses_[word].push_back({block, &word});
   }
@@ -152,8 +165,7 @@ private:
       return;
 
     freedom.written_in = elsewhere;
-    MachineInstruction copy = split_off(instruction, is_elsewhere);
-    place(copy, freedom);
+    place(split_off(instruction, is_elsewhere), freedom);
   }
 
   /// On one thread, each use that the IR's first computation does not reach gets its own, unless another's reaches it.
@@ -181,14 +193,13 @@ private:
       bool is_needed = false;
       for_each_use(instruction, [&](const Use& use) { is_needed |= is_reached(use); });
       if (!is_needed) continue;
-      MachineInstruction copy = split_off(instruction, is_reached);
-      put(copy, block);
+      put(split_off(instruction, is_reached), block);
     }
   }
 
   /// A copy of an instruction, which takes over some of its uses.
-  MachineInstruction split_off(const MachineInstruction& instruction, auto is_taken) {
-    MachineInstruction copy = instruction;
+  MachineInstruction& split_off(const MachineInstruction& instruction, auto is_taken) {
+    MachineInstruction& copy = copies_.emplace_front(instruction);
     for (MachineOperand& result : copy.results)
       for (Word& word : result.words) {
         const Word original = std::exchange(word, code_.add_word(code_.words[word].file));
@@ -203,8 +214,8 @@ private:
   /// An argument gets a constant of its own, which costs no more than the copy that it would need.
   void repeat(const MachineInstruction& constant, const Use& argument) {
     *argument.word = code_.add_word(code_.words[*argument.word].file);
-    placed_[argument.block].push_back(constant);
-    placed_[argument.block].back().results[0].words[0] = *argument.word;
+    copies_.emplace_front(constant).results[0].words[0] = *argument.word;
+    placed_.push_back({argument.block, &copies_.front()});
   }
 
   /// Lanes may take every branch, so on GPUs only loops count.
@@ -239,8 +250,9 @@ private:
   const Dominators& dominators_;
   const RegisterFiles& files_;
   const bool is_one_thread_ = std::ranges::any_of(files_, &RegisterFile::has_homes);
-  std::vector<llvm::SmallVector<Use, 2>> uses_;         // Of each word, by edges and by what has been placed.
-  std::vector<std::vector<MachineInstruction>> placed_; // Last first.
+  std::vector<llvm::SmallVector<Use, 2>> uses_;           // Of each word, by edges and by what has been placed.
+  std::vector<Lists<MachineInstruction*>::Entry> placed_; // Last first.
+  std::forward_list<MachineInstruction> copies_;
 };
 
 } // namespace

@@ -56,8 +56,9 @@ std::optional<Affine> AffineValues::find(ValueId id, View view, unsigned bits, u
   if (editor_[id].bits > 64 || depth == max_depth) return {};
   if (is_invariant(id)) return Affine{invariant(id, view, bits)};
   const std::tuple key(id, view, bits);
-  if (!found_.contains(key)) found_[key] = find_variant(id, view, bits, depth + 1);
-  return found_[key];
+  if (const auto known = found_.find(key); known != found_.end()) return known->second;
+  const std::optional<Affine> affine = find_variant(id, view, bits, depth + 1);
+  return found_[key] = affine;
 }
 
 bool AffineValues::passes(ValueId id, View view) const {

@@ -8,6 +8,7 @@
 #include "isel/prepare/uses.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace egc {
 
@@ -35,18 +36,12 @@ class CounterChooser {
 public:
   CounterChooser(Editor& editor, const Loops& loops, std::vector<BlockId>& block_of, BlockId header,
                  const Target& target)
-      : editor_(editor), loops_(loops), header_(header), affine_(editor, loops, block_of, header, target) {
-    for (BlockId id = header; id < loops.end(header); ++id) {
-      const ir::Block& block = editor.block(id);
-      has_calls_ |= llvm::any_of(block.instructions, [&](ValueId value) { return editor[value].op.code == Call; });
-      has_other_exits_ |= id != affine_.latch &&
-                          llvm::any_of(block.successors, [&](BlockId to) { return !loops.contains(header, to); });
-    }
-  }
+      : editor_(editor), loops_(loops), header_(header), affine_(editor, loops, block_of, header, target) {}
 
   void run(std::span<const Place> places, const Frequencies& frequencies) {
     for (const Place& place : places) add_use(place, frequencies);
     if (uses_.empty() || uses_.size() > most_uses) return;
+    survey_loop();
     for (const ValueId phi : editor_.phis(header_))
       if (const auto affine = moving(phi)) add_counter(affine->start, affine->step, phi);
     const std::uint32_t existing = (1U << counters_.size()) - 1;
@@ -82,6 +77,15 @@ private:
     float weight; // Its runs for each round; 0 after the loop.
     llvm::SmallVector<Form, 4> forms{};
   };
+
+  void survey_loop() {
+    for (BlockId id = header_; id < loops_.end(header_); ++id) {
+      const ir::Block& block = editor_.block(id);
+      has_calls_ |= llvm::any_of(block.instructions, [&](ValueId value) { return editor_[value].op.code == Call; });
+      has_other_exits_ |= id != affine_.latch &&
+                          llvm::any_of(block.successors, [&](BlockId to) { return !loops_.contains(header_, to); });
+    }
+  }
 
   std::optional<Affine> moving(ValueId id) {
     if (editor_[id].bits != word || affine_.is_invariant(id)) return std::nullopt;
@@ -267,17 +271,20 @@ private:
 
 void choose_counters(Editor& editor, const Target& target) {
   const Loops loops(editor.function);
+  if (llvm::none_of(llvm::seq<BlockId>(editor.function.blocks.size()), [&](BlockId id) { return loops.is_header(id); }))
+    return editor.list_constants();
   const Frequencies frequencies(editor.function, loops);
   std::vector<BlockId> block_of = Uses(editor.function).blocks();
   std::map<BlockId, std::vector<Place>> places; // By loop.
   for (const auto [id, block] : llvm::enumerate(editor.function.blocks))
     for (const ValueId user : block.instructions)
       for (const auto [index, operand] : llvm::enumerate(editor[user].operands))
-        if (const BlockId loop = loops.loop_of(block_of[operand]); loop != no_block && editor[operand].bits == word)
+        if (const BlockId loop = loops.loop_of(block_of[operand]);
+            loop != no_block && loops.is_innermost(loop) && editor[operand].bits == word)
           places[loop].push_back(
               {user, unsigned(index), editor[user].op.code == Phi ? block.predecessors[index] : BlockId(id)});
   for (const auto& [header, operands] : places)
-    if (loops.is_innermost(header) && editor.block(header).predecessors.size() == 2)
+    if (editor.block(header).predecessors.size() == 2)
       CounterChooser(editor, loops, block_of, header, target).run(operands, frequencies);
   editor.list_constants();
 }

@@ -20,13 +20,19 @@ public:
   }
 
   void separate() {
-    const auto originals = std::exchange(function_.instructions, {});
+    auto originals = std::exchange(function_.instructions, {});
+    function_.instructions.reserve(originals.size() + originals.size() / 8);
     producers_.resize(function_.words.size());
-    for (const MachineInstruction& instruction : originals) {
+    for (MachineInstruction& instruction : originals) {
       if (instruction.role == MachineInstruction::Entry) forget();
-      for_each_flag(instruction.results, [&](Word flag) { producers_[flag] = &instruction; });
-      append(instruction, false);
-      if (instruction.writes_state != no_state) state_ = instruction.writes_state;
+      bool may_be_repeated = false;
+      for_each_flag(instruction.results, [&](Word flag) {
+        producers_[flag] = &instruction;
+        may_be_repeated = true;
+      });
+      const StateId written = instruction.writes_state;
+      append(may_be_repeated ? MachineInstruction(instruction) : std::move(instruction), false);
+      if (written != no_state) state_ = written;
     }
     remove_unused_producers();
   }
@@ -85,16 +91,16 @@ private:
       for (const MachineEdge& edge : block.edges)
         for (const Word argument : edge.arguments)
           if (argument != no_word) used[argument] = true;
-    std::vector<MachineInstruction> kept;
-    for (MachineInstruction& instruction : llvm::reverse(function_.instructions)) {
+    auto& code = function_.instructions;
+    auto kept = code.end();
+    for (MachineInstruction& instruction : llvm::reverse(code)) {
       bool needed = !is_pure(instruction) || instruction.results.empty();
       for_each_word(instruction.results, [&](Word word) { needed |= used[word]; });
       if (!needed) continue;
       for_each_word(instruction.inputs, [&](Word word) { used[word] = true; });
-      kept.push_back(std::move(instruction));
+      if (&*--kept != &instruction) *kept = std::move(instruction);
     }
-    std::ranges::reverse(kept);
-    function_.instructions = std::move(kept);
+    code.erase(code.begin(), kept);
   }
 
   MachineFunction& function_;

@@ -3,6 +3,7 @@
 #include "rules/statics.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/iterator.h>
 
 #include <bit>
 
@@ -16,7 +17,7 @@ struct Address {
   AddressMode mode;
   llvm::APInt displacement{64, 0};
   std::uint32_t symbol = no_symbol;
-  llvm::SmallVector<MachineOperand, 2> registers; // Base, then index.
+  llvm::SmallVector<const MachineOperand*, 2> registers; // Base, then index.
 };
 
 /// The instructions of addresses.egr name their operands for their roles.
@@ -38,7 +39,7 @@ Address read_address(const MachineInstruction& maker, const FrameObjects& object
       address.mode.base = AddressMode::InFrame;
       address.mode.object = objects.at(input.words[0]);
     } else {
-      address.registers.push_back(input);
+      address.registers.push_back(&input);
       if (role == "%index")
         address.mode.scale = 1;
       else
@@ -62,24 +63,27 @@ void fold_addresses(MachineFunction& code, const Library& library, const Locatio
   std::erase_if(code.instructions[0].results, [&](const MachineOperand& input) {
     return input.location == locations.implied && objects.try_emplace(input.words[0], input.fixed).second;
   });
-  llvm::DenseMap<Word, Address> addresses;
+  std::vector<const MachineInstruction*> makers(code.words.size());
   for (MachineInstruction& instruction : code.instructions) {
     if (makes_address(instruction)) {
-      addresses[instruction.results[0].words[0]] = read_address(instruction, objects, library, locations);
+      makers[instruction.results[0].words[0]] = &instruction;
       continue;
     }
     const auto operand = std::ranges::find_if(instruction.inputs, is_address);
     if (operand == instruction.inputs.end()) continue;
     // An undefined address has no maker, and any address will do for it.
-    const Address address = operand->words[0] == no_word ? Address() : addresses.at(operand->words[0]);
+    const Address address = operand->words[0] == no_word
+                                ? Address()
+                                : read_address(*makers[operand->words[0]], objects, library, locations);
     operand->kind = MachineOperand::Immediate;
     operand->words.clear();
     operand->value = address.displacement;
     operand->symbol = address.symbol;
     instruction.annotation = std::bit_cast<std::uint32_t>(address.mode);
     instruction.modifiers.clear();
+    const auto registers = llvm::make_pointee_range(address.registers);
     instruction.inputs.insert(instruction.inputs.begin() + library.forms[instruction.form].inputs.count,
-                              address.registers.begin(), address.registers.end());
+                              registers.begin(), registers.end());
   }
   std::erase_if(code.instructions, makes_address);
 }

@@ -107,7 +107,9 @@ void ConstantArguments::take_from(MachineFunction& code) {
 
 void ConstantArguments::put_into(MachineFunction& code) {
   if (by_state_.empty()) return;
-  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+  std::vector<MachineInstruction> old = std::exchange(code.instructions, {});
+  code.instructions.reserve(old.size() + 2 * by_state_.size());
+  for (MachineInstruction& instruction : old) {
     if (instruction.role == MachineInstruction::Call)
       if (const auto constants = by_state_.find(instruction.writes_state); constants != by_state_.end())
         llvm::append_range(code.instructions, constants->second);

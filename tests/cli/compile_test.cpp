@@ -98,6 +98,13 @@ TEST_CASE("a file that cannot be read or written is an error, and bad usage has 
   CHECK(compile({"-global-isel"}, function).status == 2);
 }
 
+TEST_CASE("timing the passes lists them, and leaves the code as it is") {
+  const ProcessResult plain = compile({}, function), timed = compile({"-time-passes"}, function);
+  CHECK(plain.errors.empty());
+  CHECK(timed.output == plain.output);
+  for (const char* pass : {"parse and verify", "extract", "allocate"}) CHECK(has(timed.errors, pass));
+}
+
 TEST_CASE("the RUN lines of the reference files work") {
   for (const char* name : {"extract-last-active", "load-local-i1", "saddo", "uitofp.f16"}) {
     const auto path = shared_path("reference/" + std::string(name) + ".ll");

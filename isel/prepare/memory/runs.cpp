@@ -20,14 +20,15 @@ std::vector<Run> find_runs(const Editor& editor, const Target& target) {
   std::vector<Run> runs;
   Run run;
   const auto end_run = [&] {
-    if (run.size() > 1) runs.push_back(std::move(run));
+    if (run.size() > 1) runs.push_back(run);
     run.clear();
   };
   for (const ir::Block& block : function.blocks) {
     for (const ValueId id : block.instructions) {
       const ir::Instruction& access = function.body[id];
       if (access.effect == ir::Effect::None) continue;
-      const bool is_pair = target.library[target.library.operations[access.op.code].name].ends_with(".pair");
+      const bool is_pair = access.op.code >= primitive_count &&
+                           target.library[target.library.operations[access.op.code].name].ends_with(".pair");
       if ((access.op.code == Load || access.op.code == Store || is_pair) && !access.is_volatile) {
         const std::int64_t distance = is_pair ? editor.constant_of(access.operands[1])->getSExtValue() : 0;
         const auto [base, offset] = addresses(access.operands[0]);

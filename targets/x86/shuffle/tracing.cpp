@@ -87,7 +87,7 @@ bool ByteTracer::guess_xmm(const ir::Instruction& instruction) const {
 
 Bytes ByteTracer::bytes_of(ValueId operand, ValueId user) const {
   const ir::Instruction& instruction = function_.body[operand];
-  if (!moved(operand).empty() && values_[operand].block == values_[user].block) return values_[operand].moved;
+  if (!moved(operand).empty() && values_[operand].block == values_[user].block) return Bytes(moved(operand));
   Bytes bytes(instruction.bits / 8);
   for (std::uint16_t i = 0; instruction.op.code != Undef && i < bytes.size(); ++i)
     bytes[i] = instruction.op.code == Constant

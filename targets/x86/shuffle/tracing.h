@@ -16,7 +16,9 @@ public:
   /// Empty unless the value only moves bytes.
   llvm::ArrayRef<Byte> moved(ValueId id) const { return values_[id].moved; }
   /// Empty unless it is a mask or the like that can join the shuffle below it.
-  Bytes joined(ValueId id) const { return values_[id].has_shuffle ? values_[id].computed : Bytes(); }
+  Bytes joined(ValueId id) const {
+    return values_[id].has_shuffle ? Bytes(llvm::ArrayRef(values_[id].computed)) : Bytes();
+  }
   /// Looks through the masks and the like that have no other user.
   Bytes deepened(llvm::ArrayRef<Byte> bytes, ValueId user) const;
 
@@ -40,7 +42,7 @@ public:
 
 private:
   struct Value {
-    Bytes moved, computed;
+    llvm::SmallVector<Byte, 0> moved, computed; // Most values have neither.
     ir::BlockId block = 0;
     std::optional<std::uint32_t> user; // The origin of the first.
     bool is_shared = false, is_in_xmm = false, has_shuffle = false, is_read_whole = false, has_undef = false;
