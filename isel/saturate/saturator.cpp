@@ -27,6 +27,7 @@ constexpr std::size_t max_steps_per_value = 1'000'000;
 constexpr std::size_t max_needless_steps = 5'000;
 // Matching slows as a class grows, so a step in a class of this many nodes counts as many.
 constexpr std::size_t crowded_class = 64;
+constexpr std::size_t crowded_sums = 4;
 
 constexpr egraph::Reason constant_folding = egraph::congruence - 1;
 
@@ -52,6 +53,16 @@ std::size_t size_of_class(const ValueGraph& graph, NodeId member) {
   std::size_t size = 0;
   graph.for_each_node(graph.class_of(member), [&](NodeId) { ++size; });
   return size;
+}
+
+/// Sums of sums can be regrouped in ways without number, and a pattern of two sums then matches each pair of them.
+bool is_crowded(const ValueGraph& graph, NodeId member) {
+  std::size_t size = 0, sums = 0;
+  graph.for_each_node(graph.class_of(member), [&](NodeId id) {
+    ++size;
+    sums += graph.node(id).op == Add;
+  });
+  return size >= crowded_class / 2 || (sums >= crowded_sums && graph.node(member).op == Add);
 }
 
 /// Whether an expression is a modifier, without an instruction that is meant to absorb it.
@@ -320,7 +331,7 @@ bool Saturator::apply_all(RuleKind kind, NodeId node, bool selects) {
     const bool is_free = kind != RuleKind::Optional || selects_instruction(library_, library_.rules[match.rule]);
     if (is_free && selects) handled |= apply(match, node);
     // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
-    else if (!is_free && fuel_-- > 0 && size_of_class(graph_, node) < crowded_class / 2)
+    else if (!is_free && fuel_-- > 0 && !is_crowded(graph_, node))
       apply(match, node);
     else if (trace_ != nullptr)
       trace_->refuse(match.rule, is_free     ? Trace::Refusal::Unneeded
