@@ -4,7 +4,7 @@
 #include "core/system.h"
 #include "rules/format.h"
 #include "verify/prove/prover.h"
-#include "verify/rule_files/test_runner.h"
+#include "verify/rule_files/witness_runner.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -16,7 +16,7 @@ struct RuleFileCommand {
   std::vector<std::string> files;
   TargetRequest request;
   std::string only;
-  bool only_checks = false, shows_code = false;
+  bool only_checks = false, shows_code = false, needs_all = false;
 
   void format() const {
     bool has_failed = false;
@@ -72,17 +72,30 @@ struct RuleFileCommand {
     const std::vector<RuleSet> sets = sets_to_test();
     if (!files.empty()) prove(sets);
     const std::vector<TestOutcome> outcomes = run_rule_tests(sets, request.options, only);
-    if (outcomes.empty() && !only.empty()) throw Error("no test's subject or place contains '{}'", only);
+    const auto [witnesses, missed] = run_witnesses(sets, request.options, only, outcomes);
+    if (outcomes.empty() && witnesses.empty() && missed.empty() && !only.empty())
+      throw Error("no test's subject or place contains '{}'", only);
+    const std::size_t failed = print(outcomes) + print(witnesses);
+    for (const auto& [name, place] : missed)
+      llvm::outs() << place << (needs_all ? ": error: " : ": warning: ") << "no test selects '" << name
+                   << "', and none could be derived; write one below it\n";
+    llvm::outs() << outcomes.size() + witnesses.size() - failed << " passed, " << failed << " failed\n";
+    if (failed > 0 || (needs_all && !missed.empty())) throw CLI::RuntimeError(1);
+  }
+
+  /// Gives the number that failed.
+  std::size_t print(std::span<const TestOutcome> outcomes) const {
     std::size_t failed = 0;
-    for (const auto& [place, name, failure, details] : outcomes) {
+    for (const auto& [place, name, failure, details, selected, why_not_run] : outcomes) {
       failed += !failure.empty();
       if (!failure.empty())
         llvm::outs() << place << ": error: " << name << ": " << failure << details << '\n';
       else if (shows_code)
-        llvm::outs() << place << ": note: " << name << ": passed" << details << '\n';
+        llvm::outs() << place << ": note: " << name
+                     << (why_not_run.empty() ? ": passed" : ": compiled, but not run: " + why_not_run) << details
+                     << '\n';
     }
-    llvm::outs() << outcomes.size() - failed << " passed, " << failed << " failed\n";
-    if (failed > 0) throw CLI::RuntimeError(1);
+    return failed;
   }
 };
 
@@ -114,6 +127,7 @@ void add_rule_file_commands(CLI::App& rules) {
   add_target_options(test, state->request);
   test.add_option("--only", state->only, "Run only the tests with this text in their subject or their place");
   test.add_flag("--show", state->shows_code, "Show the IR, the code and the rules of tests that pass too");
+  test.add_flag("--strict", state->needs_all, "Fail if some rule is selected by no test");
   test.callback([=] {
     take_rule_options();
     state->test();

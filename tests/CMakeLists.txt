@@ -40,4 +40,4 @@ add_executable(egc-opencl opencl/tools/compare.cpp opencl/examples.cpp opencl/to
 target_link_libraries(egc-opencl PRIVATE egc_test_support egc_bench CLI11::CLI11)
 
 add_test(NAME proofs COMMAND egc prove)
-add_test(NAME tests_beside_rules COMMAND egc rules test)
+

@@ -22,14 +22,15 @@ class DivisionGuard {
 public:
   DivisionGuard(Editor& editor, const Library& library) : editor_(editor), builder_(editor), library_(library) {}
 
-  /// The index in `divisions` of one that can trap. The rules need no divider for constants and `undef`.
+  /// The index in `divisions` of one that can trap. The rules need no divider for a constant or `undef` divisor.
   std::optional<unsigned> kind_of(const ir::Instruction& instruction) const {
     if (instruction.op.code < primitive_count || instruction.operands.size() != 2) return std::nullopt;
     llvm::StringRef name = library_[library_.operations[instruction.op.code].name];
-    const auto* const found = name.consume_back(".any") ? llvm::find(divisions, std::string_view(name)) : divisions.end();
-    const auto is_undefined = [&](ValueId value) { return editor_[value].op.code == Undef; };
+    const auto* const found =
+        name.consume_back(".any") ? llvm::find(divisions, std::string_view(name)) : divisions.end();
+
     if (found == divisions.end() || editor_.constant_of(instruction.operands[1]) != nullptr ||
-        llvm::any_of(instruction.operands, is_undefined))
+        editor_[instruction.operands[1]].op.code == Undef)
       return std::nullopt;
     return found - divisions.begin();
   }

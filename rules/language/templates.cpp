@@ -107,7 +107,7 @@ public:
     }
   }
 
-std::vector<std::string_view> names() const {
+  std::vector<std::string_view> names() const {
     const auto keys = llvm::make_first_range(templates_);
     return {keys.begin(), keys.end()};
   }
@@ -139,8 +139,9 @@ private:
     // Inside an expression, the name is that of an operation or a def.
     if (i > 0) {
       const Token& before = tokens[i - 1];
-      if (before.kind == Token::Name || before.is(">") ? !tokens[i].starts_line
-                                                       : before.kind == Token::Symbol && !before.is(")"))
+      if (before.kind == Token::Name || before.is(">") || before.is("}")
+              ? !tokens[i].starts_line
+              : before.kind == Token::Symbol && !before.is(")"))
         return nullptr;
     }
     const auto found = templates_.find(tokens[i].text);

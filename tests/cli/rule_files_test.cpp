@@ -8,7 +8,8 @@ namespace egc::test {
 namespace {
 
 ProcessResult rules(const TempDirectory& folder, std::vector<std::string> arguments, std::string_view input = "") {
-  arguments.insert(arguments.begin(), {"env", "XDG_CACHE_HOME=" + folder.path("cache"), EGC_BINARY_DIR "/egc", "rules"});
+  arguments.insert(arguments.begin(),
+                   {"env", "XDG_CACHE_HOME=" + folder.path("cache"), EGC_BINARY_DIR "/egc", "rules"});
   return run_process(arguments, input);
 }
 
@@ -19,7 +20,8 @@ TEST_CASE("egc rules check reports each fault as editors expect") {
   CHECK(result.status == 1);
   CHECK(result.errors.starts_with(path + ":1:9: error: "));
   CHECK(result.errors.find('\n' + path + ":2:34: error: '%y' is not defined") != std::string::npos);
-  CHECK(rules(folder, {"check", EGC_SOURCE_DIR "/targets/x86/moves.egr", EGC_SOURCE_DIR "/targets/gcn/bits.egr"}).status == 0);
+  CHECK(rules(folder, {"check", EGC_SOURCE_DIR "/targets/x86/moves.egr", EGC_SOURCE_DIR "/targets/gcn/bits.egr"})
+            .status == 0);
 }
 
 TEST_CASE("egc rules fmt changes a file unless it only checks") {
@@ -48,8 +50,20 @@ TEST_CASE("egc rules test runs the tests beside a rule") {
   };
   const std::string test = "test sub i32 (or i32 %x, %y), (and i32 %x, %y)";
   CHECK(run(test + '\n' + test + " on gfx900 kernel\n" + test + " on cypress omits \"SUB\"") == "3 passed, 0 failed\n");
-  CHECK(run(test + " emits \"subl\"").find("a.egr:2:1: error: test of gone: the code has no \"subl\"") != std::string::npos);
+  CHECK(run(test + " emits \"subl\"").find("a.egr:2:1: error: test of gone: the code has no \"subl\"") !=
+        std::string::npos);
   CHECK(run("test xor i32 %x, %y").find("'gone' is not selected") != std::string::npos);
+}
+
+TEST_CASE("egc rules test derives a test for a rule that has none, and names a rule that nothing selects") {
+  const TempDirectory folder;
+  const std::string useful = "rule gone  sub i32 (or %x, %y), (and %x, %y)  =>  xor %x, %y\n";
+  CHECK(rules(folder, {"test", "--strict", folder.write("a.egr", useful)}).output == "1 passed, 0 failed\n");
+  const std::string costly = folder.write("b.egr", "rule worse  sub i32 %x, %y  =>  not(add not(%x), %y)  when 0\n");
+  const ProcessResult lenient = rules(folder, {"test", "-mtriple=x86_64", costly});
+  CHECK(lenient.status == 0);
+  CHECK(lenient.output.starts_with(costly + ":1: warning: no test selects 'worse'"));
+  CHECK(rules(folder, {"test", "-mtriple=x86_64", "--strict", costly}).status == 1);
 }
 
 TEST_CASE("egc rules test catches an instruction whose text does not do what its meaning says") {

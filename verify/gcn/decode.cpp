@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "rules/statics.h"
 #include "targets/gcn/inline_floats.h"
 #include "verify/gcn/program.h"
 
@@ -159,6 +160,12 @@ Instruction Program::decode_declared(const std::string& line) const {
   instruction.modifiers = std::move(found->modifiers);
   instruction.inputs = std::move(found->inputs);
   instruction.results = std::move(found->results);
+  // A tied input that the text leaves out may be only the low part of its register.
+  const auto parameters = static_variables(instruction.op);
+  const auto operands = isa_.library[isa_.library.operations[instruction.op.code].scope.values];
+  for (const OperandForm& result : isa_.library[isa_.library.forms[found->form].results])
+    if (result.tied >= 0 && instruction.modifiers.empty())
+      instruction.inputs[result.tied].bits = StaticContext{isa_.library, parameters}.bits(operands[result.tied].type);
   return instruction;
 }
 

@@ -1,11 +1,8 @@
 #include "verify/rule_files/test_runner.h"
 
-#include "isel/pipeline.h"
 #include "rules/language/spelling.h"
-#include "rules/resolve.h"
+#include "verify/rule_files/test_code.h"
 #include "verify/rule_files/test_module.h"
-#include "verify/run/harness.h"
-#include "verify/validate/validator.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,60 +12,6 @@
 namespace egc {
 
 namespace {
-
-struct Machine {
-  TargetOptions options;
-  bool is_kernel = false;
-};
-
-/// What a test that names no CPU is tried on, in turn.
-std::vector<Machine> usual_machines() {
-  std::vector<Machine> machines;
-  for (const char* cpu : {"x86-64", "core2", "penryn", "nehalem"}) machines.push_back({{"x86_64-unknown-linux", cpu}});
-  for (const char* cpu : {"gfx900", "fiji", "tahiti"})
-    for (const bool is_kernel : {false, true}) machines.push_back({{"amdgcn--", cpu}, is_kernel});
-  for (const char* cpu : {"cypress", "redwood"}) machines.push_back({{"r600--", cpu}, true});
-  return machines;
-}
-
-bool has_cpu(const RuleSet& set, const TargetOptions& options) {
-  try {
-    set.backend->make_target(set.library, {options.triple, options.cpu});
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-std::string indented(std::string_view title, llvm::StringRef lines) {
-  std::string text = fmt::format("\n  {}", title);
-  for (const llvm::StringRef line : llvm::split(lines.rtrim(), '\n')) text += "\n    " + line.str();
-  return text;
-}
-
-/// The instructions and labels, without directives and comments, and with single spaces.
-std::string bare_code(llvm::StringRef assembly) {
-  std::string code;
-  for (const llvm::StringRef line : llvm::split(assembly, '\n')) {
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(line, words);
-    const bool is_directive = !words.empty() && words[0].starts_with('.') && !words[0].ends_with(':');
-    if (!words.empty() && !is_directive && words[0][0] != '#' && words[0][0] != ';') code += llvm::join(words, " ") + '\n';
-  }
-  return code;
-}
-
-/// Throws unless the code does what the interpreter does.
-void check_by_running(const TargetedModule& source, const std::string& assembly) {
-  for (unsigned i = 0; i < source.module.size(); ++i) {
-    if (!validate::has_own_code(source, i)) continue;
-    const ir::Function function = source.module.translate(i, operation_resolver(source.library));
-    const auto simulator = run::make_simulator(source.library, options_for(function, source.options), assembly);
-    const run::Verdict verdict = run::check_function(function, source.library, *simulator);
-    if (!verdict.failure.empty()) throw Error("its code is wrong: {}", verdict.failure);
-    if (!verdict.passed()) throw Error("no input was found on which its IR is well defined");
-  }
-}
 
 /// One test, with the sets that hold its file.
 class TestRun {
@@ -81,12 +24,13 @@ public:
 
   TestOutcome run(const TargetOptions& target) {
     try {
-      const std::vector<Machine> machines = choose_machines(target);
-      
-      if (machines.empty()) throw Error("no target that these rules are for has the CPU '{}'", wanted(target).options.cpu);
+      const std::vector<TestMachine> machines = choose_machines(target);
+
+      if (machines.empty())
+        throw Error("no target that these rules are for has the CPU '{}'", wanted(target).options.cpu);
       check_subjects();
       std::optional<TestOutcome> first;
-      for (const Machine& machine : machines) {
+      for (const TestMachine& machine : machines) {
         if (attempt(machine)) return outcome_;
         if (!first) first = outcome_;
       }
@@ -99,33 +43,25 @@ public:
   }
 
 private:
-  Machine wanted(const TargetOptions& target) const {
-    Machine machine{target};
+  TestMachine wanted(const TargetOptions& target) const {
+    TestMachine machine{target};
     for (llvm::StringRef word : test_.target) {
       if (word == "kernel")
         machine.is_kernel = true;
       else if (word.starts_with('+') || word.starts_with('-'))
         machine.options.features.emplace_back(word);
+      else if (word.consume_front("triple="))
+        machine.options.triple = word;
       else
         (word.consume_front("tune=") ? machine.options.tune : machine.options.cpu) = word;
     }
     return machine;
   }
 
-  std::vector<Machine> choose_machines(const TargetOptions& target) const {
-    const Machine asked = wanted(target);
-    std::vector<Machine> machines;
-    for (Machine machine : usual_machines()) {
-      const auto set = sets_.find(&backend_for(machine.options.triple));
-      if (set == sets_.end() || (asked.is_kernel && !machine.is_kernel)) continue;
-      const TargetOptions usual = std::exchange(machine.options, asked.options);
-      machine.options.triple = usual.triple;
-      if (asked.options.cpu.empty()) machine.options.cpu = usual.cpu;
-      const bool is_repeat = llvm::any_of(machines, [&](const Machine& other) {
-        return other.options == machine.options && other.is_kernel == machine.is_kernel;
-      });
-      if (!is_repeat && has_cpu(*set->second, machine.options)) machines.push_back(machine);
-    }
+  std::vector<TestMachine> choose_machines(const TargetOptions& target) const {
+    std::vector<TestMachine> machines;
+    for (const Backend* backend : llvm::reverse(all_backends()))
+      if (sets_.contains(backend)) llvm::append_range(machines, machines_for(wanted(target), *sets_.at(backend)));
     return machines;
   }
 
@@ -140,24 +76,14 @@ private:
         throw Error("there is no rule or instruction '{}'{}", subject.name, language::suggestion(subject.name, names));
   }
 
-  /// Says whether the code is what the test asks for. Throws if it is wrong, which no other CPU makes up for.
-  bool attempt(const Machine& machine) {
+  /// Says whether the code is what the test asks for. If that is wrong, no other CPU makes up for it.
+  bool attempt(const TestMachine& machine) {
     const RuleSet& set = *sets_.at(&backend_for(machine.options.triple));
-    const std::string ir = test_module(test_, machine.is_kernel);
-    TargetedModule read = read_text_for(ir, {.options = machine.options});
-    const TargetedModule source{std::move(read.module), read.backend, read.options, set.library};
-    const CompiledModule compiled = compile_module(
-        source.module, source.backend, source.library,
-        {.target = source.options, .check = true, .record = true, .record_rules = true});
-    const std::string code = bare_code(compiled.assembly);
-    std::vector<FunctionRecord::SelectedRule> selected;
-    for (const FunctionRecord& record : compiled.records) llvm::append_range(selected, record.rules);
-
-    outcome_.details = indented("on " + machine.options.cpu, ir) + indented("becomes", code) + "\n  by";
-    for (const auto& rule : selected) outcome_.details += ' ' + rule.name;
-    outcome_.failure = compiled.errors.empty() ? unmet_demand(selected, code) : compiled.errors[0];
+    const TestCode code(test_module(test_, machine.is_kernel), set, machine.options);
+    outcome_.details = code.details();
+    outcome_.failure = code.error.empty() ? unmet_demand(code.selected, code.code) : code.error;
     if (!outcome_.failure.empty()) return false;
-    check_by_running(source, compiled.assembly);
+    if (!code.run(outcome_)) throw Error("no input was found on which its IR is well defined");
     return true;
   }
 
@@ -190,7 +116,8 @@ std::vector<TestOutcome> run_rule_tests(std::span<const RuleSet> sets, const Tar
     std::map<std::string, unsigned> counts;
     for (RuleTest& test : read_tests(set.library)) {
       auto mentions = [&](const RuleTest::Subject& subject) { return subject.name.find(only) != std::string::npos; };
-      if (!llvm::is_contained(set.files, test.file) || !(mentions({test.place}) || llvm::any_of(test.subjects, mentions)))
+      if (!llvm::is_contained(set.files, test.file) ||
+          !(mentions({test.place}) || llvm::any_of(test.subjects, mentions)))
         continue;
       const auto [entry, is_new] = numbers.try_emplace({test.place, counts[test.place]++}, runs.size());
       if (is_new) runs.emplace_back(std::move(test));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isel/pipeline.h"
 #include "rules/rule_test.h"
 #include "verify/rule_files/rule_set.h"
 
@@ -9,6 +10,8 @@ struct TestOutcome {
   std::string place, name;
   std::string failure; // Empty if it passed.
   std::string details; // Its CPU, its IR, its code and the rules selected, as indented lines.
+  std::vector<FunctionRecord::SelectedRule> selected{};
+  std::string why_not_run{}; // What the interpreter or the simulator lacks, if it was only compiled.
 };
 
 /// Runs the tests in the sets' own files that have `only` in their place or in the name of a subject. Each set needs a

@@ -37,7 +37,8 @@ unsigned commuting_family(std::string_view name) {
 class Accessor : public ConcreteDomain {
 public:
   Accessor(IrMemory& memory, const ir::Function& function, ir::ValueId id)
-      : memory_(memory), function_(function), id_(id), instruction_(function.body[id]) {}
+      : ConcreteDomain{.float_mode = function.float_mode}, memory_(memory), function_(function), id_(id),
+        instruction_(function.body[id]) {}
 
   IrValue plain_access(std::span<const IrValue> in) {
     const Access access(instruction_.op);
