@@ -22,6 +22,7 @@ include(cmake/Libraries.cmake)
 
 # Each folder is one library, and may use only those named after it.
 egc_library(core USES LLVMIRReader fmt::fmt)
+target_precompile_headers(egc_core PRIVATE <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/Operator.h>)
 egc_library(rules USES egc_core)
 egc_library(isel USES egc_rules LLVMMCParser)
 egc_target(gcn LLVMAMDGPUAsmParser)
@@ -45,6 +46,7 @@ target_compile_definitions(egc-bench PRIVATE EGC_SOURCE_DIR="${PROJECT_SOURCE_DI
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(egc ${cli_sources})
 target_link_libraries(egc PRIVATE egc_bench CLI11::CLI11 mimalloc)
+target_precompile_headers(egc PRIVATE ${common_headers} <CLI/CLI.hpp>)
 target_compile_definitions(egc PRIVATE EGC_VERSION="${PROJECT_VERSION}")
 
 include(CTest)

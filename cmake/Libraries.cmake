@@ -5,6 +5,13 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 add_compile_options(-fno-pie)
 add_link_options(-no-pie LINKER:--gc-sections LINKER:--as-needed)
 
+# Parsing these is over half of the build, and of clang-tidy.
+set(common_headers
+    <algorithm> <array> <bit> <cmath> <deque> <functional> <map> <memory> <numeric> <optional> <set> <span> <string>
+    <vector> <fmt/core.h> <llvm/ADT/APInt.h> <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>
+    <llvm/ADT/StringMap.h> <llvm/Support/raw_ostream.h>)
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>") # For ccache.
+
 # The library egc_NAME, from the C++ files of one folder.
 function(egc_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
@@ -13,6 +20,7 @@ function(egc_library folder)
   list(FILTER sources EXCLUDE REGEX "/${folder}/tools/")
   add_library(egc_${name} STATIC ${sources})
   target_link_libraries(egc_${name} PUBLIC ${arg_USES})
+  target_precompile_headers(egc_${name} PRIVATE ${common_headers})
 endfunction()
 
 # A target's library, with the tables compiled from its rule files and the generic ones. Any further arguments

@@ -12,6 +12,9 @@
 namespace egc {
 namespace {
 
+// What a block of moves on an edge costs, in moves: each time that it runs, and for being there.
+constexpr float jump_cost = 2, jump_bytes_cost = 0.3F;
+
 /// The moves of an edge that fit in neither its source nor its target.
 struct EdgeBlock {
   BlockId source;
@@ -136,7 +139,7 @@ private:
     const unsigned moves = boundaries_->count_moves(edge);
     if (moves == 0) return false;
     if (block.edges.size() == 1) return true;
-    if (homes_ && float(moves) * (1 - edge.probability) > TUNE("JUMP", 2.F) * edge.probability + TUNE("JUMP0", 0.3F)) return false;
+    if (homes_ && float(moves) * (1 - edge.probability) > jump_cost * edge.probability + jump_bytes_cost) return false;
     if (block.exit == BlockExit::Indirect) return false;
     if (has_channels_) return false; // The branch's test is in a group, and must end its clause.
     return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);

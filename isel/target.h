@@ -120,8 +120,6 @@ public:
   /// Whether an intrinsic, or an operation of the rule files, can differ between lanes whose operands agree.
   virtual bool is_divergent(std::string_view) const { return false; }
   virtual LocationId condition_location(BlockExit exit) const;
-  /// Whether a jump table holds distances from itself in 32 bits, rather than addresses.
-  virtual bool has_relative_tables(const ir::Function&) const { return true; }
   virtual PhiPlace phi_place(const ir::Type& type, bool uniform) const;
 
   /// By default, the scheduler of isel/schedule.h.

@@ -52,7 +52,7 @@ Blocks measure_programs(const Places&) {
 }
 
 Blocks measure_csmith(const Places&) {
-  const Flags command{EGC_SOURCE_DIR "/bench/programs/run", "csmith", "1", "1000"};
+  const Flags command{EGC_SOURCE_DIR "/bench/programs/run", "csmith", "1", "2320"};
   return {{"csmith", lines_with(run(command, true).output, "give the checksum")}};
 }
 

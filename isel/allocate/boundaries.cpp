@@ -37,7 +37,8 @@ std::vector<std::int16_t> Boundaries::first_registers() const {
   std::vector<std::int16_t> numbers(positions_.size(), -1);
   for (const auto [slots, block] : llvm::zip(parameters_, function_.blocks))
     for (const auto [slot, word] : llvm::zip(slots, block.parameters))
-      if (slot != no_slot && registers_[slot].file == function_.words[word].file) numbers[word] = std::int16_t(registers_.number(slot));
+      if (slot != no_slot && registers_[slot].file == function_.words[word].file)
+        numbers[word] = std::int16_t(registers_.number(slot));
   return numbers;
 }
 
@@ -60,11 +61,14 @@ RegisterState Boundaries::capture(const MachineEdge& edge) const {
 void Boundaries::drop_lost_duplicates(const MachineEdge& edge) {
   if (edge.target <= lives_.block() || lives_.is_header(edge.target)) return;
   RegisterState& state = states_[edge.target];
-  const auto is_intact = [&](const Holding& holding) { return holding.is_dictated || registers_[holding.slot].held == holding.word; };
+  const auto is_intact = [&](const Holding& holding) {
+    return holding.is_dictated || registers_[holding.slot].held == holding.word;
+  };
   auto kept = state.begin();
   for (auto first = state.begin(); first != state.end();) {
     const auto end = std::find_if(first, state.end(), [&](const Holding& other) { return other.word != first->word; });
-    if (!lives_[first->word].constant && !placer_.is_in_web(first->word) && std::none_of(first, end, is_intact)) *kept++ = *first;
+    if (!lives_[first->word].constant && !placer_.is_in_web(first->word) && std::none_of(first, end, is_intact))
+      *kept++ = *first;
     for (; first != end; ++first)
       if (is_intact(*first)) *kept++ = *first;
   }
@@ -116,7 +120,8 @@ void Boundaries::add_holders(Word word, BlockId block) {
   const Slot home = placer_.home(word, block);
   registers_.for_each_holder(word, [&](Slot slot) {
     if (llvm::is_contained(parameters_[block], slot)) return;
-    if (registers_[slot].is_of_webs ? home != no_slot && !is_foreign(slot, word) : slot != home && !lives_.is_header(block))
+    if (registers_[slot].is_of_webs ? home != no_slot && !is_foreign(slot, word)
+                                    : slot != home && !lives_.is_header(block))
       states_[block].push_back({slot, word});
   });
 }

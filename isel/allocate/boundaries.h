@@ -44,7 +44,9 @@ private:
   void for_each_expectation(const MachineEdge& edge, auto visit);
   bool is_dictated(BlockId block) const { return incoming_[block].size() > 1 || !parameters_[block].empty(); }
   void add_holders(Word word, BlockId block);
-  bool is_foreign(Slot slot, Word word) const { return registers_[slot].is_of_webs && !placer_.is_own_slot(word, slot); }
+  bool is_foreign(Slot slot, Word word) const {
+    return registers_[slot].is_of_webs && !placer_.is_own_slot(word, slot);
+  }
   Slot best_holder(Word word, Slot preferred) const;
   void announce_state(BlockId block);
   void claim_for_arguments(BlockId block, unsigned index, Slot slot, Time now, unsigned depth);

@@ -153,7 +153,9 @@ private:
   bool check_constraints(const MachineOperand& operand) const {
     const RegisterFile& file = files_[file_of(operand)];
     if (operand.kind != MachineOperand::Registers || file.kind == RegisterFile::Unallocated) return false;
-    require(operand.reg >= 0 && (operand.reg + operand.words.size() <= std::max(file.count, 1U) || is_memory(file_of(operand))), "no such register");
+    require(operand.reg >= 0 &&
+                (operand.reg + operand.words.size() <= std::max(file.count, 1U) || is_memory(file_of(operand))),
+            "no such register");
     require(operand.fixed >= 0 ? operand.reg == operand.fixed : operand.reg % operand.alignment == 0,
             "an operand is misaligned or not in its fixed register");
     for (const auto [i, word] : llvm::enumerate(operand.words)) {

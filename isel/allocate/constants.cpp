@@ -71,7 +71,8 @@ void localize_constants(MachineFunction& function, const RegisterFiles& files) {
   std::vector<MachineInstruction> all;
   all.reserve(code.size() + added.size());
   for (const auto [index, instruction] : llvm::enumerate(code)) {
-    for (const auto& [original, copy] : before[index]) all.emplace_back(*constants[original]).results[0].words[0] = copy;
+    for (const auto& [original, copy] : before[index])
+      all.emplace_back(*constants[original]).results[0].words[0] = copy;
     if (!is_repeatable(instruction, function) || !constants[instruction.results[0].words[0]])
       all.push_back(std::move(instruction));
   }

@@ -8,10 +8,11 @@
 namespace egc {
 namespace {
 
-// In instructions.
-#define crowding_cost TUNE("CROWD", 1.5F)
-#define saving_cost TUNE("SAVE", 0.3F)
-#define link_move_cost TUNE("LMOVE", 0.7F)
+// In loads.
+constexpr float crowding_cost = 1.5F;  // Leaving a block too few registers for its own words.
+constexpr float saving_cost = 0.3F;    // A push and a pop, for the first use of a register that calls keep.
+constexpr float link_move_cost = 0.7F; // A move on an edge, which may need a jump too.
+constexpr float splitting_cost = 0.5F; // Such a move, which a piece apart may yet avoid.
 
 constexpr Time longest_look = 256;
 constexpr unsigned most_looks = 4;
@@ -55,9 +56,9 @@ Homes::Homes(const MachineFunction& function, const Library& library, const Regi
 std::vector<PieceId> Homes::admit() {
   std::vector<std::pair<float, PieceId>> order;
   for (const auto [id, piece] : llvm::enumerate(pieces_.all)) {
-    float length = TUNE("LEN", 20);
+    float length = 20; // So that the shortest do not win by shortness alone.
     for (const Piece::Stay& stay : piece.stays) length += float(stay.span.to - stay.span.from);
-    order.emplace_back(-piece.worth / std::pow(length, TUNE("POW", 0.5F)), id);
+    order.emplace_back(-piece.worth / std::sqrt(length), id);
   }
   llvm::sort(order);
   std::array<std::vector<std::int16_t>, max_locations> counts;
@@ -91,12 +92,9 @@ void Homes::enqueue(std::span<const PieceId> pieces) {
     (is_joined ? runs_[choices_[id].run] : runs_.emplace_back()).push_back(id);
   }
   for (std::uint32_t run = first; run < runs_.size(); ++run) {
-    float worth = 0, length = 20;
-    for (const PieceId id : runs_[run]) {
-      worth += pieces_.all[id].worth;
-      for (const Piece::Stay& stay : pieces_.all[id].stays) length += float(stay.span.to - stay.span.from);
-    }
-    queue_.emplace(worth / std::pow(length, TUNE("POW2", 0.F)), run);
+    float worth = 0;
+    for (const PieceId id : runs_[run]) worth += pieces_.all[id].worth;
+    queue_.emplace(worth, run);
   }
 }
 
@@ -163,7 +161,7 @@ Homes::Costs Homes::price(const Run& run, LocationId location) {
       if (!std::ranges::binary_search(run, link.other))
         price_link(link, costs);
       else if (id == run[0])
-        costs.apart += TUNE("APART", 0.5F) * link.weight;
+        costs.apart += splitting_cost * link.weight;
   }
   return costs;
 }

@@ -65,7 +65,7 @@ private:
   std::array<File, max_locations> files_;
   std::vector<Run> runs_;
   std::priority_queue<std::pair<float, std::uint32_t>> queue_; // Of runs, by their worth.
-  std::vector<int> slots_; // By web.
+  std::vector<int> slots_;                                     // By web.
 };
 
 } // namespace egc

@@ -24,7 +24,8 @@ MachineOperand operand_at(const Registers& registers, Slot slot, Word word) {
 /// None of the moves may overwrite the source of another. Neighbours become one instruction.
 void append_independent(const Registers& registers, std::span<const Move> moves, std::vector<MachineInstruction>& out) {
   const auto follows = [&](Slot slot, Slot previous) {
-    return slot == previous + 1 && registers.number(slot) > 0 && !registers[slot].is_of_webs; };
+    return slot == previous + 1 && registers.number(slot) > 0 && !registers[slot].is_of_webs;
+  };
   const Move* previous = nullptr;
   for (const Move& move : moves) {
     if (previous && follows(move.to, previous->to) && follows(move.from, previous->from)) {

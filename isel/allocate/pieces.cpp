@@ -7,19 +7,17 @@
 namespace egc {
 namespace {
 
-// In instructions. A load may often be folded into its user, but makes it wait.
-#define load_cost TUNE("LOAD", 1)
-#define repeated_load_cost TUNE("AGAIN", 0.3F)
-#define folded_load_cost TUNE("FOLD", 0.6F)
-#define store_cost TUNE("STORE", 1)
-#define constant_cost TUNE("CONST", 0.6F)
-#define move_cost TUNE("MOVE", 0.15F)
-#define rescue_cost TUNE("RESCUE", 1.5F)
+// In loads.
+constexpr float load_cost = 1, store_cost = 1, constant_cost = 0.6F;
+constexpr float folded_load_cost = 0.6F;
+constexpr float repeated_load_cost = 0.3F; // The block's last use may have left it in a register.
+constexpr float move_cost = 0.15F;         // It is short, and processors only rename.
+constexpr float rescue_cost = 1.5F;        // A load, and perhaps a store, around what overwrites a register.
+constexpr float crossing_cost = 0.75F;     // A load on the way out of a loop, and perhaps a store on the way in.
 
 } // namespace
 
-Pieces::Pieces(const MachineFunction& function, const Liveness& liveness,
-               const Lifetimes& lives, const Webs& webs)
+Pieces::Pieces(const MachineFunction& function, const Liveness& liveness, const Lifetimes& lives, const Webs& webs)
     : webs_(webs) {
   find_loops(function, lives);
   all.reserve(2 * webs.all.size());
@@ -108,7 +106,8 @@ void Pieces::find_worth(Piece& piece) const {
     border += link.weight;
     if (piece.parent == no_piece || link.other > piece.parent) piece.parent = link.other;
   }
-  piece.worth = piece.in_memory + (piece.parent == no_piece ? 0 : std::clamp(all[piece.parent].worth, 0.F, TUNE("BORDER", 0.75F) * border));
+  piece.worth = piece.in_memory +
+                (piece.parent == no_piece ? 0 : std::clamp(all[piece.parent].worth, 0.F, crossing_cost * border));
   // One that only passes a word on is worth at least its bytes.
   if (!piece.links.empty()) piece.worth = std::max(piece.worth, weight(0));
 }

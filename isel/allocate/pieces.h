@@ -9,7 +9,7 @@ constexpr unsigned max_homes = 16;
 
 /// What running an instruction is worth where a block runs so often. Its bytes count too, however rarely it runs.
 inline float weight(float frequency) {
-  return frequency + TUNE("SIZE", 0.05F);
+  return frequency + 0.05F;
 }
 
 using PieceId = std::uint32_t;
@@ -32,21 +32,18 @@ struct Piece {
   PieceId parent = no_piece; // The web's piece in the nearest loop around that it is linked to.
   llvm::SmallVector<Stay, 2> stays;
   llvm::SmallVector<Link, 2> links;
-  float worth = 0; // What a register saves, with the loads that the parent would need afterwards.
-  float in_memory = 0;                        // The loads and stores that it would take.
+  float worth = 0;     // What a register saves, with the loads that the parent would need afterwards.
+  float in_memory = 0; // The loads and stores that it would take.
   std::array<float, max_homes> in_register{}; // The moves for fixed operands, and around what overwrites the register.
 };
 
 /// Cuts webs at the borders of loops, and prices each piece in each place.
 class Pieces {
 public:
-  Pieces(const MachineFunction& function, const Liveness& liveness, const Lifetimes& lives,
-         const Webs& webs);
+  Pieces(const MachineFunction& function, const Liveness& liveness, const Lifetimes& lives, const Webs& webs);
 
   /// The web must be live in the block.
   PieceId find(WebId web, BlockId block) const;
-
-  
 
   std::vector<Piece> all; // By web, then loop.
 

@@ -15,7 +15,7 @@ constexpr float rival_cost = 0.9F;     // Keeping another word from starting whe
 constexpr float later_copy_cost = 0.95F;
 constexpr float present_copy_cost = 1;
 constexpr float eviction_cost = 1.2F;
-#define away_cost TUNE("AWAY", 2.F)
+constexpr float away_cost = 2; // Not being at home: enough to evict a word that is not.
 /// Where registers have channels, a move would come between groups that forward their results.
 constexpr float regrouping_cost = 100;
 
@@ -60,7 +60,8 @@ Slot Placer::own_slot(Word word) {
 
 bool Placer::is_needed_soon(Word word, Time now) {
   const Use* next = lives_.next_use(word, now);
-  return next && next->operand->kind == MachineOperand::Registers && next->time <= lives_.exit_time(lives_.block()) && next->time < lives_.next_call(now);
+  return next && next->operand->kind == MachineOperand::Registers && next->time <= lives_.exit_time(lives_.block()) &&
+         next->time < lives_.next_call(now);
 }
 
 Slot Placer::destination(Word word) const {
@@ -174,7 +175,8 @@ float Placer::displacement_cost(Slot slot, Word word, Time time) {
   const Life& life = lives_[word];
   if ((life.last > now_ ? life.line_last : life.last) < time) return 0;
   const Register& reg = registers_[slot];
-  const bool must_return = is_in_web(word) ? home(word) == slot && life.last > lives_.exit_time(lives_.block()) : reg.expected == word && now_ <= reg.expected_until;
+  const bool must_return = is_in_web(word) ? home(word) == slot && life.last > lives_.exit_time(lives_.block())
+                                           : reg.expected == word && now_ <= reg.expected_until;
   const float return_cost = must_return ? later_copy_cost : 0;
   if (has_duplicate(slot, word)) return duplicate_cost + return_cost;
   if (files_[reg.file].channels > 1) return regrouping_cost;
@@ -343,13 +345,16 @@ void Placer::find_destinations(const Request& request) {
   for (const auto [i, word] : llvm::enumerate(request.words)) {
     const Slot home = word == no_word ? no_slot : destination(word);
     if (home == no_slot || registers_[home].file != file_of(request.location)) continue;
-    if (this->home(word) == home) { destinations_.push_back({Slot(home - i), away_cost}); continue; }
+    if (this->home(word) == home) {
+      destinations_.push_back({Slot(home - i), away_cost});
+      continue;
+    }
     // What is still there at the edge has to leave in any case.
     const Word occupant = registers_[home].when_read();
     const bool outstays = expected_[lives_[word].destination] == home && occupant != no_word && occupant != word &&
                           lives_[occupant].last > lives_[word].handover && !lives_[occupant].constant &&
                           lives_[occupant].destination == no_word;
-    
+
     destinations_.push_back({Slot(home - i), later_copy_cost + (outstays ? eviction_cost : 0)});
   }
 }

@@ -99,8 +99,8 @@ private:
   Registers& registers_;
   Homes* const homes_; // Null if no file has any.
   Time now_ = 0;
-  Time horizon_ = never;     // Claims after this do not concern the word being placed,
-  RegisterSet promised_ = 0; // and before it, these registers are other words' homes.
+  Time horizon_ = never;      // Claims after this do not concern the word being placed,
+  RegisterSet promised_ = 0;  // and before it, these registers are other words' homes.
   std::vector<Slot> planned_; // By founder: where a word that is not yet defined is to start.
   std::vector<Slot> expected_;
   llvm::SmallVector<Goal, 8> goals_;

@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-
-
 namespace egc {
 namespace {
 
@@ -46,7 +44,7 @@ void Regions::open(const MachineEdge& edge, Time now) {
   llvm::copy_if(liveness_.live_in(edge.target), std::back_inserter(staying_),
                 [&](Word word) { return lives_[word].start <= now_; });
   leaving_.clear();
-  
+
   if (excess != Pressure{}) {
     const auto urgency = [&](Word word) {
       return std::tuple(is_used(word), !lives_[word].constant, is_in_own_file(word), -lives_.distance(word, now_),
@@ -82,7 +80,7 @@ bool Regions::is_vacant(Slot slot) const {
 }
 
 void Regions::spill() {
-  
+
   std::erase_if(leaving_, [&](Word word) {
     const LocationId file = function_.words[word].file;
     const auto is_spill = [&](Slot slot) { return registers_[slot].file != file; };
@@ -101,7 +99,7 @@ void Regions::reload() {
     const LocationId file = function_.words[word].file;
     if (files_[file].kind != RegisterFile::Ordinary || !is_used(word) || is_in_own_file(word)) continue;
     const Slot slot = placer_.choose({Request::Rescue, file, 1, {&word, 1}}, now_).start;
-    if (slot == no_slot || !is_vacant(slot) ) continue;
+    if (slot == no_slot || !is_vacant(slot)) continue;
     registers_.read(slot, word);
     placer_.plan_ahead(slot);
   }

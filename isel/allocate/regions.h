@@ -13,7 +13,7 @@ public:
 
   /// Starts on the region that ends where the edge's target is entered for the last time. It is not yet settled.
   void open(const MachineEdge& edge, Time now);
-  /// Spills the words that are needed last, as many as the region is short of registers. 
+  /// Spills the words that are needed last, as many as the region is short of registers.
   void spill();
   /// Once those have moved, frees their registers, and fetches the words that a loop uses.
   void reload();
@@ -24,7 +24,7 @@ private:
   bool is_used(Word word) const;
   bool is_in_own_file(Word word) const;
   bool is_vacant(Slot slot) const;
-  
+
   void build_list(MachineOperand& list, std::vector<Slot>& slots);
 
   const MachineFunction& function_;
@@ -43,7 +43,6 @@ private:
   bool is_loop_ = false;
   Pressure peak_{};
   std::vector<Word> staying_, leaving_;
-  
 };
 
 } // namespace egc

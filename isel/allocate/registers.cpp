@@ -4,7 +4,8 @@
 
 namespace egc {
 
-Registers::Registers(const RegisterFiles& files, std::size_t words, unsigned webs) : files_(files), webs_(webs), first_holders_(words, no_slot) {
+Registers::Registers(const RegisterFiles& files, std::size_t words, unsigned webs)
+    : files_(files), webs_(webs), first_holders_(words, no_slot) {
   bases_.fill(no_slot);
   // Room for all files, so that opening one leaves references valid.
   std::size_t total = 0;

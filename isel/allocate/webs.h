@@ -2,8 +2,6 @@
 
 #include "isel/allocate/lifetimes.h"
 
-#include <cstdlib>
-#define TUNE(n, d) ([] { static const float v = getenv("T" n) ? atof(getenv("T" n)) : (d); return v; }())
 namespace egc {
 
 /// A stretch of time, with both ends.
