@@ -15,6 +15,7 @@ function(egc_test folder library)
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE egc_test_support ${library})
+    target_precompile_headers(test_${folder} PRIVATE ${common_headers} <doctest/doctest.h>)
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endfunction()
@@ -40,4 +41,5 @@ add_executable(egc-opencl opencl/tools/compare.cpp opencl/examples.cpp opencl/to
 target_link_libraries(egc-opencl PRIVATE egc_test_support egc_bench CLI11::CLI11)
 
 add_test(NAME proofs COMMAND egc prove)
+add_test(NAME programs COMMAND ${CMAKE_COMMAND} -E env EGC=$<TARGET_FILE:egc> ${PROJECT_SOURCE_DIR}/bench/programs/run check O2 pie)
 
