@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <map>
 
@@ -14,6 +15,7 @@ namespace {
 constexpr int max_lowering_rounds = 64, max_counted_steps = 600;
 /// Above a circle, lowering climbs in vain through all that depends on it, so circles are broken this often.
 constexpr int rounds_per_circle = 16, max_circle_breaks = 3;
+constexpr int first_circle_round = 3; // Then only the deepest circles are, which is cheap.
 constexpr std::int64_t max_search_steps = 50'000'000;
 constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
@@ -61,6 +63,9 @@ void Extractor::find_any_cover() {
   for (int round = 1;; ++round) {
     choices_.build(true);
     if (estimate()) return;
+    if (round % rounds_per_circle == first_circle_round && graph_.node_limit() <= node_limit &&
+        saturator_.break_circles(find_circles()))
+      continue;
     if (round > max_lowering_rounds || graph_.node_limit() > node_limit ||
         !(round % rounds_per_circle == 0 ? break_circles() || lower() : lower() || break_circles()))
       report_uncovered();
@@ -181,6 +186,37 @@ bool Extractor::lower_uncovered(bool in_any_location) {
   lowered.erase(std::ranges::unique(lowered).begin(), lowered.end());
   for (const ClassId value : lowered) saturator_.lower_further(value);
   return !lowered.empty();
+}
+
+/// By class, whether it has no cover because it leads back to itself, and not for want of something deeper.
+std::vector<bool> Extractor::find_circles() const {
+  std::vector<bool> is_covered(graph_.class_limit()), in_circle(is_covered), hopeful(choices_.slots.size());
+  const auto value_of = [&](SlotId slot) { return choices_.demands[slot].value; };
+  for (const SlotId slot : estimate_.order)
+    if ((hopeful[slot] = estimate_.choice[slot] != no_option) && value_of(slot) != no_id)
+      is_covered[value_of(slot)] = true;
+  const auto find_hope = [&](SlotId slot) {
+    const auto is_hopeful = [&](OptionId option) {
+      return llvm::all_of(choices_.operands_of(option), [&](SlotId operand) { return hopeful[operand]; });
+    };
+    return !hopeful[slot] && (hopeful[slot] = llvm::any_of(choices_.options_of(slot), is_hopeful));
+  };
+  for (auto first = estimate_.order.begin(); first != estimate_.order.end();) {
+    const auto is_outside = [&](SlotId slot) { return estimate_.component[slot] != estimate_.component[*first]; };
+    const std::span<const SlotId> component(first, std::find_if(first, estimate_.order.end(), is_outside));
+    first += std::ptrdiff_t(component.size());
+    while (llvm::count_if(component, find_hope) != 0) {
+    }
+    llvm::SmallSetVector<ClassId, 8> stuck;
+    for (const SlotId slot : component)
+      if (!hopeful[slot] && value_of(slot) != no_id && !is_covered[value_of(slot)]) stuck.insert(value_of(slot));
+    for (const SlotId slot : component)
+      if (hopeful[slot] && value_of(slot) != no_id) stuck.remove(value_of(slot));
+    if (stuck.size() < 2) continue;
+    for (const ClassId value : stuck) in_circle[value] = true;
+    for (const SlotId slot : component) hopeful[slot] = true;
+  }
+  return in_circle;
 }
 
 /// By class, whether the roots lack a cover for want of one for it.

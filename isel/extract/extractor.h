@@ -51,6 +51,7 @@ private:
   void allow_all_options();
   std::optional<double> copy_cost();
   bool lower_uncovered(bool in_any_location);
+  std::vector<bool> find_circles() const;
   std::vector<bool> find_uncovered() const;
   Sources conflicting_sources(ClassId value) const;
   void leave_only_copies(const Sources& sources, SlotId home);

@@ -114,10 +114,11 @@ TEST_CASE("the selected rules alone give the same code") {
 TEST_CASE("without saturation, no optional rule is selected") {
   const TargetedModule source =
       read_text_for("define i1 @f(i32 %x) {\n%r = srem i32 %x, 8\n%z = icmp eq i32 %r, 0\nret i1 %z\n}", {});
-  const FunctionRecord with = compile(source, {.record_rules = true}).records.at(0);
-  const FunctionRecord without = compile(source, {.saturate = false, .record_rules = true}).records.at(0);
+  const FunctionRecord with = compile(source, {.record = true, .record_rules = true}).records.at(0);
+  const FunctionRecord without =
+      compile(source, {.saturate = false, .record = true, .record_rules = true}).records.at(0);
   CHECK((selects(with, "srem_is") && !selects(without, "srem_is")));
-  CHECK(with.cost < without.cost);
+  CHECK(with.code_cost < without.code_cost);
 }
 
 TEST_CASE("why-not names what stopped a rule") {

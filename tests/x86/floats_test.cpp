@@ -93,7 +93,8 @@ TEST_CASE("float conversions") {
     }
     for (const unsigned width : {16, 32, 64})
       if (width != shape.width)
-        add_cast(functions, width < shape.width ? "fptrunc" : "fpext", shape.type(), Floats{{shape.lanes, width}}.type());
+        add_cast(functions, width < shape.width ? "fptrunc" : "fpext", shape.type(),
+                 Floats{{shape.lanes, width}}.type());
   }
   for (const char* name : {"lrint", "lround"}) add_cast(functions, name, "double", "i64");
   check_on_both_cpus(functions);
@@ -116,15 +117,22 @@ TEST_CASE("float classes, reductions and what fast-math flags allow") {
 
 TEST_CASE("float instructions are chosen for whole idioms") {
   const auto of_vectors = [](std::string_view body) {
-    return selected(fmt::format("define <4 x float> @f(<4 x float> %a, <4 x float> %b) {{\n{}\nret <4 x float> %r }}", body), "", cpu("penryn"));
+    return selected(
+        fmt::format("define <4 x float> @f(<4 x float> %a, <4 x float> %b) {{\n{}\nret <4 x float> %r }}", body), "",
+        cpu("penryn"));
   };
-  const std::string both = "%s = fsub <4 x float> %a, %b\n%t = fadd <4 x float> %a, %b\n%r = shufflevector <4 x float> %s, <4 x float> ";
+  const std::string both =
+      "%s = fsub <4 x float> %a, %b\n%t = fadd <4 x float> %a, %b\n%r = shufflevector <4 x float> %s, <4 x float> ";
   CHECK(of_vectors(both + "%t, <4 x i32> <i32 0, i32 5, i32 2, i32 7>") == Mnemonics{"addsubps"});
   CHECK(of_vectors(both + "%a, <4 x i32> <i32 0, i32 5, i32 6, i32 7>") == Mnemonics{"subss"});
-  CHECK(of_vectors("%c = fcmp ule <4 x float> %a, %b\n%r = select <4 x i1> %c, <4 x float> %b, <4 x float> %a") == Mnemonics{"maxps"});
+  CHECK(of_vectors("%c = fcmp ule <4 x float> %a, %b\n%r = select <4 x i1> %c, <4 x float> %b, <4 x float> %a") ==
+        Mnemonics{"maxps"});
   CHECK(of_vectors("%r = fdiv arcp <4 x float> %a, splat (float 3.0)") == Mnemonics{"mulps"});
-  CHECK(of_vectors("%s = fadd fast <4 x float> %a, splat (float 3.0)\n%r = fadd fast <4 x float> %s, splat (float 4.0)") == Mnemonics{"addps"});
-  CHECK(selected("define i64 @f(double %a) { %r = call i64 @llvm.lrint(double %a)\n ret i64 %r }") == Mnemonics{"cvtsd2si"});
+  CHECK(of_vectors(
+            "%s = fadd fast <4 x float> %a, splat (float 3.0)\n%r = fadd fast <4 x float> %s, splat (float 4.0)") ==
+        Mnemonics{"addps"});
+  CHECK(selected("define i64 @f(double %a) { %r = call i64 @llvm.lrint(double %a)\n ret i64 %r }") ==
+        Mnemonics{"cvtsd2si"});
 }
 
 TEST_CASE("a conversion in a loop does not wait for the last turn") {
@@ -138,16 +146,17 @@ TEST_CASE("a conversion in a loop does not wait for the last turn") {
     %again = icmp ult i64 %next, 9
     br i1 %again, label %loop, label %end
   end:
-    ret void })", cpu("x86-64"));
+    ret void })",
+                                                cpu("x86-64"));
   CHECK(assembly.find("xorps\t%xmm0, %xmm0\n\tcvtsi2sd") != std::string::npos);
 }
 
 TEST_CASE("inexact functions give what the host's library does") {
   using Unary = double(double);
   const std::pair<std::string, Unary*> unary[] = {
-      {"exp", std::exp},   {"exp2", std::exp2}, {"exp10", ::exp10},  {"log", std::log},   {"log2", std::log2},
+      {"exp", std::exp},     {"exp2", std::exp2}, {"exp10", ::exp10},  {"log", std::log},   {"log2", std::log2},
       {"log10", std::log10}, {"sin", std::sin},   {"cos", std::cos},   {"tan", std::tan},   {"asin", std::asin},
-      {"acos", std::acos}, {"atan", std::atan}, {"sinh", std::sinh}, {"cosh", std::cosh}, {"tanh", std::tanh}};
+      {"acos", std::acos},   {"atan", std::atan}, {"sinh", std::sinh}, {"cosh", std::cosh}, {"tanh", std::tanh}};
   std::string ir;
   const auto define = [&](std::string_view name, std::string_view type, std::string_view call) {
     ir += fmt::format("define {1} @{0}.{1}({1} %a) {{ %r = call {1} {2}\n ret {1} %r }}\n", name, type, call);
@@ -175,11 +184,12 @@ TEST_CASE("inexact functions give what the host's library does") {
 TEST_CASE("a call is a jump only where nothing follows it") {
   const auto ending_in = [](std::string_view last, std::string_view attributes = "") {
     return mnemonics(compile_with_egc(
-        fmt::format("define double @f(double %a, double %b) {} {{ %r = frem double %a, %b\n{} }}", attributes, last), cpu("x86-64")));
+        fmt::format("define double @f(double %a, double %b) {} {{ %r = frem double %a, %b\n{} }}", attributes, last),
+        cpu("x86-64")));
   };
   CHECK(ending_in("ret double %r") == Mnemonics{"jmp"});
-  CHECK(ending_in("ret double %r", R"("disable-tail-calls"="true")") == Mnemonics{"subq", "callq", "addq", "retq"});
-  CHECK(ending_in("%s = fadd double %r, %r\nret double %s") == Mnemonics{"subq", "callq", "addsd", "addq", "retq"});
+  CHECK(ending_in("ret double %r", R"("disable-tail-calls"="true")") == Mnemonics{"pushq", "callq", "popq", "retq"});
+  CHECK(ending_in("%s = fadd double %r, %r\nret double %s") == Mnemonics{"pushq", "callq", "addsd", "popq", "retq"});
 }
 
 TEST_CASE("values outlive library calls") {

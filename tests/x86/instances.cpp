@@ -81,8 +81,9 @@ MachineOperand InstanceMaker::random_input(const OperandForm& place, unsigned po
         std::exchange(is_plain, false) ? APInt(64, 4).zextOrTrunc(width) : random_value(type.count, type.width);
     for (unsigned kind = 0; kind < library_.immediates.size(); ++kind) {
       const Immediate& immediate = library_.immediates[kind];
-      if ((place.immediates >> kind & 1) &&
-          Evaluator(domain, {library_, {&width, 1}}, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
+      const StaticContext statics{library_, {&width, 1}};
+      if ((place.immediates >> kind & 1) && statics.bits(library_[immediate.scope.values][0].type) == width &&
+          Evaluator(domain, statics, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
         return {.kind = MachineOperand::Immediate, .immediate = std::uint8_t(kind), .value = value};
     }
   }
