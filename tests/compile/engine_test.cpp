@@ -77,6 +77,18 @@ TEST_CASE("a simplification that leaves no cover is taken back") {
   }
 }
 
+TEST_CASE("a circle below a long chain is broken before the chain is lowered") {
+  std::string body =
+      "%w = load i24, ptr %p, align 4\n%u = shl i24 %w, 20\n%t = ashr i24 %u, 20\n%h0 = sext i24 %t to i64\n";
+  for (unsigned i = 0; i < 24; ++i)
+    body += fmt::format(
+        "%s{0} = lshr i64 %h{0}, 8\n%l{0} = and i64 %h{0}, 255\n%q{0} = getelementptr i64, ptr %p, i64 %l{0}\n"
+        "%v{0} = load i64, ptr %q{0}\n%h{1} = xor i64 %s{0}, %v{0}\n",
+        i, i + 1);
+  const std::string assembly = test::compile_with_egc("define i64 @f(ptr %p) {\n" + body + "ret i64 %h24\n}", {});
+  CHECK(count(assembly, "xor") >= 24);
+}
+
 TEST_CASE("volatile loads are neither dropped, shared, narrowed nor widened") {
   const std::string assembly = test::compile_with_egc(R"(
     define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {
