@@ -130,7 +130,24 @@ private:
         latest = common(latest, use.block);
     });
     if (latest == no_block && is_removable(instruction)) return;
-    put(instruction, freedom.is_pinned ? freedom.earliest : choose(instruction, freedom, latest));
+    put(instruction, freedom.is_pinned
+                         ? freedom.earliest
+                         : limit_hoisting(instruction, choose(instruction, freedom, latest), freedom, latest));
+  }
+
+  /// Where nothing can be spilled, what is taken out of loops may fill only a quarter of the registers.
+  BlockId limit_hoisting(const MachineInstruction& instruction, BlockId chosen, const Freedom& freedom,
+                         BlockId latest) {
+    const auto depth = [&](BlockId block) { return code_.blocks[block].loop_depth; };
+    if (is_one_thread_ || depth(chosen) >= std::min(depth(latest), depth(freedom.written_in)) ||
+        code_.blocks[latest].exit == BlockExit::Else)
+      return chosen;
+    bool fits = true;
+    for_each_word(instruction.results, [&](Word word) {
+      const RegisterFile& file = files_[code_.words[word].file];
+      if (file.kind == RegisterFile::Ordinary && !file.spill_file) fits = ++hoisted_words_ <= file.order.size() / 4;
+    });
+    return fits ? chosen : latest;
   }
 
   void put(MachineInstruction& instruction, BlockId block) {
@@ -250,6 +267,7 @@ private:
   const Dominators& dominators_;
   const RegisterFiles& files_;
   const bool is_one_thread_ = std::ranges::any_of(files_, &RegisterFile::has_homes);
+  std::size_t hoisted_words_ = 0;
   std::vector<llvm::SmallVector<Use, 2>> uses_;           // Of each word, by edges and by what has been placed.
   std::vector<Lists<MachineInstruction*>::Entry> placed_; // Last first.
   std::forward_list<MachineInstruction> copies_;

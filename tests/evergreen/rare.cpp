@@ -64,3 +64,7 @@ TEST_CASE("nested branches and loops do not multiply the live registers") {
   check_seeds("cypress", {400702, 100067});
   check_seeds("redwood", {500483, 1366});
 }
+
+TEST_CASE("the addresses of many stores are not all taken out of their loop") {
+  check_seeds("cypress", {401922});
+}
