@@ -5,7 +5,7 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 add_compile_options(-fno-pie)
 add_link_options(-no-pie LINKER:--gc-sections LINKER:--as-needed)
 
-# Parsing these is over half of the build, and of clang-tidy.
+# Parsing these would be about half of the build.
 set(common_headers
     <algorithm> <array> <bit> <cmath> <deque> <functional> <map> <memory> <numeric> <optional> <set> <span> <string>
     <vector> <fmt/core.h> <llvm/ADT/APInt.h> <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>

@@ -21,12 +21,14 @@ constexpr std::size_t max_growth = 32, free_growth = 100'000;
 
 /// Replaces the guesses at sharing by how many users each value has in a cover, wherever they read it. What the cover
 /// lacks is shared among those of its slots that could use it, since it may pay only if they all change at once.
-void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, std::size_t classes) {
+/// That keeps more values live, which is not risked where there may be loops.
+void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improver& cover, const ValueGraph& graph) {
   struct Prospects {
     int count = 0;
     SlotId last = no_id;
   };
-  std::vector<int> users(classes);
+  std::vector<int> users(graph.class_limit());
+  const bool is_straight = graph.flow->blocks.size() == 1;
   std::vector<Prospects> prospects(choices.slots.size());
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
     if (cover.references(slot) == 0) continue;
@@ -40,7 +42,7 @@ void share_as_in_cover(Choices& choices, const Estimate& estimate, const Improve
   for (SlotId slot = 0; slot < choices.slots.size(); ++slot) {
     const ClassId value = choices.demands[slot].value;
     const int count = value == no_id ? int(cover.references(slot)) : users[value];
-    choices.slots[slot].sharing = count > 0 ? count : std::max(1, prospects[slot].count);
+    choices.slots[slot].sharing = count > 0 ? count : std::max(1, is_straight ? prospects[slot].count : 0);
   }
 }
 
@@ -99,7 +101,7 @@ Cover Extractor::extract_trees() {
 /// Where values have many possible users, the first guesses make whole chains look cheaper than they are.
 void Extractor::improve_second_estimate() {
   const double first_cost = improver_.run(choices_, estimate_), first_copies = copy_cost().value_or(0);
-  share_as_in_cover(choices_, estimate_, improver_, graph_.class_limit());
+  share_as_in_cover(choices_, estimate_, improver_, graph_);
   std::swap(estimate_, first_estimate_);
   estimate();
   const double cost = improver_.run(choices_, estimate_), copies = copy_cost().value_or(0);

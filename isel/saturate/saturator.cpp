@@ -17,6 +17,7 @@ namespace {
 // Fuel pays for optional rules and for matching again. It grows with the work that lowering must do anyway.
 // A lowering earns an eighth of what a value brings, but so little that rules and lowerings cannot feed each other.
 constexpr unsigned lowerings_per_value = 8, most_fuel_per_lowering = 8;
+constexpr int most_saved_fuel = 2048;    // Or a cycle of rules would spend all that a long function has left over.
 constexpr int least_fuel_to_retry = 16;  // At any level, since a missing cover may be an optional rule away.
 constexpr std::size_t free_growth = 256; // Nodes that `lower_selected` may add to the smallest graph.
 // Deeper simplifications wait on the work list, so that recursion does not follow the depth of an expression.
@@ -505,7 +506,7 @@ NodeId Saturator::first_dead_end() const {
 }
 
 void Saturator::saturate(ClassId id) {
-  fuel_ = std::max<std::int64_t>(fuel_, 0) + fuel_per_value_;
+  fuel_ = std::clamp<std::int64_t>(fuel_, 0, most_saved_fuel) + fuel_per_value_;
   activate(id);
   run();
   steps_ = 0;

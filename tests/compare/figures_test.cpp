@@ -118,7 +118,7 @@ TEST_CASE("the ratios are those of the scoring script") {
        {std::pair("gfx900", "reference/uitofp.f16.ll"), std::pair("cypress", "reference/saddo.ll"),
         std::pair("penryn", "corpus/x86/3addr-or.ll")}) {
     const std::string path = shared_path(file).value();
-    const std::string expected = run_process({*score, cpu, path, "--egc", EGC_BINARY_DIR "/egc"}).output;
+    const std::string expected = run_process({*score, cpu, path, "--egc", std::string(EGC_BINARY_DIR) + "/egc"}).output;
     INFO(expected);
     const Report report = report_of({path, "-mcpu", cpu, "--static", "--brief"});
     const Summary summary = summarize(report).at(0);

@@ -89,6 +89,24 @@ TEST_CASE("a circle below a long chain is broken before the chain is lowered") {
   CHECK(count(assembly, "xor") >= 24);
 }
 
+TEST_CASE("a cycle of optional rules cannot spend what a long function has saved") {
+  const auto nodes = [](unsigned stores, std::string_view rule) {
+    std::string body;
+    for (unsigned i = 0; i < stores; ++i) body += "store volatile i32 %x, ptr %p\n";
+    const TargetedModule source =
+        read_text_for("define i32 @f(i32 %x, ptr %p) {\n" + body + "%r = mul i32 %x, 77\nret i32 %r\n}", {});
+    const RuleSource more{"more.egr", std::string(rule)};
+    const Library library = extend_library(source.library, {&more, 1});
+    return compile_module(source.module, source.backend, library, {.target = source.options, .record = true})
+        .records.at(0)
+        .nodes;
+  };
+  const auto added = [&](unsigned stores) {
+    return nodes(stores, "rule endless  mul i32 %x, #c  =>  sub (mul %x, #c + 1), %x") - nodes(stores, "");
+  };
+  CHECK(added(1000) == added(200));
+}
+
 TEST_CASE("volatile loads are neither dropped, shared, narrowed nor widened") {
   const std::string assembly = test::compile_with_egc(R"(
     define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {

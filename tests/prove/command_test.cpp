@@ -49,7 +49,8 @@ TEST_CASE("egc prove refuses a filter that leaves nothing") {
   CHECK(prove(folder, {"--only", "no such rule"}).status == 1);
 }
 
-constexpr std::string_view three_rules = "rule a  add i8 %x, 0  =>  %x\nrule b  mul i8 %x, 1  =>  %x\nrule c  and i8 %x, 1  =>  %x\n";
+constexpr std::string_view three_rules =
+    "rule a  add i8 %x, 0  =>  %x\nrule b  mul i8 %x, 1  =>  %x\nrule c  and i8 %x, 1  =>  %x\n";
 
 TEST_CASE("egc prove shares the rules out among shards") {
   const TempDirectory folder;
@@ -77,7 +78,8 @@ TEST_CASE("egc prove --watch proves a file again when it changes") {
   const char* script = R"(cd "$1"; coproc XDG_CACHE_HOME=$PWD exec timeout 50 "$2" prove --watch a.egr 2>&1
     until_idle() { while read -r line <&"${COPROC[0]}" && [[ $line != *waiting* ]]; do echo "$line"; done; }
     until_idle; echo 'rule a  add i8 %x, 0  =>  %x' > b.egr; mv b.egr a.egr; until_idle; kill "$COPROC_PID")";
-  const std::string output = run_process({"bash", "-c", script, "-", folder.path(""), EGC_BINARY_DIR "/egc"}).output;
+  const std::string output =
+      run_process({"bash", "-c", script, "-", folder.path(""), std::string(EGC_BINARY_DIR) + "/egc"}).output;
   CHECK(output.ends_with("1 failed\negc: proving\n1 proved, 0 exhaustive, 0 assumed, 0 failed\n"));
 }
 
