@@ -94,7 +94,7 @@ TEST_CASE("a cycle of optional rules cannot spend what a long function has saved
     std::string body;
     for (unsigned i = 0; i < stores; ++i) body += "store volatile i32 %x, ptr %p\n";
     const TargetedModule source =
-        read_text_for("define i32 @f(i32 %x, ptr %p) {\n" + body + "%r = mul i32 %x, 77\nret i32 %r\n}", {});
+        read_text_for("define i32 @f(i32 %x, ptr %p) {\n" + body + "%r = mul i32 %x, 700003\nret i32 %r\n}", {});
     const RuleSource more{"more.egr", std::string(rule)};
     const Library library = extend_library(source.library, {&more, 1});
     return compile_module(source.module, source.backend, library, {.target = source.options, .record = true})
