@@ -99,8 +99,8 @@ enum Primitive : Opcode {
   SymbolAddress, // <Bits>. Of the symbol `index`.
   StackAddress,  // <Bits>. Of the stack slot `index`.
   CopyMemory,    // <Inline, alignment of the source, its space, the target's space>(target, source, bytes). They may
-              // overlap if `index` is 1. If `Inline` is 1, it must not become a call.
-  FillMemory, // <Inline, 0, 0, AddressSpace>(target, i8 value, bytes)
+                 // overlap if `index` is 1. If `Inline` is 1, it must not become a call.
+  FillMemory,    // <Inline, 0, 0, AddressSpace>(target, i8 value, bytes)
   primitive_count
 };
 

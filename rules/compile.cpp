@@ -45,7 +45,8 @@ struct Outline {
       if (declaration.kind != Declaration::Test)
         above = &declaration;
       else if (!declaration.is_spoilt())
-        diagnostics.attempt(declaration.name.site, [&] { tests.push_back(parse_test(declaration, above, diagnostics)); });
+        diagnostics.attempt(declaration.name.site,
+                            [&] { tests.push_back(parse_test(declaration, above, diagnostics)); });
     }
   }
 };
@@ -65,7 +66,7 @@ RuleSource cleaned(RuleSource source) {
 
 RuleSource read_rule_file(const std::string& path) {
   // An editor may cut the file short while it is read, which a mapping would not survive.
- const auto file = llvm::MemoryBuffer::getFile(path, false, false, true);
+  const auto file = llvm::MemoryBuffer::getFile(path, false, false, true);
   if (!file) throw RuleError("{}: error: {}", path, file.getError().message());
   return {path, (*file)->getBuffer().str()};
 }
@@ -93,14 +94,16 @@ std::string compile_rules(std::span<const RuleSource> written) {
       declared.push_back(&declaration);
   std::deque<Syntax> syntax;
   for (Declaration* declaration : declared)
- if (!declaration->is_spoilt()) diagnostics.attempt(declaration->name.site, [&] { Parser(*declaration, names, syntax).parse(); });
+    if (!declaration->is_spoilt())
+      diagnostics.attempt(declaration->name.site, [&] { Parser(*declaration, names, syntax).parse(); });
 
   Program program(diagnostics, names, declarations);
   program.compile();
   diagnostics.finish();
 
   LibraryDraft& draft = program.draft;
-  for (const RuleSource& source : outline.sources) draft.files.push_back({draft.append<char>(source.path), draft.append<char>(source.text)});
+  for (const RuleSource& source : outline.sources)
+    draft.files.push_back({draft.append<char>(source.path), draft.append<char>(source.text)});
   diagnostics.attempt({}, [&] {
     build_match_tables(draft, [](SourcePlace place, const std::string& message) { throw Fault{{place}, message}; });
   });

@@ -29,8 +29,8 @@ int columns_of(llvm::StringRef space) {
   return columns;
 }
 
-/// Keeps the author's line breaks, and the alignment of continued lines, clauses and tables of rules. Whether there is a space
-/// between two tokens can change their meaning, so that is kept too, except beside commas and arrows.
+/// Keeps the author's line breaks, and the alignment of continued lines, clauses and tables of rules. Whether there is
+/// a space between two tokens can change their meaning, so that is kept too, except beside commas and arrows.
 class Formatter {
 public:
   Formatter(llvm::StringRef text, TokenSpan tokens) : text_(text), tokens_(tokens) {}
@@ -102,7 +102,7 @@ private:
     } else if (closes_body(next_)) {
       indent = base() - step;
     } else if (next_ == pattern_) {
- indent = std::max(indent, base() + pattern_indent);
+      indent = std::max(indent, base() + pattern_indent);
     } else if (is_open && brackets_ == 0 && (is_arrow(first) || is_clause(first) || first.is("="))) {
       indent = base() + step;
     }
@@ -124,7 +124,7 @@ private:
     if (before.is(",")) return 1;
     const bool is_plain_rule = statement_ == Statement::Rule && brackets_ == 0;
     if ((starts_part(i) && (written > 0 || is_arrow(token))) || (is_plain_rule && is_arrow(before)))
- return std::max(written, 2);
+      return std::max(written, 2);
     if (before.starts_line && is_clause(before)) return written;
     const bool may_separate = is_clause(token) || token.text.starts_with('$') || before.text.starts_with('$');
     return std::min(written, may_separate || is_arrow(token) || is_arrow(before) ? 2 : 1);

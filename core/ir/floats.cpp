@@ -55,7 +55,7 @@ llvm::SmallVector<std::string_view, 8> endings(unsigned flags, float error) {
                                                    {no_nans, ".nnan"},
                                                    {no_signs, ".nsz"},
                                                    {true, ".packed"},
-{true, ""}};
+                                                   {true, ""}};
   llvm::SmallVector<std::string_view, 8> allowed;
   for (const auto& [is_allowed, ending] : all)
     if (is_allowed) allowed.push_back(ending);
@@ -248,7 +248,7 @@ private:
     const bool is_neutral = negates || is(m_c_FAdd(m_Value(kept), m_NegZeroFP())) ||
                             is(m_FSub(m_Value(kept), m_PosZeroFP())) || is(m_c_FMul(m_Value(kept), m_FPOne())) ||
                             is(m_FDiv(m_Value(kept), m_FPOne())) ||
- (source_.hasNoSignedZeros() && is(m_c_FAdd(m_Value(kept), m_PosZeroFP())));
+                            (source_.hasNoSignedZeros() && is(m_c_FAdd(m_Value(kept), m_PosZeroFP())));
     if (is_neutral && !stated_mode(*source_.getFunction()).flushes(type.width))
       return apply("canonicalize.any", negated_if(negates, typed(kept)), type, flags_).id;
     if (const llvm::Value* square = nullptr;
@@ -333,7 +333,8 @@ private:
   ValueId reduce(std::string_view name, bool has_start) {
     Typed vector = operand(has_start ? 1 : 0);
     const Type single{Type::Float, false, 1, 32};
-    const bool halves = (!has_start || source_.hasAllowReassoc()) && t_.resolve_("minnum.packed", {{single, single}}, single);
+    const bool halves =
+        (!has_start || source_.hasAllowReassoc()) && t_.resolve_("minnum.packed", {{single, single}}, single);
     for (unsigned half = vector.type.lanes / 2; halves && vector.type.lanes % 2 == 0; half /= 2)
       vector = apply(name, {lanes(vector, 0, half), lanes(vector, half, half)}, with_lanes(vector.type, half), flags_);
     Typed total = has_start ? operand(0) : lanes(vector, 0);

@@ -58,7 +58,8 @@ bool Tries::is_known(StaticId id, const Known& known) const {
   if (id == no_static) return true;
   const Static& expr = library_.statics[id];
   if (expr.kind == StaticKind::Variable) return (known.variables >> expr.value & 1) != 0;
-  return expr.kind < StaticKind::Uniform && is_known(expr.a, known) && is_known(expr.b, known) && is_known(expr.c, known);
+  return expr.kind < StaticKind::Uniform && is_known(expr.a, known) && is_known(expr.b, known) &&
+         is_known(expr.c, known);
 }
 
 /// False if what is known refutes a condition.

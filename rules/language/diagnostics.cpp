@@ -28,8 +28,7 @@ void Diagnostics::report(const Fault& fault) {
   auto repeats = [&](const Fault& other) {
     return other.site.place.file == fault.site.place.file && other.site.place.offset == fault.site.place.offset;
   };
-  if (!fault.message.empty() && !is_full() && std::ranges::none_of(faults_, repeats))
-    faults_.push_back(fault);
+  if (!fault.message.empty() && !is_full() && std::ranges::none_of(faults_, repeats)) faults_.push_back(fault);
 }
 
 bool Diagnostics::is_full() const {

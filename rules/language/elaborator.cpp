@@ -225,7 +225,9 @@ Item Elaborator::application(const Syntax& syntax, Site site, Frame& frame) {
   if (!symbol && variable && (variable->kind == Item::TypeName || variable->kind == Item::Open) &&
       syntax.operands.size() == 1)
     return graph_.read_as(evaluate(*syntax.operands[0], frame), variable->type);
-  if (!symbol) fail(site, "there is no operation, instruction or def '{}'{}", syntax.text, program_.names.suggest_name(syntax.text, frame.names()));
+  if (!symbol)
+    fail(site, "there is no operation, instruction or def '{}'{}", syntax.text,
+         program_.names.suggest_name(syntax.text, frame.names()));
 
   Application application{site};
   for (const Syntax* operand : syntax.operands) application.operands.push_back(evaluate(*operand, frame));

@@ -198,7 +198,8 @@ OperandForm resolve_places(Program& program, std::span<const PlaceSyntax> places
   OperandForm form;
   for (const auto& [name, fixed] : places) {
     const Declaration* place = program.names.place(name.text);
-    if (!place) fail(name.site, "there is no location or immediate '{}'{}", name.text, program.names.suggest_place(name.text));
+    if (!place)
+      fail(name.site, "there is no location or immediate '{}'{}", name.text, program.names.suggest_place(name.text));
     if (place->kind == Declaration::Location) {
       form.locations |= 1U << position(program.names.locations, place);
     } else if (place->kind == Declaration::Immediate) {
@@ -230,7 +231,8 @@ Location compile_location(Program& program, const Declaration& declaration) {
   const LocationSyntax& syntax = declaration.location;
   const Declaration* file = syntax.file.text.empty() ? &declaration : program.names.place(syntax.file.text);
   if (!file || file->kind != Declaration::Location)
-    fail(syntax.file.site, "there is no location '{}'{}", syntax.file.text, program.names.suggest_place(syntax.file.text));
+    fail(syntax.file.site, "there is no location '{}'{}", syntax.file.text,
+         program.names.suggest_place(syntax.file.text));
   auto number = [&](const Syntax* written, std::int64_t low, std::int64_t high) {
     return written ? program.number(*written, low, high) : low;
   };

@@ -11,9 +11,10 @@ constexpr std::string_view declaration_words[] = {
     "setting",  "set",  "group", "location", "immediate", "modifier", "operands", "cost", "template", "test"};
 
 /// Those that start a part of a declaration.
-constexpr std::string_view clause_words[] = {
-    "where", "if",   "when",  "sem",   "requires", "match",   "manual", "asm",     "cost",  "ports", "tags", "late",
-    "alias", "form", "needs", "shows", "only",     "encodes", "on",     "selects", "emits", "omits", "then", "commutative"};
+constexpr std::string_view clause_words[] = {"where",  "if",      "when",  "sem",   "requires", "match",
+                                             "manual", "asm",     "cost",  "ports", "tags",     "late",
+                                             "alias",  "form",    "needs", "shows", "only",     "encodes",
+                                             "on",     "selects", "emits", "omits", "then",     "commutative"};
 
 constexpr std::string_view inner_words[] = {"to",   "at",    "align",    "space",   "x",          "each",  "in",
                                             "tied", "early", "optional", "latency", "throughput", "bytes", "bits",

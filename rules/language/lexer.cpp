@@ -14,7 +14,7 @@ class Lexer {
 public:
   /// Only a file has diagnostics, and goes on after a fault.
   Lexer(std::string_view text, Site start, Diagnostics* diagnostics)
- : text_(text), start_(start), diagnostics_(diagnostics), is_file_(diagnostics != nullptr) {}
+      : text_(text), start_(start), diagnostics_(diagnostics), is_file_(diagnostics != nullptr) {}
 
   Tokens run() {
     Tokens tokens;
@@ -54,7 +54,7 @@ private:
       next_ = std::min(next_, text_.size());
       while (next_ < text_.size() && !llvm::isSpace(peek())) ++next_;
       if (diagnostics_->is_full()) next_ = text_.size();
- return Token::Faulty;
+      return Token::Faulty;
     }
   }
 
@@ -110,7 +110,7 @@ private:
 } // namespace
 
 Tokens lex_file(std::string_view text, std::uint32_t file, Diagnostics& diagnostics) {
- return Lexer(text, {{file, 0}}, &diagnostics).run();
+  return Lexer(text, {{file, 0}}, &diagnostics).run();
 }
 
 Tokens lex_fragment(std::string_view text, Site site) {

@@ -95,8 +95,8 @@ void split_declarations(std::span<Token> tokens, std::deque<Declaration>& out, D
     } else if (open) {
       open->tokens = {open->tokens.data(), open->tokens.size() + 1};
     } else if (i == 0) {
-      diagnostics.report(
-          {tokens[0].site, fmt::format("expected a declaration or a template's name, found '{}'{}", tokens[0].text, keyword_suggestion(tokens[0]))});
+      diagnostics.report({tokens[0].site, fmt::format("expected a declaration or a template's name, found '{}'{}",
+                                                      tokens[0].text, keyword_suggestion(tokens[0]))});
     }
   }
 }

@@ -185,7 +185,9 @@ Word Parser::operation_name() {
   const Word predicate = word(Token::Name, "a comparison such as 'eq'");
   if (local(predicate.text)) return predicate;
   const Symbol* comparison = names_.symbol(fmt::format("icmp {}", predicate.text));
-  if (!comparison) fail(predicate.site, "'{}' is not a comparison{}", predicate.text, names_.suggest_name(fmt::format("icmp {}", predicate.text)));
+  if (!comparison)
+    fail(predicate.site, "'{}' is not a comparison{}", predicate.text,
+         names_.suggest_name(fmt::format("icmp {}", predicate.text)));
   return {comparison->name, name.site};
 }
 

@@ -100,7 +100,21 @@ struct LocationSyntax {
 
 /// Any declaration. Each kind fills the parts that it has.
 struct Declaration {
-  enum Kind : std::uint8_t { Rule, Op, Inst, Def, Setting, Set, Group, Location, Immediate, Modifier, Operands, Cost, Test };
+  enum Kind : std::uint8_t {
+    Rule,
+    Op,
+    Inst,
+    Def,
+    Setting,
+    Set,
+    Group,
+    Location,
+    Immediate,
+    Modifier,
+    Operands,
+    Cost,
+    Test
+  };
   Kind kind = Rule;
   RuleKind rule_kind = RuleKind::Optional;
   Word name;

@@ -137,7 +137,8 @@ struct Runner {
     if (makes_nan(term.code)) return APInt::getZero(bits(id));
     if (term.kind == Term::KnownZero || term.kind == Term::KnownOne) return APInt::getAllOnes(bits(id));
     if (random.percent(25) && (bits(id) == 16 || bits(id) == 32 || bits(id) == 64)) return random.edge_float(bits(id));
-    return random.percent(50) ? random.edge(bits(id)) : random.bits(bits(id)).shl(random.percent(50) ? 0 : bits(id) / 4);
+    return random.percent(50) ? random.edge(bits(id))
+                              : random.bits(bits(id)).shl(random.percent(50) ? 0 : bits(id) / 4);
   }
 
   bool is_allowed(const Replay& run) const {
@@ -151,7 +152,8 @@ struct Runner {
   }
 
   bool agrees(const Evidence& inputs, const Replay& run) const {
-    if (llvm::any_of(claim.preconditions, [&](const auto& demand) { return !run.values[demand.condition].isAllOnes(); }))
+    if (llvm::any_of(claim.preconditions,
+                     [&](const auto& demand) { return !run.values[demand.condition].isAllOnes(); }))
       return false;
     if (!claim.terms[claim.pattern].is_state()) return run.values[claim.pattern] == run.values[claim.replacement];
     // Each side's final memory, over a background that covers the bytes that either writes.
@@ -169,7 +171,7 @@ struct Runner {
     if (agrees(inputs, run)) return true;
     const APInt &result = run.values[claim.replacement], &expected = run.values[claim.pattern];
     std::vector<APInt> choices{result, result ^ expected};
- for (const int small : llvm::seq(-8, 8)) choices.emplace_back(8, small, true);
+    for (const int small : llvm::seq(-8, 8)) choices.emplace_back(8, small, true);
     for (TermId id = 0; id < claim.terms.size(); ++id) {
       if (claim.terms[id].kind != Term::Input) continue;
       const APInt input = run.values[id].zextOrTrunc(result.getBitWidth());
@@ -178,7 +180,8 @@ struct Runner {
     for (unsigned attempt = 0; attempt < choices.size() + 64; ++attempt) {
       for (TermId id = 0; id < claim.terms.size(); ++id)
         if (claim.terms[id].is_chosen)
-          inputs.values[id] = (attempt < choices.size() ? choices[attempt] : random.pick(choices)).sextOrTrunc(bits(id));
+          inputs.values[id] =
+              (attempt < choices.size() ? choices[attempt] : random.pick(choices)).sextOrTrunc(bits(id));
       if (agrees(inputs, replay(claim, inputs))) return true;
     }
     return false;

@@ -56,7 +56,8 @@ TEST_CASE("a changed rule is refuted, or else concrete runs confirm that it is s
 
 TEST_CASE("concrete runs tell a wrong mutant from a right rule") {
   const Library& library = all_backends()[0]->library();
-  const auto rule = std::ranges::find(library.rules, "zext_of_clear_bits", [&](const Rule& r) { return library[r.name]; });
+  const auto rule =
+      std::ranges::find(library.rules, "zext_of_clear_bits", [&](const Rule& r) { return library[r.name]; });
   REQUIRE(rule != library.rules.end());
   run::Random random(1);
   CHECK(compare_by_running(rule_claim(library, *rule), random).differed == 0);

@@ -86,7 +86,7 @@ TEST_CASE("an entry that is cut short, or that others are writing, is whole or a
     }
   };
   std::array threads{std::thread(work), std::thread(work), std::thread(work)};
- for (std::thread& thread : threads) thread.join();
+  for (std::thread& thread : threads) thread.join();
   CHECK(misread == 0);
 }
 
@@ -130,7 +130,8 @@ TEST_CASE("the cache follows what a rule depends on") {
   SUBCASE("no damage passes a wrong rule") {
     const std::string wrong = rules("sub %x, %x");
     const Library library = Library::own(compile_rules({{{"a.egr", wrong}}}));
-    const std::string name = "cache/llvmcache-" + ProofCache::key(rule_claim(library, library.rules.back()).fingerprint());
+    const std::string name =
+        "cache/llvmcache-" + ProofCache::key(rule_claim(library, library.rules.back()).fingerprint());
     std::vector<std::string> contents{"", std::string(33, '\0'), "proved\n"};
     for (const std::string& path : files_in(options.cache_folder)) contents.push_back(test::read_file(path));
     for (const std::string& content : contents) {

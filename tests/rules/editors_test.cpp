@@ -1,7 +1,7 @@
 // The parser, its list of keywords and the editors' syntax files must agree.
 
-#include "rules/language/keywords.h"
 #include "core/system.h"
+#include "rules/language/keywords.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>
@@ -48,7 +48,8 @@ TEST_CASE("each word that the parser looks for is listed as a keyword") {
 }
 
 TEST_CASE("the editors highlight exactly the keywords") {
-  CHECK(words_in(read_file(EGC_SOURCE_DIR "/editors/vim/syntax/egr.vim"), "^syntax keyword [A-Za-z]+ (.*)$") == keywords());
+  CHECK(words_in(read_file(EGC_SOURCE_DIR "/editors/vim/syntax/egr.vim"), "^syntax keyword [A-Za-z]+ (.*)$") ==
+        keywords());
   const std::string grammar = read_file(EGC_SOURCE_DIR "/editors/vscode/egr.tmLanguage.json");
   CHECK(llvm::cantFail(llvm::json::parse(grammar)).getAsObject()->getString("scopeName") == "source.egr");
   CHECK(words_in(grammar, "\\)\\(([a-z|]+)\\)\\(", '|') == keywords());

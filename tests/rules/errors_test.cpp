@@ -69,7 +69,8 @@ TEST_CASE("faults of syntax and of names") {
 }
 
 TEST_CASE("a faulty token spoils only its declaration") {
-  const std::string errors = errors_of("const a = \x80\nconst b = \"\nrule r ctpop i8 %x => a + b\nrule s ctpop i8 %x => %y");
+  const std::string errors =
+      errors_of("const a = \x80\nconst b = \"\nrule r ctpop i8 %x => a + b\nrule s ctpop i8 %x => %y");
   for (const char* place : {"test.egr:1:11: ", "test.egr:2:11: ", "test.egr:4:23: "})
     CHECK(errors.find(place) != std::string::npos);
   CHECK(errors.find("test.egr:3:") == std::string::npos);

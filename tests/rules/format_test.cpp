@@ -15,8 +15,9 @@ std::string formatted(const std::string& text) {
 } // namespace
 
 TEST_CASE("formatting indents and spaces, and keeps comments") {
-  CHECK(formatted("\n\n  ; Why.\n  rule r<W: 8|16>\nadd   iW %x ,%y ;both\n\t=> or %x,%y  \n ; Only then.\nif W > 8\n\n\n\n"
-                  "template t(name) {\nrule $name not(i8 %x)=>%x if 1\n\n }\nt(a,b)\ntest add i8 %x, 1\nemits \"a  b\"") ==
+  CHECK(formatted(
+            "\n\n  ; Why.\n  rule r<W: 8|16>\nadd   iW %x ,%y ;both\n\t=> or %x,%y  \n ; Only then.\nif W > 8\n\n\n\n"
+            "template t(name) {\nrule $name not(i8 %x)=>%x if 1\n\n }\nt(a,b)\ntest add i8 %x, 1\nemits \"a  b\"") ==
         "; Why.\n"
         "rule r<W: 8|16>\n"
         "      add iW %x, %y  ;both\n"

@@ -13,8 +13,12 @@ namespace {
 
 std::vector<std::string> savings(const std::string& text) {
   auto replaced = [&](std::string_view from, std::string_view to) { return llvm::join(llvm::split(text, from), to); };
-  return {"\xef\xbb\xbf" + text, replaced("\n", "\r\n"), replaced("\n", "\r"), text.substr(0, text.size() - 1),
-          replaced("; note", std::string("; \xff\xfe\0\x1b\"(", 8)), replaced("\n  ", "\n\t")};
+  return {"\xef\xbb\xbf" + text,
+          replaced("\n", "\r\n"),
+          replaced("\n", "\r"),
+          text.substr(0, text.size() - 1),
+          replaced("; note", std::string("; \xff\xfe\0\x1b\"(", 8)),
+          replaced("\n  ", "\n\t")};
 }
 
 } // namespace

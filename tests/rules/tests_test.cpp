@@ -17,7 +17,8 @@ RuleTest parsed(const std::string& test) {
 } // namespace
 
 TEST_CASE("a test's nested instructions are written out, and its free names are parameters") {
-  const RuleTest test = parsed("test sub <2 x i8> (add <2 x i8> <i8 1, i8 2>, %x), (load <2 x i8>, ptr addrspace(1) %p)");
+  const RuleTest test =
+      parsed("test sub <2 x i8> (add <2 x i8> <i8 1, i8 2>, %x), (load <2 x i8>, ptr addrspace(1) %p)");
   CHECK(test.parameters == Lines{"<2 x i8> %x", "ptr addrspace(1) %p"});
   CHECK(test.instructions == Lines{"%.1 = add <2 x i8> <i8 1, i8 2>, %x", "%.2 = load <2 x i8>, ptr addrspace(1) %p",
                                    "sub <2 x i8> %.1, %.2"});
@@ -34,11 +35,13 @@ TEST_CASE("a test's clauses") {
   CHECK(test.subjects.at(1).name == "b.c");
   CHECK(test.emitted == Lines{"x", "y"});
   CHECK(test.omitted == Lines{"z"});
-  CHECK(parsed("test define void @f() \"a\"=\"b\" {\n ret void ; done\n}").module == R"(define void @f() "a"="b" { ret void })");
+  CHECK(parsed("test define void @f() \"a\"=\"b\" {\n ret void ; done\n}").module ==
+        R"(define void @f() "a"="b" { ret void })");
 }
 
 TEST_CASE("a template gives each of its uses a test") {
-  const auto tests = read_tests(compile_text("template t(W) {\nrule r$W  add i$W %x, 0 => %x\ntest add i$W %x, 0\n}\nt(8)\nt(16)"));
+  const auto tests =
+      read_tests(compile_text("template t(W) {\nrule r$W  add i$W %x, 0 => %x\ntest add i$W %x, 0\n}\nt(8)\nt(16)"));
   REQUIRE(tests.size() == 2);
   CHECK(tests[1].subjects.at(0).name == "r16");
   CHECK(tests[1].parameters == Lines{"i16 %x"});

@@ -251,8 +251,13 @@ private:
     }
     if (expr.kind != ExprKind::Apply) {
       TermId input = frame.values[expr.index];
-      if (expr.kind == ExprKind::KnownSigns) input = unlike_sign(input, size(frame, expr.type.lanes), size(frame, expr.type.width));
-      return frame.terms[id] = add( {expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero, Constant, bits(input), {}, {input}});
+      if (expr.kind == ExprKind::KnownSigns)
+        input = unlike_sign(input, size(frame, expr.type.lanes), size(frame, expr.type.width));
+      return frame.terms[id] = add({expr.kind == ExprKind::KnownOne ? Term::KnownOne : Term::KnownZero,
+                                    Constant,
+                                    bits(input),
+                                    {},
+                                    {input}});
     }
     return frame.terms[id] = apply(frame, id, expr);
   }

@@ -191,9 +191,7 @@ private:
     if (answer.impossible()) return {};
     if (!answer.model) return failure(fmt::format("Z3 ran out of budget on whether {}", fault));
     return prove::failure(fault, counterexample(*answer.model));
- }
-
-  
+  }
 
   solver::Answer refute(const z3::expr& goal) const {
     return solver::solve(is_exact_ ? given_ && !goal : given_ && domain_.facts() && !goal, domain_.theory(), budget_);
@@ -340,7 +338,9 @@ Verdict prove_instance(z3::context& context, const Claim& claim, const Instance&
       claim.terms, [](const Term& term) { return makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP; });
   const bool multiplies =
       std::ranges::any_of(claim.terms, [](const Term& term) { return term.code >= FMul && term.code <= FSqrt; });
-  const bool only_converts = !rounds && llvm::any_of(claim.terms, [](const Term& term) { return term.code == FPToUISat || term.code == FPToSISat; });
+  const bool only_converts = !rounds && llvm::any_of(claim.terms, [](const Term& term) {
+    return term.code == FPToUISat || term.code == FPToSISat;
+  });
   Verdict worst{Status::Vacuous};
   for (const Instance& one : instance.in_each_mode(claim)) {
     auto holds = [&](solver::Floats::Detail detail, unsigned share) {
@@ -349,7 +349,8 @@ Verdict prove_instance(z3::context& context, const Claim& claim, const Instance&
     Verdict verdict;
     if (claim.is_assumed)
       verdict = test_instance(claim, one);
-    else if (!(only_converts && holds(solver::Floats::Clamps, budget / 200 + 1)) && !(rounds && holds(solver::Floats::Opaque, budget / 4 + 1)) &&
+    else if (!(only_converts && holds(solver::Floats::Clamps, budget / 200 + 1)) &&
+             !(rounds && holds(solver::Floats::Opaque, budget / 4 + 1)) &&
              !(multiplies && holds(solver::Floats::Sums, budget)))
       verdict = BitVectorProof(context, claim, one, budget).prove();
     if (verdict.status == Status::Failed) return verdict;

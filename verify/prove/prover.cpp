@@ -158,12 +158,13 @@ void Prover::conclude(Subject& subject) {
   if (failed) {
     outcome.failure = {failed->task->verdict.reason};
     const Stopwatch watch;
-// The plain reason stands if the search for a better one fails.
- attempt([&] { if (failed->explain) outcome.failure = failed->explain(failed->task->verdict);
+    // The plain reason stands if the search for a better one fails.
+    attempt([&] {
+      if (failed->explain) outcome.failure = failed->explain(failed->task->verdict);
       return Verdict();
     });
     outcome.seconds += watch.seconds();
- if (subject.variants.size() > 1) outcome.failure.variant = failed->name;
+    if (subject.variants.size() > 1) outcome.failure.variant = failed->name;
     if (!sound.empty() && !llvm::is_contained(sound, failed->name))
       outcome.failure.notes.push_back("it holds for " + llvm::join(sound, ", "));
   } else if (outcome.verdict.status == Status::Vacuous) {

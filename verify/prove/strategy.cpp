@@ -83,7 +83,7 @@ private:
       if (one_will_do && !by_size.empty()) return true;
       Instance instance = cursor_.instance();
       if (seen.insert(instance.terms).second) by_size.emplace(cursor_.size(), std::move(instance));
- return by_size.size() <= reach.instances;
+      return by_size.size() <= reach.instances;
     });
     if (!is_complete) return ill_typed;
 

@@ -147,7 +147,8 @@ private:
     std::string reason = fmt::format("the bits {} are wrong\n  at sizes {}, {}, {}, {}", show(wrong), show(sizes[0]),
                                      show(sizes[1]), show(sizes[2]), show(sizes[3]));
     for (const auto& known : inputs_)
-      reason += fmt::format("\n  operand: zero {}, one {}, repeats {}", show(known.zero), show(known.one), show(known.repeats));
+      reason += fmt::format("\n  operand: zero {}, one {}, repeats {}", show(known.zero), show(known.one),
+                            show(known.repeats));
     return {Status::Failed, reason};
   }
 

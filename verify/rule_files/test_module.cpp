@@ -9,8 +9,10 @@ namespace egc {
 
 namespace {
 
-std::string function(std::string_view heading, llvm::ArrayRef<std::string> parameters, llvm::ArrayRef<std::string> body) {
-  return fmt::format("define {} @test({}) {{\n  {}\n}}\n", heading, llvm::join(parameters, ", "), llvm::join(body, "\n  "));
+std::string function(std::string_view heading, llvm::ArrayRef<std::string> parameters,
+                     llvm::ArrayRef<std::string> body) {
+  return fmt::format("define {} @test({}) {{\n  {}\n}}\n", heading, llvm::join(parameters, ", "),
+                     llvm::join(body, "\n  "));
 }
 
 std::string type_of_last_instruction(const RuleTest& test) {
@@ -34,7 +36,8 @@ std::string test_module(const RuleTest& test, bool is_kernel) {
   const std::string type = type_of_last_instruction(test);
   std::vector<std::string> parameters = test.parameters, body = test.instructions;
   if (type != "void" && !body.back().starts_with('%')) body.back().insert(0, "%.result = ");
-  const std::string result = type == "void" ? type : type + ' ' + body.back().substr(0, body.back().find_first_of(" ="));
+  const std::string result =
+      type == "void" ? type : type + ' ' + body.back().substr(0, body.back().find_first_of(" ="));
   if (is_kernel && type != "void") {
     parameters.insert(parameters.begin(), "ptr addrspace(1) %.out");
     body.push_back(fmt::format("store {}, ptr addrspace(1) %.out", result));

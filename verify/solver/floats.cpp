@@ -38,7 +38,6 @@ struct Parts {
         z3::zext(bits.extract(format.bits - 2, format.fraction_bits), scale_bits - format.exponent_bits);
     return (field | z3::zext(bit(is_small()), scale_bits - 1)) - (format.bias() + int(format.fraction_bits));
   }
-  
 };
 
 APInt least_normal_of(unsigned bits) {
@@ -116,7 +115,8 @@ z3::expr product_is_nan(const Parts& a, const Parts& b) {
 
 z3::expr compare(Primitive code, const Parts& a, const Parts& b) {
   const z3::expr unordered = a.is_nan() || b.is_nan(), equal = a.bits == b.bits || (a.is_zero() && b.is_zero());
-  const z3::expr less = z3::ite(a.negative, !b.negative || z3::ult(b.size, a.size), !b.negative && z3::ult(a.size, b.size));
+  const z3::expr less =
+      z3::ite(a.negative, !b.negative || z3::ult(b.size, a.size), !b.negative && z3::ult(a.size, b.size));
   switch (code) {
   case FEq: return !unordered && equal;
   case FNe: return !unordered && !equal;
@@ -270,7 +270,8 @@ z3::expr Floats::by_wider(Primitive code, std::span<const Formula> operands) {
   return resize(opaque(code, wide), 16);
 }
 
-/// A whole number that converts exactly, times 2^32, is exact, and its sum with another is rounded as that integer would be.
+/// A whole number that converts exactly, times 2^32, is exact, and its sum with another is rounded as that integer
+/// would be.
 void Floats::relate_to_integers(Primitive code, std::span<const Formula> operands, const z3::expr& result) {
   const z3::expr scale = numeral(context_, APInt::doubleToBits(0x1p32));
   for (const Whole& word : words_) {
@@ -346,9 +347,9 @@ z3::expr Floats::convert(Primitive code, const z3::expr& value, unsigned bits) {
   case SIToFP: return from_integer(value, code == SIToFP, bits);
   case FPToUISat:
   case FPToSISat:
- if (clamps_ && bits < wide_integer_bits) return clamped(value, code == FPToSISat, bits);
- if (clamps_ && bits == wide_integer_bits && code == FPToSISat) return unknown(FPToSISat, value, bits);
- return to_integer(Parts(value), code == FPToSISat, bits);
+    if (clamps_ && bits < wide_integer_bits) return clamped(value, code == FPToSISat, bits);
+    if (clamps_ && bits == wide_integer_bits && code == FPToSISat) return unknown(FPToSISat, value, bits);
+    return to_integer(Parts(value), code == FPToSISat, bits);
   case FPExt:
   case FPTrunc: return resize(value, bits);
   default: throw Error("'{}' is not a conversion", describe(code).name);

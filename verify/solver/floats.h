@@ -16,12 +16,12 @@ public:
   enum Detail : std::uint8_t {
     Opaque,
     Clamps, // As Opaque, and a conversion to an integer is an unknown wide one, clamped.
-    Sums,  // Sums, conversions and scaling by a power of two are exact, as circuits.
-    Exact, // So are the other products, quotients and roots, in Z3's theory of floats.
+    Sums,   // Sums, conversions and scaling by a power of two are exact, as circuits.
+    Exact,  // So are the other products, quotients and roots, in Z3's theory of floats.
   };
 
   Floats(z3::context& context, Detail detail)
- : context_(context), detail_(detail == Clamps ? Opaque : detail), clamps_(detail == Clamps), facts_(context) {}
+      : context_(context), detail_(detail == Clamps ? Opaque : detail), clamps_(detail == Clamps), facts_(context) {}
 
   z3::expr apply(Primitive code, std::span<const Formula> operands);
   z3::expr convert(Primitive code, const z3::expr& value, unsigned bits);

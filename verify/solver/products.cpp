@@ -27,7 +27,9 @@ z3::expr_vector find_products(const z3::expr& formula) {
 z3::expr agreement(const z3::expr& first, const z3::expr& second) {
   const unsigned top = std::min(size_of(first), size_of(second)) - 1;
   auto same = [&](const z3::expr& a, const z3::expr& b) { return a.extract(top, 0) == b.extract(top, 0); };
-  auto same_factors = [&](unsigned i) { return same(first.arg(0), second.arg(i)) && same(first.arg(1), second.arg(1 - i)); };
+  auto same_factors = [&](unsigned i) {
+    return same(first.arg(0), second.arg(i)) && same(first.arg(1), second.arg(1 - i));
+  };
   return z3::implies(same_factors(0) || same_factors(1), same(first, second));
 }
 
@@ -40,7 +42,8 @@ std::optional<Formula> with_opaque_products(const z3::expr& formula) {
   for (const z3::expr product : products) {
     for (unsigned i = 0; i < 2; ++i) {
       const z3::expr factor = product.arg(i), rest = product.arg(1 - i);
-      facts.push_back(product == z3::ite(factor == 0, factor, z3::ite(factor == 1, rest, z3::ite(factor == -1, -rest, product))));
+      facts.push_back(product ==
+                      z3::ite(factor == 0, factor, z3::ite(factor == 1, rest, z3::ite(factor == -1, -rest, product))));
     }
     for (int other = 0; other < int(unknowns.size()); ++other) facts.push_back(agreement(product, products[other]));
     unknowns.push_back(fresh_constant(product.get_sort()));

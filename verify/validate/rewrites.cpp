@@ -31,7 +31,7 @@ void fix_input(Claim& claim, TermId input, const llvm::APInt& value) {
 }
 
 Verdict prove_rewrite(z3::context& context, const Library& library, const Rewrite& rewrite, Claim& claim) {
- const Rule& rule = library.rules[rewrite.rule];
+  const Rule& rule = library.rules[rewrite.rule];
   // A claim's first terms are its rule's value variables.
   for (TermId input = 0; input < rewrite.constants.size(); ++input)
     if (rewrite.constants[input]) fix_input(claim, input, *rewrite.constants[input]);
@@ -45,8 +45,7 @@ Verdict prove_rewrite(z3::context& context, const Library& library, const Rewrit
 
   InstanceCursor cursor(claim);
   if (!cursor.move_to(values)) return failure("it fired outside its types", {{values}});
-  if (const Claim::Demand* fault = cursor.typing_fault())
-    return failure(fault->fault, {{values}});
+  if (const Claim::Demand* fault = cursor.typing_fault()) return failure(fault->fault, {{values}});
   const Instance instance = cursor.instance();
   if (rule.guards.count != 0 && !can_apply(context, claim, instance, default_budget))
     return failure("it fired on constants that its guard refuses", {instance});
@@ -61,8 +60,8 @@ void RewriteValidator::operator()(std::span<const Rewrite> rewrites) {
     std::string identity = identity_of(rewrite);
     if (proved_.contains(identity)) continue;
     const Rule& rule = library_.rules[rewrite.rule];
- Claim claim = rule_claim(library_, rule);
- const Verdict verdict = prove_rewrite(context, library_, rewrite, claim);
+    Claim claim = rule_claim(library_, rule);
+    const Verdict verdict = prove_rewrite(context, library_, rewrite, claim);
     if (verdict.status == Status::Failed)
       throw Error("the rewrite '{}' ({}) is not proved: {}", library_[rule.name], library_.describe(rule.place),
                   describe_failure(library_, &rule, claim, verdict).text());

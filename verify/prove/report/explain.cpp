@@ -23,7 +23,8 @@ std::string hexadecimal(const APInt& value) {
 std::string dump(const Bytes& bytes) {
   std::string text;
   for (const auto& [address, byte] : bytes) {
-    if (address == 0 || !bytes.contains(address - 1)) text += fmt::format("{}{:#x}:", text.empty() ? "" : ", ", address);
+    if (address == 0 || !bytes.contains(address - 1))
+      text += fmt::format("{}{:#x}:", text.empty() ? "" : ", ", address);
     text += fmt::format(" {:02x}", byte);
   }
   return "{" + text + "}";
@@ -69,8 +70,9 @@ private:
     const Term& term = claim_.terms[id];
     if (width != 16 && width != 32 && width != 64) return false;
     if (makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP) return true;
-    return llvm::any_of(claim_.terms,
-                        [&](const Term& user) { return reads_floats(user.code) && llvm::is_contained(user.operands, id); });
+    return llvm::any_of(claim_.terms, [&](const Term& user) {
+      return reads_floats(user.code) && llvm::is_contained(user.operands, id);
+    });
   }
 
   Failure::Value show(std::string name, TermId id, const TypeExpr* type = nullptr) const {
@@ -89,13 +91,16 @@ private:
     }
     const std::string reading = is_plain ? "" : llvm::join(readings, ", ");
     if (lanes == 1) return {std::move(name), "", fmt::format("i{}", width), digits[0], reading};
-    return {std::move(name), "", fmt::format("<{} x i{}>", lanes, width), "<" + llvm::join(digits, ", ") + ">", reading};
+    return {std::move(name), "", fmt::format("<{} x i{}>", lanes, width), "<" + llvm::join(digits, ", ") + ">",
+            reading};
   }
 
   Values side(TermId root, ExprId expr, const Terms& terms) {
     Values values;
     const std::string name = expr == no_expr ? "result" : operand(expr, terms, values);
-    if (values.empty()) values.push_back(show(name[0] == '%' || name[0] == '#' ? name : "result", root, expr == no_expr ? nullptr : &library_.exprs[expr].type));
+    if (values.empty())
+      values.push_back(show(name[0] == '%' || name[0] == '#' ? name : "result", root,
+                            expr == no_expr ? nullptr : &library_.exprs[expr].type));
     return values;
   }
 
@@ -111,10 +116,13 @@ private:
     std::vector<std::string> operands;
     for (const ExprId inner : library_[expr.operands]) operands.push_back(operand(inner, terms, values));
     const Operation& operation = library_.operations[expr.op];
-    std::string text = fmt::format("{}{}{}", library_[operation.name], operands.empty() ? "" : " ", llvm::join(operands, ", "));
+    std::string text =
+        fmt::format("{}{}{}", library_[operation.name], operands.empty() ? "" : " ", llvm::join(operands, ", "));
     if (expr.op == Slice)
-      text = number(expr.parameters[3]) == 0 ? "trunc " + operands[0] : fmt::format("{} at {}", text, number(expr.parameters[3]));
-    if (expr.index > 0) text = fmt::format("({}).{}", text, library_[library_[operation.results][expr.index].name].substr(1));
+      text = number(expr.parameters[3]) == 0 ? "trunc " + operands[0]
+                                             : fmt::format("{} at {}", text, number(expr.parameters[3]));
+    if (expr.index > 0)
+      text = fmt::format("({}).{}", text, library_[library_[operation.results][expr.index].name].substr(1));
     values.push_back(show(fmt::format("%{}", names_.size() + 1), term, &expr.type));
     values.back().operation = text;
     return names_[{id, term}] = values.back().name;
@@ -133,7 +141,8 @@ bool holds_as_refinement(const Library& library, Rule rule, unsigned budget) {
   if (std::exchange(rule.refines, true)) return false;
   const Claim claim = rule_claim(library, rule);
   const bool leaves_bits_open = std::ranges::any_of(claim.terms, &Term::is_chosen);
-  if (!leaves_bits_open && llvm::none_of(claim.terms, [](const Term& term) { return makes_nan(term.code); })) return false;
+  if (!leaves_bits_open && llvm::none_of(claim.terms, [](const Term& term) { return makes_nan(term.code); }))
+    return false;
   // Where only NaNs are open the proof is quick, and a refutation may be slow.
   const Status status = prove_claim(claim, budget / (leaves_bits_open ? 10 : 100) + 1).status;
   return status != Status::Failed && status != Status::Vacuous;

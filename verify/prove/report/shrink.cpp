@@ -58,13 +58,15 @@ private:
 
   bool has_time() const { return watch_.seconds() < max_seconds; }
 
- bool adopt(const Claim& claim) {
+  bool adopt(const Claim& claim) {
     if (!has_time()) return false;
     InstanceCursor cursor(claim);
     if (!cursor.move_to(best_.evidence->instance.variables)) return false;
     Verdict verdict = prove_instance(context_, claim, cursor.whole_instance(), budget_);
-    
-    if (!is_refutation(verdict) || verdict.reason != best_.reason || verdict.evidence->instance.mode != best_.evidence->instance.mode) return false;
+
+    if (!is_refutation(verdict) || verdict.reason != best_.reason ||
+        verdict.evidence->instance.mode != best_.evidence->instance.mode)
+      return false;
     best_ = std::move(verdict);
     return true;
   }

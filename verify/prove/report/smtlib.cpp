@@ -6,7 +6,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-
 namespace egc::prove {
 
 using solver::Formula;
@@ -31,7 +30,8 @@ private:
     has_only_bits_ &= (term.is_bool() || term.is_bv()) && term.is_app();
     z3::expr_vector operands(context_);
     if (term.is_quantifier()) operands.push_back(rewrite(term.body(), true));
-    for (unsigned i = 0; term.is_app() && i < term.num_args(); ++i) operands.push_back(rewrite(term.arg(i), is_quantified));
+    for (unsigned i = 0; term.is_app() && i < term.num_args(); ++i)
+      operands.push_back(rewrite(term.arg(i), is_quantified));
     return done_.emplace(std::pair(term.id(), is_quantified), rebuild(term, operands, is_quantified)).first->second;
   }
 
@@ -50,7 +50,8 @@ private:
   /// The standard can only say that a float is what some bits stand for.
   z3::expr bits_of(const z3::expr& number, const z3::sort& bits, bool is_quantified) {
     const z3::sort format = number.get_sort();
-    const z3::func_decl encode = context_.function(fmt::format("bits_of_float{}", bits.bv_size()).c_str(), format, bits);
+    const z3::func_decl encode =
+        context_.function(fmt::format("bits_of_float{}", bits.bv_size()).c_str(), format, bits);
     auto is_encoded = [&](const z3::expr& value) {
       return z3::expr(context_, Z3_mk_fpa_to_fp_bv(context_, encode(value), format)) == value;
     };
@@ -70,7 +71,8 @@ private:
 Verdict prove_and_write(const std::string& stem, const std::string& title, llvm::function_ref<Verdict()> prove) {
   unsigned count = 0;
   auto write = [&](const std::string& query) {
-    write_file(fmt::format("{}-{}.smt2", stem, ++count), fmt::format("; {}\n(set-info :smt-lib-version 2.6)\n{}", title, query));
+    write_file(fmt::format("{}-{}.smt2", stem, ++count),
+               fmt::format("; {}\n(set-info :smt-lib-version 2.6)\n{}", title, query));
   };
   std::string last_possible;
   const solver::Listener listener([&](const z3::expr& formula, z3::check_result result) {

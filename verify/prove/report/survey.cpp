@@ -83,7 +83,7 @@ Survey survey_types(const Claim& whole, unsigned budget) {
   std::ranges::sort(positions);
 
   Survey survey;
- const Stopwatch watch;
+  const Stopwatch watch;
   z3::context context;
   std::map<std::vector<Instance::Sizes>, Verdict> verdicts;
   auto judge = [&]() -> Verdict {
