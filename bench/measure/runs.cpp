@@ -4,7 +4,7 @@
 #include "rules/resolve.h"
 #include "verify/run/apart.h"
 #include "verify/run/harness.h"
-#include "verify/run/trials.h"
+#include "verify/run/trial_maker.h"
 #include "verify/validate/validator.h"
 #include "verify/x86/native.h"
 

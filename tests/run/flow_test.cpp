@@ -1,7 +1,7 @@
 // The interpreter beyond one block and one work-item.
 
 #include "tests/run/program.h"
-#include "verify/run/trials.h"
+#include "verify/run/trial_maker.h"
 #include "verify/run/user_inputs.h"
 #include "verify/run/values.h"
 
@@ -37,8 +37,8 @@ std::string kernel(std::string_view body) {
                      body);
 }
 
-void check_undefined(const std::string& result, const char* reason) {
-  CHECK(result.c_str() == doctest::Contains(reason));
+void check_says(const std::string& result, const char* part) {
+  CHECK(result.c_str() == doctest::Contains(part));
 }
 
 unsigned defined_trials(std::string_view text) {
@@ -62,7 +62,7 @@ TEST_CASE("the phis of a block take their values at once") {
     end: ret i32 %a })";
   CHECK(run_text(swaps, {"3"}) == "1");
   CHECK(run_text(swaps, {"4"}) == "2");
-  check_undefined(run_text(swaps, {"0"}), "has not ended");
+  check_says(run_text(swaps, {"0"}), "has not ended");
 }
 
 TEST_CASE("a switch on poison and an unreachable are undefined") {
@@ -73,8 +73,8 @@ TEST_CASE("a switch on poison and an unreachable are undefined") {
     other: ret i8 20 })";
   CHECK(run_text(text, {"0"}) == "10");
   CHECK(run_text(text, {"7"}) == "20");
-  check_undefined(run_text(text, {"1"}), "unreachable");
-  check_undefined(run_text(text, {"255"}), "depends on poison");
+  check_says(run_text(text, {"1"}), "unreachable");
+  check_says(run_text(text, {"255"}), "depends on poison");
 }
 
 TEST_CASE("each call has its own stack slots, which start undefined") {
@@ -116,23 +116,23 @@ TEST_CASE("a barrier orders the work-items of one group only") {
   const char* barrier = "call void @llvm.amdgcn.s.barrier()";
   CHECK(run_text(reversal(barrier), {"4xi32"}, {2}, {4}) == "%out = 3,2,1,0\n");
   CHECK(run_text(reversal(barrier), {"4xi32"}, {1}, {3}) == "%out = poison,2,1,0\n");
-  check_undefined(run_text(reversal(""), {"4xi32"}, {1}, {4}), "race");
+  check_says(run_text(reversal(""), {"4xi32"}, {1}, {4}), "race");
   const std::string count = kernel(fmt::format(
       "%v = load i32, ptr addrspace(1) %out {} %w = add i32 %v, 1 store i32 %w, ptr addrspace(1) %out", barrier));
   CHECK(run_text(count, {"1xi32"}, {1}, {1}) == "%out = 1\n");
-  check_undefined(run_text(count, {"1xi32"}, {2}, {1}), "race");
+  check_says(run_text(count, {"1xi32"}, {2}, {1}), "race");
 }
 
 TEST_CASE("atomics do not race, but their order may show") {
   const std::string add = "%old = atomicrmw add ptr addrspace(1) %out, i32 %id monotonic ";
   CHECK(run_text(kernel(add), {"1xi32"}, {2}, {4}) == "%out = 12\n");
-  check_undefined(run_text(kernel(add + "atomicrmw xor ptr addrspace(1) %out, i32 1 monotonic"), {"1xi32"}, {1}, {4}),
-                  "in some order");
-  check_undefined(
+  check_says(run_text(kernel(add + "atomicrmw xor ptr addrspace(1) %out, i32 1 monotonic"), {"1xi32"}, {1}, {4}),
+             "in some order");
+  check_says(
       run_text(kernel(add + "%p = getelementptr i32, ptr addrspace(1) %own, i32 1 store i32 %old, ptr addrspace(1) %p"),
                {"5xi32"}, {1}, {4}),
       "in some order");
-  check_undefined(run_text(kernel(add + "load i32, ptr addrspace(1) %out"), {"1xi32"}, {1}, {4}), "race");
+  check_says(run_text(kernel(add + "load i32, ptr addrspace(1) %out"), {"1xi32"}, {1}, {4}), "race");
 }
 
 TEST_CASE("trials follow loaded pointers and keep loops short") {

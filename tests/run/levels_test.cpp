@@ -29,7 +29,7 @@ TEST_CASE("random programs run correctly at every level") {
   for (const TargetOptions& cpu : fuzz::all_cpus())
     for (const unsigned level : {0, 1, 3})
       for (unsigned i = 0; i < 3; ++i) {
-        const std::string failure = fuzz::try_program(program(cpu, ++seed), cpu, 4, false, level);
+        const std::string failure = fuzz::try_program(program(cpu, ++seed), cpu, 4, level);
         CHECK_MESSAGE((failure.empty() || failure == fuzz::no_trial), "./dev fuzz --cpu=", cpu.cpu, " -O", level,
                       " --seed=", seed, " --count=1");
       }

@@ -138,6 +138,16 @@ TEST_CASE("an atomic update stays one") {
                  Status::Tested, "atomic");
 }
 
+TEST_CASE("a stored address of an alloca may be any, and excuses no other fault") {
+  const std::string body = R"(%s = alloca i32, addrspace(5)
+    store ptr addrspace(5) %s, PTR %q
+    %rare = icmp eq i32 %x, 1234567891
+    %r = select i1 %rare, i32 1, i32 %x
+    store i32 %r, PTR %p)";
+  check_gcn_pair(body, body, Status::Tested);
+  check_gcn_pair(body, replaced(body, "i32 1, i32 %x", "i32 1, i32 %y"), Status::Refuted);
+}
+
 TEST_CASE("stack slots and constant tables are indexed") {
   const std::string slot = by_lane + R"(%s = alloca [4 x i32], addrspace(5)
     store <4 x i32> <i32 1, i32 2, i32 3, i32 4>, ptr addrspace(5) %s, align 4

@@ -3,6 +3,7 @@
 #include "tests/validate/support.h"
 
 #include <doctest/doctest.h>
+#include <llvm/Support/raw_ostream.h>
 
 using namespace egc;
 using test::check_verdict, test::module_of, test::replaced;
@@ -121,6 +122,15 @@ TEST_CASE("an example that cannot be replayed is neither a refutation nor a proo
                             "%r = select i1 %far, i32 0, i32 %x\n store i32 %r, PTR %p";
   check_verdict(gfx900, module_of(gfx900, store_x), test::compile_with_egc(module_of(gfx900, wrong), gfx900),
                 Status::Tested, "could not rule out");
+}
+
+TEST_CASE("a check that runs out of memory proves nothing") {
+  struct Exhausted final : llvm::raw_ostream {
+    Exhausted() : raw_ostream(/*unbuffered=*/true) {}
+    void write_impl(const char*, std::size_t) override { throw std::bad_alloc(); }
+    std::uint64_t current_pos() const override { return 0; }
+  } trace;
+  check_pair(store_x, store_x, Status::Unsupported, "bad_alloc", {.run = {.trace = &trace}});
 }
 
 TEST_CASE("edits of the assembly") {

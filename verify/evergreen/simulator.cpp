@@ -27,9 +27,7 @@ struct ConcreteMachine : run::MachineDomain {
 
   void at(std::string_view text) { instruction = text; }
   static void begin_atomic() {}
-  static APInt overlap(const run::AccessRecord& a, const run::AccessRecord& b) {
-    return {1, a.space == b.space && a.address < b.address + b.bytes && b.address < a.address + a.bytes};
-  }
+  static APInt overlap(const run::AccessRecord& a, const run::AccessRecord& b) { return {1, a.overlaps(b)}; }
 
   APInt load(Access access, const APInt& state, const APInt& address) {
     const run::Buffer* buffer = memory.find(access.space, address.getZExtValue());

@@ -11,6 +11,26 @@
 
 namespace egc::fuzz {
 
+namespace {
+
+Outcome outcome_of(const run::Verdict& runs) {
+  if (!runs.failure.empty()) return {Outcome::Failed, runs.failure};
+  if (runs.compared == 0) return {Outcome::Unchecked, std::string(no_trial)};
+  return {Outcome::Tested};
+}
+
+Outcome outcome_of(const validate::Verdict& verdict) {
+  const std::string& detail = verdict.detail;
+  switch (verdict.status) {
+  // Only an empty proof has a detail.
+  case validate::Status::Proved: return {detail.empty() ? Outcome::Proved : Outcome::Unchecked, detail};
+  case validate::Status::Tested: return {Outcome::Tested, detail};
+  default: return {detail.starts_with(validate::no_defined_input) ? Outcome::Unchecked : Outcome::Failed, detail};
+  }
+}
+
+} // namespace
+
 std::span<const TargetOptions> all_cpus() {
   static const TargetOptions cpus[] = {{"amdgcn--", "tahiti"},
                                        {"amdgcn--", "tonga"},
@@ -39,39 +59,42 @@ Vocabulary vocabulary_for(const TargetOptions& cpu) {
                                           Feature::Flow, Feature::Pressure, Feature::Idioms})};
 }
 
-std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, bool validate,
-                        unsigned level) {
-  std::string stage = "reading";
-  try {
-    const TargetedModule source = read_text_for(ir, {"", cpu});
-    const Library& library = source.library;
-    const ir::Function function = source.module.translate(0, operation_resolver(library));
-    stage = "compiling";
-    CompiledModule compiled = compile_module(source.module, source.backend, library,
-                                             {.target = source.options, .check = true, .level = level});
-    if (!compiled.errors.empty()) throw Error("{}", compiled.errors[0]);
-    if (cpu.triple.starts_with("x86")) {
-      stage = "running natively";
-      run::NativeRunner runner(compiled.assembly, {cpu.cpu, /*caches=*/false});
-      const run::Verdict native = run::check_function(function, library, runner, {.trials = trials});
-      if (!native.failure.empty()) throw Error("{}", native.failure);
-    }
-    stage = "running";
-    const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
-    const run::Verdict verdict = run::check_function(function, library, *simulator, {.trials = trials});
-    if (verdict.compared == 0) return std::string(no_trial);
-    if (!verdict.failure.empty()) throw Error("{}", verdict.failure);
-    if (!validate) return "";
-    stage = "validating";
-    // A small budget, since a program that Z3 cannot finish shows nothing.
-    const auto target = source.backend.make_target(library, source.options);
-    const validate::Verdict proof = validate::validate_function(function, *target, *simulator, {.budget = 2'000'000});
-    if (proof.status == validate::Status::Refuted || proof.status == validate::Status::Unsupported)
-      throw Error("{}", proof.detail);
-    return "";
-  } catch (const Error& error) {
-    return stage + ": " + error.what();
+bool is_refusal(std::string_view error) {
+  static const llvm::Regex refusal("not supported|than the limit of|have room for|too deeply for the stack");
+  return refusal.match(error) && error.find("internal error") == std::string_view::npos;
+}
+
+Outcome try_module(const std::string& ir, const TargetOptions& cpu, const Checks& checks) try {
+  const TargetedModule source = read_text_for(ir, {"", cpu});
+  const Library& library = source.library;
+  CompiledModule compiled =
+      compile_module(source.module, source.backend, library,
+                     {.target = source.options, .object = true, .check = true, .level = checks.level});
+  if (!compiled.errors.empty())
+    return {is_refusal(compiled.errors[0]) ? Outcome::Refused : Outcome::Failed, compiled.errors[0]};
+  if (checks.trials == 0) return {Outcome::Unchecked, "it was not run"};
+
+  const ir::Function function = source.module.translate(0, operation_resolver(library));
+  const auto run_on = [&](run::Simulator& simulator) {
+    return outcome_of(run::check_function(function, library, simulator, {.trials = checks.trials}));
+  };
+  if (checks.natively && cpu.triple.starts_with("x86")) {
+    run::NativeRunner runner(compiled.assembly, {.cpu = cpu.cpu, .caches = false});
+    if (const Outcome native = run_on(runner); native.kind == Outcome::Failed)
+      return {Outcome::Failed, "natively, " + native.detail};
   }
+  const auto simulator = run::make_simulator(library, source.options, std::move(compiled.assembly));
+  if (checks.budget == 0) return run_on(*simulator);
+  return outcome_of(validate::validate_function(function, *source.backend.make_target(library, source.options),
+                                                *simulator, {.budget = checks.budget, .trials = checks.trials}));
+} catch (const Error& error) {
+  return {Outcome::Failed, error.what()};
+}
+
+std::string try_program(const std::string& ir, const TargetOptions& cpu, unsigned trials, unsigned level,
+                        unsigned budget) {
+  const auto [kind, detail] = try_module(ir, cpu, {trials, budget, level, /*natively=*/true});
+  return kind > Outcome::Unchecked ? detail : kind == Outcome::Unchecked ? std::string(no_trial) : "";
 }
 
 std::string kind_of(std::string_view failure) {

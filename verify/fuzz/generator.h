@@ -31,7 +31,7 @@ constexpr Features features(std::initializer_list<Feature> list) {
   for (const Feature feature : list) set |= 1U << unsigned(feature);
   return set;
 }
-/// But for the idioms.
+/// All but the idioms.
 constexpr Features all_features = features({Feature::Idioms}) - 1;
 
 struct Vocabulary {

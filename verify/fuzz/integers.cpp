@@ -83,7 +83,7 @@ Value Generator::moved(const Type& type, unsigned depth) {
   const Type index = i32.integers(choose_.pick({32U, 32U, 64U, 8U}));
   const unsigned kind = choose_.below(8);
   if (kind < 2) {
-    const Value condition = value(kind == 0 ? type.integers(1) : i32.integers(1), depth), a = operand(type, depth);
+    const Value condition = value(kind == 0 ? type.integers(1) : i1, depth), a = operand(type, depth);
     return select(condition, a, operand(type, depth));
   }
   if (kind < 4) return cast("bitcast", value(reshaped(type, choose_), depth), type);
@@ -162,7 +162,7 @@ Value Generator::integer(const Type& type, unsigned depth) {
                                               "ssub.sat", "abs", "ctlz", "cttz", "ctpop", "fshl", "fshr"});
   if (name == "ctpop") return intrinsic(type, name, {a});
   if (name == "abs" || name.starts_with("ct"))
-    return intrinsic(type, name, {a, splat(i32.integers(1), may_be_open_ && choose_.percent(20))});
+    return intrinsic(type, name, {a, splat(i1, may_be_open_ && choose_.percent(20))});
   if (name.starts_with("fsh")) {
     // The amount is taken modulo the width.
     const bool may_vary = has(Feature::Division) || llvm::isPowerOf2_32(type.width);

@@ -103,7 +103,6 @@ private:
   // integers.cpp
   static Value splat(const Type& type, const llvm::APInt& number);
   static Value splat(const Type& type, std::uint64_t number) { return splat(type, llvm::APInt(64, number)); }
-
   Value constant(const Type& type, unsigned limit = 0, bool divides = false);
   Value binary(std::string_view name, const Value& a, const Value& b);
   Value cast(std::string_view name, const Value& from, const Type& to);

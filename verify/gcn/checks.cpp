@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <deque>
+
 namespace egc::gcn::simulator {
 
 namespace {
@@ -48,8 +50,7 @@ bool WaitCheck::Queue::holds(std::span<const Operand> operands) const {
 void WaitCheck::check_scalar_reads(std::span<const run::AccessRecord> accesses) const {
   for (const run::AccessRecord& read : scalar_reads_)
     for (const run::AccessRecord& write : accesses)
-      if (write.space == read.space && write.address < read.address + read.bytes &&
-          read.address < write.address + write.bytes)
+      if (write.overlaps(read))
         throw Error("s_waitcnt lgkmcnt is missing: the store may overtake a scalar load of the same memory");
 }
 
@@ -162,6 +163,28 @@ void HazardCheck::step(const Instruction& instruction) {
     check_replay(instruction);
   if (history_.size() == 2 * remembered) history_.erase(history_.begin(), history_.begin() + remembered);
   history_.push_back(&instruction);
+}
+
+void check_every_branch(const Kernel& kernel, const Cpu& cpu) {
+  constexpr unsigned max_visits = 16;
+  struct Walk {
+    unsigned next;
+    WaitCheck waits;
+    HazardCheck hazards;
+  };
+  std::vector<unsigned> visits(kernel.code.size());
+  for (std::deque<Walk> walks{{0, WaitCheck(cpu), HazardCheck(cpu)}}; !walks.empty(); walks.pop_front())
+    for (Walk& walk = walks.front(); walk.next < visits.size() && ++visits[walk.next] <= max_visits;) {
+      const Instruction& instruction = kernel.code[walk.next++];
+      run::naming_faults(instruction.text, [&] {
+        walk.hazards.step(instruction);
+        walk.waits.step(instruction, {});
+      });
+      if (instruction.kind == Instruction::End) break;
+      if (instruction.kind != Instruction::Branch) continue;
+      walks.push_back({instruction.target, walk.waits, walk.hazards});
+      if (instruction.condition == Instruction::Always) break;
+    }
 }
 
 void check_registers(const Kernel& kernel, const Cpu& cpu) {

@@ -52,6 +52,9 @@ private:
   std::vector<const Instruction*> history_; // The latest ones.
 };
 
+/// Concrete runs may miss an arm, so the checkers also follow each way of each branch, after a few different pasts.
+void check_every_branch(const Kernel& kernel, const Cpu& cpu);
+
 /// The registers that a kernel names must be among those that it declares.
 void check_registers(const Kernel& kernel, const Cpu& cpu);
 

@@ -1,8 +1,8 @@
 #include "targets/gcn/backend.h"
 #include "verify/gcn/checks.h"
 #include "verify/gcn/grid.h"
-#include "verify/gcn/loader.h"
 #include "verify/gcn/symbolic.h"
+#include "verify/run/driver.h"
 #include "verify/run/kernel_arguments.h"
 
 namespace egc::gcn::simulator {
@@ -11,7 +11,22 @@ namespace {
 
 using run::position, run::volume;
 
-void add_arguments(const Config& config, const run::Launch& launch, run::Memory& memory, std::uint64_t seed) {
+void load_object(const run::Buffer& object, run::Memory& memory) {
+  run::Buffer* variable = memory.find_variable(object.name);
+  if (!variable) return memory.add(object);
+  // The assembly's contents replace the IR's, so that they are tested too.
+  std::ranges::fill(variable->bytes, 0);
+  std::copy_n(object.bytes.begin(), std::min(object.bytes.size(), variable->bytes.size()), variable->bytes.begin());
+}
+
+/// Puts a kernel's data, scratch memory and arguments beside the caller's buffers.
+void load_kernel(const Kernel& kernel, const run::Launch& launch, run::Memory& memory, std::uint64_t seed) {
+  const Config& config = kernel.config;
+  for (const run::Buffer& object : kernel.data) load_object(object, memory);
+  // Groups run one after another, so they can share one group's scratch.
+  const std::size_t scratch_bytes = std::size_t(config.scratch_bytes) * wave_size * wave_count(launch);
+  if (config.has_scratch)
+    memory.add({"scratch", run::global_space, scratch_address, std::vector<std::uint8_t>(scratch_bytes), false, true});
   run::add_dispatch_buffers(launch, memory, seed);
   run::Buffer& segment = *memory.find(run::global_space, run::segment_address);
   segment.bytes.resize(config.segment_bytes);
@@ -42,8 +57,8 @@ public:
   run::Outcome run(const run::Launch& launch, run::Memory& memory, const run::RunOptions& options) override {
     const Kernel& kernel = program_.kernel(*launch.function);
     check_registers(kernel, cpu_);
-    const Loader loaded(kernel, launch, memory);
-    add_arguments(kernel.config, loaded.launch, memory, options.seed);
+    const run::Driver driver(launch, memory, kernel.config.lds_bytes);
+    load_kernel(kernel, driver.launch, memory, options.seed);
     return run_grid(cpu_, kernel, meanings_, launch, memory, options,
                     [&](Wave& wave, unsigned group, unsigned first_item) {
                       start_wave(wave, kernel.config, launch, group, first_item);

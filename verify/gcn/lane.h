@@ -17,8 +17,7 @@ public:
   LaneEvaluator(const Library& library, const Cpu& cpu, D& domain) : library_(library), cpu_(cpu), domain_(domain) {}
 
   Values operator()(const Instruction& instruction, std::span<Value> inputs, const Value& m0) {
-    // An access's first input is the memory state, and its second the descriptor or base.
-    constexpr unsigned base = 1;
+    constexpr unsigned base = Instruction::base_input;
     if (instruction.is_buffer_access())
       make_plain(inputs[base], inputs[instruction.buffer_start()],
                  instruction.text.find(" addr64") != std::string::npos);

@@ -14,6 +14,7 @@ namespace egc::gcn::simulator {
 constexpr unsigned wave_size = 64;
 /// The hardware numbers these two where GFX6 has ordinary SGPRs.
 constexpr unsigned flat_scratch = 108;
+constexpr std::string_view stray_flat_scratch = "flat_scratch does not point to the wave's scratch memory";
 
 struct Operand {
   enum Kind : std::uint8_t { Memory, Constant, Words, Mask, Scc };
@@ -33,6 +34,8 @@ struct Instruction {
   enum Unit : std::uint8_t { ScalarAlu, VectorAlu, ScalarMemory, VectorMemory, LocalMemory };
   enum Condition : std::uint8_t { Always, Scc0, Scc1, VccZero, VccNonZero, ExecZero, ExecNonZero };
   static constexpr unsigned indexed_result = 8;
+  /// An access's first input is the memory state, and this one the descriptor or base.
+  static constexpr unsigned base_input = 1;
 
   std::string text;
   Kind kind = Declared;

@@ -6,8 +6,6 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include <deque>
-
 namespace egc::gcn::simulator {
 
 using run::everywhere, run::Guard, run::nowhere, run::Term;
@@ -19,7 +17,7 @@ namespace {
 class SymbolicLane {
 public:
   SymbolicLane(const Library& library, const Cpu& cpu, const Kernel& kernel, run::SymbolicMachine& machine)
-      : kernel_(kernel), machine_(machine), guards_(machine.guards()), evaluate_(library, cpu, machine) {}
+      : cpu_(cpu), kernel_(kernel), machine_(machine), guards_(machine.guards()), evaluate_(library, cpu, machine) {}
 
   void start(const run::SymbolicLaunch& launch) {
     const Config& config = kernel_.config;
@@ -182,13 +180,35 @@ private:
     llvm::SmallVector<Term, 6> inputs;
     for (const Operand& input : instruction.inputs)
       inputs.push_back(once && !input.registers.is_scalar() ? read_first_lane(input) : read(input, guard));
-    machine_.enter(guard, once ? wave_matters() : guard);
     machine_.float_mode = decode_float_mode(constant(mode_.read(machine_, path_, 8), "the float mode"));
-    if (instruction.is_store()) machine_.begin_atomic();
+    if (instruction.is_flat_access()) return access_flat(instruction, inputs, guard);
+    machine_.enter(guard, once ? wave_matters() : guard);
+    apply(instruction, inputs, guard);
+    if (instruction.saved_exec) set_words(*instruction.saved_exec, now.exec, path_);
+  }
 
+  void apply(const Instruction& instruction, std::span<Term> inputs, Guard guard) {
+    if (instruction.is_store()) machine_.begin_atomic();
     const auto results = evaluate_(instruction, inputs, words({m0, m0 + 1}, guard));
     for (unsigned i = 0; i < results.size(); ++i) write(instruction.results[i], results[i], guard);
-    if (instruction.saved_exec) set_words(*instruction.saved_exec, now.exec, path_);
+  }
+
+  /// This lane stands at the start of scratch memory.
+  void access_flat(const Instruction& instruction, std::span<Term> inputs, Guard active) {
+    Term& address = inputs[Instruction::base_input];
+    for (const run::FlatCase<Term>& each : machine_.flat_cases(address)) {
+      const Guard guard = guards_.both(active, each.guard);
+      machine_.enter(guard, guard);
+      address = each.address;
+      if (each.is_private) {
+        const Term start = cpu_.generation >= 9 ? machine_.binary(Sub, words({flat_scratch, flat_scratch + 2}, guard),
+                                                                  number(64, scratch_address))
+                                                : words({flat_scratch + 1, flat_scratch + 2}, guard);
+        machine_.require(machine_.bit(is_zero(start)), stray_flat_scratch);
+        address = machine_.binary(Add, number(64, scratch_address), machine_.convert(ZExt, address, 64));
+      }
+      apply(instruction, inputs, guard);
+    }
   }
 
   /// Each index is a path of its own. All that are too large act alike.
@@ -226,6 +246,7 @@ private:
     words_[to.registers.first].write(machine_, path_, machine_.junk(32));
   }
 
+  const Cpu& cpu_;
   const Kernel& kernel_;
   run::SymbolicMachine& machine_;
   run::Guards& guards_;
@@ -237,34 +258,11 @@ private:
   Activity activity_;
 };
 
-/// Concrete runs may miss an arm, so the checkers also follow each way of each branch, after a few different pasts.
-void check_every_branch(const Cpu& cpu, const Kernel& kernel) {
-  constexpr unsigned max_visits = 16;
-  struct Walk {
-    unsigned next;
-    WaitCheck waits;
-    HazardCheck hazards;
-  };
-  std::vector<unsigned> visits(kernel.code.size());
-  for (std::deque<Walk> walks{{0, WaitCheck(cpu), HazardCheck(cpu)}}; !walks.empty(); walks.pop_front())
-    for (Walk& walk = walks.front(); walk.next < visits.size() && ++visits[walk.next] <= max_visits;) {
-      const Instruction& instruction = kernel.code[walk.next++];
-      run::naming_faults(instruction.text, [&] {
-        walk.hazards.step(instruction);
-        walk.waits.step(instruction, {});
-      });
-      if (instruction.kind == Instruction::End) break;
-      if (instruction.kind != Instruction::Branch) continue;
-      walks.push_back({instruction.target, walk.waits, walk.hazards});
-      if (instruction.condition == Instruction::Always) break;
-    }
-}
-
 } // namespace
 
 void execute_lane(const Library& library, const Cpu& cpu, const Kernel& kernel, const run::SymbolicLaunch& launch,
                   run::SymbolicMachine& machine) {
-  check_every_branch(cpu, kernel);
+  check_every_branch(kernel, cpu);
   SymbolicLane lane(library, cpu, kernel, machine);
   lane.start(launch);
   lane.run();

@@ -12,8 +12,7 @@ void WaveMemory::translate(Access& access, std::uint64_t& address, unsigned lane
     // Before GFX9, its upper register holds the wave's offset, in units of 256 bytes.
     const std::uint64_t start =
         cpu_.generation >= 9 ? issuer.flat_scratch - scratch_address : issuer.flat_scratch >> 32 << 8;
-    if (start != std::uint64_t(issuer.wave) * wave_size * config_.scratch_bytes)
-      throw Error("flat_scratch does not point to the wave's scratch memory");
+    if (start != std::uint64_t(issuer.wave) * wave_size * config_.scratch_bytes) throw Error("{}", stray_flat_scratch);
     access.space = run::global_space;
     address += scratch_address + start / wave_size;
   } else if (access.space == run::local_space || address - scratch_address >= run::system_bytes) {

@@ -1,5 +1,7 @@
 #include "verify/run/driver.h"
 
+#include "verify/run/values.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc::run {
@@ -13,9 +15,7 @@ Driver::Driver(const Launch& original, Memory& memory, unsigned lds_bytes) : lau
       moved_ = std::max(moved_, llvm::alignTo(lds_bytes - buffer.address, alignment));
   }
   for (const auto [parameter, value] : llvm::zip(launch.function->arguments, launch.arguments))
-    if (parameter.type.kind == ir::Type::Pointer && parameter.type.address_space == local_space &&
-        !parameter.type.is_vector)
-      value += moved_;
+    if (is_pointer(parameter.type) && parameter.type.address_space == local_space) value += moved_;
   move_local_buffers(moved_);
 
   if (lds_bytes > 0) memory.add({"local variables", local_space, 0, std::vector<std::uint8_t>(lds_bytes), false, true});

@@ -1,6 +1,6 @@
 #include "verify/run/harness.h"
 
-#include "verify/run/trials.h"
+#include "verify/run/trial_maker.h"
 #include "verify/run/values.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,7 +18,7 @@ std::string describe_byte(const Trial& trial, const Buffer& buffer, std::size_t 
   if (buffer.is_variable) return fmt::format("@{}+{}", buffer.name, index);
   for (unsigned i = 0; i < trial.launch.arguments.size(); ++i) {
     const ir::Type& type = trial.launch.function->arguments[i].type;
-    if (type.kind != ir::Type::Pointer || type.is_vector) continue;
+    if (!is_pointer(type)) continue;
     const std::uint64_t pointer = trial.launch.arguments[i].getZExtValue();
     if (buffer.holds(type.address_space, pointer))
       return fmt::format("%{}{:+}", buffer.name, std::int64_t(buffer.address + index - pointer));

@@ -3,6 +3,7 @@
 #include "core/ir/call_site.h"
 #include "rules/arithmetic.h"
 #include "verify/run/memory.h"
+#include "verify/run/values.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -95,7 +96,7 @@ const std::vector<Role>& InputRoles::analyse(const ir::Function& function) {
       role.lane_width = declared->width;
       role.is_float |= declared->kind == ir::Type::Float;
     }
-    const bool is_input = code == Load || (declared && (declared->kind != ir::Type::Pointer || declared->is_vector));
+    const bool is_input = code == Load || (declared && !is_pointer(*declared));
     if (!is_input || !role.pointer || instruction.bits % role.pointer->width != 0 ||
         role.pointer->address_space == private_space) {
       if (code != Argument || declared) role.pointer.reset();

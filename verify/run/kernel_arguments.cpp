@@ -65,8 +65,7 @@ APInt value_of(const DispatchField& field, const Launch& launch) {
 
 std::vector<std::uint8_t> fill(const DispatchLayout& layout, const Launch& launch, Memory& memory, std::uint64_t seed) {
   std::vector<std::uint8_t> bytes(layout.bytes);
-  Random random(seed);
-  for (std::uint8_t& byte : bytes) byte = random.next();
+  Random(seed).fill(bytes);
   for (const DispatchField& field : layout.fields) {
     const APInt value = value_of(field, launch);
     if (field.source == DispatchField::Argument && launch.function->arguments[field.index].by_reference_bytes) {
@@ -139,7 +138,7 @@ void check_launch(const Launch& launch) {
   const Extent& size = launch.group_size;
   if (const Extent& required = kernel->required_group_size; kernel->has_required_size() && size != required)
     throw Error("'{}' requires groups of {},{},{}", launch.function->name, required[0], required[1], required[2]);
-  if (size[0] * size[1] * size[2] > kernel->largest_group())
+  if (volume(size) > kernel->largest_group())
     throw Error("'{}' allows at most {} work-items in a group", launch.function->name, kernel->largest_group());
 }
 

@@ -59,6 +59,10 @@ struct AccessRecord {
   std::uint64_t address = 0;
   unsigned bytes = 0;
   bool is_write = false;
+
+  bool overlaps(const AccessRecord& other) const {
+    return space == other.space && address < other.address + other.bytes && other.address < address + bytes;
+  }
   bool operator==(const AccessRecord&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #include "verify/run/placement.h"
 
 #include "verify/run/memory.h"
+#include "verify/run/values.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -8,7 +9,6 @@ namespace egc::run {
 
 std::vector<Region> place_arguments(std::span<const ir::Parameter> arguments) {
   constexpr std::uint64_t local_bytes = 32768, margin = 256, global_bytes = 1 << 22;
-  auto is_pointer = [](const ir::Type& type) { return type.kind == ir::Type::Pointer && !type.is_vector; };
   auto is_local = [&](const ir::Parameter& argument) {
     return is_pointer(argument.type) && backing_space(argument.type.address_space) != global_space;
   };

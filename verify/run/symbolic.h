@@ -22,6 +22,14 @@ struct SymbolicAccess {
   bool is_write = false;
 };
 
+/// Where a flat pointer leads on some inputs.
+template <class Value>
+struct FlatCase {
+  Guard guard;
+  Value address; // If it is private, the 32 bits within that space.
+  bool is_private = false;
+};
+
 /// The Domain that a target's symbolic executor runs on: MachineDomain's counterpart, for one lane on a GPU. Accesses
 /// take effect as they are evaluated, in the spaces of memory.h. Terms are simplified as they are made, so splitting
 /// values into words and joining them again costs nothing.
@@ -53,6 +61,8 @@ public:
   static Term state() { return {}; }
   virtual Term load(Access access, const Term& state, const Term& address) = 0;
   virtual Term store(Access access, const Term& state, const Term& address, const Term& value, const Term& mask) = 0;
+  /// Cases for all inputs, of which exactly one holds on each.
+  virtual std::vector<FlatCase<Term>> flat_cases(const Term& address) = 0;
   /// The load and the store that this instruction makes are one atomic update.
   virtual void begin_atomic() = 0;
   /// Other work-items may change any shared memory here, and see what this one has stored.

@@ -50,7 +50,7 @@ APInt parse_value(const ir::Type& type, StringRef text) {
 APInt element(const Buffer& buffer, const ir::Type& type, unsigned index) {
   const unsigned stride = stride_of(type);
   APInt value = APInt::getZero(8 * stride);
-  for (unsigned i = 0; i < stride; ++i) value.insertBits(buffer.bytes[index * stride + i], 8 * i, 8);
+  llvm::LoadIntFromMemory(value, &buffer.bytes[index * stride], stride);
   return value.trunc(type.width);
 }
 
@@ -103,20 +103,17 @@ void UserInputs::add_buffer(Buffer buffer, std::uint64_t room, StringRef text) {
   const unsigned stride = stride_of(*type);
   if (std::uint64_t(count) * stride > room) throw Error("the buffer is larger than the limit of {} bytes", room);
 
-  for (unsigned i = 0; i < count; ++i) {
-    const APInt value = values[i % values.size()].zext(8 * stride);
-    for (unsigned at = 0; at < 8 * stride; at += 8) buffer.bytes.push_back(value.extractBitsAsZExtValue(8, at));
-  }
+  buffer.bytes.resize(count * stride);
+  for (unsigned i = 0; i < count; ++i)
+    llvm::StoreIntToMemory(values[i % values.size()].zext(8 * stride), &buffer.bytes[i * stride], stride);
   buffer.read_only = is_constant_space(buffer.space);
   memory.add(std::move(buffer));
   elements_.push_back({*type, count});
 }
 
 void UserInputs::pad_buffers() {
-  for (Buffer& buffer : memory.buffers) {
-    buffer.bytes.resize(llvm::alignTo(buffer.bytes.size(), max_alignment));
-    buffer.uses.resize(buffer.bytes.size());
-  }
+  for (Buffer& buffer : memory.buffers)
+    buffer.extend(buffer.address, buffer.address + llvm::alignTo(buffer.bytes.size(), max_alignment));
 }
 
 std::string UserInputs::describe_buffers(const Memory* open) const {

@@ -8,6 +8,11 @@
 
 namespace egc::run {
 
+/// One pointer, not a vector of them.
+inline bool is_pointer(const ir::Type& type) {
+  return type.kind == ir::Type::Pointer && !type.is_vector;
+}
+
 /// Without its sigil; the position, if it has no name.
 inline std::string argument_name(const ir::Function& function, unsigned index) {
   return function.arguments[index].name.empty() ? std::to_string(index) : function.arguments[index].name;

@@ -1,9 +1,8 @@
 // Runs the modules of llvm-stress through each target, and counts the outcomes by their causes.
 
-#include "verify/fuzz/stress.h"
-
 #include "core/error.h"
 #include "verify/fuzz/fuzz.h"
+#include "verify/fuzz/stress_module.h"
 #include "verify/run/apart.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -16,14 +15,14 @@ namespace {
 
 namespace cl = llvm::cl;
 using namespace egc;
-using fuzz::StressForm, fuzz::StressOutcome;
+using fuzz::StressForm;
 
 cl::OptionCategory category("Stress");
 cl::list<std::string> cpu_names("cpu", cl::CommaSeparated, cl::list_init<std::string>({"x86-64", "gfx900", "cypress"}),
                                 cl::desc("The CPUs to try; x86-64, gfx900 and cypress by default"), cl::cat(category));
 cl::opt<unsigned> first_seed("seed", cl::init(1), cl::desc("The first seed"), cl::cat(category));
 cl::opt<unsigned> count("count", cl::init(10'000), cl::desc("The number of modules"), cl::cat(category));
-cl::opt<unsigned> trials("trials", cl::init(fuzz::StressOptions().trials), cl::desc("Inputs for each module"),
+cl::opt<unsigned> trials("trials", cl::init(fuzz::Checks().trials), cl::desc("Inputs for each module"),
                          cl::cat(category));
 cl::opt<unsigned> budget("budget", cl::desc("Also try proofs, with this budget for each question"), cl::cat(category));
 cl::opt<unsigned> level("O", cl::Prefix, cl::init(2), cl::desc("The optimisation level"), cl::cat(category));
@@ -45,12 +44,17 @@ struct Case {
   StressForm form;
 
   std::string title() const { return cpu.cpu + (form == StressForm::Defined ? ", defined" : ", as generated"); }
+  std::string module(const std::string& generated) const {
+    return fuzz::adapt_stress_module(generated, fuzz::vocabulary_for(cpu), form);
+  }
 
   /// One line, which outcomes of one cause share.
   std::string outcome(const std::string& generated, unsigned seed) const {
     constexpr llvm::StringRef names[] = {"proved", "tested", "unchecked", "refused", failed};
-    const auto [kind, detail] = fuzz::try_stress_module(generated, form, cpu, {trials, budget, level});
-    if (is_verbose && kind == StressOutcome::Failed)
+    // As generated, a module is nearly always undefined on the inputs that runs can find.
+    const bool runs = form == StressForm::Defined || budget > 0;
+    const auto [kind, detail] = fuzz::try_module(module(generated), cpu, {runs ? trials : 0U, budget, level});
+    if (is_verbose && kind == fuzz::Outcome::Failed)
       llvm::errs() << fmt::format("{}, seed {}: {}\n", title(), seed, detail);
     return names[kind].str() + (detail.empty() ? "" : ": " + fuzz::kind_of(detail));
   }
@@ -102,8 +106,7 @@ bool report(const Case& each, const Seeds& found) {
 void print(std::span<const Case> cases) {
   for (unsigned seed = first_seed; seed < first_seed + count; ++seed)
     for (const std::string generated = fuzz::generate_stress_module(seed); const Case& each : cases)
-      llvm::outs() << "; " << each.title() << '\n'
-                   << fuzz::adapt_stress_module(generated, fuzz::vocabulary_for(each.cpu), each.form);
+      llvm::outs() << "; " << each.title() << '\n' << each.module(generated);
 }
 
 } // namespace

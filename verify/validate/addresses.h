@@ -1,6 +1,7 @@
 #pragma once
 
 #include "verify/validate/decider.h"
+#include "verify/validate/flat_pointers.h"
 
 namespace egc::validate {
 
@@ -14,7 +15,7 @@ struct Place {
 /// The addresses that both sides of a proof use, and what memory first holds there. Different bases may alias.
 class Addresses {
 public:
-  Addresses(WordDomain& words, Decider& decider) : words_(words), decider_(decider) {}
+  Addresses(WordDomain& words, Decider& decider) : flat_pointers(words), words_(words), decider_(decider) {}
 
   Place locate(unsigned space, const Word& address);
   Place plus(Place place, std::uint64_t bytes) const;
@@ -40,6 +41,8 @@ public:
   Word noise(unsigned atomic, unsigned bits);
   /// What holds when one work-item runs alone on real memory.
   Word replayable();
+
+  FlatPointers flat_pointers;
 
 private:
   struct Base {

@@ -43,7 +43,6 @@ std::optional<Buffers::Reach> Buffers::reach(Buffer& buffer, const Word& address
       found.offsets.emplace_back(at, is_fixed ? always : words_.test(Eq, distance, at));
   if (drops_weights || middle < below || middle + above + bytes > buffer.size) {
     const auto inside = llvm::make_second_range(found.offsets);
-
     found.leaves = negated(words_.circuit.any({inside.begin(), inside.end()}));
   }
   return found;

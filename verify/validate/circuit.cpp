@@ -149,6 +149,7 @@ Bit Circuit::choose(Bit condition, Bit a, Bit b) {
 
 Bit Circuit::like(const Gate& gate, Bit a, Bit b, Bit c) {
   if (gate.kind == Gate::Xor) return differ(a, b);
+  if (gate.kind == Gate::Sum) return sum(a, b, c);
   return gate.kind == Gate::Choice ? choose(a, b, c) : majority(a, b, c);
 }
 
@@ -178,7 +179,6 @@ Word Circuit::apply(Box box) {
   const auto [entry, is_new] = known_boxes_.try_emplace(box);
   if (is_new) {
     boxes_.push_back(&entry->first);
-
     for (unsigned i = 0; i < box.bits; ++i)
       entry->second.push_back(append({Gate::Output, box_traits, {Bit(boxes_.size() - 1), i}}));
     extend(samples_);

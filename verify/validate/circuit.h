@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/known_bits.h"
+#include "core/operator.h"
 #include "verify/run/random.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -89,7 +90,7 @@ public:
   /// The low bit of a + b + c.
   Bit sum(Bit a, Bit b, Bit c);
   Bit choose(Bit condition, Bit a, Bit b);
-  /// A Majority, Xor or Choice like this one, of other operands.
+  /// A gate of logic like this one, of other operands.
   Bit like(const Gate& gate, Bit a, Bit b, Bit c);
   /// The arm that a bit takes where `condition` holds, if it is a choice on that. Otherwise itself.
   Bit arm(Bit bit, Bit condition) const;

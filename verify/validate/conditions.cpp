@@ -62,6 +62,24 @@ Guard Conditions::given(Guard condition, Guard known) {
   return restrictions_[key] = result;
 }
 
+Word Conditions::given(Word word, Guard known) {
+  llvm::DenseMap<unsigned, Bit> changed;
+  const auto now = [&](Bit bit) { return changed.lookup_or(gate_of(bit), bit & ~1U) ^ (bit % 2); };
+  for (const unsigned number : circuit_.cone(word, [&](unsigned gate) { return comparisons_.contains(gate); })) {
+    if (const auto found = by_gate_.find(number); found != by_gate_.end())
+      if (const Guard holds = both(known, found->second); holds == known || holds == nowhere) {
+        changed[number] = holds == nowhere ? never : always;
+        continue;
+      }
+    const Gate gate = circuit_.gate(number);
+    if (gate.kind == Gate::Input || gate.kind == Gate::Output) continue;
+    if (const std::array in{now(gate.in[0]), now(gate.in[1]), now(gate.in[2])}; in != gate.in)
+      changed[number] = circuit_.like(gate, in[0], in[1], in[2]);
+  }
+  for (Bit& bit : word) bit = now(bit);
+  return word;
+}
+
 bool Conditions::is_logic(unsigned gate) const {
   const Gate& own = circuit_.gate(gate);
   const bool is_boolean =
@@ -111,7 +129,7 @@ std::optional<Guard> Conditions::uniform_test(Guard guard) {
     const unsigned next = pending.pop_back_val().id / 2;
     if (!seen.insert(next).second) continue;
     const Node root = nodes_[next];
-    if (!circuit_.varies({tests_[root.test]})) return node(root.test, everywhere, nowhere);
+    if (!circuit_.varies({tests_[root.test]})) return first_test({2 * next});
     pending.append({root.high, root.low});
   }
   return std::nullopt;

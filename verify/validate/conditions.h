@@ -24,6 +24,10 @@ public:
   Bit bit(Guard guard);
   /// Keeps guards from looking inside a new gate.
   void add_comparison(Bit bit) { comparisons_.insert(gate_of(bit)); }
+  /// A word that is the same wherever `known` holds, without the choices which that decides.
+  Word given(Word word, Guard known);
+  /// One of the bits that a guard tests. Of a constant guard, itself.
+  Guard first_test(Guard guard) { return test_of(guard) == 0 ? guard : node(test_of(guard), everywhere, nowhere); }
   /// One of the bits that a guard tests which is the same in all lanes.
   std::optional<Guard> uniform_test(Guard guard);
 

@@ -17,7 +17,7 @@ private:
   std::map<std::vector<std::uint32_t>, Answer> answers_;
 };
 
-/// Asks Z3 about the bits of a circuit, on the inputs that a proof is about.
+/// Asks the solvers about the bits of a circuit, on the inputs that a proof is about.
 class Decider {
 public:
   Decider(Circuit& circuit, AnswerCache& cache, unsigned budget) : circuit_(circuit), cache_(cache), budget_(budget) {}

@@ -64,8 +64,7 @@ void Inputs::assume_allowed(const ir::Function& function, WordDomain& words, Dec
 }
 
 Word Inputs::environment(const ir::Function& function, const std::string& intrinsic) const {
-  if (intrinsic.starts_with("egc.aperture"))
-    throw Error("proofs do not cover flat pointers to local or private memory");
+  if (intrinsic == "egc.aperture.local") throw Error("proofs do not cover flat pointers to local memory");
   if (const auto value = function.is_kernel ? run::dispatch_value(function, intrinsic) : std::nullopt)
     return WordDomain::number(64, *value);
   const auto [quantity, axis] = run::grid_query(intrinsic);

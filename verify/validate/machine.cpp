@@ -124,6 +124,13 @@ Term Machine::store(egc::Access access, const Term&, const Term& address, const 
   return state();
 }
 
+std::vector<run::FlatCase<Term>> Machine::flat_cases(const Term& address) {
+  std::vector<run::FlatCase<Term>> cases;
+  for (const auto& [guard, bits, is_private] : addresses_.flat_pointers.cases(word(address)))
+    cases.push_back({guard, term(bits), is_private});
+  return cases;
+}
+
 Term Machine::overlap(const run::SymbolicAccess& a, const run::SymbolicAccess& b) {
   auto buffer_of = [&](const run::SymbolicAccess& access) {
     const auto found = buffers_.reach(access.space, word(access.address), access.bytes);

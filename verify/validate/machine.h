@@ -23,7 +23,6 @@ public:
 
   run::SymbolicLaunch launch(const ir::Function& function, const Inputs& inputs);
   const Word& word(const Term& term) const { return terms_[term.id]; }
-
   const std::deque<Word>& words() const { return terms_; }
 
   Term constant(const llvm::APInt& value) override { return term(WordDomain::constant(value)); }
@@ -43,6 +42,7 @@ public:
 
   Term load(egc::Access access, const Term& state, const Term& address) override;
   Term store(egc::Access access, const Term& state, const Term& address, const Term& value, const Term& mask) override;
+  std::vector<run::FlatCase<Term>> flat_cases(const Term& address) override;
   void begin_atomic() override { atomic_ = Begun; }
   void barrier() override { stores.barrier(matters_); }
   std::span<const run::SymbolicAccess> log() const override { return log_; }

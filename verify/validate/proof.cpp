@@ -204,10 +204,10 @@ bool has_no_defined_input(const Translation& translation, AnswerCache& cache, un
   return !Attempt(translation, cache, budget, LongLoops::AreCutShort).run_example(always);
 }
 
-bool proves_first_iterations(const Translation& translation, AnswerCache& cache, unsigned budget) {
+Proof prove_first_iterations(const Translation& translation, AnswerCache& cache, unsigned budget) {
   Attempt attempt(translation, cache, budget, LongLoops::AreCutShort);
   attempt.run_code();
-  return attempt.compare().kind == Proof::Proved;
+  return attempt.compare();
 }
 
 } // namespace egc::validate

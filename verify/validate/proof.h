@@ -25,7 +25,7 @@ struct Proof {
 /// Proves that the code refines the IR. It is refuted only by an example that fails when run concretely.
 Proof prove_translation(const Translation& translation, AnswerCache& cache, unsigned budget);
 
-/// Has Z3 find an input on which the IR is well defined, and runs it: Proved if the run agrees, Refuted if not.
+/// Has a solver find an input on which the IR is well defined, and runs it: Proved if the run agrees, Refuted if not.
 /// Nothing, if there is no such input on which its loops soon end.
 std::optional<Proof> run_any_defined_input(const Translation& translation, AnswerCache& cache, unsigned budget);
 
@@ -33,6 +33,6 @@ bool has_no_defined_input(const Translation& translation, AnswerCache& cache, un
 
 /// For loops that no run gets out of: whether both sides have done the same after so many iterations of each.
 constexpr unsigned first_iterations = 3;
-bool proves_first_iterations(const Translation& translation, AnswerCache& cache, unsigned budget);
+Proof prove_first_iterations(const Translation& translation, AnswerCache& cache, unsigned budget);
 
 } // namespace egc::validate

@@ -1,6 +1,7 @@
 #include "verify/validate/replay.h"
 
-#include "verify/run/trials.h"
+#include "verify/run/input_roles.h"
+#include "verify/run/trial.h"
 #include "verify/run/values.h"
 #include "verify/run/variables.h"
 
@@ -10,10 +11,6 @@ namespace {
 
 constexpr unsigned junk_seeds = 8, max_items = 256, max_pages = 128;
 constexpr std::uint64_t page_bytes = 256;
-
-bool is_pointer(const ir::Type& type) {
-  return type.kind == ir::Type::Pointer && !type.is_vector;
-}
 
 /// Makes a trial from a launch and some bytes of memory. Its buffers are the pages that the IR comes near.
 class TrialBuilder {
@@ -55,7 +52,7 @@ private:
   std::string name_of(const run::Buffer& buffer) const {
     for (unsigned i = 0; i < launch_.arguments.size(); ++i)
       if (const ir::Type& type = launch_.function->arguments[i].type;
-          is_pointer(type) && buffer.holds(type.address_space, launch_.arguments[i].getZExtValue()))
+          run::is_pointer(type) && buffer.holds(type.address_space, launch_.arguments[i].getZExtValue()))
         return run::argument_name(*launch_.function, i);
     return "memory";
   }
@@ -100,7 +97,7 @@ std::vector<Word> replay_preferences(const ir::Function& function, const Inputs&
   }
   for (const auto& [argument, value] : llvm::zip(function.arguments, inputs.arguments)) {
     constexpr unsigned free_bits = 24, usual_high_bits = 0x10;
-    if (is_pointer(argument.type) && run::backing_space(argument.type.address_space) == run::global_space)
+    if (run::is_pointer(argument.type) && run::backing_space(argument.type.address_space) == run::global_space)
       usual_pointers.push_back(
           words.test(Eq, WordDomain::slice(value, free_bits, value.size() - free_bits), usual_high_bits));
   }
@@ -118,13 +115,17 @@ std::optional<std::string> replay(const Translation& translation, const Inputs& 
     launch.group_size[axis] = example.value(inputs.group_size[axis]).getZExtValue();
     if ((items *= std::uint64_t(launch.groups[axis]) * launch.group_size[axis]) > max_items) return std::nullopt;
   }
-  TrialBuilder builder(translation.target.library, std::move(launch));
+  const Library& library = translation.target.library;
+  TrialBuilder builder(library, std::move(launch));
   for (const auto& [place, byte] : addresses.initial_bytes())
     builder.bytes.try_emplace({addresses.space(place), addresses.value(place, example)},
                               example.value(byte).getZExtValue());
   try {
-    const run::Trial trial = builder.build();
+    run::Trial trial = builder.build();
     if (meets_system_memory(trial.before)) return std::nullopt;
+    // The proof takes the IR's layout, which the code need not have.
+    if (run::InputRoles(library, translation.function).shows_layout)
+      trial.open_layout(library, run::InterpreterOptions().max_steps);
     // The example may need junk of some kind, which a simulator draws from its seed.
     run::CheckOptions options = translation.options;
     for (unsigned i = 0; i < junk_seeds; ++i, ++options.run.seed)

@@ -30,7 +30,7 @@ struct Atomically : run::Settled<WordDomain> {
   Bit is_open; // Whether anything that it reads is.
 
   Word load(Access access, const Word&, const Word&) {
-    if (pointer.object.kind == Object::Slot) throw Error("proofs do not cover atomic operations on stack slots");
+    if (memory.may_reach_slot(access, pointer)) throw Error("proofs do not cover atomic operations on stack slots");
     const Operand old = memory.load(instruction, access, pointer, guard);
     is_open = domain.circuit.either(is_open, domain.circuit.any(old.open));
     return memory.stores.disturbed(old.bits);
@@ -75,14 +75,17 @@ public:
 private:
   Value defined(const Word& bits) const { return {{words_.circuit.resolve(bits), Word(bits.size(), never)}}; }
 
+  bool is_private_aperture(ir::ValueId id) const {
+    const ir::Instruction& instruction = function_.body[id];
+    return instruction.op.code == Environment && function_.environment[instruction.index] == "egc.aperture.private";
+  }
+
   Value value(ir::ValueId id) {
     const ir::Instruction& instruction = function_.body[id];
     if (instruction.op.code == Argument) return arguments_[instruction.index];
     if (instruction.op.code == Constant) return defined(WordDomain::constant(function_.constants[instruction.index]));
     auto select = [&](Guard guard, const Value& a, const Value& b) {
-      return Value{
-          {words_.select_by(guard, a.value.bits, b.value.bits), words_.select_by(guard, a.value.open, b.value.open)},
-          a.object == b.object ? a.object : Object()};
+      return Value{memory_.select(guard, a.value, b.value), a.object == b.object ? a.object : Object()};
     };
     return values_[id].read(conditions_, guard_, select, [&] { return defined(words_.junk(instruction.bits)); });
   }
@@ -135,6 +138,7 @@ private:
     case Argument:
     case Constant: return value(id);
     case Environment:
+      if (is_private_aperture(id)) memory_.open_private_aperture();
       return resized(context_.inputs.environment(source_.function_, function_.environment[instruction.index]));
     case egc::Call: return call(instruction, in);
     case CallResult: return call_result(instruction, in[0].value);
@@ -163,8 +167,10 @@ private:
       throw Error("the code of an inexact operation is that of no rule");
     ir::Instruction exact = instruction;
     exact.max_ulps = 0;
+    const bool keeps_object =
+        exact.op.code == Add || (exact.op.code == Concat && is_private_aperture(exact.operands[1]));
     return {run::PoisonSemantics<Checked>(context_.library, checked).apply(exact, operands, settled),
-            instruction.op.code == Add ? in[0].object : Object()};
+            keeps_object ? in[0].object : Object()};
   }
 
   /// A call's value is its results, joined.

@@ -1,6 +1,6 @@
 #include "verify/validate/source_memory.h"
 
-#include "verify/run/memory.h"
+#include "verify/run/values.h"
 
 namespace egc::validate {
 
@@ -41,14 +41,53 @@ std::uint64_t SourceMemory::address(const ir::Symbol& symbol) const {
 }
 
 SourceMemory::Object SourceMemory::add_slot(const ir::StackSlot& slot) {
-  const std::uint64_t start = llvm::alignTo(stack_top_, slot.alignment);
-  stack_top_ = start + slot.bytes;
-  return {Object::Slot, start, slot.bytes};
+  constexpr std::uint64_t stack_address = 1 << 30;
+  const std::uint64_t top = slots_.empty() ? stack_address : slots_.back().start + slots_.back().bytes;
+  return slots_.emplace_back(Object{Object::Slot, llvm::alignTo(top, slot.alignment), slot.bytes});
+}
+
+void SourceMemory::open_private_aperture() {
+  addresses_.flat_pointers.may_be_private = true;
+  for (const auto& [argument, bits] : llvm::zip(function_.arguments, inputs_.arguments))
+    if (run::is_pointer(argument.type)) assume_in_space(bits, run::global_space, everywhere);
+}
+
+std::vector<SourceMemory::Case> SourceMemory::cases(egc::Access access, const Pointer& pointer, Guard guard) {
+  FlatPointers& flat = addresses_.flat_pointers;
+  const auto& [address, open] = pointer.value;
+  if (!flat.may_be_private || access.space != run::flat_space) return {{access, pointer, guard}};
+  const auto to_private = [&](const Word& offset, Object object, Guard where) {
+    if (const auto known = words_.as_constant(offset); known && object.kind == Object::Unknown)
+      for (const Object& slot : slots_)
+        if (known->getZExtValue() - slot.start < slot.bytes) object = slot;
+    Case found{access, {{offset, open}, object}, where};
+    found.access.space = run::private_space;
+    return found;
+  };
+  if (pointer.object.kind == Object::Slot) {
+    assume(flat.is_private(address), guard);
+    return {to_private(WordDomain::slice(address, 0, 32), pointer.object, guard)};
+  }
+  if (pointer.object.kind != Object::Unknown) return {{access, pointer, guard}};
+  std::vector<Case> found;
+  for (const FlatCase& each : flat.cases(address)) {
+    const Guard where = words_.conditions.both(guard, each.guard);
+    found.push_back(each.is_private ? to_private(each.address, {}, where)
+                                    : Case{access, {{each.address, open}}, where});
+  }
+  return found;
+}
+
+bool SourceMemory::may_reach_slot(egc::Access access, const Pointer& pointer) {
+  return pointer.object.kind == Object::Slot || llvm::any_of(cases(access, pointer, everywhere), [&](const Case& each) {
+           return each.access.space != access.space;
+         });
 }
 
 void SourceMemory::assume_in_space(const Word& pointer, unsigned space, Guard guard) {
   constexpr unsigned global_address_bits = 47, local_address_bits = 16;
   const unsigned bits = space == run::local_space ? local_address_bits : global_address_bits;
+  if (space == run::flat_space && addresses_.flat_pointers.may_be_private) return;
   if (function_.is_kernel && bits < pointer.size())
     assume(negated(words_.circuit.any(WordDomain::slice(pointer, bits, pointer.size() - bits))), guard);
 }
@@ -60,8 +99,9 @@ void SourceMemory::assume_valid(const ir::Instruction& instruction, egc::Access 
   assume(negated(words_.circuit.any(open)), guard);
   const unsigned alignment = std::max<unsigned>(instruction.alignment, access.alignment);
   assume(negated(words_.circuit.any(WordDomain::slice(address, 0, llvm::Log2_32(alignment)))), guard);
-  assume_in_space(address, access.space, guard);
-  if (object.kind == Object::Argument) assume_in_space(inputs_.arguments[object.start], access.space, everywhere);
+  const unsigned space = run::backing_space(access.space);
+  assume_in_space(address, space, guard);
+  if (object.kind == Object::Argument) assume_in_space(inputs_.arguments[object.start], space, everywhere);
   if (object.kind == Object::Unknown || object.kind == Object::Argument) return;
   const Word offset = words_.binary(Sub, address, WordDomain::number(address.size(), object.start));
   assume(object.bytes < access.bits / 8 ? never : words_.test(Ule, offset, object.bytes - access.bits / 8), guard);
@@ -84,8 +124,8 @@ Place SourceMemory::locate(const ir::Instruction& instruction, egc::Access acces
   return start;
 }
 
-SourceMemory::Operand SourceMemory::load(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer,
-                                         Guard guard) {
+SourceMemory::Operand SourceMemory::load_case(const ir::Instruction& instruction, egc::Access access,
+                                              const Pointer& pointer, Guard guard) {
   assume_valid(instruction, access, pointer, guard);
   if (pointer.object.kind == Object::Table)
     return {look_up(pointer, access.bits / 8, instruction.alignment), Word(access.bits, never)};
@@ -105,12 +145,24 @@ SourceMemory::Operand SourceMemory::load(const ir::Instruction& instruction, egc
   return value;
 }
 
+SourceMemory::Operand SourceMemory::load(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer,
+                                         Guard guard) {
+  Operand value;
+  for (const Case& each : cases(access, pointer, guard)) {
+    const Operand here = load_case(instruction, each.access, each.pointer, each.guard);
+    value = value.bits.empty() ? here : select(words_.conditions.given(each.guard, guard), here, value);
+  }
+  return value;
+}
+
 void SourceMemory::store(const ir::Instruction& instruction, egc::Access access, const Pointer& pointer, Operand value,
                          Guard guard) {
-  assume_valid(instruction, access, pointer, guard);
-  const Place start = locate(instruction, access, pointer, true, guard);
   std::fill(value.open.end() - instruction.padding, value.open.end(), always);
-  stores.write(start, value, Word(access.bits, always), guard);
+  for (const Case& each : cases(access, pointer, guard)) {
+    assume_valid(instruction, each.access, each.pointer, each.guard);
+    stores.write(locate(instruction, each.access, each.pointer, true, each.guard), value, Word(access.bits, always),
+                 each.guard);
+  }
 }
 
 void SourceMemory::barrier(Guard guard) {

@@ -1,7 +1,5 @@
 #include "verify/validate/validator.h"
 
-#include "verify/run/input_roles.h"
-
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/validate/proof.h"
@@ -18,18 +16,27 @@ run::CheckOptions check_options(const Options& options) {
   return {.trials = options.trials, .run = options.run, .whole_volatiles = options.is_own_code};
 }
 
+Verdict without_runs(const Translation& translation, AnswerCache& cache, unsigned budget) {
+  Proof proof;
+  try {
+    proof = prove_first_iterations(translation, cache, budget);
+  } catch (const run::Unsupported&) {
+    throw; // No run has read the code.
+  } catch (const Error& error) {
+    proof = {Proof::Unfinished, error.what()};
+  }
+  if (proof.kind != Proof::Proved)
+    return {Status::Unsupported, fmt::format("{}, and {}", no_defined_input, proof.detail)};
+  return {Status::Tested,
+          fmt::format("{}, but the code is right for {} iterations of each loop", no_defined_input, first_iterations)};
+}
+
 Proof try_proof(const Translation& translation, AnswerCache& cache, unsigned budget) {
   try {
     return prove_translation(translation, cache, budget);
   } catch (const Error& error) {
     return {Proof::Unfinished, error.what()};
   }
-}
-
-Verdict without_runs(const Translation& translation, AnswerCache& cache, unsigned budget) {
-  if (!proves_first_iterations(translation, cache, budget)) return {Status::Unsupported, std::string(no_defined_input)};
-  return {Status::Tested,
-          fmt::format("{}, but the code is right for {} iterations of each loop", no_defined_input, first_iterations)};
 }
 
 Verdict compare(const Translation& translation, AnswerCache& cache, const Options& options) {
@@ -46,9 +53,6 @@ Verdict compare(const Translation& translation, AnswerCache& cache, const Option
   if (!run || run->kind == Proof::Unfinished) return without_runs(translation, cache, options.budget);
   const Proof proof = try_proof(translation, cache, options.budget);
   if (proof.kind == Proof::Proved) return {Status::Proved, "", {proof.assumed.begin(), proof.assumed.end()}};
-  // The runs allow for any layout, but the proof takes the IR's.
-  if (proof.kind == Proof::Refuted && run::InputRoles(translation.target.library, translation.function).shows_layout)
-    return {Status::Tested, "a result depends on where an alloca or a local variable lies"};
   return {proof.kind == Proof::Refuted ? Status::Refuted : Status::Tested, proof.detail};
 }
 
@@ -60,11 +64,12 @@ Verdict judge(const Translation& translation, AnswerCache& cache, const Options&
           fmt::format("egc does not read the function's {}, which may excuse this: {}", promise, verdict.detail)};
 }
 
-/// Faults of the code come back as differences, so any Error is something that could not be checked.
+/// Faults of the code come back as differences, so any exception is something that could not be checked. That
+/// includes a lack of memory, which a pool's thread would swallow.
 Verdict or_unsupported(llvm::function_ref<Verdict()> check) {
   try {
     return check();
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     return {Status::Unsupported, error.what()};
   }
 }
@@ -95,8 +100,7 @@ std::vector<Verdict> validate_module(const TargetedModule& source, const std::st
   const ir::OperationResolver resolve = operation_resolver(library);
   for (unsigned i = 0; i < verdicts.size(); ++i)
     verdicts[i] = or_unsupported([&] {
-      if (!has_own_code(source, i)) return Verdict();
-      functions[i] = source.module.translate(i, resolve);
+      if (has_own_code(source, i)) functions[i] = source.module.translate(i, resolve);
       return Verdict();
     });
 

@@ -17,7 +17,7 @@ struct Verdict {
   std::vector<std::string> assumed; // The `assumed` rules that a proof rests on.
 };
 
-/// The detail for a function that is unsupported only because nothing could be checked.
+/// How the detail begins for a function that is unsupported only because nothing could be checked.
 constexpr std::string_view no_defined_input = "no well-defined input was found on which it ends";
 
 struct Options {

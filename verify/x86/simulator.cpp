@@ -5,7 +5,6 @@
 
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstring>
 #include <map>
 #include <set>
 
@@ -23,12 +22,8 @@ struct ConcreteMachine : run::MachineDomain {
 
   void add_buffer(std::string name, unsigned space, const Value& address, unsigned size, std::span<const Value> first,
                   bool read_only) {
-    std::vector<std::uint8_t> bytes(llvm::alignTo(size, 8));
-    for (unsigned at = 0; at < size; at += 8) {
-      const std::uint64_t junk = random.next();
-      std::memcpy(&bytes[at], &junk, 8);
-    }
-    bytes.resize(size);
+    std::vector<std::uint8_t> bytes(size);
+    random.fill(bytes);
     llvm::transform(first, bytes.begin(), [](const Value& byte) { return byte.getZExtValue(); });
     memory.add({std::move(name), space, address.getZExtValue(), std::move(bytes), read_only, /*is_system=*/true});
   }

@@ -1,28 +1,11 @@
 #pragma once
 
 #include "verify/run/input_roles.h"
-#include "verify/run/interpreter.h"
 #include "verify/run/placement.h"
 #include "verify/run/random.h"
+#include "verify/run/trial.h"
 
 namespace egc::run {
-
-struct VolatileAccess : AccessRecord {
-  unsigned alignment = 1;
-};
-
-/// Inputs on which a function is well defined, and what the IR does with them.
-struct Trial {
-  Launch launch;
-  Memory before, after;
-  Interpretation expected;
-  /// Its `uses` mark the IR's loads, rounded out to their alignment, and the bytes that code may write back unchanged.
-  Memory readable;
-  std::vector<VolatileAccess> volatile_accesses;
-
-  /// Records an access of the IR in `readable` and `volatile_accesses`.
-  void note(const IrAccess& access);
-};
 
 /// Makes seeded trials. Each pointer argument gets a buffer, whose size and alignment are learnt by running the IR.
 /// Pointers that are loaded, or made from integers, point into a *pool*: one more such buffer for each address space.
@@ -48,7 +31,6 @@ private:
   std::pair<std::uint64_t, std::uint64_t> extent_of(unsigned index) const;
   void learn(Trial& trial, const IrAccess& access);
   void prepare_load(Trial& trial, const IrAccess& load);
-  void open_layout(Trial& trial, InterpreterOptions options) const;
   llvm::APInt input(const Role& role, unsigned bits);
   llvm::APInt pool_pointer(const Role& role);
   llvm::APInt integer(const Role& role, unsigned width, bool is_small);

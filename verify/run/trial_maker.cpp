@@ -1,11 +1,9 @@
-#include "verify/run/trials.h"
+#include "verify/run/trial_maker.h"
 
 #include "core/concrete.h"
 #include "core/ir/kernel.h"
 #include "verify/run/values.h"
 #include "verify/run/variables.h"
-
-#include <llvm/ADT/ArrayRef.h>
 
 namespace egc::run {
 
@@ -26,23 +24,6 @@ bool is_float_width(unsigned width) {
 }
 
 } // namespace
-
-void Trial::note(const IrAccess& access) {
-  const ir::Instruction& instruction = access.instruction();
-  const bool is_plain = instruction.op.code == Load || instruction.op.code == Store;
-  if (is_plain && instruction.is_volatile && !is_constant_space(access.space) && launch.is_single())
-    volatile_accesses.push_back(
-        {{backing_space(access.space), access.address, access.bytes, access.is_store}, access.alignment});
-  // A narrow atomic is a compare-and-swap of the word that holds it.
-  const bool takes_word = instruction.op.code >= primitive_count && access.bytes < 4;
-  Buffer* buffer = access.is_store && !takes_word ? nullptr : readable.find(access.space, access.address);
-  if (!buffer) return;
-  const std::uint64_t start =
-      std::max(takes_word ? llvm::alignDown(access.address, 4) : access.address, buffer->address);
-  const auto rest = llvm::MutableArrayRef(buffer->uses).drop_front(start - buffer->address);
-  for (std::uint8_t& use : rest.take_front(takes_word ? 4 : llvm::alignTo(access.bytes, access.alignment)))
-    use |= takes_word ? Buffer::Read | Buffer::Written : Buffer::Read;
-}
 
 TrialMaker::TrialMaker(const ir::Function& function, const Library& library, std::uint64_t seed)
     : function_(function), library_(library), random_(seed), roles_(library, function),
@@ -103,25 +84,8 @@ Trial TrialMaker::attempt() {
     trial.note(access);
   };
   trial.expected = interpret(library_, trial.launch, trial.after, options);
-  if (roles_.shows_layout) open_layout(trial, {.max_steps = options.max_steps});
+  if (roles_.shows_layout) trial.open_layout(library_, options.max_steps);
   return trial;
-}
-
-/// Leaves open the words of memory that change when stack slots and local variables move.
-void TrialMaker::open_layout(Trial& trial, InterpreterOptions options) const {
-  options.displacement = 0x11000;
-  Memory moved = trial.before;
-  const Interpretation other = interpret(library_, trial.launch, moved, options);
-  for (const auto [own, shifted, open] :
-       llvm::zip(trial.after.buffers, moved.buffers, trial.expected.open_memory.buffers))
-    for (std::size_t i = 0; i < own.bytes.size(); ++i) {
-      if (own.bytes[i] == shifted.bytes[i]) continue;
-      const std::size_t word = i - std::min<std::size_t>((own.address + i) % 4, i);
-      std::ranges::fill(llvm::MutableArrayRef(open.bytes).drop_front(word).take_front(4), 0xff);
-    }
-  for (const auto [own, shifted, open] :
-       llvm::zip(trial.expected.outcome.results, other.outcome.results, trial.expected.open_results))
-    if (own != shifted) open.setAllBits();
 }
 
 /// Mostly small, since a run's time goes with the number of work-items. One work-item cannot race.
