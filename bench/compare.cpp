@@ -1,5 +1,6 @@
 #include "bench/compare.h"
 
+#include "bench/flags.h"
 #include "bench/inputs.h"
 #include "bench/json.h"
 #include "bench/measure/compile.h"
@@ -37,8 +38,8 @@ std::vector<Flags> targets_of(const std::string& text, const Options& options) {
 std::vector<Unit> plan_units(const Options& options) {
   std::vector<Unit> units;
   for (const std::string& file : find_files(options.inputs)) {
-    const std::string text = read_file(file), hash = sha256_of(text);
-    for (const Flags& flags : targets_of(as_utf8(text), options))
+    const std::string hash = sha256_of(read_file(file));
+    for (const Flags& flags : targets_of(read_text_file(file), options))
       units.push_back({file, hash, join_words(flags), flags});
   }
   return units;

@@ -1,4 +1,5 @@
 #include "bench/compare.h"
+#include "bench/flags.h"
 #include "bench/inputs.h"
 #include "core/error.h"
 #include "core/system.h"

@@ -3,6 +3,7 @@
 #include "bench/output/table.h"
 #include "bench/summary.h"
 #include "core/error.h"
+#include "isel/explain/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,7 +59,7 @@ Diff diff(const Report& older, const Report& newer, std::span<const Figure> figu
       both.functions.push_back({function.name, function.ir, {function.results[0], *before}});
       if (const std::string how = how_it_regressed(function.results[0], *before, figures, tolerance); !how.empty())
         result.regressions.push_back(
-            printable(fmt::format("{}: {} for {}: {}", unit.file, function.name, unit.target, how)));
+            one_line(fmt::format("{}: {} for {}: {}", unit.file, function.name, unit.target, how)));
     }
   }
   if (shared.empty()) throw Error("the reports share no function: their files' contents or their targets differ");

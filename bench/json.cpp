@@ -250,10 +250,8 @@ std::string to_json(const Results& results) {
 
 template <class T>
 T from_json(std::string_view text) {
-  llvm::StringRef rest = text;
-  rest.consume_front("\xef\xbb\xbf");
-  check_nesting(rest);
-  llvm::Expected<json::Value> parsed = json::parse(rest);
+  check_nesting(text);
+  llvm::Expected<json::Value> parsed = json::parse(text);
   if (!parsed) throw Error("invalid JSON: {}", llvm::toString(parsed.takeError()));
   if constexpr (Is<T, Report>) check_format(*parsed);
   T value;
@@ -268,7 +266,7 @@ template Result from_json(std::string_view);
 template Results from_json(std::string_view);
 
 Report read_report(const std::string& path) {
-  const std::string text = read_file(path);
+  const std::string text = as_utf8(read_file(path));
   try {
     return from_json<Report>(text);
   } catch (const Error& error) {

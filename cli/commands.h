@@ -25,7 +25,7 @@ void add_prove_command(CLI::App& app);
 void add_rules_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_verify_command(CLI::App& app);
-/// Adds `check`, `fmt` and `test` to `egc rules`.
+/// Adds `check`, `fmt`, `test` and `redundant` to `egc rules`.
 void add_rule_file_commands(CLI::App& rules);
 /// Adds `why-not` and `coverage`.
 void add_rule_use_commands(CLI::App& rules);
@@ -42,8 +42,5 @@ void add_selection_options(CLI::App& command, CompileOptions& options);
 
 /// Null if neither -mtriple nor -march is given.
 const Backend* named_backend(const TargetRequest& request);
-
-/// As UTF-8, without a byte-order mark or carriage returns.
-std::string read_assembly(const std::string& path);
 
 } // namespace egc::cli

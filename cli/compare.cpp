@@ -1,12 +1,13 @@
 #include "bench/compare.h"
 
 #include "bench/diff.h"
-#include "bench/inputs.h"
+#include "bench/flags.h"
 #include "bench/json.h"
 #include "bench/output/formats.h"
 #include "cli/commands.h"
 #include "core/error.h"
 #include "core/system.h"
+#include "isel/explain/text.h"
 #include "isel/pipeline.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -61,16 +62,8 @@ struct CompareCommand {
   double tolerance = 0;
   bool is_static = false, is_brief = false;
 
-  /// Each input is read several times, which a pipe cannot be.
-  void save_piped_inputs(const TempDirectory& folder) {
-    for (std::string& path : options.inputs)
-      if (path == "-" || llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)
-        path = folder.write(path == "-" ? "stdin" : llvm::sys::path::filename(path), read_file(path));
-  }
-
   Report measure() {
-    const TempDirectory folder;
-    save_piped_inputs(folder);
+    std::ranges::transform(options.inputs, options.inputs.begin(), rereadable);
     const std::string egc = program_beside_this("egc");
     options.compilers = {bench::describe_egc(bench::join_words(given_flags(*command, for_egc)), egc)};
     if (llcs.empty() && egcs.empty()) llcs.emplace_back();
@@ -86,7 +79,7 @@ struct CompareCommand {
   }
 
   Report obtain() {
-    const auto is_report = [](const std::string& path) { return path.ends_with(".json"); };
+    const auto is_report = [](llvm::StringRef path) { return path.ends_with_insensitive(".json"); };
     if (std::ranges::none_of(options.inputs, is_report)) return measure();
     if (options.inputs.size() > 1)
       throw CLI::ValidationError("a stored report must be the only input; to diff two, use --diff");
@@ -136,7 +129,7 @@ struct CompareCommand {
     if (!missed_folder.empty())
       llvm::errs() << fmt::format("egc: missed optimisations written to {}: {}\n", missed_folder,
                                   bench::export_missed(report, figures[0], missed_folder));
-    for (const std::string& fault : faults) llvm::errs() << "egc: " << bench::printable(fault) << '\n';
+    for (const std::string& fault : faults) llvm::errs() << "egc: " << one_line(fault) << '\n';
     if (!faults.empty()) throw CLI::RuntimeError(1);
   }
 };
@@ -147,7 +140,7 @@ CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::stri
 
 void add_compiler_options(CLI::App& command, CompareCommand& state) {
   const auto pass_on = [&](const char* name) {
-    command.add_option(name, "As in `egc compile`")->type_name("TEXT")->take_all();
+    return command.add_option(name, "As in `egc compile`")->type_name("TEXT")->take_all();
   };
   command.option_defaults()->group(baselines);
   add_list(command, "--mcpu", state.options.cpus, "CPUs, with commas between; by default those of the RUN lines")
@@ -159,7 +152,8 @@ void add_compiler_options(CLI::App& command, CompareCommand& state) {
   for (const char* name : {"--mtriple", "--march", "--mattr", "--relocation-model"}) pass_on(name);
   add_address_spaces_option(command, state.unused_request);
   command.option_defaults()->group(for_egc);
-  for (const char* name : {"--rules", "--mtune"}) pass_on(name);
+  pass_on("--rules")->transform(rereadable);
+  pass_on("--mtune");
   add_selection_options(command, state.unused_selection);
 }
 

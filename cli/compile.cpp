@@ -84,6 +84,7 @@ void CompileCommand::write(const CompiledModule& compiled) const {
 void add_compile_command(CLI::App& app, const std::function<void(CompileCommand&)>& run_with_checks) {
   const auto state = std::make_shared<CompileCommand>();
   CLI::App& command = *app.add_subcommand("compile", "Compile LLVM IR to assembly or an object, in llc's place");
+  command.option_defaults()->take_last(); // As llc does.
   command.add_option("file", state->input, "Text or bitcode; standard input by default");
   command.add_option("-o", state->output, "Output file, or - for standard output; FILE.s or FILE.o by default");
   add_target_options(command, state->request);

@@ -1,5 +1,7 @@
 // The man page and the shells' completions, which the build writes from the options' definitions.
 
+#include "bench/flags.h"
+#include "bench/output/table.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "core/system.h"
@@ -11,12 +13,8 @@ namespace egc::cli {
 
 namespace {
 
-using llvm::StringRef;
+using bench::escaped, bench::shell_word, llvm::StringRef;
 using Words = std::vector<std::string>;
-
-std::string replaced(StringRef text, char from, StringRef to) {
-  return llvm::join(llvm::split(text, from), to);
-}
 
 std::vector<const CLI::App*> subcommands_of(const CLI::App& command) {
   return command.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); });
@@ -54,15 +52,11 @@ Words spellings_of(const CLI::Option& option) {
 
 /// With spaces between. CLI11 lists them in braces.
 std::string choices_of(const CLI::Option& option) {
-  return replaced(StringRef(option.get_type_name()).split('{').second.split('}').first, ',', " ");
-}
-
-std::string shell_word(StringRef text) {
-  return "'" + replaced(text, '\'', "'\\''") + "'";
+  return escaped(StringRef(option.get_type_name()).split('{').second.split('}').first, {{',', " "}});
 }
 
 std::string roff(StringRef text) {
-  return "\\&" + replaced(replaced(replaced(replaced(text, '\\', "\\e"), '-', "\\-"), '\'', "\\(aq"), '`', "\\(ga");
+  return "\\&" + escaped(text, {{'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'`', "\\(ga"}});
 }
 
 void describe_in_roff(const CLI::App& command, std::string& out) {
@@ -75,7 +69,7 @@ void describe_in_roff(const CLI::App& command, std::string& out) {
         option->nonpositional() ? fmt::format("\\fB{}\\fR \\fI{}\\fR", roff(llvm::join(spellings_of(*option), ", ")),
                                               roff(!takes_value(*option) ? ""
                                                    : choices.empty()     ? type
-                                                                         : replaced(choices, ' ', "|")))
+                                                                         : escaped(choices, {{' ', "|"}})))
                                 : fmt::format("\\fI{}\\fR", roff(option->get_name()));
     out += fmt::format(".TP\n{}\n{}\n", heading, roff(option->get_description()));
   }
@@ -155,7 +149,7 @@ std::string zsh_completion(const CLI::App& program) {
         fmt::format("{})\n  shift {} words; (( CURRENT -= {} ))\n  _arguments", shell_pattern(*command), depth, depth);
     for (const CLI::Option* option : options_of(*command))
       for (const std::string& name : spellings_of(*option)) {
-        const std::string values = choices_of(*option), help = replaced(option->get_description(), ']', "\\]");
+        const std::string values = choices_of(*option), help = escaped(option->get_description(), {{']', "\\]"}});
         cases += " \\\n    " + shell_word(!takes_value(*option)
                                               ? fmt::format("{}[{}]", name, help)
                                               : fmt::format("*{}{}[{}]:value:{}", name, name.size() == 2 ? '+' : '=',

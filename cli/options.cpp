@@ -1,8 +1,7 @@
 #include "cli/commands.h"
-#include "core/system.h"
 #include "isel/pipeline.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <map>
 
@@ -30,9 +29,20 @@ void add_selection_options(CLI::App& command, CompileOptions& options) {
 void add_target_options(CLI::App& command, TargetRequest& request) {
   command.add_option("--mtriple", request.options.triple, "Target triple; by default the module's, or else x86-64");
   command.add_option("--march", request.architecture, "Architecture: amdgcn, r600 or x86-64");
-  command.add_option("--mcpu", request.options.cpu, "CPU, such as gfx900, cypress or penryn");
-  command.add_option("--mtune", request.options.tune, "CPU whose costs to use on x86-64, such as skylake or znver3");
-  command.add_option("--mattr", request.options.features, "Features, such as +sse4.1,-flat-for-global")
+  const auto resolve_native = [](const std::string& cpu) {
+    return cpu == "native" ? llvm::sys::getHostCPUName().str() : cpu;
+  };
+  command.add_option("--mcpu", request.options.cpu, "CPU, such as gfx900, cypress, penryn or native")
+      ->transform(resolve_native);
+  command.add_option("--mtune", request.options.tune, "CPU whose costs to use on x86-64, such as skylake or znver3")
+      ->transform(resolve_native);
+  const auto set_features = [&request](std::vector<std::string> features) {
+    std::erase(features, "");
+    request.options.features = std::move(features);
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--mattr", set_features,
+                                                     "Features, such as +sse4.1,-flat-for-global")
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_option("--rules", request.rule_files, "A file of more rules, instructions or costs, proved on loading")
@@ -47,10 +57,8 @@ void add_address_spaces_option(CLI::App& command, TargetRequest& request) {
       ->check(CLI::IsMember({"current", "llvm6", "amdgiz"}));
 }
 
-std::string read_assembly(const std::string& path) {
-  std::string text = llvm::join(llvm::split(as_utf8(read_file(path)), "\r\n"), "\n");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
+const Backend* named_backend(const TargetRequest& request) {
+  return request.architecture.empty() && request.options.triple.empty() ? nullptr : &backend_for(request);
 }
 
 } // namespace egc::cli

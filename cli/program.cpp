@@ -17,27 +17,44 @@ bool is_ignored(llvm::StringRef option) {
          llvm::is_contained(ignored_options, setting.substr(0, setting.find('=')));
 }
 
-/// The arguments as CLI11 takes them: last first, with two dashes on LLVM's long options and no `=` after short ones.
-std::vector<std::string> normalized(std::span<char*> arguments) {
+/// With two dashes on a long option, and no `=` after a short one.
+std::string respelt(std::string option) {
+  if (option.size() > 3 && option[2] == '=') return option.erase(2, 1);
+  const bool is_long =
+      option.size() > 2 && llvm::isLower(option[1]) && (llvm::isAlpha(option[2]) || option.starts_with("-x86"));
+  return is_long ? '-' + option : option;
+}
+
+/// LLVM's way to write arguments, as CLI11 takes them: last first.
+std::vector<std::string> normalized(const CLI::App& program, std::span<char*> arguments) {
   std::vector<std::string> result;
-  bool has_options = true;
-  for (std::string argument : arguments) {
+  const CLI::App* command = &program;
+  bool has_options = true, is_value = false;
+  for (const std::string argument : arguments) {
     has_options &= argument != "--";
-    if (has_options && argument.size() > 2 && argument[0] == '-') {
-      if (!result.empty() && result[0] == "compile" && is_ignored(argument)) continue;
-      if (argument[2] == '=')
-        argument.erase(2, 1);
-      else if (llvm::isLower(argument[1]) && (llvm::isAlpha(argument[2]) || argument.starts_with("-x86")))
-        argument.insert(0, "-");
+    if (std::exchange(is_value, false) || !has_options) {
+      result.push_back(argument);
+    } else if (!argument.starts_with('-')) {
+      const auto named = command->get_subcommands([&](const CLI::App* each) { return each->check_name(argument); });
+      if (!named.empty()) command = named[0];
+      result.push_back(argument);
+    } else if (command->get_name() != "compile" || !is_ignored(argument)) {
+      std::string& name = result.emplace_back(respelt(argument));
+      // CLI11 would take the next argument in place of an empty value.
+      const bool has_empty_value = name.find('=') == name.size() - 1;
+      if (has_empty_value) name.pop_back();
+      const CLI::Option* option = command->get_option_no_throw(name);
+      const bool takes_value = option != nullptr && option->get_items_expected_max() > 0;
+      if (takes_value && has_empty_value) result.emplace_back();
+      is_value = takes_value && !has_empty_value;
     }
-    result.push_back(std::move(argument));
   }
   std::ranges::reverse(result);
   return result;
 }
 
 int run_command(CLI::App& app, std::span<char*> arguments) try {
-  app.parse(normalized(arguments));
+  app.parse(normalized(app, arguments));
   return 0;
 } catch (const CLI::RuntimeError& failure) {
   return failure.get_exit_code();

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "core/system.h"
 #include "verify/prove/prover.h"
 #include "verify/prove/report/json.h"
 #include "verify/rule_files/rule_set.h"
@@ -120,6 +121,7 @@ struct ProveCommand {
 
   void run() {
     llvm::append_range(files, request.rule_files);
+    std::ranges::transform(files, files.begin(), rereadable);
     if (watches && files.empty()) throw CLI::ValidationError("--watch", "it needs rule files");
     if (watches) watch();
     if (!run_once()) throw CLI::RuntimeError(1);

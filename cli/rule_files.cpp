@@ -35,7 +35,7 @@ struct RuleFileCommand {
   }
 
   bool format_file(const std::string& path) const {
-    const RuleSource source = path == "-" ? RuleSource{"<stdin>", read_assembly(path)} : read_rule_file(path);
+    const RuleSource source = path == "-" ? RuleSource{"<stdin>", read_text_file(path)} : read_rule_file(path);
     const std::string formatted = format_rules(source);
     if (!only_checks && (formatted != source.text || path == "-")) write_file(path, formatted);
     if (!only_checks || formatted == source.text) return true;
@@ -119,13 +119,12 @@ struct RuleFileCommand {
 
 } // namespace
 
-const Backend* named_backend(const TargetRequest& request) {
-  return request.architecture.empty() && request.options.triple.empty() ? nullptr : &backend_for(request);
-}
-
 void add_rule_file_commands(CLI::App& rules) {
   const auto state = std::make_shared<RuleFileCommand>();
-  auto take_rule_options = [state] { llvm::append_range(state->files, state->request.rule_files); };
+  auto take_rule_options = [state] {
+    llvm::append_range(state->files, state->request.rule_files);
+    std::ranges::transform(state->files, state->files.begin(), rereadable);
+  };
 
   CLI::App& check = *rules.add_subcommand("check", "Report the faults of syntax, names and types in rule files");
   check.add_option("files", state->files, "Rule files")->required();

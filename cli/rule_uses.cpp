@@ -1,5 +1,6 @@
 #include "bench/inputs.h"
 #include "cli/commands.h"
+#include "core/system.h"
 #include "isel/explain/coverage.h"
 #include "isel/explain/text.h"
 #include "isel/explain/why_not.h"
@@ -104,6 +105,7 @@ struct CoverageCommand {
   }
 
   void run() {
+    std::ranges::transform(request.rule_files, request.rule_files.begin(), rereadable);
     Coverage coverage;
     options.inspect = [&](const Selection& selection) { coverage.add(selection); };
     bool has_failed = false;

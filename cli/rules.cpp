@@ -15,7 +15,7 @@ namespace {
 
 /// All of them, unless a target is named or a rule file is added to the default one.
 std::vector<const Library*> libraries_for(const TargetRequest& request) {
-  if (!request.architecture.empty() || !request.options.triple.empty() || !request.rule_files.empty())
+  if (named_backend(request) != nullptr || !request.rule_files.empty())
     return {&proved_library(backend_for(request), request.rule_files)};
   std::vector<const Library*> libraries;
   for (const Backend* backend : all_backends()) libraries.push_back(&backend->library());

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "core/system.h"
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "verify/run/interpreter.h"
@@ -54,7 +55,7 @@ struct RunCommand {
   }
 
   std::string assembly(const TargetedModule& source, unsigned function) const {
-    if (!assembly_path.empty()) return read_assembly(assembly_path);
+    if (!assembly_path.empty()) return read_text_file(assembly_path);
     CompiledModule compiled =
         compile_module(source.module, source.backend, source.library, {.target = source.options, .keep_going = true});
     if (const std::string* error = compiled.error_of(source.module, function)) throw Error("{}", *error);

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "core/system.h"
 #include "isel/explain/text.h"
 #include "isel/pipeline.h"
 #include "verify/validate/validator.h"
@@ -34,7 +35,7 @@ struct VerifyCommand {
     const TargetedModule source = read_file_for(input, request);
     const std::vector<validate::Verdict> verdicts =
         assembly_path.empty() ? validate_own_code(source)
-                              : validate::validate_module(source, read_assembly(assembly_path), options);
+                              : validate::validate_module(source, read_text_file(assembly_path), options);
     std::map<Status, unsigned> counts;
     for (unsigned i = 0; i < verdicts.size(); ++i) {
       if (!validate::has_own_code(source, i)) continue;

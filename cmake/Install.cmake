@@ -22,6 +22,14 @@ install(DIRECTORY editors DESTINATION ${data}/egc)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
+# The packages whose code is linked or compiled into the programs.
+set(bundled llvm-${LLVM_VERSION_MAJOR}-dev libcadical-dev libcli11-dev libfmt-dev libz3-dev)
+if(EGC_QUICK_START)
+  list(APPEND bundled libc6-dev libjemalloc-dev libstdc++6 libzstd-dev zlib1g-dev)
+endif()
+install(CODE "set(packages ${bundled})\nset(notices \"${CMAKE_INSTALL_DOCDIR}/third-party\")")
+install(SCRIPT cmake/Notices.cmake)
+
 # The libraries, for `find_package(egc)`.
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/egc)
 install(DIRECTORY core rules isel targets verify DESTINATION ${headers} FILES_MATCHING PATTERN *.h PATTERN *.egr)

@@ -23,6 +23,12 @@ function(egc_library folder)
   target_precompile_headers(egc_${name} PRIVATE ${common_headers})
 endfunction()
 
+# Any further arguments are its sources.
+function(egc_program name libraries)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${libraries})
+endfunction()
+
 # A target's library, with the tables compiled from its rule files and the generic ones. Any further arguments
 # are the libraries of its assembler.
 function(egc_target name)

@@ -10,17 +10,13 @@ target_precompile_headers(egc_cli PRIVATE <CLI/CLI.hpp>)
 target_compile_definitions(egc_cli PRIVATE EGC_VERSION="${PROJECT_VERSION}")
 
 if(NOT EGC_QUICK_START)
-  add_executable(egc cli/main.cpp)
-  target_link_libraries(egc PRIVATE egc_cli)
+  egc_program(egc egc_cli cli/main.cpp)
   return()
 endif()
 
-add_executable(egc-full cli/main.cpp)
-target_link_libraries(egc-full PRIVATE egc_cli mimalloc)
-
-add_executable(egc cli/quick/main.cpp)
+egc_program(egc-full "egc_cli;mimalloc" cli/main.cpp)
+egc_program(egc egc_cli cli/quick/main.cpp)
 add_dependencies(egc egc-full)
-target_link_libraries(egc PRIVATE egc_cli)
 set_property(TARGET egc saturate APPEND PROPERTY LINK_OPTIONS -static -Wno-unused-command-line-argument)
 set_property(TARGET egc saturate PROPERTY EGC_IS_STATIC ON)
 

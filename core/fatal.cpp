@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstdint>
 #include <new>
-#include <sys/resource.h>
 #include <tuple>
+#include <ucontext.h>
 #include <unistd.h>
 
 namespace egc {
@@ -14,7 +14,6 @@ namespace egc {
 namespace {
 
 std::atomic<const char*> blame;
-std::uintptr_t stack_top;
 struct sigaction usual_crash;
 
 /// It allocates nothing, so a signal handler may call it.
@@ -30,17 +29,16 @@ struct sigaction usual_crash;
   end_with(cause);
 }
 
-bool is_past_stack(const void* address) {
-  constexpr rlim_t largest_frame = 1 << 20;
-  rlimit stack{};
-  getrlimit(RLIMIT_STACK, &stack);
-  return stack.rlim_cur != RLIM_INFINITY &&
-         stack_top - reinterpret_cast<std::uintptr_t>(address) < stack.rlim_cur + largest_frame;
+/// Whether the address is in the newest frame of the thread that faulted.
+bool is_past_stack(const void* address, const ucontext_t& context) {
+  constexpr std::uintptr_t red_zone = 128, largest_frame = 1 << 20;
+  return reinterpret_cast<std::uintptr_t>(address) - (context.uc_mcontext.gregs[REG_RSP] - red_zone) < largest_frame;
 }
 
-void on_crash(int signal, siginfo_t* fault, void*) {
-  if (signal == SIGSEGV && is_past_stack(fault->si_addr))
-    fail_for("the input nests deeper than the limit that the stack sets (ulimit -s)");
+void on_crash(int signal, siginfo_t* fault, void* context) {
+  if (signal == SIGSEGV && is_past_stack(fault->si_addr, *static_cast<ucontext_t*>(context)))
+    fail_for(gettid() == getpid() ? "the input nests deeper than the limit that the stack sets (ulimit -s)"
+                                  : "the input nests deeper than the limit that a thread's stack sets");
   if (const char* message = blame) end_with(message);
   sigaction(signal, &usual_crash, nullptr);
   if (fault->si_code <= 0) raise(signal); // Any other comes again on returning.
@@ -62,11 +60,17 @@ void report_fatal_errors() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
-  static std::array<char, 1 << 16> spare_stack;
-  const stack_t spare{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
-  sigaltstack(&spare, nullptr);
-  stack_top = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  static const SpareStack spare;
   catch_signal(SIGSEGV, usual_crash);
+}
+
+SpareStack::SpareStack() {
+  const stack_t spare{.ss_sp = bytes_.data(), .ss_size = bytes_.size()};
+  sigaltstack(&spare, &former_);
+}
+
+SpareStack::~SpareStack() {
+  sigaltstack(&former_, nullptr);
 }
 
 BlameInput::BlameInput(std::string message) : message_(std::move(message)) {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -11,6 +12,7 @@
 
 #include <csignal>
 #include <ctime>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -108,6 +110,19 @@ std::string as_utf8(std::string text) {
     return converted;
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   return text;
+}
+
+std::string read_text_file(const std::string& path) {
+  std::string text = llvm::join(llvm::split(as_utf8(read_file(path)), "\r\n"), "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
+std::string rereadable(const std::string& path) {
+  if (path != "-" && fs::get_file_type(path) != fs::file_type::fifo_file) return path;
+  const std::string copy = fmt::format("/dev/fd/{}", memfd_create("egc", 0));
+  check_written(copy, write_in_place(copy, read_file(path)));
+  return copy;
 }
 
 void write_file(const std::string& path, std::string_view contents) {

@@ -11,6 +11,10 @@ namespace egc {
 std::string read_file(const std::string& path);
 /// Text in UTF-8 or, if its byte-order mark says so, UTF-16, as UTF-8 with no mark.
 std::string as_utf8(std::string text);
+/// A file as UTF-8, with each line ended by a line feed.
+std::string read_text_file(const std::string& path);
+/// A path that can be read again and again, by child processes too: that of a copy, for standard input or a pipe.
+std::string rereadable(const std::string& path);
 /// The path "-" is standard output. A failure leaves an existing file as it was.
 void write_file(const std::string& path, std::string_view contents);
 /// With its parents, unless it exists.

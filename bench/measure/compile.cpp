@@ -1,5 +1,6 @@
 #include "bench/measure/compile.h"
 
+#include "bench/flags.h"
 #include "bench/inputs.h"
 #include "bench/json.h"
 #include "core/error.h"
@@ -125,9 +126,9 @@ bool take_given_counts(const Source& source, std::vector<Result>& results) {
   llvm::SmallString<128> path(source.path);
   llvm::sys::path::replace_extension(path, "counts");
   if (!llvm::sys::fs::exists(path)) return false;
-  const std::string name(path), text = read_file(name);
+  const std::string name(path), text = read_text_file(name);
   std::ranges::fill(results, Result{Status::Refused, {name + " has no count for it"}});
-  for (const StringRef line : llvm::split(StringRef(text).ltrim("\xef\xbb\xbf"), '\n')) {
+  for (const StringRef line : llvm::split(text, '\n')) {
     const auto [function, number] = llvm::getToken(line);
     unsigned count = 0;
     if (function.empty()) continue;

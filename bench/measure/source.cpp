@@ -1,6 +1,6 @@
 #include "bench/measure/source.h"
 
-#include "bench/inputs.h"
+#include "bench/flags.h"
 #include "core/error.h"
 #include "core/system.h"
 #include "isel/pipeline.h"

@@ -1,9 +1,10 @@
 // Missed-optimisation reports for LLVM.
 
-#include "bench/inputs.h"
+#include "bench/flags.h"
 #include "bench/output/formats.h"
 #include "core/error.h"
 #include "core/system.h"
+#include "isel/explain/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -42,7 +43,7 @@ std::string describe(const Pair& pair, const Compiler& egc, const Compiler& llc)
   const std::vector<std::string>& assumed = pair.own->assumed;
   return fmt::format("# Missed optimisation on {}\n\n{}\n{}\n{} gives:\n\n{}\n"
                      "This is cheaper. {} wrote it, and proved that it refines the IR{}:\n\n{}\n{}",
-                     printable(pair.unit->target), code_block("llvm", pair.function->ir),
+                     one_line(pair.unit->target), code_block("llvm", pair.function->ir),
                      code_block("sh", join_words(command) + " input.ll -o -"), llc.version,
                      code_block("asm", pair.baseline->listing), egc.version,
                      assumed.empty() ? "" : ", assuming the rules " + llvm::join(assumed, ", "),

@@ -1,4 +1,5 @@
 #include "bench/output/formats.h"
+#include "isel/explain/text.h"
 
 #include <fmt/core.h>
 
@@ -26,7 +27,7 @@ double height_of(double ratio) {
 
 std::string label(double x, double y, std::string_view anchor, std::string_view text) {
   return fmt::format("<text x=\"{:g}\" y=\"{:g}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor,
-                     escaped(printable(text), {{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}}));
+                     escaped(one_line(std::string(text)), {{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}}));
 }
 
 std::string axes() {

@@ -1,6 +1,7 @@
 // A report as a table for a spreadsheet or a paper.
 
 #include "bench/output/formats.h"
+#include "isel/explain/text.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
@@ -62,10 +63,10 @@ std::string latex_report(const Report& report, Figure ranking) {
                {ratio_text(summary.time_ratio, 2), fmt::format("{} / {} / {}", tally.wins, tally.ties, tally.losses)});
     table.rows.push_back(row);
   }
-  std::string comments = printable(fmt::format("% Geometric means of {} / baseline on {}. Wins are by {}.",
-                                               report.compilers[0].name, report.date, kind_of(ranking).key));
+  std::string comments = one_line(fmt::format("% Geometric means of {} / baseline on {}. Wins are by {}.",
+                                              report.compilers[0].name, report.date, kind_of(ranking).key));
   for (const Compiler& compiler : report.compilers)
-    comments += "\n% " + printable(compiler.name + ": " + compiler.version);
+    comments += "\n% " + one_line(compiler.name + ": " + compiler.version);
   return comments + '\n' + table.latex();
 }
 

@@ -1,5 +1,7 @@
 #include "bench/output/table.h"
 
+#include "isel/explain/text.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -23,26 +25,26 @@ std::string joined(const Table::Row& row, std::string (*escape)(std::string_view
 }
 
 std::string markdown_cell(std::string_view text) {
-  return escaped(printable(text), {{'|', "\\|"}});
+  return escaped(one_line(std::string(text)), {{'|', "\\|"}});
 }
 
 std::string latex_cell(std::string_view text) {
   // The braces keep dashes apart, and a bracket or star from the line break before it.
-  const std::string safe = escaped(printable(text), {{'\\', "\\textbackslash{}"},
-                                                     {'&', "\\&"},
-                                                     {'%', "\\%"},
-                                                     {'$', "\\$"},
-                                                     {'#', "\\#"},
-                                                     {'_', "\\_"},
-                                                     {'{', "\\{"},
-                                                     {'}', "\\}"},
-                                                     {'~', "\\textasciitilde{}"},
-                                                     {'^', "\\textasciicircum{}"},
-                                                     {'<', "\\textless{}"},
-                                                     {'>', "\\textgreater{}"},
-                                                     {'|', "\\textbar{}"},
-                                                     {'[', "{[}"},
-                                                     {'*', "{*}"}});
+  const std::string safe = escaped(one_line(std::string(text)), {{'\\', "\\textbackslash{}"},
+                                                                 {'&', "\\&"},
+                                                                 {'%', "\\%"},
+                                                                 {'$', "\\$"},
+                                                                 {'#', "\\#"},
+                                                                 {'_', "\\_"},
+                                                                 {'{', "\\{"},
+                                                                 {'}', "\\}"},
+                                                                 {'~', "\\textasciitilde{}"},
+                                                                 {'^', "\\textasciicircum{}"},
+                                                                 {'<', "\\textless{}"},
+                                                                 {'>', "\\textgreater{}"},
+                                                                 {'|', "\\textbar{}"},
+                                                                 {'[', "{[}"},
+                                                                 {'*', "{*}"}});
   return llvm::join(llvm::split(safe, "--"), "-{}-");
 }
 
@@ -59,7 +61,7 @@ std::string csv_cell(std::string_view text) {
 std::string Table::text() const {
   std::vector<std::string> lines(rows.size() + 1);
   for (std::size_t column = 0; column < header.size(); ++column) {
-    const auto cell = [&](std::size_t line) { return printable((line == 0 ? header : rows[line - 1])[column]); };
+    const auto cell = [&](std::size_t line) { return one_line((line == 0 ? header : rows[line - 1])[column]); };
     std::size_t width = 0;
     for (std::size_t line = 0; line < lines.size(); ++line) width = std::max(width, cell(line).size());
     const bool is_right = is_numeric(*this, column);
@@ -105,12 +107,6 @@ std::string ratio_text(std::optional<double> ratio, unsigned decimals) {
 
 std::string percent_text(double part, double whole) {
   return whole == 0 ? "" : fmt::format("{:.1f}%", 100 * part / whole);
-}
-
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  return result;
 }
 
 std::string escaped(std::string_view text, std::initializer_list<std::pair<char, std::string_view>> replacements) {

@@ -26,8 +26,6 @@ std::string number_text(double number);
 std::string ratio_text(std::optional<double> ratio, unsigned decimals = 3);
 std::string percent_text(double part, double whole);
 
-/// With each control character replaced, so that a terminal only shows it.
-std::string printable(std::string_view text);
 /// Replaces each of the listed characters.
 std::string escaped(std::string_view text, std::initializer_list<std::pair<char, std::string_view>> replacements);
 

@@ -1,4 +1,5 @@
 #include "bench/output/formats.h"
+#include "isel/explain/text.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +8,7 @@ namespace egc::bench {
 namespace {
 
 std::string first_line(const std::string& text) {
-  return printable(text.substr(0, text.find('\n')));
+  return one_line(text.substr(0, text.find('\n')));
 }
 
 std::string tallies_text(const Summary& summary) {
@@ -26,7 +27,7 @@ std::string verdicts_text(const Summary& summary, const Result* Pair::* side, co
   for (const std::string_view verdict : verdict_names)
     if (const unsigned count = summary.count(side, verdict))
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, verdict);
-  return text.empty() ? "" : fmt::format("  {}: {}\n", printable(compiler.name), text);
+  return text.empty() ? "" : fmt::format("  {}: {}\n", one_line(compiler.name), text);
 }
 
 std::string covers_text(const Summary& summary) {
@@ -69,13 +70,13 @@ std::string problems_text(const Report& report, unsigned shown) {
       }
   }
   std::string text;
-  for (std::size_t i = 0; i < failures.size() && i < shown; ++i) text += printable(failures[i]) + '\n';
+  for (std::size_t i = 0; i < failures.size() && i < shown; ++i) text += one_line(failures[i]) + '\n';
   if (failures.size() > shown) text += fmt::format("{} more failures are not shown\n", failures.size() - shown);
   for (const auto& [kind, gap] : gaps) {
     const auto& [count, note] = gap;
     const std::size_t colon = note.find(':');
-    text += printable(fmt::format("{} ({} function{}){}", kind, count, count == 1 ? "" : "s",
-                                  colon == std::string::npos ? "" : ", such as" + first_line(note.substr(colon)))) +
+    text += one_line(fmt::format("{} ({} function{}){}", kind, count, count == 1 ? "" : "s",
+                                 colon == std::string::npos ? "" : ", such as" + first_line(note.substr(colon)))) +
             '\n';
   }
   return text;
@@ -87,8 +88,8 @@ std::string terminal_report(const Report& report, Figure ranking, unsigned shown
   std::string text;
   for (const Summary& summary : summarize(report)) {
     const Compiler &own = report.compilers[0], &baseline = report.compilers[summary.baseline];
-    text += printable(fmt::format("{}: {} / {}, {} function{}", summary.target, own.name, baseline.name,
-                                  number_text(summary.pairs.size()), summary.pairs.size() == 1 ? "" : "s"));
+    text += one_line(fmt::format("{}: {} / {}, {} function{}", summary.target, own.name, baseline.name,
+                                 number_text(summary.pairs.size()), summary.pairs.size() == 1 ? "" : "s"));
     text += '\n' + tallies_text(summary) + verdicts_text(summary, &Pair::own, own) +
             verdicts_text(summary, &Pair::baseline, baseline) + covers_text(summary) +
             worst_text(summary, ranking, shown) + '\n';

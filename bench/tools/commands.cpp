@@ -1,7 +1,7 @@
 // What the commands themselves cost.
 
 #include "bench/compare.h"
-#include "bench/inputs.h"
+#include "bench/flags.h"
 #include "bench/measure/usage.h"
 #include "bench/output/table.h"
 #include "bench/tools/suites.h"
@@ -119,18 +119,13 @@ Blocks measure_commands(const Places& places) {
   time("compare", "`overflow.ll`, for gfx900", {examples + "overflow.ll", "-mcpu=gfx900"});
   for (const Suite& suite : corpus(places)) {
     const std::string& cpu = suite.cpus.back();
-    const auto with_target = [&](Flags arguments) {
-      llvm::append_range(arguments, target_for_cpu(cpu, {}));
-      return arguments;
-    };
-    time("verify", "The corpus as one module, for " + cpu,
-         with_target({folder.write("corpus.ll", link_into_one(suite.files))}));
     Flags files = suite.files;
     files.push_back("-mcpu=" + cpu);
     time("compare", "The corpus, for " + cpu, files);
     const std::string loop = folder.write("loop.ll", hashing_loop(suite.name != "x86-64"));
     for (const auto& [rounds, title] : {std::pair("1", "One round"), {"1000000", "A million rounds"}}) {
-      const Flags arguments = with_target({loop, "256xi32:3", rounds});
+      Flags arguments = target_for_cpu(cpu, {});
+      llvm::append_range(arguments, Flags{loop, "256xi32:3", rounds});
       if (suite.name == "x86-64") time("run", fmt::format("{} of a loop", title), arguments);
       time("run --simulate", fmt::format("{} of a loop, on {}", title, cpu), arguments);
     }

@@ -3,6 +3,7 @@
 #include "bench/growth/growth.h"
 
 #include "core/error.h"
+#include "core/system.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/raw_ostream.h>
@@ -20,7 +21,7 @@ cl::opt<unsigned> sizes("sizes", cl::init(defaults.sizes), cl::desc("How many, e
                         cl::cat(category));
 cl::opt<unsigned> seconds("seconds", cl::init(defaults.seconds), cl::desc("The limit for one compile"),
                           cl::cat(category));
-cl::opt<std::string> compiler("egc", cl::init(EGC_BINARY_DIR "/egc"), cl::desc("The compiler"), cl::cat(category));
+cl::opt<std::string> compiler("egc", cl::init(program_beside_this("egc")), cl::desc("The compiler"), cl::cat(category));
 cl::opt<std::string> folder("write", cl::desc("Only write the inputs, to this folder"), cl::cat(category));
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "bench/tools/suites.h"
 
 #include "bench/inputs.h"
+#include "bench/report.h"
 #include "core/error.h"
 #include "core/system.h"
 

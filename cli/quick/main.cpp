@@ -7,20 +7,19 @@
 #include <llvm/Support/Alignment.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/MemAlloc.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <cstdio>
 
 namespace {
 
 [[noreturn]] void hand_over(char** arguments) {
   const std::string full = egc::program_beside_this("egc-full");
   execv(full.c_str(), arguments);
-  llvm::errs() << "egc: cannot run " << full << ": " << std::strerror(errno) << '\n';
+  std::perror(("egc: cannot run " + full).c_str());
   std::_Exit(1);
 }
 

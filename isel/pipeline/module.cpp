@@ -1,5 +1,6 @@
 // Compiles a module. Each thread takes the next few functions, and their results are joined in the module's order.
 
+#include "core/fatal.h"
 #include "isel/pipeline/stages.h"
 #include "isel/timing.h"
 #include "rules/resolve.h"
@@ -219,6 +220,7 @@ CompiledModule compile_module(const ir::Module& module, const Backend& backend, 
   Helpers helpers;
   for (unsigned count = 1; count < thread_count(module, options); ++count)
     helpers.start(std::packaged_task<void()>([&] {
+      const SpareStack spare;
       Pipelines own(module, backend, library, options);
       compiler.work(own);
     }));

@@ -101,3 +101,25 @@ TEST_CASE("the RUN lines of the reference files work") {
     CHECK(count > 0);
   }
 }
+
+TEST_CASE("as in llc, a value may be empty or start with a dash, and the last one counts") {
+  const TempDirectory folder;
+  const std::string path =
+      folder.write("a.ll", "define i32 @f(i32 %x) { %y = call i32 @llvm.ctpop(i32 %x) ret i32 %y }");
+  const auto has_popcnt = [&](std::vector<std::string> flags) {
+    flags.insert(flags.end(), {path, "-o=-"});
+    return has(code_of(flags, ""), "popcnt");
+  };
+  CHECK(has_popcnt({"-mcpu=core2", "-mcpu=nehalem", "-O1", "-O2", "-mattr="}));
+  CHECK(has_popcnt({"-mattr=+popcnt", "-mattr=+ssse3", "-mcpu="}));
+  CHECK_FALSE(has_popcnt({"-mcpu=nehalem", "-mattr", "-popcnt"}));
+  CHECK(has_popcnt({"-mcpu=native", "-mtune=native"}) == bool(__builtin_cpu_supports("popcnt")));
+  CHECK(shell(folder, "egc compile a.ll -o -out.s && test -f ./-out.s").status == 0);
+  CHECK(compile({path, path}).status == 2);
+}
+
+TEST_CASE("an egc without its other half says what is missing") {
+  if (!llvm::sys::fs::exists(EGC_BINARY_DIR "/egc-full")) return;
+  const ProcessResult result = shell(TempDirectory(), "cp \"$(command -v egc)\" . && ./egc prove");
+  CHECK(has(result.errors, "/egc-full: No such file"));
+}

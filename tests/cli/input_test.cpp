@@ -1,8 +1,8 @@
 #include "tests/cli/compile.h"
+#include "tests/support/utf16.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ConvertUTF.h>
 
 #include <random>
 
@@ -15,21 +15,11 @@ const std::string function = "define i32 @\"é\"(i32 %x) {\n  %y = add i32 %x, 1
 const std::vector<std::vector<std::string>> targets = {
     {"-mtriple=x86_64-linux"}, {"-mtriple=amdgcn-amd-amdhsa"}, {"-mtriple=r600--", "-mcpu=cypress"}};
 
-std::string utf16(std::string_view text) {
-  llvm::SmallVector<llvm::UTF16> units;
-  llvm::convertUTF8ToUTF16String(text, units);
-  return "\xff\xfe" + std::string(reinterpret_cast<const char*>(units.data()), 2 * units.size());
-}
-
 /// Checks that a module is refused with these words, in little time and memory.
 void check_limit(const std::string& module, const char* words, const std::string& flags = "") {
+  if (LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD) return; // They reserve terabytes.
   const TempDirectory folder;
   folder.write("in.ll", module);
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-  return; // They reserve terabytes.
-#endif
-#endif
   const ProcessResult result = shell(folder, "ulimit -v 1000000 -s 8192 -t 10; egc compile in.ll " + flags);
   CHECK_MESSAGE(result.status == 1, words);
   CHECK_MESSAGE(has(result.errors, words), result.errors.substr(0, 300));

@@ -1,4 +1,4 @@
-#include "tests/support/process.h"
+#include "tests/cli/compile.h"
 
 #include <doctest/doctest.h>
 
@@ -64,6 +64,20 @@ TEST_CASE("egc rules test derives a test for a rule that has none, and names a r
   CHECK(lenient.status == 0);
   CHECK(lenient.output.starts_with(costly + ":1: warning: no test selects 'worse'"));
   CHECK(rules(folder, {"test", "-mtriple=x86_64", "--strict", costly}).status == 1);
+}
+
+TEST_CASE("rules may come from standard input or a pipe, however often they are read") {
+  const TempDirectory folder;
+  folder.write("a.egr", "rule gone  sub i32 (or %x, %y), (and %x, %y)  =>  xor %x, %y\n");
+  folder.write(
+      "a.ll",
+      "define i32 @f(i32 %x, i32 %y) { %a = or i32 %x, %y %b = and i32 %x, %y %c = sub i32 %a, %b ret i32 %c }");
+  const auto output_of = [&](const std::string& command) {
+    return shell(folder, "XDG_CACHE_HOME=$PWD egc " + command).output;
+  };
+  CHECK(output_of("prove - < a.egr").starts_with("1 proved"));
+  CHECK(output_of("rules test <(cat a.egr)") == "1 passed, 0 failed\n");
+  CHECK(has(output_of("compare - --rules <(cat a.egr) --egc= --static --json - < a.ll"), "\"gone "));
 }
 
 TEST_CASE("egc rules redundant names one of two rules that cover each other, and none that gains") {

@@ -1,3 +1,4 @@
+#include "bench/flags.h"
 #include "bench/inputs.h"
 #include "tests/compare/support.h"
 

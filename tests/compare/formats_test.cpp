@@ -2,6 +2,7 @@
 #include "bench/output/formats.h"
 #include "core/error.h"
 #include "tests/compare/support.h"
+#include "tests/support/utf16.h"
 #include "verify/run/apart.h"
 
 #include <csignal>
@@ -48,7 +49,14 @@ TEST_CASE("what is no report is refused with the cause") {
   CHECK(has(complaint("{\"format\":2}"), "later release"));
   CHECK(has(complaint(R"({"format":1,"units":[{"file":3}]})"), "'file'"));
   CHECK(has(complaint(R"({"format":1,"compilers":[{},{}],"units":[{"functions":[{"name":"f"}]}]})"), "each compiler"));
-  CHECK(complaint("\xef\xbb\xbf{\"format\":1,\"compilers\":[{},{}],\"newer\":0}\r\n").empty());
+  CHECK(complaint(R"({"format":1,"compilers":[{},{}],"newer":0})").empty());
+}
+
+TEST_CASE("a report opens however it was saved") {
+  const TempDirectory folder;
+  const std::string text = read_file(stored), expected = compare({stored}).output;
+  CHECK(compare({folder.write("A.JSON", "\xef\xbb\xbf" + text + "\r\n")}).output == expected);
+  CHECK(compare({folder.write("b.json", utf16(text))}).output == expected);
 }
 
 TEST_CASE("cells stay text") {

@@ -1,9 +1,13 @@
+#include "core/fatal.h"
 #include "isel/pipeline.h"
 #include "tests/support/process.h"
 #include "verify/fuzz/fuzz.h"
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 using namespace egc;
 
@@ -29,6 +33,16 @@ std::vector<std::string> names_in(const CompiledModule& compiled) {
   std::vector<std::string> names;
   for (const FunctionRecord& record : compiled.records) names.push_back(record.name);
   return names;
+}
+
+unsigned recurse(unsigned depth) {
+  return depth == 0 ? 0 : 1 + recurse(depth - 1);
+}
+
+/// For a function with a CPU of its own, the main thread waits and any other exhausts its stack.
+std::unique_ptr<Target> make_target_or_overflow(const Library& library, const TargetOptions& options) {
+  if (options.cpu == "core2") gettid() == getpid() ? sleep(30) : recurse(-1);
+  return backend_for(options.triple).make_target(library, options);
 }
 
 } // namespace
@@ -70,4 +84,25 @@ TEST_CASE("-j changes neither the output nor what is printed about the functions
     CHECK((together.errors == alone.errors));
   }
   CHECK(compile("-j0", "-O2").status == 2);
+}
+
+TEST_CASE("a thread that exhausts its stack ends the program with a message") {
+  std::string text;
+  for (unsigned i = 0; i < 1000; ++i)
+    text += fmt::format("define void @f{}() \"target-cpu\"=\"core2\" {{ ret void }}\n", i);
+  const TargetedModule source = read_text_for(text, {});
+  Backend backend = source.backend;
+  backend.make_target = make_target_or_overflow;
+  const TempDirectory folder;
+  const pid_t child = fork();
+  if (child == 0) {
+    std::ignore = std::freopen(folder.path("errors").c_str(), "w", stderr);
+    report_fatal_errors();
+    compile_module(source.module, backend, source.library, {.target = source.options, .jobs = 2});
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK(status == W_EXITCODE(1, 0));
+  CHECK(read_file(folder.path("errors")).starts_with("egc: the input nests deeper"));
 }

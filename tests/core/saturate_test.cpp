@@ -56,11 +56,12 @@ TEST_CASE("a name from let stands for its class in terms and in rewrites") {
             .output == "A: 1\nB: 1\nF: 1\n3 nodes, 1 classes\n");
 }
 
-TEST_CASE("saturate takes any depth of term, a byte-order mark and CRLF") {
+TEST_CASE("saturate takes any depth of term, a byte-order mark and any line ends") {
   constexpr unsigned depth = 200'000;
   CHECK(run("\xef\xbb\xbf" + language + "; \xff\r\n(rewrite (Neg (Neg a)) a)\r\n" + repeated("(Neg ", depth) +
             "(Num 1)" + repeated(")", depth) + "(run 1)")
             .output == "3 nodes, 2 classes\n");
+  CHECK(run(language + "; a comment\r(Num 1)\r").output == "1 nodes, 1 classes\n");
   CHECK(run("").output == "0 nodes, 0 classes\n");
 }
 

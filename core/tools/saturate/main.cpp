@@ -15,8 +15,7 @@ int main(int count, char** arguments) try {
         << "usage: saturate FILE.egg\nRuns egglog's rewrites, and prints how many nodes and classes they make.\n";
     return wants_help ? 0 : 2;
   }
-  const std::string text = read_file(arguments[1]);
-  write_file("-", egg::run_program(arguments[1], text));
+  write_file("-", egg::run_program(arguments[1], read_text_file(arguments[1])));
   return 0;
 } catch (const Error& error) {
   llvm::errs() << "saturate: " << error.what() << '\n';

@@ -6,11 +6,8 @@
 
 namespace egc::egg {
 
-Tokens::Tokens(std::string path, llvm::StringRef text) : path_(std::move(path)), text_(text) {
-  text_.consume_front("\xef\xbb\xbf");
-  rest_ = text_;
-  next_ = scan();
-}
+Tokens::Tokens(std::string path, llvm::StringRef text)
+    : path_(std::move(path)), text_(text), rest_(text), next_(scan()) {}
 
 Token Tokens::scan() {
   for (rest_ = rest_.drop_while(llvm::isSpace); rest_.starts_with(';');) rest_ = rest_.split('\n').second.ltrim();

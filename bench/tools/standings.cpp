@@ -1,8 +1,8 @@
-#include "bench/tools/sections.h"
+// The sections that set egc beside llc, or beside itself with other flags.
 
 #include "bench/compare.h"
-#include "bench/inputs.h"
 #include "bench/output/formats.h"
+#include "bench/tools/sections.h"
 #include "bench/tools/suites.h"
 #include "core/error.h"
 #include "core/system.h"
@@ -221,22 +221,6 @@ Blocks measure_ablation(const Places& places) {
     exact.rows.push_back(exactness("Reference", summarize(on_reference).at(0)));
   }
   return {{"ablation", ablation.markdown()}, {"exact", exact.markdown()}};
-}
-
-Blocks measure_verdicts(const Places& places) {
-  Table table{{"CPU", "Compiler", "Proved", "Tested", "Unsupported", "Refuted"}};
-  for (const Suite& suite : corpus(places)) {
-    Options options = options_for(suite, places);
-    options.verifies = true;
-    options.cache = places.programs + "/llc-cache";
-    const Report report = compare_or_throw(options);
-    for (const Summary& summary : summarize(report))
-      for (const auto& [name, side] : {std::pair("egc", &Pair::own), std::pair("llc", &Pair::baseline)}) {
-        Table::Row& row = table.rows.emplace_back(Table::Row{summary.target, name});
-        for (const std::string_view verdict : verdict_names) row.push_back(number_text(summary.count(side, verdict)));
-      }
-  }
-  return {{"verify", table.markdown()}};
 }
 
 } // namespace egc::bench
