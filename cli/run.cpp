@@ -54,6 +54,14 @@ struct RunCommand {
     throw Error("{} defines no function '{}'", input, function_name);
   }
 
+  /// Another compiler's code needs the body only for the variables that it names, so that may be unsupported.
+  ir::Function translate(const TargetedModule& source, unsigned function) const try {
+    return source.module.translate(function, operation_resolver(source.library));
+  } catch (const Error&) {
+    if (assembly_path.empty()) throw;
+    return source.module.signature(function);
+  }
+
   std::string assembly(const TargetedModule& source, unsigned function) const {
     if (!assembly_path.empty()) return read_text_file(assembly_path);
     CompiledModule compiled =
@@ -78,8 +86,7 @@ struct RunCommand {
     const Library& library = source.library;
     const unsigned index = choose_function(source.module);
     const bool runs_code = simulate || !assembly_path.empty();
-    const ir::Function function =
-        runs_code ? source.module.signature(index) : source.module.translate(index, operation_resolver(library));
+    const ir::Function function = translate(source, index);
     const TargetOptions target = options_for(function, source.options);
     source.backend.make_target(library, target); // To refuse an unknown CPU.
     run::UserInputs inputs(function, arguments, groups, group_size);

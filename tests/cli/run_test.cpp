@@ -51,6 +51,25 @@ TEST_CASE("egc run gives one result as IR and as code") {
   CHECK(on_x86.ends_with(" instructions executed\n"));
 }
 
+TEST_CASE("egc run gives a kernel's code its constant variables") {
+  const char* ir = R"(@table = addrspace(4) constant [2 x i32] [i32 5, i32 66]
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) {
+      %at = getelementptr i32, ptr addrspace(4) @table, i32 %i
+      %x = load i32, ptr addrspace(4) %at
+      store i32 %x, ptr addrspace(1) %out
+      ret void })";
+  for (const std::string target : {"-march=amdgcn", "-march=r600 -mcpu=cypress"})
+    CHECK(run_ir(ir, target + " --simulate 1xi32 1").output.starts_with("%out = 66\n"));
+}
+
+TEST_CASE("egc run takes given code for a body that it cannot read") {
+  const test::TempDirectory directory;
+  const std::string path = directory.write("f.s", "f:\n  leal 1(%rdi), %eax\n  retq\n");
+  const char* ir = "define i32 @f(i32 %x) { %h = sitofp i32 %x to bfloat %y = fptosi bfloat %h to i32 ret i32 %y }";
+  CHECK(run_ir(ir, "--asm " + path + " 4").output.starts_with("result = 5\n"));
+  check_fails(ir, "--simulate 4", "bfloat");
+}
+
 TEST_CASE("egc run names what is wrong with its arguments") {
   check_fails(sum, "1", "takes 2 arguments, not 1");
   check_fails(sum, "1 256", "argument %b: 256 does not fit in 8 bits");
