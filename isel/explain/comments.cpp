@@ -65,10 +65,10 @@ public:
     if (is_call) chain.origins.insert(selection_.graph.facts(choices_.demands[slot].value).origin);
     chain.origins.erase(ValueGraph::no_origin);
     std::vector<std::string> lines;
+    std::string_view last_label;
     const auto add = [&](std::string_view label, std::string_view text) {
-      lines.push_back(fmt::format("{:9} {}", std::exchange(last_label_, label) == label ? "" : label, text));
+      lines.push_back(fmt::format("{:9} {}", std::exchange(last_label, label) == label ? "" : label, text));
     };
-    last_label_ = {};
     const bool only_copies = way_of(slot).kind == Way::Copy && !operands_of(slot).empty() &&
                              (parts.size() == 1 || way_of(operands_of(slot)[0]).kind != Way::Instruction);
     for (const std::uint32_t origin : chain.origins) add(only_copies ? "copies" : "covers", ir_[origin]);
@@ -129,7 +129,6 @@ private:
   const std::vector<std::string> ir_;
   std::vector<bool> is_printed_;
   llvm::DenseMap<SlotId, llvm::SmallVector<SlotId, 2>> results_, roots_; // By the slot of an instruction.
-  std::string_view last_label_;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "isel/dump.h"
 #include "isel/explain/catalogue.h"
 #include "isel/explain/rule_text.h"
+#include "rules/static_text.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>

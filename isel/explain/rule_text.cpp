@@ -14,7 +14,7 @@ namespace {
 using llvm::StringRef;
 
 StringRef first_name(StringRef text) {
-  return text.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+  return text.ltrim().take_while([](char c) { return llvm::isAlnum(c) || !llvm::isASCII(c) || c == '_' || c == '.'; });
 }
 
 std::size_t line_start(StringRef text, std::size_t offset) {
@@ -75,29 +75,6 @@ std::string note_at(const Library& library, SourcePlace place, std::string_view 
   sources.PrintMessage(out, llvm::SMLoc::getFromPointer(library[file.text].data() + place.offset),
                        llvm::SourceMgr::DK_Note, message, {}, {}, false);
   return note;
-}
-
-std::string static_text(const Library& library, const Scope& scope, StaticId id) {
-  using enum StaticKind;
-  constexpr std::string_view spellings[] = {
-      "+",  "-",  "*",  "/",   "%",   "<<", ">>",        "&",          "|",    "^", "==",      "!=",        "<",
-      "<=", "&&", "||", "min", "max", "!",  "ceil_pow2", "floor_pow2", "log2", "?", "uniform", "unwritten", "constant"};
-  const Static& expr = library.statics[id];
-  if (expr.kind == Literal) return std::to_string(expr.value);
-  if (expr.kind == Variable) return std::string(library[library[scope.statics][expr.value].name]);
-  if (expr.kind == Setting) return std::string(library[library[library.directory.settings][expr.value]]);
-  const std::string_view spelling = spellings[unsigned(expr.kind) - unsigned(Add)];
-  if (expr.kind >= Uniform) return fmt::format("{}({})", spelling, library[library[scope.values][expr.value].name]);
-
-  const auto whole = [&](StaticId part) { return static_text(library, scope, part); };
-  const auto atom = [&](StaticId part) {
-    const StaticKind kind = library.statics[part].kind;
-    return (kind >= Add && kind <= Either) || kind == Choose ? '(' + whole(part) + ')' : whole(part);
-  };
-  if (expr.kind <= Either) return fmt::format("{} {} {}", atom(expr.a), spelling, atom(expr.b));
-  if (expr.kind <= Max) return fmt::format("{}({}, {})", spelling, whole(expr.a), whole(expr.b));
-  if (expr.kind == Choose) return fmt::format("{} ? {} : {}", atom(expr.a), atom(expr.b), atom(expr.c));
-  return expr.kind == Not ? '!' + atom(expr.a) : fmt::format("{}({})", spelling, whole(expr.a));
 }
 
 std::string values_text(const Library& library, const StaticVariable& variable) {

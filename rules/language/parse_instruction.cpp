@@ -110,15 +110,11 @@ bool Parser::form_clause(FormSyntax& form) {
     form.only_when.push_back(expression());
   } else if (accept("needs")) {
     form.needs = places();
-  } else if (accept("shows")) {
+  } else if (at("shows") || at("encodes")) {
+    const bool is_text = take().is("shows");
     do {
       const Word field = word(Token::Name, "the name of a field");
-      form.shown.emplace_back(field, word(Token::String, "a string"));
-    } while (accept(","));
-  } else if (accept("encodes")) {
-    do {
-      const Word field = word(Token::Name, "the name of a field");
-      form.shown.emplace_back(field, word(Token::Number, "a number"));
+      form.shown.emplace_back(field, is_text ? word(Token::String, "a string") : word(Token::Number, "a number"));
     } while (accept(","));
   } else if (accept("ports")) {
     form.ports = expression();

@@ -1,6 +1,7 @@
 #include "rules/language/terms.h"
 
 #include "core/error.h"
+#include "rules/static_text.h"
 #include "rules/statics.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -106,18 +107,8 @@ Term Terms::substitute(Term term, std::span<const Term> variables) {
 }
 
 std::string Terms::print(Term term, std::span<const std::string> variables) const {
-  const Static node = (*this)[term];
-  if (node.kind == Literal) return std::to_string(node.value);
-  if (node.kind == Variable) return variables[node.value];
-  if (node.a == no_term) return "?";
-  static constexpr std::string_view spellings[] = {"+",   "-",   "*",  "/",         "%",          "<<",  ">>", "&",
-                                                   "|",   "^",   "==", "!=",        "<",          "<=",  "&&", "||",
-                                                   "min", "max", "!",  "ceil_pow2", "floor_pow2", "log2"};
-  const std::string a = print(node.a, variables), b = node.b == no_term ? "" : print(node.b, variables);
-  if (node.kind == Choose) return fmt::format("({} ? {} : {})", a, b, print(node.c, variables));
-  const std::string_view spelling = spellings[unsigned(node.kind) - unsigned(StaticKind::Add)];
-  if (node.kind <= Either) return fmt::format("({} {} {})", a, spelling, b);
-  return fmt::format("{}({}{}{})", spelling, a, b.empty() ? "" : ", ", b);
+  const auto name_of = [&](const Static& leaf) { return leaf.kind == Variable ? variables[leaf.value] : "?"; };
+  return StaticPrinter{[&](Term part) { return (*this)[part]; }, name_of}.operand(term);
 }
 
 StaticId Terms::publish(Term term, LibraryDraft& draft) {

@@ -1,4 +1,5 @@
 #include "tests/support/process.h"
+#include "tests/support/text.h"
 
 #include <doctest/doctest.h>
 #include <llvm/Support/JSON.h>
@@ -25,7 +26,7 @@ TEST_CASE("egc prove counts a file's rules, and names the variant that is wrong"
   const ProcessResult bad =
       prove(folder, {folder.write("bad.egr", right + "rule zero<OP: umin|smin>  OP i8 %x, 0 => 0")});
   CHECK(bad.status == 1);
-  CHECK(bad.output.find("bad.egr:2:6: error: zero: for smin(%x, _), the two sides differ") != std::string::npos);
+  CHECK(has(bad.output, "bad.egr:2:6: error: zero: for smin(%x, _), the two sides differ"));
   CHECK(bad.output.ends_with("\n1 proved, 0 exhaustive, 0 assumed, 1 failed\n"));
 }
 

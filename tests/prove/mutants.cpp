@@ -7,8 +7,6 @@
 
 namespace egc::prove {
 
-using llvm::APInt;
-
 namespace {
 
 bool same_type(TypeExpr a, TypeExpr b) {
@@ -107,19 +105,6 @@ struct Mutator {
   }
 };
 
-/// The counterexample to a precondition that is always false.
-std::vector<APInt> passing_values(Claim claim, Instance instance) {
-  if (claim.guards.empty() && claim.given_accesses.empty()) return {};
-  claim.statics.push_back({.value = 1});
-  const StaticId one = claim.statics.size() - 1;
-  claim.preconditions = {{TermId(claim.terms.size()), ""}};
-  claim.terms.push_back({Term::Literal, Constant, one, {one, one, 0}});
-  instance.terms.push_back({1, {1, 1, 0, 0}});
-  z3::context context;
-  const Verdict verdict = prove_instance(context, claim, instance, default_budget / 20);
-  return verdict.evidence ? verdict.evidence->values : std::vector<APInt>();
-}
-
 } // namespace
 
 std::optional<Claim> mutate(const Library& library, Rule rule, Mutation kind, run::Random& random) {
@@ -132,20 +117,27 @@ std::optional<Claim> mutate(const Library& library, Rule rule, Mutation kind, ru
   return rule_claim(changed, mutator.rule);
 }
 
-Comparison compare_by_running(const Claim& claim, run::Random& random) {
-  constexpr unsigned usual_types = 3, most_types = 60, runs_per_type = 100;
+Comparison compare_by_running(const Claim& claim, unsigned types, run::Random& random) {
+  constexpr unsigned most_types = 60, most_runs = 8 * agreements_per_type;
   Comparison totals;
+  std::set<std::size_t> agreeing;
+  z3::context context;
   InstanceCursor cursor(claim);
-  for (unsigned i = 0; i < (totals.agreed > 0 ? usual_types : most_types) && cursor.sample(); ++i) {
-    if (cursor.typing_fault() != nullptr) return {0, 1};
+  for (unsigned i = 0; i < most_types && totals.agreed < types * agreements_per_type && cursor.sample(); ++i) {
+    if (cursor.typing_fault() != nullptr) return {.differed = 1};
     const Instance instance = random.pick(cursor.whole_instance().in_each_mode(claim));
-    ConcreteRuns runs(claim, instance, random, passing_values(claim, instance));
-    for (unsigned run = 0; run < runs_per_type; ++run) {
+    const std::vector<llvm::APInt> passing = passing_values(context, claim, instance, default_budget / 20);
+    ConcreteRuns runs(claim, instance, random, passing);
+    const unsigned enough = totals.agreed + agreements_per_type;
+    for (unsigned run = 0; run < (passing.empty() ? agreements_per_type : most_runs) && totals.agreed < enough; ++run) {
       const ConcreteRuns::Result result = runs.next();
-      totals.agreed += result == ConcreteRuns::Result::Agree;
       totals.differed += result == ConcreteRuns::Result::Differ;
+      if (result != ConcreteRuns::Result::Agree) continue;
+      ++totals.agreed;
+      agreeing.insert(llvm::hash_combine_range(runs.evidence().values));
     }
   }
+  totals.distinct = agreeing.size();
   return totals;
 }
 

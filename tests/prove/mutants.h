@@ -11,12 +11,16 @@ constexpr std::string_view mutation_names[] = {"operator", "constant", "operand 
 /// The claim of a rule after one seeded change of this kind, if the rule has a place for one.
 std::optional<Claim> mutate(const Library& library, Rule rule, Mutation kind, run::Random& random);
 
+/// Counts of the runs that passed the guards.
 struct Comparison {
   unsigned agreed = 0, differed = 0;
+  unsigned distinct = 0; // Of those that agreed.
 };
 
-/// Runs both sides of a claim on seeded inputs that pass its guards, at several types. The solver only finds such
-/// inputs to start from.
-Comparison compare_by_running(const Claim& claim, run::Random& random);
+constexpr unsigned agreements_per_type = 100;
+
+/// Runs both sides of a claim on seeded inputs, until they have agreed often enough for so many types. The solver only
+/// finds inputs that pass the guards, to start from.
+Comparison compare_by_running(const Claim& claim, unsigned types, run::Random& random);
 
 } // namespace egc::prove

@@ -15,11 +15,8 @@ namespace egc::prove {
 namespace {
 
 std::vector<RuleSource> generic_sources() {
-  const Library& library = x86::backend().library();
-  std::vector<RuleSource> sources;
-  for (const SourceFile& file : library.files)
-    if (library[file.path].starts_with("rules/generic/"))
-      sources.push_back({std::string(library[file.path]), std::string(library[file.text])});
+  std::vector<RuleSource> sources = sources_of(x86::backend().library());
+  std::erase_if(sources, [](const RuleSource& source) { return !source.path.starts_with("rules/generic/"); });
   return sources;
 }
 

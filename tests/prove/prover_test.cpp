@@ -1,5 +1,6 @@
 #include "rules/compile.h"
 #include "tests/support/process.h"
+#include "tests/support/text.h"
 #include "verify/prove/claim.h"
 #include "verify/prove/prover.h"
 
@@ -12,6 +13,8 @@
 
 namespace egc::prove {
 namespace {
+
+using test::has;
 
 std::vector<Outcome> prove_text(const std::string& text, const Options& options, const std::string& path = "a.egr") {
   Prover prover(options);
@@ -46,7 +49,7 @@ TEST_CASE("each wrong rule fails for its stated reason, and the right ones besid
       INFO(outcome.place, ": ", outcome.name, ": ", outcome.verdict.reason);
       const auto failure = expected.extract(outcome.name);
       CHECK(outcome.verdict.status == (failure ? Status::Failed : Status::Proved));
-      if (failure) CHECK(outcome.verdict.reason.find(failure.mapped()) != std::string::npos);
+      if (failure) CHECK(has(outcome.verdict.reason, failure.mapped()));
       CHECK(outcome.failure.is_replayed.value_or(true));
     }
     CHECK_MESSAGE(expected.empty(), path, " expects a failure of something that it does not declare");
@@ -60,10 +63,9 @@ TEST_CASE("past the solver's budget, few inputs are all run and many are a failu
   };
   const std::string by_counting = "ctpop (and (xor %x, -1), (add %x, -1))";
   CHECK(verdict("i12", by_counting).status == Status::Exhaustive);
-  CHECK(verdict("i12", "select (icmp eq %x, -1), 1, (" + by_counting + ")").reason.find("%x = i12 0xfff") !=
-        std::string::npos);
+  CHECK(has(verdict("i12", "select (icmp eq %x, -1), 1, (" + by_counting + ")").reason, "%x = i12 0xfff"));
   CHECK(verdict("i64", by_counting).status == Status::Failed);
-  CHECK(verdict("i64", by_counting).reason.find("ran out of budget") != std::string::npos);
+  CHECK(has(verdict("i64", by_counting).reason, "ran out of budget"));
 }
 
 TEST_CASE("past the solver's budget, running finds a counterexample that can be replayed") {
@@ -71,12 +73,23 @@ TEST_CASE("past the solver's budget, running finds a counterexample that can be 
            {"rule r udiv i64 (mul i64 %x, %y), %y => %x", 1},
            {"rule r cttz i64 %x => ctpop (xor %x, (add %x, -1))", 1},
            {"rule r udiv i64 %x, #c => lshr %x, (cttz #c) if #c & 1 == 0, #c > 5", 1},
+           {"rule r srem i64 %x, %y => urem %x, %y if known_signs(%x) < 4, known_signs(%y) < 4", 1},
            {"rule r fdiv double (fmul double %x, %y), %y => fmul (fdiv %x, %y), %y", 1},
            {"rule r frem float %x, %y => frem %y, %x", default_budget},
            {"rule r anyext (udiv i32 (mul i32 %x, %y), %y) to i64 ~> zext %x to i64", 100'000}}) {
     const Outcome outcome = prove_text(rule, {.cache_folder = "", .budget = budget}).at(0);
     CHECK_MESSAGE(outcome.failure.is_replayed == true, rule, ": ", outcome.verdict.reason);
   }
+}
+
+TEST_CASE("a guard that the solver gave up on is not remembered as one that never holds") {
+  const test::TempDirectory folder;
+  const auto verdict = [&](unsigned budget) {
+    const char* rule = "rule r add i16 %x, #c => add %x, #c if #c * #c == 1234 * 1234";
+    return prove_text(rule, {.cache_folder = folder.path("cache"), .budget = budget}).at(0).verdict;
+  };
+  CHECK(has(verdict(1).reason, "ran out of budget on whether any input passes"));
+  CHECK(verdict(default_budget).status == Status::Proved);
 }
 
 TEST_CASE("a claim past the limits is refused before the solver sees it") {
@@ -88,8 +101,7 @@ TEST_CASE("a claim past the limits is refused before the solver sees it") {
     for (unsigned i = 0; i < 40; ++i) doubling += fmt::format("op o{0}(i32 %x) -> i32 = o{1} (o{1} %x)\n", i + 1, i);
     CHECK(reason(doubling + "rule large add i32 %x, 0 => o40 %x").starts_with("with its ops expanded"));
   }
-  CHECK(reason("rule large udiv i16384 %x, %y => udiv (sub %x, (urem %x, %y)), %y").find("more than 512 bits") !=
-        std::string::npos);
+  CHECK(has(reason("rule large udiv i16384 %x, %y => udiv (sub %x, (urem %x, %y)), %y"), "more than 512 bits"));
 }
 
 TEST_CASE("an entry that is cut short, or that others are writing, is whole or absent") {

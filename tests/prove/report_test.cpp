@@ -1,10 +1,13 @@
 #include "rules/compile.h"
+#include "tests/support/text.h"
 #include "verify/prove/prover.h"
 
 #include <doctest/doctest.h>
 
 namespace egc::prove {
 namespace {
+
+using test::has;
 
 std::string report(const std::string& rule) {
   Prover prover({.cache_folder = ""});
@@ -29,11 +32,11 @@ TEST_CASE("a counterexample shows the smallest types, the inputs and each value 
 }
 
 TEST_CASE("inputs are shrunk") {
-  CHECK(report("rule r add <2 x i32> %x, %y => xor %x, %y")
-            .find("%x = <2 x i32> <0x1, 0x0>\n    %y = <2 x i32> <0x1, 0x0>") != std::string::npos);
-  CHECK(report("rule r add i64 %x, 1 => select (icmp eq (and %x, 0x1100), 0x1100), 0, (add %x, 1)")
-            .find("%x = i64 0x1100 ") != std::string::npos);
-  CHECK(report("rule r<W: 1..16384> xor iW %x, %y => or %x, %y").find("at W = 1\n") != std::string::npos);
+  CHECK(has(report("rule r add <2 x i32> %x, %y => xor %x, %y"),
+            "%x = <2 x i32> <0x1, 0x0>\n    %y = <2 x i32> <0x1, 0x0>"));
+  CHECK(has(report("rule r add i64 %x, 1 => select (icmp eq (and %x, 0x1100), 0x1100), 0, (add %x, 1)"),
+            "%x = i64 0x1100 "));
+  CHECK(has(report("rule r<W: 1..16384> xor iW %x, %y => or %x, %y"), "at W = 1\n"));
 }
 
 TEST_CASE("a report says where the rule does hold") {
@@ -46,15 +49,15 @@ TEST_CASE("a report says where the rule does hold") {
 
 TEST_CASE("a report says when only a refinement holds") {
   const std::string note = "only '~>' holds";
-  CHECK(report("rule r anyext i8 %x to i16 => zext %x to i16").find(note) != std::string::npos);
-  CHECK(report("rule r anyext i8 %x to i16 => zext (add %x, 1) to i16").find(note) == std::string::npos);
+  CHECK(has(report("rule r anyext i8 %x to i16 => zext %x to i16"), note));
+  CHECK(!has(report("rule r anyext i8 %x to i16 => zext (add %x, 1) to i16"), note));
 }
 
 TEST_CASE("a counterexample shows memory") {
   const std::string text = report("rule r store i16 %m, i32 %p, 0x102 align 1 space 0\n"
                                   "  => store i16 %m, %p, 0x201 align 1 space 0");
-  CHECK(text.find("%1 = store %m, %p, 258 = mem {0x0: 02 01}") != std::string::npos);
-  CHECK(text.find("%2 = store %m, %p, 513 = mem {0x0: 01 02}") != std::string::npos);
+  CHECK(has(text, "%1 = store %m, %p, 258 = mem {0x0: 02 01}"));
+  CHECK(has(text, "%2 = store %m, %p, 513 = mem {0x0: 01 02}"));
 }
 
 } // namespace

@@ -18,7 +18,7 @@ void check_refusal(std::string text, std::string_view message) {
   const std::string errors = errors_of(text);
   INFO(errors);
   CHECK_MESSAGE(errors.starts_with(fmt::format("test.egr:1:{}: error: ", column)), text);
-  CHECK_MESSAGE(errors.find(message) != std::string::npos, text);
+  CHECK_MESSAGE(has(errors, message), text);
 }
 
 } // namespace
@@ -40,8 +40,8 @@ TEST_CASE("an error shows its file, line and column, and the uses that lead to i
 TEST_CASE("each faulty declaration is reported, and its users are not") {
   const std::string errors = errors_of("op bad(i8 %a) -> = %a\nrule a bad %x => %x\nrule b ctpop i8 %x => %z\n");
   CHECK(errors.starts_with("test.egr:1:18: error: expected a type"));
-  CHECK(errors.find("test.egr:2:") == std::string::npos);
-  CHECK(errors.find("test.egr:3:23: error") != std::string::npos);
+  CHECK(!has(errors, "test.egr:2:"));
+  CHECK(has(errors, "test.egr:3:23: error"));
 }
 
 TEST_CASE("faults of syntax and of names") {
@@ -60,7 +60,7 @@ TEST_CASE("faults of syntax and of names") {
   check_refusal("def `add(%x) = %x", "built in");
   check_refusal("template t(a, b) {} `t(1)", "takes 2 arguments, not 1");
   check_refusal("template t(a) `{ const", "never closed");
-  CHECK(errors_of("const a = 1\nmissing(1)").find("2:1: error: there is no template 'missing'") != std::string::npos);
+  CHECK(has(errors_of("const a = 1\nmissing(1)"), "2:1: error: there is no template 'missing'"));
   CHECK(errors_of("\xff\xfer") == "test.egr: error: the file is UTF-16; save it as UTF-8");
   CHECK_THROWS_WITH(read_rule_file("missing.egr"), "missing.egr: error: No such file or directory");
 }
@@ -68,9 +68,8 @@ TEST_CASE("faults of syntax and of names") {
 TEST_CASE("a faulty token spoils only its declaration") {
   const std::string errors =
       errors_of("const a = \x80\nconst b = \"\nrule r ctpop i8 %x => a + b\nrule s ctpop i8 %x => %y");
-  for (const char* place : {"test.egr:1:11: ", "test.egr:2:11: ", "test.egr:4:23: "})
-    CHECK(errors.find(place) != std::string::npos);
-  CHECK(errors.find("test.egr:3:") == std::string::npos);
+  for (const char* place : {"test.egr:1:11: ", "test.egr:2:11: ", "test.egr:4:23: "}) CHECK(has(errors, place));
+  CHECK(!has(errors, "test.egr:3:"));
 }
 
 TEST_CASE("a slip of spelling gets a suggestion") {
@@ -80,8 +79,8 @@ TEST_CASE("a slip of spelling gets a suggestion") {
   check_refusal("rule r add i8 %x, #c => `%c", "did you mean '#c'?");
   check_refusal("rule r ctpop i8 %x => %x `wehn 1", "did you mean 'when'?");
   check_refusal("inst I(`grp i8 %a) -> (gpr i8 %r) sem %r = %a", "did you mean 'gpr'?");
-  CHECK(errors_of("template twice(a) {}\nconst a = 1\ntwise(1)").find("did you mean 'twice'?") != std::string::npos);
-  CHECK(errors_of("rule r ctpop i8 %x => %y").find("did you mean") == std::string::npos);
+  CHECK(has(errors_of("template twice(a) {}\nconst a = 1\ntwise(1)"), "did you mean 'twice'?"));
+  CHECK(!has(errors_of("rule r ctpop i8 %x => %y"), "did you mean"));
 }
 
 TEST_CASE("faults of typing") {
@@ -135,9 +134,7 @@ TEST_CASE("recursion and sizes past the limits are refused") {
   for (char name = 'a'; name < 'g'; ++name) locations += fmt::format("location {} bits 8 ", name);
   check_refusal(locations + "location `g bits 8", "at most 8 locations");
 
-  auto refused_for = [](const std::string& text, std::string_view cause) {
-    return errors_of(text).find(cause) != std::string::npos;
-  };
+  auto refused_for = [](const std::string& text, std::string_view cause) { return has(errors_of(text), cause); };
   CHECK(refused_for("const c = " + repeated("(", 100'000), "nests more than"));
   CHECK(refused_for("const c = 1" + repeated(" + 1", 100'000), "nests more than"));
   CHECK(refused_for("const c = " + repeated("1 ? 1 : ", 100'000), "nests more than"));

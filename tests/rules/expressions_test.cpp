@@ -13,7 +13,7 @@ TEST_CASE("types flow from operands, results and users") {
   CHECK(show_rules("rule r<W: widths> add iW (zext i1 %c), %y => select %c, %y + 1, %y") ==
         "add<1,W>(zext<1,1,W>(%c), %y) => select<1,W>(%c, add<1,W>(%y, 1:1xW), %y)");
   CHECK(show_rules("rule r<W: widths> concat iW %a, %b to i(3 * W) => zext %b") ==
-        "concat<W,(W*2)>(%a, %b) => zext<1,(W*2),(W*3)>(%b)");
+        "concat<W,W * 2>(%a, %b) => zext<1,W * 2,W * 3>(%b)");
 }
 
 TEST_CASE("a value can be read as any type of its size") {
@@ -47,8 +47,8 @@ TEST_CASE("sizes that may differ are left for the prover") {
       compile_text("rule r<W: widths> ctpop iW %x => concat %h, %h where %h = trunc %x to i(W / 2)");
   const Scope& scope = library.rules[0].scope;
   REQUIRE(scope.equal_sizes.count == 2);
-  CHECK(show_static(library, scope, library[scope.equal_sizes][0]) == "((W/2)*2)");
-  CHECK(show_static(library, scope, library[scope.equal_sizes][1]) == "W");
+  CHECK(static_text(library, scope, library[scope.equal_sizes][0]) == "(W / 2) * 2");
+  CHECK(static_text(library, scope, library[scope.equal_sizes][1]) == "W");
 }
 
 TEST_CASE("defs expand in patterns, and take static integers, values, types and operations") {
@@ -69,8 +69,8 @@ TEST_CASE("a guard splits into its static part and its constants") {
       if fits(#c, W) && known_zero(%x) | ~#c == -1
       when uniform(%x) && W <= word_bits)");
   const Rule& rule = library.rules[0];
-  CHECK(show_static(library, rule.scope, rule.requirement) == "(8<W)");
-  CHECK(show_static(library, rule.scope, rule.when) == "(fact(%x)&&(W<=word_bits))");
+  CHECK(static_text(library, rule.scope, rule.requirement) == "8 < W");
+  CHECK(static_text(library, rule.scope, rule.when) == "uniform(%x) && (W <= word_bits)");
   REQUIRE(rule.guards.count == 2);
   CHECK(show(library, rule.scope, library[rule.guards][0]) == "icmp ult<1,W>(#c, 5:1xW)");
   CHECK(show(library, rule.scope, library[rule.guards][1]) ==
@@ -99,13 +99,6 @@ TEST_CASE("templates paste into names and strings, and may use each other") {
   CHECK(library.find_operation("and_16"));
   CHECK(show(library, library.rules[0].scope, library.rules[0].pattern) == "and<16>(%a, %b)");
   CHECK(library[library[library.forms[0].text][0].text] == "andx $1");
-}
-
-TEST_CASE("a byte-order mark and CRLF change nothing") {
-  const Library clean = compile_text("; note\nrule r\n  sub i8 %x, %x\n  => 0\n");
-  const Library saved = compile_text("\xef\xbb\xbf; note\r\nrule r\r\n  sub i8 %x, %x\r\n  => 0\r\n");
-  CHECK(saved[saved.files[1].text] == clean[clean.files[1].text]);
-  CHECK(saved.describe(saved.rules[0].place) == "test.egr:2:6");
 }
 
 TEST_CASE("an extended library keeps its rules first") {

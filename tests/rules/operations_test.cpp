@@ -39,7 +39,7 @@ TEST_CASE("locations and immediates") {
   CHECK((flag.uniform && flag.uses_port && flag.opaque));
   const Immediate& small = library.immediates[0];
   CHECK(show(library, small.scope, small.accepts) == "icmp ule<1,W>(add<1,W>(#c, 16:1xW), 80:1xW)");
-  CHECK(show_static(library, small.scope, small.when) == "(word_bits==32)");
+  CHECK(static_text(library, small.scope, small.when) == "word_bits == 32");
   CHECK((small.bytes == 1 && small.uses_port));
 }
 
@@ -75,17 +75,17 @@ TEST_CASE("a later form is the first with some clauses replaced") {
   CHECK(first.tags == (library.tag("alu") | library.tag("short")));
   CHECK(second.tags == library.tag("long"));
   CHECK((!first.late && second.late && second.ports == 1));
-  CHECK(show_static(library, add.scope, second.when) == "(W<=word_bits)");
+  CHECK(static_text(library, add.scope, second.when) == "W <= word_bits");
 
   const auto costs = library[second.costs];
   REQUIRE(costs.size() == 3);
   CHECK(std::tuple(costs[1].latency, costs[1].throughput, costs[1].bytes) == std::tuple(2, 0.25, 3));
   CHECK(std::tuple(costs[2].latency, costs[2].throughput, costs[2].bytes) == std::tuple(1, 0.5, 3));
-  CHECK(show_static(library, add.scope, costs[1].when) == "(W==64)");
+  CHECK(static_text(library, add.scope, costs[1].when) == "W == 64");
 
   const auto text = library[second.text];
   REQUIRE(text.size() == 7);
-  CHECK(show_static(library, add.scope, text[1].index) == "(W/8)");
+  CHECK(static_text(library, add.scope, text[1].index) == "W / 8");
   CHECK((text[3].kind == AsmPiece::Result && library[text[3].text] == "low"));
   CHECK(library[text[4].text] == ", {");
   CHECK((text[5].kind == AsmPiece::Input && text[5].index == 1));

@@ -2,6 +2,7 @@
 
 #include "rules/format.h"
 #include "tests/rules/show.h"
+#include "tests/support/text.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>
@@ -40,7 +41,7 @@ TEST_CASE("a fault has the same place however the file is saved") {
 TEST_CASE("names may be in any script") {
   const std::string text = "rule größe<Ж: 8|16>  add iЖ %値, 0  =>  %値\n";
   CHECK(errors_of(text) == "");
-  CHECK(show_rules(text).find("%値") != std::string::npos);
+  CHECK(has(show_rules(text), "%値"));
   CHECK(format_rules({"a.egr", text}) == text);
 }
 

@@ -40,23 +40,9 @@ std::string errors_of(std::string_view text) {
   }
 }
 
-std::string show_static(const Library& library, const Scope& scope, StaticId id) {
-  if (id == no_static) return "";
-  const Static& expr = library.statics[id];
-  if (expr.kind == StaticKind::Literal) return std::to_string(expr.value);
-  if (expr.kind == StaticKind::Variable) return std::string(library[library[scope.statics][expr.value].name]);
-  if (expr.kind == StaticKind::Setting) return std::string(library[library[library.directory.settings][expr.value]]);
-  if (expr.kind >= StaticKind::Uniform) return fmt::format("fact({})", library[library[scope.values][expr.value].name]);
-  static constexpr std::string_view symbols[] = {"+",   "-",   "*",  "/",    "%",     "<<",   ">>", "&",
-                                                 "|",   "^",   "==", "!=",   "<",     "<=",   "&&", "||",
-                                                 "min", "max", "!",  "ceil", "floor", "log2", "?"};
-  return fmt::format("({}{}{})", show_static(library, scope, expr.a),
-                     symbols[unsigned(expr.kind) - unsigned(StaticKind::Add)], show_static(library, scope, expr.b));
-}
-
 std::string show(const Library& library, const Scope& scope, ExprId id) {
   const Expr& expr = library.exprs[id];
-  auto number = [&](StaticId part) { return show_static(library, scope, part); };
+  auto number = [&](StaticId part) { return static_text(library, scope, part); };
   if (expr.kind == ExprKind::Literal)
     return fmt::format("{}:{}x{}", number(expr.index), number(expr.type.lanes), number(expr.type.width));
   if (expr.kind != ExprKind::Apply)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/compile.h"
+#include "rules/static_text.h"
 
 namespace egc::test {
 
@@ -11,7 +12,6 @@ std::string errors_of(std::string_view text);
 
 /// As "name<parameters>(operands)", with a literal as "value:lanes x width".
 std::string show(const Library& library, const Scope& scope, ExprId id);
-std::string show_static(const Library& library, const Scope& scope, StaticId id);
 /// "pattern => replacement" for each rule, a line each.
 std::string show_rules(std::string_view text);
 

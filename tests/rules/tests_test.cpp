@@ -1,5 +1,6 @@
 #include "rules/rule_test.h"
 #include "tests/rules/show.h"
+#include "tests/support/text.h"
 
 #include <doctest/doctest.h>
 
@@ -48,8 +49,8 @@ TEST_CASE("a template gives each of its uses a test") {
 }
 
 TEST_CASE("faulty tests") {
-  CHECK(errors_of("test add i8 %x, 1").find("1:1: error: a test must follow") != std::string::npos);
-  CHECK(errors_of("test add %x, 1").find("1:10: error: expected a type") != std::string::npos);
-  CHECK(errors_of("test add i8 %x, 1 emits add").find("1:19: error: expected a string") != std::string::npos);
-  CHECK(errors_of("test add i8 %x, 1 then").find("1:19: error: 'then'") != std::string::npos);
+  CHECK(has(errors_of("test add i8 %x, 1"), "1:1: error: a test must follow"));
+  CHECK(has(errors_of("test add %x, 1"), "1:10: error: expected a type"));
+  CHECK(has(errors_of("test add i8 %x, 1 emits add"), "1:19: error: expected a string"));
+  CHECK(has(errors_of("test add i8 %x, 1 then"), "1:19: error: 'then'"));
 }

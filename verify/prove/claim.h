@@ -32,6 +32,8 @@ struct Term {
   std::string name;       // Of an input.
 
   bool is(Primitive primitive) const { return kind == Apply && code == primitive; }
+  bool divides() const { return code >= UDiv && code <= SRem; }
+  bool multiplies_or_divides() const { return code == Mul || divides(); }
   bool is_state() const { return bits == 0; }
 };
 

@@ -8,6 +8,30 @@ namespace egc::prove {
 
 using llvm::APInt;
 
+namespace {
+
+bool is_known_bits(const Term& term) {
+  return term.kind == Term::KnownZero || term.kind == Term::KnownOne;
+}
+
+APInt draw_lane(run::Random& random, unsigned size) {
+  if (random.percent(25) && (size == 16 || size == 32 || size == 64)) return random.edge_float(size);
+  if (random.percent(20)) return random.bits(size).lshr(random.below(size));
+  return random.percent(50) ? random.edge(size) : random.bits(size).shl(random.percent(50) ? 0 : size / 4);
+}
+
+/// A value does not say what lanes its users read it in.
+APInt draw_value(run::Random& random, unsigned size) {
+  const unsigned width = 8U << random.below(4);
+  if (size <= width || size % width != 0 || random.percent(size > 64 ? 30 : 70)) return draw_lane(random, size);
+  APInt value = APInt::getSplat(size, draw_lane(random, width));
+  if (random.percent(70))
+    for (unsigned offset = width; offset < size; offset += width) value.insertBits(draw_lane(random, width), offset);
+  return value;
+}
+
+} // namespace
+
 ConcreteRuns::ConcreteRuns(const Claim& claim, Instance instance, run::Random& random, std::vector<APInt> passing)
     : claim_(claim), random_(random), last_{std::move(instance)}, best_(std::move(passing)) {}
 
@@ -18,26 +42,39 @@ unsigned ConcreteRuns::bits(TermId id) const {
 APInt ConcreteRuns::draw(TermId id) const {
   const Term& term = claim_.terms[id];
   const unsigned size = bits(id);
-  if (term.kind == Term::KnownZero || term.kind == Term::KnownOne) return APInt::getAllOnes(size);
+  // Most guards gain from all that can be known, but a rule must hold whatever the analysis has missed.
+  if (is_known_bits(term)) return random_.percent(70) ? APInt::getAllOnes(size) : draw_value(random_, size);
   if (term.kind != Term::Input && !term.is(Undef) && !term.is(AnyExt)) return APInt::getZero(size);
-  if (random_.percent(25) && (size == 16 || size == 32 || size == 64)) return random_.edge_float(size);
-  if (random_.percent(20)) return random_.bits(size).lshr(random_.below(size));
-  return random_.percent(50) ? random_.edge(size) : random_.bits(size).shl(random_.percent(50) ? 0 : size / 4);
+  if (id > 0 && random_.percent(10))
+    if (const TermId other = random_.below(id); bits(other) == size) return last_.values[other];
+  return draw_value(random_, size);
+}
+
+/// Few inputs pass a narrow guard, and most of those are near one another.
+APInt ConcreteRuns::vary(TermId id) const {
+  const Term& term = claim_.terms[id];
+  if (term.kind != Term::Input && !is_known_bits(term)) return draw(id);
+  if (fewest_missed_ == SIZE_MAX || random_.percent(45)) return best_[id];
+  return random_.percent(30) ? best_[id] ^ APInt::getOneBitSet(bits(id), random_.below(bits(id))) : draw(id);
+}
+
+std::size_t ConcreteRuns::count_improper(std::span<const TermId> accesses, const Replay& run) const {
+  return llvm::count_if(accesses, [&](TermId id) {
+    const Access access(last_.instance.operation(claim_, id));
+    const APInt& address = run.values[claim_.terms[id].operands[1]];
+    return address.urem(access.alignment) != 0 || (~address).ult(access.bits / 8 + reserved_top_bytes - 1);
+  });
 }
 
 std::size_t ConcreteRuns::conditions_missed(const Replay& run) const {
-  const auto is_improper = [&](TermId id) {
-    const Access access(last_.instance.operation(claim_, id));
-    const APInt& address = run.values[claim_.terms[id].operands[1]];
-    return address.urem(access.alignment) != 0 || (~address).ult(access.bits / 8 + reserved_top_bytes);
-  };
   return llvm::count_if(claim_.guards, [&](TermId guard) { return !run.values[guard].isAllOnes(); }) +
-         llvm::count_if(claim_.given_accesses, is_improper);
+         count_improper(claim_.given_accesses, run);
 }
 
 bool ConcreteRuns::agrees(const Evidence& inputs, const Replay& run) const {
   if (llvm::any_of(claim_.preconditions, [&](const auto& demand) { return !run.values[demand.condition].isAllOnes(); }))
     return false;
+  if (count_improper(claim_.new_accesses, run) != 0) return false;
   if (!claim_.terms[claim_.pattern].is_state()) return run.values[claim_.pattern] == run.values[claim_.replacement];
   // Each side's final memory, over a background that covers the bytes that either writes.
   Evidence covered = inputs;
@@ -81,13 +118,9 @@ bool ConcreteRuns::makes_a_nan(const Replay& run) const {
 }
 
 ConcreteRuns::Result ConcreteRuns::next() {
-  const bool is_guarded = !claim_.guards.empty() || !claim_.given_accesses.empty();
-  const unsigned kept = best_.empty() || !is_guarded ? 0 : fewest_missed_ == SIZE_MAX ? 100 : 60;
+  const bool stays_near = !best_.empty() && (!claim_.guards.empty() || !claim_.given_accesses.empty());
   last_.values.clear();
-  for (TermId id = 0; id < claim_.terms.size(); ++id) {
-    const bool keeps = claim_.terms[id].kind == Term::Input && random_.percent(kept);
-    last_.values.push_back(keeps ? best_[id] : draw(id));
-  }
+  for (TermId id = 0; id < claim_.terms.size(); ++id) last_.values.push_back(stays_near ? vary(id) : draw(id));
   const Replay run = replay(claim_, last_);
   const std::size_t missed = conditions_missed(run);
   if (missed <= fewest_missed_) std::tie(fewest_missed_, best_) = std::tie(missed, last_.values);

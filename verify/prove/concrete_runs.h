@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/prove/report/replay.h"
+#include "verify/prove/replay.h"
 #include "verify/run/random.h"
 
 namespace egc::prove {
@@ -17,7 +17,7 @@ public:
   /// `passing` has a value for each term with which the guards hold, or is empty.
   ConcreteRuns(const Claim& claim, Instance instance, run::Random& random, std::vector<llvm::APInt> passing = {});
 
-  /// Changes some of the inputs that have met most guards so far, and runs them.
+  /// Changes some of the inputs and known bits that have met most guards so far, and runs them.
   Result next();
   /// Of the last run, with the values of all terms.
   const Evidence& evidence() const { return last_; }
@@ -25,6 +25,8 @@ public:
 private:
   unsigned bits(TermId id) const;
   llvm::APInt draw(TermId id) const;
+  llvm::APInt vary(TermId id) const;
+  std::size_t count_improper(std::span<const TermId> accesses, const Replay& run) const;
   std::size_t conditions_missed(const Replay& run) const;
   bool agrees(const Evidence& inputs, const Replay& run) const;
   bool can_agree(Evidence inputs, const Replay& run) const;

@@ -1,16 +1,12 @@
 #include "verify/prove/instance_proof.h"
 
-#include "core/concrete.h"
 #include "verify/prove/concrete_runs.h"
 #include "verify/prove/evaluation.h"
+#include "verify/prove/integer_proof.h"
 #include "verify/prove/nans.h"
 #include "verify/prove/sampling.h"
 #include "verify/solver/domain.h"
-#include "verify/solver/integer_domain.h"
 #include "verify/solver/products.h"
-
-#include <bit>
-#include <random>
 
 namespace egc::prove {
 
@@ -23,73 +19,7 @@ constexpr unsigned runs_before_solver = 50, runs_after_solver = 20'000;
 
 /// A solver may be far slower than chance to find inputs for it.
 bool is_hard(const Term& term) {
-  return (term.code >= Mul && term.code <= SRem) || makes_nan(term.code);
-}
-
-bool proves_over_integers(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
-  solver::IntegerDomain domain(context);
-  Evaluation value(domain, claim, instance);
-  value.witness = [&](TermId id) {
-    const unsigned bits = instance.terms[id].bits;
-    return bits == instance.terms[claim.replacement].bits ? value(claim.replacement) : domain.constant(APInt(bits, 0));
-  };
-  Formula wrong = !domain.equal(value(claim.pattern), value(claim.replacement));
-  for (const TermId guard : claim.guards) wrong = wrong && domain.equal(value(guard), value.all_ones(guard));
-  domain.relate_quotients();
-  auto is_refuted = [&] {
-    return solver::solve(wrong && domain.facts(), solver::Theory::Integers, budget).impossible();
-  };
-  return is_refuted() || (domain.relate_signed_products() && is_refuted());
-}
-
-/// Takes all junk, and so all inputs, from the bits of one number.
-struct CountingDomain : ConcreteDomain {
-  std::uint64_t source = 0;
-  unsigned used = 0;
-
-  APInt junk(unsigned bits) {
-    const APInt value = APInt(64, used < 64 ? source >> used : 0).zextOrTrunc(bits);
-    used += bits;
-    return value;
-  }
-};
-
-std::optional<Verdict> run_every_input(const Claim& claim, const Instance& instance) {
-  constexpr unsigned most_bits = 20;
-  if (claim.has_memory() || std::ranges::any_of(claim.terms, &Term::is_chosen)) return std::nullopt;
-  for (std::uint64_t input = 0;; ++input) {
-    CountingDomain domain{.source = input};
-    Evaluation value(domain, claim, instance);
-    for (TermId id = 0; id < claim.terms.size(); ++id) value(id);
-    if (domain.used > most_bits) return std::nullopt;
-    if (input >> domain.used != 0) return Verdict{Status::Exhaustive};
-    if (std::ranges::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); }) &&
-        value(claim.pattern) != value(claim.replacement))
-      return failure(sides_differ, {instance, values_of(claim, value)});
-  }
-}
-
-/// Draws the numbers that guards tend to ask for: all ones, small ones, and those near the value's size.
-struct GuessingDomain : ConcreteDomain {
-  std::minstd_rand random;
-
-  APInt junk(unsigned bits) {
-    const unsigned kind = random() % 3, small = random() % 4;
-    return kind == 0 ? APInt::getAllOnes(bits) : APInt(64, kind == 1 ? small : bits + small - 1).zextOrTrunc(bits);
-  }
-};
-
-/// A solver is slow to satisfy a guard that multiplies.
-bool guesses_passing_inputs(const Claim& claim, const Instance& instance) {
-  constexpr unsigned guesses = 2000;
-  if (claim.has_memory()) return false;
-  GuessingDomain domain;
-  for (unsigned i = 0; i < guesses; ++i) {
-    Evaluation value(domain, claim, instance);
-    value.witness = [&](TermId id) { return domain.junk(instance.terms[id].bits); };
-    if (std::ranges::all_of(claim.guards, [&](TermId guard) { return value(guard).isAllOnes(); })) return true;
-  }
-  return false;
+  return term.multiplies_or_divides() || makes_nan(term.code);
 }
 
 /// An instance as bit-vector formulas.
@@ -111,7 +41,13 @@ public:
     for (const TermId access : claim.given_accesses) given_ = given_ && is_aligned(access) && stays_below_top(access);
   }
 
-  bool can_apply() { return solver::solve(given_, domain_.theory(), budget_).result == z3::sat; }
+  z3::check_result check_guards() const { return solver::solve(given_, domain_.theory(), budget_).result; }
+
+  std::vector<APInt> passing_values(unsigned budget) {
+    if (std::vector<APInt> guessed = guess_passing_values(claim_, instance_); !guessed.empty()) return guessed;
+    const solver::Answer answer = solver::solve(given_, domain_.theory(), budget);
+    return answer.model ? counterexample(*answer.model).values : std::vector<APInt>();
+  }
 
   Verdict prove() {
     for (const auto& [condition, fault] : claim_.preconditions)
@@ -205,14 +141,9 @@ private:
   Verdict verdict(const solver::Answer& answer, std::string_view fault) {
     if (answer.impossible()) return {};
     if (answer.model) return prove::failure(fault, counterexample(*answer.model));
-    if (auto refuted = refute_by_running(runs_after_solver, passing_values())) return *refuted;
+    if (may_run_)
+      if (auto refuted = refute_by_running(runs_after_solver, passing_values(budget_ / 50 + 1))) return *refuted;
     return failure(fmt::format("Z3 ran out of budget on whether {}", fault));
-  }
-
-  std::vector<APInt> passing_values() {
-    if (!may_run_) return {};
-    const solver::Answer answer = solver::solve(given_, domain_.theory(), budget_ / 50 + 1);
-    return answer.model ? counterexample(*answer.model).values : std::vector<APInt>();
   }
 
   /// A run cannot try all of a refinement's choices, nor name every fault. There the solver judges the same inputs.
@@ -298,32 +229,6 @@ private:
     return list;
   }
 
-  /// Integers are the only hope for a wide product, and quicker for sums and comparisons alone.
-  bool suits_integers() const {
-    constexpr unsigned few_bits = 16; // So few inputs are no trouble to a SAT solver.
-    const auto is_mask = [&](const Term& term) {
-      return term.code == URem && claim_.terms[term.operands[1]].kind == Term::Literal &&
-             std::has_single_bit(std::uint64_t(instance_.terms[term.operands[1]].parameters[2]));
-    };
-    unsigned input_bits = 0;
-    bool multiplies = false, compares = false, is_plain = true;
-    for (TermId id = 0; id < claim_.terms.size(); ++id) {
-      const Term& term = claim_.terms[id];
-      const Shape shape = describe(term.code).shape;
-      const bool accesses_memory = term.is(Load) || (term.is_state() && term.kind != Term::Input);
-      if (accesses_memory || term.is(Ctpop) || (term.code >= UIToFP && term.code <= FEstimate)) return false;
-      multiplies |= term.code >= Mul && term.code <= SRem && !is_mask(term);
-      if (term.kind == Term::Input) input_bits += instance_.terms[id].bits;
-      compares |= term.code >= Ult && term.code <= Sle;
-      const bool shifts_by_variable =
-          term.code >= Shl && term.code <= AShr && claim_.terms[term.operands[1]].kind != Term::Literal;
-      const bool is_vector =
-          (shape == Shape::Binary || shape == Shape::Compare) && instance_.terms[id].parameters[0] > 1;
-      is_plain &= !shifts_by_variable && !is_vector && shape != Shape::Unary;
-    }
-    return input_bits > few_bits && (multiplies || (compares && is_plain));
-  }
-
   /// Where each byte of a value is looked up in a table, the solver is far quicker on one byte at a time, with only
   /// its own lane of each guard.
   bool holds_byte_by_byte() {
@@ -351,11 +256,10 @@ private:
       for (const Formula& witness : witnesses()) goals.emplace_back(choosing(equal, witness));
     if (std::ranges::any_of(goals, solver::is_evident) || holds_byte_by_byte()) return {};
     const auto holds_over_integers = [&] {
-      return suits_integers() && proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1);
+      return proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1);
     };
     // Opaque products leave a divider's circuit, which would only use up their budget.
-    const bool divides =
-        llvm::any_of(claim_.terms, [](const Term& term) { return term.code >= UDiv && term.code <= SRem; });
+    const bool divides = llvm::any_of(claim_.terms, std::mem_fn(&Term::divides));
     if (divides && holds_over_integers()) return {};
     if (const auto opaque = solver::with_opaque_products(given_ && !goals[0]))
       if (solver::solve(*opaque, domain_.theory(), budget_ / 50 + 1).impossible()) return {};
@@ -388,7 +292,7 @@ private:
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
   constexpr std::int64_t widest_product = 512; // The solver's circuit grows with the square of this.
   for (const auto [term, sizes] : llvm::zip(claim.terms, instance.terms))
-    if (term.code >= Mul && term.code <= SRem && sizes.parameters[1] > widest_product)
+    if (term.multiplies_or_divides() && sizes.parameters[1] > widest_product)
       return failure(fmt::format("it multiplies or divides more than {} bits", widest_product), {instance});
   const bool rounds = std::ranges::any_of(
       claim.terms, [](const Term& term) { return makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP; });
@@ -415,10 +319,19 @@ Verdict prove_instance(z3::context& context, const Claim& claim, const Instance&
   return worst;
 }
 
-bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
-  return std::ranges::any_of(instance.in_each_mode(claim), [&](const Instance& one) {
-    return guesses_passing_inputs(claim, one) || BitVectorProof(context, claim, one, budget).can_apply();
-  });
+z3::check_result check_guards(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
+  z3::check_result result = z3::unsat;
+  for (const Instance& one : instance.in_each_mode(claim)) {
+    if (!guess_passing_values(claim, one).empty()) return z3::sat;
+    const z3::check_result here = BitVectorProof(context, claim, one, budget).check_guards();
+    if (here == z3::sat) return here;
+    if (here == z3::unknown) result = here;
+  }
+  return result;
+}
+
+std::vector<APInt> passing_values(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
+  return BitVectorProof(context, claim, instance, budget).passing_values(budget);
 }
 
 } // namespace egc::prove

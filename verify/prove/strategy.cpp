@@ -43,7 +43,7 @@ public:
         if (auto failure = try_here()) return *failure;
     }
     if (auto verdict = enumerate(long_reach)) return *verdict;
-    if (parametric.is_proved) return {Status::Vacuous};
+    if (parametric.is_proved) return without_use();
     for (unsigned i = 0; i < sample_count && cursor_.sample(); ++i)
       if (auto failure = try_here()) return *failure;
     return {Status::Failed, "it does not follow from how bits move, and has too many types to prove one by one"};
@@ -60,7 +60,16 @@ private:
   z3::context& context() { return context_ ? *context_ : context_.emplace(); }
 
   bool can_apply(const Instance& instance) {
-    return claim_.guards.empty() || prove::can_apply(context(), claim_, instance, budget_);
+    const z3::check_result result =
+        claim_.guards.empty() ? z3::sat : check_guards(context(), claim_, instance, budget_);
+    is_use_undecided_ |= result == z3::unknown;
+    return result == z3::sat;
+  }
+
+  /// A failure is not cached, so a greater budget can still find inputs.
+  Verdict without_use() const {
+    if (is_use_undecided_) return {Status::Failed, "Z3 ran out of budget on whether any input passes the guard"};
+    return {Status::Vacuous};
   }
 
   std::optional<Verdict> check_types() const {
@@ -103,13 +112,14 @@ private:
     }
     if (claim_.is_assumed) return worst;
     const bool applies = llvm::any_of(instances, [&](const Instance& instance) { return can_apply(instance); });
-    return applies ? worst : Verdict{Status::Vacuous};
+    return applies ? worst : without_use();
   }
 
   const Claim& claim_;
   unsigned budget_;
   InstanceCursor cursor_;
   std::optional<z3::context> context_;
+  bool is_use_undecided_ = false;
 };
 
 } // namespace

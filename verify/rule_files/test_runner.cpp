@@ -25,7 +25,6 @@ public:
   TestOutcome run(const TargetOptions& target) {
     try {
       const std::vector<TestMachine> machines = choose_machines(target);
-
       if (machines.empty())
         throw Error("no target that these rules are for has the CPU '{}'", wanted(target).options.cpu);
       check_subjects();
@@ -115,9 +114,9 @@ std::vector<TestOutcome> run_rule_tests(std::span<const RuleSet> sets, const Tar
   for (const RuleSet& set : sets) {
     std::map<std::string, unsigned> counts;
     for (RuleTest& test : read_tests(set.library)) {
-      auto mentions = [&](const RuleTest::Subject& subject) { return subject.name.find(only) != std::string::npos; };
+      const auto is_asked = [&](llvm::StringRef text) { return text.contains(only); };
       if (!llvm::is_contained(set.files, test.file) ||
-          !(mentions({test.place}) || llvm::any_of(test.subjects, mentions)))
+          !(is_asked(test.place) || std::ranges::any_of(test.subjects, is_asked, &RuleTest::Subject::name)))
         continue;
       const auto [entry, is_new] = numbers.try_emplace({test.place, counts[test.place]++}, runs.size());
       if (is_new) runs.emplace_back(std::move(test));

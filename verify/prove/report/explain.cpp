@@ -1,7 +1,7 @@
 #include "verify/prove/report/explain.h"
 
 #include "rules/statics.h"
-#include "verify/prove/report/replay.h"
+#include "verify/prove/replay.h"
 #include "verify/prove/report/shrink.h"
 #include "verify/prove/report/survey.h"
 #include "verify/prove/strategy.h"

@@ -63,7 +63,6 @@ private:
     InstanceCursor cursor(claim);
     if (!cursor.move_to(best_.evidence->instance.variables)) return false;
     Verdict verdict = prove_instance(context_, claim, cursor.whole_instance(), budget_);
-
     if (!is_refutation(verdict) || verdict.reason != best_.reason ||
         verdict.evidence->instance.mode != best_.evidence->instance.mode)
       return false;

@@ -55,7 +55,6 @@ public:
       : library_(library), heading_(heading), random_(random) {}
 
   std::string function(const Term& term) {
-
     const Value result = is_branch(library_, term.op.code) ? branch(term) : write(term, usual_type(term));
     const bool returns = result.type.bits() != 0 && !heading_.is_kernel();
     if (result.type.bits() != 0 && heading_.is_kernel())
@@ -124,7 +123,6 @@ private:
   }
 
   Value work_item() {
-
     if (!work_item_) work_item_ = emit({1, 32}, fmt::format("call i32 @llvm.{}()", heading_.work_item));
     return *work_item_;
   }

@@ -1,4 +1,4 @@
-#include "verify/prove/report/replay.h"
+#include "verify/prove/replay.h"
 
 #include "verify/prove/evaluation.h"
 
