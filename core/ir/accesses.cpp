@@ -1,4 +1,4 @@
-// Addresses, stack slots, loads and stores.
+// Addresses, loads and stores.
 
 #include "core/ir/translator.h"
 

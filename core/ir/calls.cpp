@@ -79,7 +79,7 @@ Translator::Fields Translator::call_builtin(std::string name, llvm::ArrayRef<Val
 /// The fraction and the whole part of each lane.
 Translator::Fields Translator::split_float(const llvm::Value* source) {
   constexpr Type pointer{.kind = Type::Pointer, .width = 64};
-  const Type type = type_of(source), lane{.kind = Type::Float, .width = std::max<std::uint16_t>(type.width, 32)};
+  const Type type = type_of(source), lane = float_type(std::max<unsigned>(type.width, 32));
   const auto convert = [&](Primitive code, ValueId part, unsigned width) {
     return bits(part) == width ? part : emit(Operator(code, 1, bits(part), width), {part});
   };

@@ -8,7 +8,7 @@ class Function;
 
 namespace egc::ir {
 
-/// See Module::excerpt. The function's module loses its debug information, and its unnamed globals get names.
+/// See Module::excerpt. The function's module loses its debug information.
 std::string print_excerpt(llvm::Function& function, bool with_callees);
 
 } // namespace egc::ir

@@ -129,7 +129,7 @@ public:
     case Llvm::FRem: return {on_operands(source_.getOpcodeName())};
     case Llvm::FCmp: return {compare(llvm::cast<llvm::FCmpInst>(source_).getPredicate())};
     case Llvm::Select: return select();
-    case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source_).getIntrinsicID());
+    case Llvm::Call: return call(llvm::cast<llvm::CallInst>(source_));
     default: return {};
     }
   }
@@ -305,7 +305,7 @@ private:
 
   /// A call if the target has the C library, and otherwise an operation that its rules compute.
   std::string elementary(std::string_view name) const {
-    const Type single{Type::Float, false, 1, 32};
+    const Type single = float_type(32);
     return std::string(t_.resolve_("libm.exp", {&single, 1}, single) ? "libm." : "math.").append(name);
   }
 
@@ -334,7 +334,7 @@ private:
   /// A vector's halves are combined where the order is free and the target gains; otherwise its lanes, in order.
   ValueId reduce(std::string_view name, bool has_start) {
     Typed vector = operand(has_start ? 1 : 0);
-    const Type single{Type::Float, false, 1, 32};
+    const Type single = float_type(32);
     const bool halves =
         (!has_start || source_.hasAllowReassoc()) && t_.resolve_("minnum.packed", {{single, single}}, single);
     for (unsigned half = vector.type.lanes / 2; halves && vector.type.lanes % 2 == 0; half /= 2)
@@ -345,9 +345,10 @@ private:
     return total.id;
   }
 
-  Fields call(intrinsic::ID id) {
+  Fields call(const llvm::CallInst& source) {
+    const intrinsic::ID id = source.getIntrinsicID();
     if (id == intrinsic::not_intrinsic) return {};
-    const std::string_view name = intrinsic::getBaseName(id).drop_front(std::strlen("llvm."));
+    const std::string_view name = intrinsic_name(source);
     switch (id) {
     case intrinsic::trunc: return {unary("ftrunc")};
     case intrinsic::rint:

@@ -38,8 +38,7 @@ void Translator::translate_body(const llvm::Function& source) {
     function_.blocks[id_of(block)].instructions.reserve(2 * extents[block->getNumber()].size +
                                                         (block == order[0] ? source.arg_size() : 0));
 
-  for (const llvm::Argument& argument : source.args())
-    define(argument, numbered_fields(Argument, argument.getType(), {}, function_.body.size()));
+  for (const llvm::Argument& argument : source.args()) define(argument, arguments(argument.getType()));
   for (const llvm::BasicBlock* block : order) {
     block_ = id_of(block);
     block_values_.clear();
@@ -64,13 +63,11 @@ void Translator::translate_body(const llvm::Function& source) {
   join_returns(source.getReturnType());
 }
 
-/// An instruction for each field of a type, with indices that count from `first`.
-Translator::Fields Translator::numbered_fields(Primitive code, llvm::Type* type, llvm::ArrayRef<ValueId> operands,
-                                               std::uint32_t first) {
+Translator::Fields Translator::arguments(llvm::Type* type) {
   Fields result;
   for (const Field& field : pieces_of(type, layout_)) {
-    result.push_back(emit(Operator(code, type_of(field.type).bits()), operands));
-    function_.body.back().index = first++;
+    result.push_back(emit(Operator(Argument, type_of(field.type).bits()), {}));
+    function_.body.back().index = result.back();
   }
   return result;
 }
@@ -148,12 +145,6 @@ void Translator::join_returns(llvm::Type* type) {
     for (const auto [phi, result] : llvm::zip(function_.returned, results))
       function_.body[phi].operands.push_back(result);
   }
-}
-
-std::uint32_t Translator::symbol_index(const llvm::Constant& name) {
-  const auto [entry, is_new] = symbols_.try_emplace(&name, function_.symbols.size());
-  if (is_new) function_.symbols.push_back(globals_.describe(name));
-  return entry->second;
 }
 
 } // namespace egc::ir

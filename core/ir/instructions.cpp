@@ -205,11 +205,10 @@ Translator::Fields Translator::aggregate(const llvm::Operator& source, llvm::Arr
 
 Translator::Fields Translator::call(const llvm::CallInst& source) {
   const intrinsic::ID id = source.getIntrinsicID();
-
   if (id == intrinsic::not_intrinsic) return call_function(source);
   if (const auto results = frame_intrinsic(source)) return *results;
   if (memory_intrinsic(source)) return {};
-  const llvm::StringRef full_name = intrinsic::getBaseName(id), name = full_name.drop_front(std::strlen("llvm."));
+  const llvm::StringRef full_name = intrinsic::getBaseName(id), name = intrinsic_name(source);
   const auto& user = llvm::cast<llvm::Operator>(static_cast<const Llvm&>(source));
   auto has_flag = [&] {
     return source.arg_size() == 2 && llvm::cast<llvm::Constant>(source.getOperand(1))->isOneValue();

@@ -16,13 +16,6 @@ namespace {
 
 constexpr unsigned x87_width = 80, slot_width = 128;
 
-constexpr Type integer(unsigned width) {
-  return {Type::Integer, false, 1, std::uint16_t(width)};
-}
-constexpr Type real(unsigned width) {
-  return {Type::Float, false, 1, std::uint16_t(width)};
-}
-
 /// As the names in the compiler's support library spell a type.
 std::string_view mode_of(const Type& type) {
   if (type.kind == Type::Integer) return type.width == 64 ? "di" : "ti";
@@ -87,7 +80,7 @@ private:
   Type result() const { return t_.type_of(&source_); }
   APInt sign() const { return APInt::getSignMask(result().width); }
   Typed resized(const Typed& value, unsigned width, Primitive extension) {
-    return {t_.resize(value.id, 1, width, extension), integer(width)};
+    return {t_.resize(value.id, 1, width, extension), integer_type(width)};
   }
   ValueId with_mask(Primitive code, const Typed& value, const APInt& mask) {
     return t_.emit(Operator(code, value.type.width), {value.id, t_.constant(mask)});
@@ -107,7 +100,7 @@ private:
     for (Typed& operand : operands)
       if (operand.type.width == x87_width) operand = resized(operand, slot_width, AnyExt);
     const Typed whole =
-        apply(fmt::format("x87.{}", name), operands, type.width == x87_width ? integer(slot_width) : type);
+        apply(fmt::format("x87.{}", name), operands, type.width == x87_width ? integer_type(slot_width) : type);
     return {t_.slice(whole.id, 0, type.width), type};
   }
   Typed in_library(const std::string& name, llvm::ArrayRef<Typed> operands, const Type& type) {
@@ -132,12 +125,13 @@ private:
       predicate = CmpInst::getSwappedPredicate(predicate);
     }
     if (a.type.width == x87_width)
-      return apply("x87." + CmpInst::getPredicateName(predicate).str(), in_x87("flags", {a, b}, integer(5)), integer(1))
+      return apply("x87." + CmpInst::getPredicateName(predicate).str(), in_x87("flags", {a, b}, integer_type(5)),
+                   integer_type(1))
           .id;
     // Each of these functions gives a number that compares with zero as its first operand does with the second.
     const auto zero_is = [&](Primitive relation, std::string_view name) {
       return t_.emit(Operator(relation, 1, 32),
-                     {t_.constant({32, 0}), in_library(fmt::format("__{}tf2", name), {a, b}, integer(32)).id});
+                     {t_.constant({32, 0}), in_library(fmt::format("__{}tf2", name), {a, b}, integer_type(32)).id});
     };
     switch (predicate) {
     case CmpInst::FCMP_OEQ: return zero_is(Eq, "eq");
@@ -168,7 +162,7 @@ private:
 
   ValueId to_integer(bool is_signed) {
     const Typed value = operand(0);
-    const Type to = integer(result().width <= 64 ? 64 : 128);
+    const Type to = integer_type(result().width <= 64 ? 64 : 128);
     const Typed whole =
         value.type.width == x87_width && to.width == 64
             ? apply("x87.fptoi", value, to)
@@ -197,9 +191,9 @@ private:
     case intrinsic::arithmetic_fence: return {x.id};
     case intrinsic::fmuladd: return {arithmetic("fadd", arithmetic("fmul", x, operand(1)), operand(2)).id};
     case intrinsic::is_fpclass:
-      return {
-          apply("is.fpclass", {apply(fmt::format("same_class.{}", x.type.width), x, real(32)), operand(1)}, result())
-              .id};
+      return {apply("is.fpclass", {apply(fmt::format("same_class.{}", x.type.width), x, float_type(32)), operand(1)},
+                    result())
+                  .id};
     case intrinsic::sincos: return {in_libm("sin", x, x.type).id, in_libm("cos", x, x.type).id};
     case intrinsic::modf: return with_second_result("modf", x.type);
     default: break;
@@ -209,12 +203,12 @@ private:
     if (id == intrinsic::powi && has_int)
       return {in_library(fmt::format("__powi{}2", mode_of(x.type)), {x, operand(1)}, x.type).id};
     if (id == intrinsic::frexp && source.getType()->getStructElementType(1)->isIntegerTy(32))
-      return with_second_result("frexp", integer(32));
+      return with_second_result("frexp", integer_type(32));
 
-    const llvm::StringRef full_name = intrinsic::getBaseName(id);
-    const std::string_view name = c_name(full_name.drop_front(std::strlen("llvm.")));
+    const std::string_view name = c_name(intrinsic_name(source));
     if (name.empty() || (source.getType()->isIntegerTy() && result().width > 64))
-      throw Error("the intrinsic '{}' is not supported on a float of {} bits", full_name.str(), x.type.width);
+      throw Error("the intrinsic 'llvm.{}' is not supported on a float of {} bits", intrinsic_name(source).str(),
+                  x.type.width);
     llvm::SmallVector<Typed, 3> operands;
     for (unsigned i = 0; i < source.arg_size(); ++i) operands.push_back(operand(i));
     return {in_libm(name, operands, result()).id};

@@ -34,8 +34,7 @@ bool Translator::memory_intrinsic(const llvm::CallInst& source) {
     instruction.index = llvm::isa<llvm::MemMoveInst>(range);
     return true;
   }
-  llvm::StringRef name = llvm::Intrinsic::getBaseName(source.getIntrinsicID());
-  name.consume_front("llvm.");
+  const llvm::StringRef name = intrinsic_name(source);
   // A wave runs in step, so its barrier only keeps accesses in order.
   if (name == "amdgcn.wave.barrier") {
     emit_effect("fence", {}, {});

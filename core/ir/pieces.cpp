@@ -135,8 +135,8 @@ Translator::Fields Translator::in_pieces(const Llvm& source) {
 
   Fields parts;
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&source); call != nullptr && result->isIntegerTy()) {
-    llvm::StringRef name = llvm::Intrinsic::getBaseName(call->getIntrinsicID());
-    if (!name.consume_front("llvm.vector.reduce.")) return {};
+    llvm::StringRef name = intrinsic_name(*call);
+    if (!name.consume_front("vector.reduce.")) return {};
     const unsigned width = result->getIntegerBitWidth();
     for (const ValueId piece : fields(source.getOperand(0))) parts.push_back(reduce(name, piece, width));
     return {reduce(name, bits_of(parts, 0, parts.size() * width), width)};

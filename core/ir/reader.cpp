@@ -26,7 +26,6 @@ struct Module::Parsed {
   std::vector<const llvm::Function*> definitions;
   std::optional<Globals> globals;
   std::mutex reading; // Translation makes constants in the context.
-
   bool is_upgraded = false;
 
   Parsed(const llvm::MemoryBuffer& file, std::string name, const LayoutChooser& layout, AddressSpaces spaces)

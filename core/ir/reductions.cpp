@@ -28,9 +28,7 @@ ValueId Translator::reduce(std::string_view name, ValueId vector, unsigned width
 /// Of single bits, each reduction asks whether all are set, whether any is, or whether an odd number are.
 ValueId Translator::reduce_mask(std::string_view name, ValueId mask) {
   const unsigned size = bits(mask);
-  if (name == "add" || name == "xor")
-    return emit_operation("parity", {mask}, {{Type::Integer, false, 1, std::uint16_t(size)}},
-                          {Type::Integer, false, 1, 1});
+  if (name == "add" || name == "xor") return emit_operation("parity", {mask}, integer_type(size), integer_type(1));
   const bool any = name == "or" || name == "umax" || name == "smin";
   return emit(Operator(any ? Ne : Eq, 1, size), {mask, constant(llvm::APInt::getLowBitsSet(size, any ? 0 : size))});
 }

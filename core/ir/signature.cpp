@@ -117,14 +117,14 @@ bool changes_code(std::string_view attribute, std::string_view value) {
 /// The module's flags that harden code count as attributes of each function.
 void read_protections(const llvm::Function& source, Function& function) {
   const llvm::Module& module = *source.getParent();
-  if (source.hasStackProtectorFnAttr() && has_call_stack(source))
+  if (source.hasStackProtectorFnAttr() && has_call_stack(source)) {
     for (const char* flag : {"stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset",
                              "stack-protector-guard-symbol"})
       if (module.getModuleFlag(flag) != nullptr) throw Error("the module flag '{}' is not supported", flag);
-  // Other systems keep the canary elsewhere.
-  if (const llvm::Triple& triple = module.getTargetTriple();
-      source.hasStackProtectorFnAttr() && has_call_stack(source) && !triple.isOSLinux() && !triple.isOSUnknown())
-    throw Error("stack protectors are supported only on Linux");
+    // Other systems keep the canary elsewhere.
+    if (const llvm::Triple& triple = module.getTargetTriple(); !triple.isOSLinux() && !triple.isOSUnknown())
+      throw Error("stack protectors are supported only on Linux");
+  }
   if (module.getModuleFlag("kcfi") != nullptr) throw Error("the module flag 'kcfi' is not supported");
   if (source.hasFnAttribute(Attribute::StackProtectReq) && !has_call_stack(source))
     throw Error("the attribute 'sspreq' is not supported");
@@ -150,8 +150,7 @@ void check_supported(const llvm::Function& source) {
 } // namespace
 
 Type translate_type(llvm::Type* type, const llvm::DataLayout& layout) {
-  if (type->isIntegerTy() && type->getIntegerBitWidth() <= max_width)
-    return {.kind = Type::Integer, .width = std::uint16_t(type->getIntegerBitWidth())};
+  if (type->isIntegerTy() && type->getIntegerBitWidth() <= max_width) return integer_type(type->getIntegerBitWidth());
   llvm::Type* lane = type->getScalarType();
   const bool is_float =
       lane->isHalfTy() || lane->isFloatTy() || lane->isDoubleTy() || (is_long_float(type) && is_for_x86(layout));

@@ -21,6 +21,18 @@ std::string text_of(const Printable& item) {
   return llvm::StringRef(text).trim().split('\n').first.str();
 }
 
+constexpr Type integer_type(unsigned width) {
+  return {.kind = Type::Integer, .width = std::uint16_t(width)};
+}
+constexpr Type float_type(unsigned width) {
+  return {.kind = Type::Float, .width = std::uint16_t(width)};
+}
+
+/// Without "llvm." and the types, as the rule files spell it.
+inline llvm::StringRef intrinsic_name(const llvm::CallInst& call) {
+  return llvm::Intrinsic::getBaseName(call.getIntrinsicID()).split('.').second;
+}
+
 /// Throws for anything but a scalar or vector within egc's limits.
 Type translate_type(llvm::Type* type, const llvm::DataLayout& layout);
 
@@ -91,14 +103,12 @@ private:
   using Lanes = llvm::SmallVector<Lane, 4>;
 
   // flow.cpp
-  Fields numbered_fields(Primitive code, llvm::Type* type, llvm::ArrayRef<ValueId> operands, std::uint32_t first);
+  Fields arguments(llvm::Type* type);
   Fields phis(llvm::Type* type);
   const llvm::Value* incoming(const llvm::PHINode& phi, const llvm::BasicBlock* from);
   BlockId id_of(const llvm::BasicBlock* block) const { return blocks_[block->getNumber()]; }
   void end_block(const llvm::Instruction& exit);
   void join_returns(llvm::Type* type);
-
-  std::uint32_t symbol_index(const llvm::Constant& name);
 
   // calls.cpp
   Fields emit_call(CallSite site, llvm::ArrayRef<ValueId> operands);
@@ -129,6 +139,7 @@ private:
   /// A function has each constant once, in its first block.
   ValueId constant(llvm::APInt value);
   ValueId environment(std::string_view name, unsigned bits);
+  std::uint32_t symbol_index(const llvm::Constant& name);
   ValueId slice(ValueId whole, unsigned offset, unsigned bits);
   ValueId resize(ValueId value, unsigned lanes, unsigned width, Primitive extension, unsigned promises = 0);
   ValueId splat(ValueId value, unsigned lanes);
@@ -187,7 +198,6 @@ private:
   // accesses.cpp
   ValueId address(const llvm::GEPOperator& source);
   ValueId cast_address(const llvm::Operator& source);
-
   Fields access(const llvm::Instruction& source);
   ValueId load_relative(const llvm::CallInst& source);
 

@@ -46,7 +46,7 @@ std::vector<unsigned> mask_of(const llvm::IntrinsicInst& call) {
   if (count_of(&call) == 0) return {};
   const auto* last = call.arg_empty() ? nullptr : dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
   const unsigned count = count_of(&call), place = last == nullptr ? 0 : last->getLimitedValue(UINT16_MAX);
-  const bool interleaves = llvm::Intrinsic::getBaseName(call.getIntrinsicID()).starts_with("llvm.vector.interleave");
+  const bool interleaves = intrinsic_name(call).starts_with("vector.interleave");
   const unsigned parts = interleaves ? call.arg_size() : 0;
   std::vector<unsigned> mask;
   for (unsigned i = 0; i < count; ++i) {
@@ -107,6 +107,12 @@ ValueId Translator::environment(std::string_view name, unsigned size) {
   function_.body[id].index = llvm::find(function_.environment, name) - function_.environment.begin();
   if (function_.body[id].index == function_.environment.size()) function_.environment.emplace_back(name);
   return id;
+}
+
+std::uint32_t Translator::symbol_index(const llvm::Constant& name) {
+  const auto [entry, is_new] = symbols_.try_emplace(&name, function_.symbols.size());
+  if (is_new) function_.symbols.push_back(globals_.describe(name));
+  return entry->second;
 }
 
 ValueId Translator::slice(ValueId whole, unsigned offset, unsigned size) {

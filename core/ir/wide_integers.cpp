@@ -38,7 +38,7 @@ public:
   }
 
 private:
-  static constexpr Type limb{Type::Integer, false, 1, limb_bits};
+  static constexpr Type limb = integer_type(limb_bits);
 
   static unsigned limbs_in(const llvm::Type* type) { return llvm::divideCeil(type->getScalarSizeInBits(), limb_bits); }
 

@@ -28,20 +28,19 @@ ValueId Translator::emit_reading(std::string_view name, unsigned size, llvm::Arr
 
 /// A step of a long sum or difference, which gives its carry and then its digits.
 Translator::Fields Translator::with_carry(bool subtracts, ValueId a, ValueId b, ValueId carry) {
-  const Type word{Type::Integer, false, 1, std::uint16_t(bits(a))}, bit{Type::Integer, false, 1, 1};
+  const Type word = integer_type(bits(a)), bit = integer_type(1);
   return {emit_operation(subtracts ? "subb.borrow" : "addc.carry", {a, b, carry}, {word, word, bit}, bit),
           emit_operation(subtracts ? "subb" : "addc", {a, b, carry}, {word, word, bit}, word)};
 }
 
 std::optional<Translator::Fields> Translator::x86_intrinsic(const llvm::CallInst& source) {
-  const intrinsic::ID id = source.getIntrinsicID();
-  const llvm::StringRef name = intrinsic::getBaseName(id).drop_front(std::strlen("llvm."));
+  if (!is_for_x86(layout_)) return std::nullopt;
+  const llvm::StringRef name = intrinsic_name(source);
   const auto argument = [&](unsigned index) { return value(source.getArgOperand(index)); };
-  const auto arguments = [&] {
+  const auto all_arguments = [&] {
     return llvm::map_to_vector(source.args(), [&](const llvm::Value* operand) { return value(operand); });
   };
-  if (!is_for_x86(layout_)) return std::nullopt;
-  switch (id) {
+  switch (source.getIntrinsicID()) {
   case intrinsic::clear_cache: return Fields(); // The processor sees its own stores to code.
   case intrinsic::readcyclecounter:
   case intrinsic::x86_rdtsc: return Fields{emit_reading("x86.rdtsc", 64)};
@@ -50,8 +49,8 @@ std::optional<Translator::Fields> Translator::x86_intrinsic(const llvm::CallInst
     return Fields{slice(both, 0, 64), slice(both, 64, 32)};
   }
   case intrinsic::get_rounding:
-    return Fields{emit_operation("x87.rounding_mode", emit_reading("x87.control", 16),
-                                 Type{Type::Integer, false, 1, 16}, type_of(&source))};
+    return Fields{
+        emit_operation("x87.rounding_mode", emit_reading("x87.control", 16), integer_type(16), type_of(&source))};
   case intrinsic::x86_sse_stmxcsr:
     emit(Operator(Store, 32, 64, 1, 0), {argument(0), emit_reading("x86.mxcsr", 32)});
     return Fields();
@@ -68,12 +67,12 @@ std::optional<Translator::Fields> Translator::x86_intrinsic(const llvm::CallInst
   }
   if (!name.starts_with("x86.")) return std::nullopt;
   if (source.getType()->isVoidTy()) {
-    emit_effect(name, {}, arguments());
+    emit_effect(name, {}, all_arguments());
     return Fields();
   }
   // The IR takes the rounding mode to be fixed, but programs set it around these.
   if ((name.contains(".cvt") || name.contains(".round.")) && may_change_rounding(*source.getModule())) {
-    auto operands = arguments();
+    auto operands = all_arguments();
     for (ValueId& operand : operands)
       if (bits(operand) == 128) operand = emit_reading("pinned", 128, operand);
     const auto types = llvm::map_to_vector(source.args(), [&](const llvm::Value* operand) { return type_of(operand); });

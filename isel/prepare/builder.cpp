@@ -26,6 +26,14 @@ void Builder::rewrite(llvm::function_ref<bool(ValueId)> visitor) {
   editor_.settle();
 }
 
+void Builder::replace_each(llvm::function_ref<Replacement(ValueId)> improve) {
+  rewrite([&](ValueId id) {
+    const Replacement better = improve(id);
+    if (better) editor_.replace(id, *better);
+    return better.has_value();
+  });
+}
+
 ValueId Builder::add(ir::Instruction instruction) {
   const ValueId id = add(instruction.op, {});
   instruction.origin = editor_.origin;

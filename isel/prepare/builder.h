@@ -14,6 +14,9 @@ public:
   void visit(llvm::function_ref<bool(ValueId)> visitor);
   /// Also settles the function.
   void rewrite(llvm::function_ref<bool(ValueId)> visitor);
+  using Replacement = std::optional<ValueId>;
+  /// Rewrites the function, with each instruction replaced by the value that `improve` gives for it, if any.
+  void replace_each(llvm::function_ref<Replacement(ValueId)> improve);
   /// Where code goes now.
   BlockId block() const { return block_; }
   unsigned bits(ValueId value) const { return editor_[value].bits; }

@@ -25,15 +25,13 @@ public:
   void run() {
     const std::vector<bool> is_wanted = find_wanted();
     if (is_wanted.empty()) return;
-    builder_.rewrite([&](ValueId id) {
-      if (!is_wanted[id]) return false;
-      Bytes bytes = trace(id);
-      if (bytes.empty()) return false;
+    builder_.replace_each([&](ValueId id) -> Builder::Replacement {
+      Bytes bytes = is_wanted[id] ? trace(id) : Bytes();
+      if (bytes.empty()) return std::nullopt;
       const Opcode code = editor_[id].op.code;
       const std::optional<ValueId> whole = code == Or || code == Concat ? rebuild(bytes, code == Or) : std::nullopt;
       traced_[whole.value_or(id)] = std::move(bytes);
-      if (whole) editor_.replace(id, *whole);
-      return whole.has_value();
+      return whole;
     });
   }
 

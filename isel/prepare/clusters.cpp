@@ -35,11 +35,15 @@ std::uint64_t span_of(const llvm::APInt& low, const llvm::APInt& high) {
 }
 
 std::vector<Cluster> find_clusters(std::span<const CaseRange> ranges, float density) {
-  std::vector<std::uint64_t> cases_before{0};
+  // For each range, the cases and the gaps before it. No table crosses a gap that is cut short here.
+  std::vector<std::uint64_t> cases_before{0}, gaps_before{0};
   for (const CaseRange& range : ranges) cases_before.push_back(cases_before.back() + span_of(range.low, range.high));
+  for (std::size_t i = 1; i < ranges.size(); ++i)
+    gaps_before.push_back(gaps_before.back() + (ranges[i].low - ranges[i - 1].high).getLimitedValue(UINT32_MAX) - 1);
   const auto is_dense = [&](std::size_t first, std::size_t end) {
-    const std::uint64_t entries = span_of(ranges[first].low, ranges[end - 1].high);
-    return end - first >= least_in_table && float(cases_before[end] - cases_before[first]) >= density * float(entries);
+    const std::uint64_t cases = cases_before[end] - cases_before[first];
+    return end - first >= least_in_table &&
+           float(cases) >= density * float(cases + gaps_before[end - 1] - gaps_before[first]);
   };
 
   std::vector<Cluster> clusters;

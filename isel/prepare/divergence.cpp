@@ -38,31 +38,29 @@ bool Divergence::sweep() {
     if (block.exit != ir::Block::Branch || branches[id] || !differs_at(block.condition, id)) continue;
     changed = branches[id] = true;
     for (const BlockId to : block.successors)
-      for (BlockId loop = loops_.loop_of(id); loop != no_block && !loops_.contains(loop, to); loop = loops_.outer(loop))
-        left_apart_[loop] = true;
+      for (const BlockId loop : loops_.left(id, to)) left_apart_[loop] = true;
   }
   return changed;
 }
 
 void Divergence::list_uniform_users() {
+  std::vector<Lists<ir::ValueId>::Entry> uses;
   for (const ir::Block& block : function_.blocks)
     for (const ir::ValueId user : block.instructions)
       if (!values[user])
-        for (const ir::ValueId operand : function_.body[user].operands) uniform_users_.emplace_back(operand, user);
-  llvm::sort(uniform_users_);
+        for (const ir::ValueId operand : function_.body[user].operands) uses.push_back({operand, user});
+  uniform_users_.emplace(values.size(), uses);
 }
 
 /// Sweeps alone would take a round for each of the phis that pass a value along.
 void Divergence::spread(ir::ValueId first) {
   values[first] = true;
-  for (llvm::SmallVector<ir::ValueId> work{first}; !work.empty();) {
-    const ir::ValueId value = work.pop_back_val();
-    for (auto use = llvm::lower_bound(uniform_users_, Use{value, 0});
-         use != uniform_users_.end() && use->first == value; ++use) {
-      if (!values[use->second]) work.push_back(use->second);
-      values[use->second] = true;
+  if (!uniform_users_) return;
+  for (llvm::SmallVector<ir::ValueId> work{first}; !work.empty();)
+    for (const ir::ValueId user : (*uniform_users_)[work.pop_back_val()]) {
+      if (!values[user]) work.push_back(user);
+      values[user] = true;
     }
-  }
 }
 
 bool Divergence::is_source(const ir::Instruction& instruction) const {
@@ -73,11 +71,8 @@ bool Divergence::is_source(const ir::Instruction& instruction) const {
 }
 
 bool Divergence::differs_at(ir::ValueId value, BlockId user) const {
-  if (values[value]) return true;
-  for (BlockId loop = loops_.loop_of(block_of[value]); loop != no_block && !loops_.contains(loop, user);
-       loop = loops_.outer(loop))
-    if (left_apart_[loop]) return true;
-  return false;
+  return values[value] ||
+         llvm::any_of(loops_.left(block_of[value], user), [&](BlockId loop) { return left_apart_[loop]; });
 }
 
 /// Whether a phi takes different operands in different lanes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isel/lists.h"
 #include "isel/prepare/loops.h"
 #include "isel/target.h"
 
@@ -15,8 +16,6 @@ public:
   std::vector<BlockId> block_of; // For each value, if there are lanes.
 
 private:
-  using Use = std::pair<ir::ValueId, ir::ValueId>; // A value and its user.
-
   bool sweep();
   void list_uniform_users();
   void spread(ir::ValueId first);
@@ -27,8 +26,8 @@ private:
   const ir::Function& function_;
   const Loops& loops_;
   const Target& target_;
-  std::vector<bool> left_apart_;   // For each loop, whether lanes may leave it at different times.
-  std::vector<Use> uniform_users_; // Those that the first sweep left uniform, in order.
+  std::vector<bool> left_apart_;                    // For each loop, whether lanes may leave it at different times.
+  std::optional<Lists<ir::ValueId>> uniform_users_; // For each value, those that the first sweep left uniform.
 };
 
 } // namespace egc

@@ -6,7 +6,6 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <array>
-#include <map>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -28,7 +27,6 @@ public:
     llvm::StringRef name = name_of(library_, instruction);
     const auto* const found =
         name.consume_back(".any") ? llvm::find(divisions, std::string_view(name)) : divisions.end();
-
     if (found == divisions.end() || editor_.constant_of(instruction.operands[1]) != nullptr ||
         editor_[instruction.operands[1]].op.code == Undef)
       return std::nullopt;
@@ -37,17 +35,16 @@ public:
 
   void run() {
     const Dominators& dominators = editor_.loops().dominators;
-    builder_.rewrite([&](ValueId id) {
+    builder_.replace_each([&](ValueId id) -> Builder::Replacement {
       const auto kind = kind_of(editor_[id]);
-      if (!kind) return false;
+      if (!kind) return std::nullopt;
       const ir::Instruction division = editor_[id];
       // One instruction gives both results, so the later of the two is computed with the earlier.
       const unsigned quotient = *kind & ~1U;
       Pair& pair = pairs_[{quotient, division.op[1], division.operands[0], division.operands[1]}];
       if (pair.block == no_block || !dominators.dominates(pair.block, builder_.block()))
         pair = {builder_.block(), {divide_lanes(quotient, division), divide_lanes(quotient + 1, division)}};
-      editor_.replace(id, pair.results[*kind - quotient]);
-      return true;
+      return pair.results[*kind - quotient];
     });
   }
 
@@ -73,7 +70,7 @@ private:
   Editor& editor_;
   Builder builder_;
   const Library& library_;
-  std::map<std::tuple<unsigned, unsigned, ValueId, ValueId>, Pair> pairs_;
+  llvm::DenseMap<std::tuple<unsigned, unsigned, ValueId, ValueId>, Pair> pairs_;
 };
 
 } // namespace

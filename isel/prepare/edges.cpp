@@ -4,8 +4,10 @@
 namespace egc {
 
 namespace {
+
 /// Even a constant is not set before the branch for an edge less likely than this.
 constexpr float unlikely = 0.3F;
+
 /// Where a phi has just been found equal to a constant, it serves as that constant, and may be in the right register.
 void pass_tested_phi(Editor& editor, BlockId from) {
   const ir::Block& block = editor.block(from);
@@ -36,7 +38,7 @@ void split_edges(Editor& editor) {
       const bool is_unlikely =
           to > from && frequencies.probability(from, i) < unlikely && !editor.function.is_for_size();
       editor.origin = editor.block(from).origin;
-      if (editor.block(from).exit == ir::Block::Indirect || is_unlikely) editor.split_edge(from, to);
+      if (editor.block(from).exit == ir::Block::Indirect || is_unlikely) editor.split_edge(from, i);
     }
   editor.settle();
 }

@@ -113,10 +113,9 @@ BlockId Editor::split(BlockId id, std::size_t position) {
   return rest;
 }
 
-BlockId Editor::split_edge(BlockId from, BlockId to) {
-  const BlockId middle = add_block();
+BlockId Editor::split_edge(BlockId from, unsigned position) {
+  const BlockId middle = add_block(), to = std::exchange(block(from).successors[position], middle);
   block(middle) = {.exit = ir::Block::Jump, .origin = origin, .successors = {to}, .predecessors = {from}};
-  llvm::replace(block(from).successors, to, middle);
   hand_over(from, middle, to);
   return middle;
 }

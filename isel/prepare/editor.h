@@ -55,8 +55,8 @@ public:
   BlockId add_block();
   /// Moves the instructions from `position` on, and the exit, to a new block. The old one is left with no exit.
   BlockId split(BlockId id, std::size_t position);
-  /// Puts a new block on an edge.
-  BlockId split_edge(BlockId from, BlockId to);
+  /// Puts a new block on the edge to the successor at a position. The exit must not be a Switch.
+  BlockId split_edge(BlockId from, unsigned position);
   /// These give a block its exit, and add it to the end of each target's predecessors.
   void jump(BlockId from, BlockId to);
   void branch(BlockId from, ValueId condition, BlockId taken, BlockId other);

@@ -1,4 +1,5 @@
 #include "isel/prepare/affine.h"
+#include "isel/prepare/builder.h"
 #include "isel/prepare/divergence.h"
 #include "isel/prepare/memory/objects.h"
 #include "isel/prepare/passes.h"
@@ -117,12 +118,11 @@ void reduce_strength(Editor& editor, const Target& target) {
   for (BlockId header = 0; header < editor.function.blocks.size(); ++header)
     if (loops.is_header(header) && editor.block(header).predecessors.size() == 2)
       StrengthReducer(editor, loops, divergence, additions, header, target).run();
-  for (ir::Block& block : editor.function.blocks)
-    for (const ValueId id : std::exchange(block.instructions, {})) {
-      llvm::append_range(block.instructions, additions.lookup(id));
-      block.instructions.push_back(id);
-    }
-  editor.settle();
+  Builder builder(editor);
+  builder.rewrite([&](ValueId id) {
+    llvm::append_range(editor.block(builder.block()).instructions, additions.lookup(id));
+    return false;
+  });
 }
 
 } // namespace egc

@@ -12,14 +12,6 @@ constexpr std::size_t max_instructions = 2'000'000, max_blocks = 500'000, max_ca
 
 using Values = llvm::SmallVector<ValueId, 4>;
 
-template <class Item>
-std::uint32_t index_in(std::vector<Item>& items, const Item& item, auto key) {
-  const auto found = std::ranges::find(items, std::invoke(key, item), key);
-  if (found != items.end()) return found - items.begin();
-  items.push_back(item);
-  return items.size() - 1;
-}
-
 void refuse_labels(const ir::Function& function) {
   const auto is_indirect = [](const ir::Block& block) { return block.exit == ir::Block::Indirect; };
   if (!function.labels.empty() || llvm::any_of(function.blocks, is_indirect))
@@ -32,15 +24,18 @@ public:
   explicit Inliner(Editor& editor) : editor_(editor), function_(editor.function) {}
 
   void run() {
-    const ir::Function source = function_;
-    function_.body.clear();
-    function_.blocks.clear();
-    function_.constants.clear();
-    function_.stack_slots.clear();
-    function_.calls.clear();
+    const ir::Function source{.body = std::exchange(function_.body, {}),
+                              .blocks = std::exchange(function_.blocks, {}),
+                              .returned = std::exchange(function_.returned, {}),
+                              .symbols = function_.symbols,
+                              .stack_slots = std::exchange(function_.stack_slots, {}),
+                              .calls = std::exchange(function_.calls, {}),
+                              .constants = std::exchange(function_.constants, {}),
+                              .environment = function_.environment};
+    for (const auto [index, symbol] : llvm::enumerate(source.symbols)) symbols_.try_emplace(symbol.id, index);
+    function_.body.reserve(source.body.capacity());
     current_ = editor_.add_block();
-    const Values results = copy(source, {});
-    function_.returned.assign(results.begin(), results.end());
+    llvm::append_range(function_.returned, copy(source, {}));
     editor_.block(current_).exit = ir::Block::Return;
     editor_.tidy();
   }
@@ -104,18 +99,25 @@ private:
       return frame.results.empty() ? editor_.undefined(instruction.bits) : frame.results[instruction.index];
     case Constant: instruction.index += frame.first_constant; break;
     case StackAddress: instruction.index += frame.first_slot; break;
-    case SymbolAddress:
-      instruction.index = index_in(function_.symbols, frame.source.symbols[instruction.index], &ir::Symbol::id);
-      break;
-    case Environment:
-      instruction.index = index_in(function_.environment, frame.source.environment[instruction.index], std::identity());
-      break;
+    case SymbolAddress: instruction.index = index_of(frame.source.symbols[instruction.index]); break;
+    case Environment: instruction.index = index_of(frame.source.environment[instruction.index]); break;
     default: break;
     }
     if (function_.body.size() == max_instructions)
       throw Error("inlining gives more than the limit of {} operations", max_instructions);
     function_.body.push_back(std::move(instruction));
     return editor_.block(current_).instructions.emplace_back(function_.body.size() - 1);
+  }
+
+  std::uint32_t index_of(const ir::Symbol& symbol) {
+    const auto [entry, is_new] = symbols_.try_emplace(symbol.id, function_.symbols.size());
+    if (is_new) function_.symbols.push_back(symbol);
+    return entry->second;
+  }
+
+  std::uint32_t index_of(const std::string& input) {
+    if (!llvm::is_contained(function_.environment, input)) function_.environment.push_back(input);
+    return llvm::find(function_.environment, input) - function_.environment.begin();
   }
 
   Values call(const ir::Symbol& callee, std::span<const ValueId> arguments) {
@@ -133,7 +135,8 @@ private:
   Editor& editor_;
   ir::Function& function_;
   BlockId current_ = 0;
-  std::vector<std::uint32_t> calls_; // The symbols being inlined.
+  std::vector<std::uint32_t> calls_;                     // The symbols being inlined.
+  llvm::DenseMap<std::uint32_t, std::uint32_t> symbols_; // The function's, by id.
 };
 
 } // namespace

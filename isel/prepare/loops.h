@@ -24,6 +24,13 @@ public:
   bool contains(BlockId loop, BlockId block) const {
     return entries_[block].rank - entries_[loop].rank < entries_[loop].loops;
   }
+  /// The loops that hold one block and not another, innermost first.
+  llvm::SmallVector<BlockId, 4> left(BlockId from, BlockId to) const {
+    llvm::SmallVector<BlockId, 4> found;
+    for (BlockId loop = loop_of(from); loop != no_block && !contains(loop, to); loop = outer(loop))
+      found.push_back(loop);
+    return found;
+  }
   /// Whether a block heads a loop that holds no other.
   bool is_innermost(BlockId block) const { return entries_[block].loops == 1; }
   /// One past a loop's last block.

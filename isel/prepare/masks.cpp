@@ -36,11 +36,7 @@ public:
       for (const ValueId part : instruction.operands) is_root[part] = false;
     }
     if (!llvm::is_contained(is_root, true)) return;
-    builder_.rewrite([&](ValueId id) {
-      const std::optional<ValueId> rebuilt = is_root[id] ? rebuild(id) : std::nullopt;
-      if (rebuilt) editor_.replace(id, *rebuilt);
-      return rebuilt.has_value();
-    });
+    builder_.replace_each([&](ValueId id) { return is_root[id] ? rebuild(id) : std::nullopt; });
   }
 
 private:

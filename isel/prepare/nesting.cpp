@@ -4,7 +4,6 @@
 #include "isel/prepare/nesting.h"
 
 #include "core/error.h"
-#include "isel/prepare/divergence.h"
 #include "isel/prepare/funnel.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -18,11 +17,13 @@ namespace {
 
 using Edges = llvm::SmallVector<Edge, 4>;
 
+constexpr std::size_t most_remembered_exits = 16;
+
 /// One pass over a function. Changing the branches puts its loops out of date, so it changes only one or the other.
 class Round {
 public:
-  Round(Editor& editor, const Target& target)
-      : editor_(editor), loops_(editor.loops()), divergence_(editor.function, loops_, target),
+  Round(Editor& editor, const Divergence& divergence, bool nests_all)
+      : editor_(editor), loops_(editor.loops()), divergence_(divergence), nests_all_(nests_all),
         count_(editor.function.blocks.size()), beside_(count_), loop_edges_(count_), is_open_(count_),
         joins_(count_, no_block), back_edges_(count_) {
     std::iota(beside_.begin(), beside_.end(), 0);
@@ -35,8 +36,7 @@ public:
   }
 
   /// True if it changed anything.
-  bool run(bool nests_all) {
-    const auto is_wanted = [&](BlockId id) { return nests_all || divergence_.branches[id]; };
+  bool run() {
     // Branches with one way on come first, from the inside, so that each finds those within it done.
     for (BlockId id = count_; id-- > 0;)
       if (is_wanted(id)) nest(id, false);
@@ -48,6 +48,13 @@ public:
   bool is_stuck = false; // Some branch shares blocks with one that was not to be nested.
 
 private:
+  /// An edge that is still found after a funnel has taken it.
+  struct Outlet {
+    BlockId from;
+    unsigned position;
+  };
+
+  bool is_wanted(BlockId id) const { return id < count_ && (nests_all_ || divergence_.branches[id]); }
   bool is_back(Edge edge) const { return edge.from < count_ && edge.to <= edge.from; }
 
   /// Whether an edge from within a loop to a block repeats or leaves the loop.
@@ -72,8 +79,9 @@ private:
     }
   }
 
-  /// The edges that leave the blocks which only one edge leads to. Empty if they leave or repeat its loop.
-  Edges arm_exits(Edge entry) {
+  /// The edges that leave the blocks which only one edge leads to. Empty if they leave or repeat its loop. It lists the
+  /// branches that it meets and that are not nested yet, outermost first.
+  Edges arm_exits(Edge entry, llvm::SmallVectorImpl<BlockId>& unnested) {
     const BlockId loop = loops_.loop_of(beside_[entry.from]);
     arrivals_.resize(beside_.size());
     ++walk_;
@@ -86,18 +94,41 @@ private:
       if (--arrivals_[to].missing != 0) continue;
       BlockId last = to;
       while (joins_[last] != no_block) last = joins_[last];
-      for (const BlockId next : editor_.block(last).successors) edges.push_back({last, next});
+      if (editor_.block(last).exit == ir::Block::Branch) unnested.push_back(last);
+      add_ways_on(last, edges);
     }
     llvm::erase_if(edges,
                    [&](Edge edge) { return arrivals_[edge.to].walk != walk_ || arrivals_[edge.to].missing == 0; });
     return edges;
   }
 
+  /// Passes over the arms of a branch whose exits are known. Otherwise a chain of cases that fall through would be
+  /// walked again for each.
+  void add_ways_on(BlockId id, Edges& edges) const {
+    const auto known = exits_.find(id);
+    if (known == exits_.end()) {
+      for (const BlockId to : editor_.block(id).successors) edges.push_back({id, to});
+      return;
+    }
+    // A branch has become a jump if one funnel took both its edges.
+    for (const auto [from, position] : known->second)
+      if (const auto& successors = editor_.block(from).successors; position < successors.size())
+        edges.push_back({from, successors[position]});
+  }
+
+  void remember_exits(BlockId head, const Edges& edges) {
+    if (edges.size() > most_remembered_exits) return;
+    for (const auto [from, to] : edges)
+      exits_[head].push_back({from, editor_.block(from).successors[0] == to ? 0U : 1U});
+  }
+
   /// Takes one step, if any is needed and possible. Unless it `may_fork`, it leaves arms that lead to several blocks.
   /// New branches go on the work list.
   bool reshape(BlockId head, bool may_fork, llvm::SmallVectorImpl<BlockId>& work) {
-    const std::array arms{arm_exits({head, editor_.block(head).successors[0]}),
-                          arm_exits({head, editor_.block(head).successors[1]})};
+    exits_.erase(head);
+    llvm::SmallVector<BlockId> unnested;
+    const std::array arms{arm_exits({head, editor_.block(head).successors[0]}, unnested),
+                          arm_exits({head, editor_.block(head).successors[1]}, unnested)};
     if (arms[0].empty() || arms[1].empty()) {
       is_open_[loops_.loop_of(beside_[head])] = true;
       return false;
@@ -106,7 +137,10 @@ private:
     all.append(arms[1]);
     llvm::SmallDenseMap<BlockId, unsigned, 4> arrivals;
     for (const Edge& edge : all) ++arrivals[edge.to];
-    if (arrivals.size() > 1 && !may_fork) return false;
+    if (arrivals.size() > 1 && !may_fork) {
+      remember_exits(head, all);
+      return false;
+    }
     // Only a target that nothing else leads to can become the arm of a later branch.
     const auto ready = llvm::find_if(all, [&](Edge edge) { return arrivals[edge.to] == entering_count(edge.to); });
     if (ready == all.end() && arrivals.size() > 1) {
@@ -116,6 +150,9 @@ private:
     if (ready == all.end() || arrivals.size() > 1) {
       if (ready != all.end()) std::swap(all[0], *ready);
       llvm::append_range(work, llvm::reverse(add_funnel(head, all)));
+      // Those may now have one way on. Taken from the outside, each would funnel all the edges of those within it.
+      for (const BlockId inner : llvm::reverse(unnested))
+        if (arrivals.size() > 1 && is_wanted(inner)) nest(inner, false);
       return true;
     }
     for (const Edges& arm : arms) {
@@ -167,8 +204,7 @@ private:
     };
     editor_.rewrite_uses([&](ValueId value, BlockId user) {
       const BlockId home = value < divergence_.block_of.size() ? divergence_.block_of[value] : 0;
-      for (BlockId loop = loops_.loop_of(home); loop != no_block && !loops_.contains(loop, beside_[user]);
-           loop = loops_.outer(loop)) {
+      for (const BlockId loop : loops_.left(home, beside_[user])) {
         if (latches[loop] == no_block) continue;
         if (!passed.contains(value)) passed.try_emplace(value, pass(value, home, latches[loop]));
         value = passed[value];
@@ -179,13 +215,16 @@ private:
 
   Editor& editor_;
   const Loops& loops_;
-  const Divergence divergence_;
+  const Divergence& divergence_;
+  const bool nests_all_;
   const BlockId count_;
   std::vector<BlockId> beside_;      // For each block, one of the first `count_` that is in the same loops.
   std::vector<Edges> loop_edges_;    // Those that repeat or leave each loop.
   std::vector<bool> is_open_;        // Lanes may part in the loop and not meet again before its end.
   std::vector<BlockId> joins_;       // For each branch that is nested, the block where its arms meet.
   std::vector<unsigned> back_edges_; // How many lead to each block.
+  /// For branches that wait to fork, the edges that leave their arms. Each is nested before those within it.
+  llvm::DenseMap<BlockId, llvm::SmallVector<Outlet, 4>> exits_;
   struct Arrivals {
     unsigned walk = 0, missing = 0;
   };
@@ -196,13 +235,14 @@ private:
 
 } // namespace
 
-void nest_divergent_branches(Editor& editor, const Target& target) {
+Divergence nest_divergent_branches(Editor& editor, const Target& target) {
   for (bool nests_all = false;;) {
-    Round round(editor, target);
-    if (round.run(nests_all))
+    Divergence divergence(editor.function, editor.loops(), target);
+    Round round(editor, divergence, nests_all);
+    if (round.run())
       editor.tidy();
     else if (!round.is_stuck)
-      return;
+      return divergence;
     else if (std::exchange(nests_all, true))
       throw Error("the control flow cannot be nested");
   }

@@ -14,7 +14,7 @@ namespace egc {
 namespace {
 
 using ir::Instruction;
-using Replacement = LaneBuilder::Replacement;
+using Replacement = Builder::Replacement;
 
 class PoisonUser {
 public:
@@ -28,8 +28,7 @@ public:
                                   (!editor_.constant_of(one.operands[1]) || (one.promises & ir::Exact) != 0));
     };
     if (llvm::any_of(editor_.function.body, may_gain))
-      builder_.replace_each([&](const Instruction& one) { return is_candidate(one); },
-                            [&](const Instruction& one) { return improve(one); });
+      builder_.replace_each([&](ValueId id) { return is_candidate(editor_[id]) ? improve(id) : std::nullopt; });
   }
 
 private:
@@ -62,7 +61,8 @@ private:
     return one.op.code == Sub ? code_of(1) == Mul : one.op.code >= primitive_count;
   }
 
-  Replacement improve(const Instruction& one) {
+  Replacement improve(ValueId id) {
+    const Instruction one = editor_[id];
     if (one.op.code == Or || one.op.code == Xor || one.op.code == Add) {
       const Replacement joined = funnel(operand(one, 0), operand(one, 1), one);
       return joined ? joined : funnel(operand(one, 1), operand(one, 0), one);

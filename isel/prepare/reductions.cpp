@@ -49,11 +49,8 @@ public:
           found.try_emplace(id, *reduction);
       }
     if (found.empty()) return;
-    builder_.rewrite([&](ValueId id) {
-      const auto reduction = found.find(id);
-      if (reduction != found.end()) editor_.replace(id, build(reduction->second));
-      return reduction != found.end();
-    });
+    builder_.replace_each(
+        [&](ValueId id) { return found.contains(id) ? std::optional(build(found[id])) : std::nullopt; });
   }
 
 private:

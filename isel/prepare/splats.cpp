@@ -14,7 +14,7 @@ namespace egc {
 
 namespace {
 
-using Replacement = LaneBuilder::Replacement;
+using Replacement = Builder::Replacement;
 
 class SplatFinder {
 public:
@@ -22,9 +22,8 @@ public:
       : editor_(editor), builder_(editor, target.library), vector_bits_(target.setting("vector_bits")) {}
 
   void run() {
-    const auto is_wanted = [&](const ir::Instruction& one) { return is_candidate(one); };
-    if (llvm::any_of(editor_.function.body, is_wanted))
-      builder_.replace_each(is_wanted, [&](const ir::Instruction& one) { return by_one_amount(one); });
+    if (llvm::any_of(editor_.function.body, [&](const ir::Instruction& one) { return is_candidate(one); }))
+      builder_.replace_each([&](ValueId id) { return is_candidate(editor_[id]) ? by_one_amount(id) : std::nullopt; });
   }
 
 private:
@@ -35,7 +34,8 @@ private:
            editor_.constant_of(one.operands.back()) == nullptr;
   }
 
-  Replacement by_one_amount(const ir::Instruction& one) {
+  Replacement by_one_amount(ValueId id) {
+    const ir::Instruction one = editor_[id];
     if (const Replacement amounts = without_gaps(one.operands.back(), one.op[1])) {
       ir::Instruction by_constant = one;
       by_constant.operands.back() = *amounts;

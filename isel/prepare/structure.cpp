@@ -1,5 +1,4 @@
 #include "core/error.h"
-#include "isel/prepare/divergence.h"
 #include "isel/prepare/frequencies.h"
 #include "isel/prepare/funnel.h"
 #include "isel/prepare/nesting.h"
@@ -29,8 +28,7 @@ void join_ends(Editor& editor) {
   std::vector<bool> has_exit(count);
   for (BlockId from = 0; from < count; ++from)
     for (const BlockId to : editor.block(from).successors)
-      for (BlockId loop = loops.loop_of(from); loop != no_block && !loops.contains(loop, to); loop = loops.outer(loop))
-        has_exit[loop] = true;
+      for (const BlockId loop : loops.left(from, to)) has_exit[loop] = true;
   const BlockId end = editor.add_block();
   editor.block(end).exit = ir::Block::Return;
   for (BlockId id = 0; id < count; ++id) {
@@ -46,8 +44,8 @@ void join_ends(Editor& editor) {
 /// Turns nested divergent branches into the shapes of BlockExit.
 class Shaper {
 public:
-  Shaper(Editor& editor, const Target& target)
-      : editor_(editor), loops_(editor.loops()), divergence_(editor.function, loops_, target),
+  Shaper(Editor& editor, const Divergence& divergence, const Target& target)
+      : editor_(editor), loops_(editor.loops()), divergence_(divergence),
         has_masks_(target.flow_model() == FlowModel::Masked) {}
 
   void run() {
@@ -78,7 +76,7 @@ private:
   void shape_latch(BlockId latch) {
     if (editor_.block(latch).successors[0] > latch) invert(latch);
     const BlockId exit = editor_.block(latch).successors[1];
-    if (editor_.block(exit).predecessors.size() > 1) editor_.split_edge(latch, exit);
+    if (editor_.block(exit).predecessors.size() > 1) editor_.split_edge(latch, 1);
   }
 
   void shape_arms(BlockId head, BlockId join) {
@@ -97,8 +95,7 @@ private:
     const unsigned first = one != head && loops_.dominators.dominates(editor_.block(head).successors[0], one) ? 0 : 1;
 
     // With two arms, the lanes meet between them too.
-    const BlockId middle =
-        second_arm == join ? join : editor_.split_edge(editor_.block(join).predecessors[first], join);
+    const BlockId middle = second_arm == join ? join : editor_.split_edge(editor_.block(join).predecessors[first], 0);
     if (middle != join) {
       editor_.block(head).successors[1] = middle;
       editor_.block(middle).predecessors.push_back(head);
@@ -140,7 +137,7 @@ private:
 
   Editor& editor_;
   const Loops& loops_;
-  const Divergence divergence_;
+  const Divergence& divergence_;
   const bool has_masks_;
   std::vector<std::pair<BlockId, BlockId>> joins_; // Each after its branch.
 };
@@ -164,8 +161,7 @@ void add_exit_phis(Editor& editor, const Loops& loops, std::span<const BlockId> 
   };
   editor.rewrite_uses([&](ValueId value, BlockId user) {
     if (value >= block_of.size()) return value;
-    for (BlockId loop = loops.loop_of(block_of[value]); loop != no_block && !loops.contains(loop, user);
-         loop = loops.outer(loop)) {
+    for (const BlockId loop : loops.left(block_of[value], user)) {
       if (latch_of[loop] == no_block) continue;
       if (!after_loop.contains(value)) after_loop[value] = leave(value, latch_of[loop]);
       value = after_loop[value];
@@ -215,10 +211,7 @@ void add_preheaders(Editor& editor) {
 Flow structure(Editor& editor, const Target& target) {
   const bool has_lanes = target.flow_model() != FlowModel::Free;
   if (has_lanes && editor.function.returned.empty()) join_ends(editor);
-  const auto reshape = [&] {
-    nest_divergent_branches(editor, target);
-    Shaper(editor, target).run();
-  };
+  const auto reshape = [&] { Shaper(editor, nest_divergent_branches(editor, target), target).run(); };
   // With masks, a variable that held uniform and divergent values would make them all divergent.
   if (target.flow_model() == FlowModel::Structured)
     reshape_without_crowding(editor, reshape);

@@ -161,10 +161,10 @@ private:
   }
 
   void split_edges(BlockId id) {
-    for (const BlockId to : llvm::to_vector(editor_.block(id).successors)) {
+    for (const auto [position, to] : llvm::enumerate(llvm::to_vector(editor_.block(id).successors))) {
       if (phis(to).empty()) continue;
       live_in_.push_back(on_edge(id, to));
-      editor_.split_edge(id, to);
+      editor_.split_edge(id, position);
     }
   }
 
@@ -226,13 +226,10 @@ bool may_crowd(Editor& editor) {
   std::vector<BlockId> homes = find_homes(editor.function);
   unsigned words = 0;
   editor.rewrite_uses([&](ValueId value, BlockId user) {
-    for (BlockId loop = loops.loop_of(homes[value]); loop != no_block && !loops.contains(loop, user);
-         loop = loops.outer(loop))
-      if (exits_early[loop]) {
-        words += llvm::divideCeil(editor[value].bits, 32);
-        homes[value] = 0; // So that it counts once.
-        break;
-      }
+    if (llvm::any_of(loops.left(homes[value], user), [&](BlockId loop) { return exits_early[loop]; })) {
+      words += llvm::divideCeil(editor[value].bits, 32);
+      homes[value] = 0; // So that it counts once.
+    }
     return value;
   });
   return words >= many_words;

@@ -15,9 +15,13 @@ bool is_known_feature(llvm::StringRef name) {
 #define X86_FEATURE(ENUM, NAME) NAME,
 #include <llvm/TargetParser/X86TargetParser.def>
   };
+  // Older releases of clang list these too.
+  static constexpr llvm::StringLiteral retired[] = {
+      "3dnow",    "3dnowa", "amx-transpose", "avx10.1-256", "avx10.1-512", "avx10.2-256", "avx10.2-512", "avx512er",
+      "avx512pf", "hle",    "ibt",           "mpx",         "pcommit",     "prefetchwt1", "smap",        "umip"};
   // These families only advise LLVM's own heuristics.
   static constexpr llvm::StringLiteral tunings[] = {"slow-", "fast-", "prefer-", "false-deps-", "idiv"};
-  return llvm::is_contained(extensions, name) ||
+  return llvm::is_contained(extensions, name) || llvm::is_contained(retired, name) ||
          llvm::any_of(tunings, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }
 
@@ -65,7 +69,7 @@ Cpu find_cpu(const TargetOptions& options) {
           .sse41 = features.lookup("sse4.1"),
           .sse42 = features.lookup("sse4.2"),
           .popcnt = features.lookup("popcnt"),
-          .crc32 = features.lookup("crc32"),
+          .crc32 = features.lookup(features.contains("crc32") ? "crc32" : "sse4.2"), // Before LLVM 14 it had no name.
           .tuning = find_tuning(options.tune.empty() ? name : options.tune),
           .abi_vector_bits = features.lookup("avx512f") ? 512U
                              : features.lookup("avx")   ? 256U

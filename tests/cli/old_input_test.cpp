@@ -124,6 +124,17 @@ TEST_CASE("old features for denormals are attributes now") {
         flushing);
 }
 
+TEST_CASE("x86 features that LLVM has dropped mean nothing, and SSE4.2 once included crc32") {
+  const auto function = [](std::string_view features) {
+    return fmt::format(R"(define i32 @f(i32 %x) "target-features"="{}" {{
+      %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 %x)
+      ret i32 %y }})",
+                       features);
+  };
+  CHECK(code_of({}, function("+3dnow,+mpx,+sse4.2,-avx512er,-pcommit")) == code_of({}, function("+sse4.2,+crc32")));
+  check_refused({}, function("+sse4.2,-crc32"), {"crc32"});
+}
+
 TEST_CASE("old intrinsics are read on GCN, and one that LLVM has forgotten is no call") {
   const auto kernel = [](std::string_view item, std::string_view group) {
     return fmt::format(R"(define amdgpu_kernel void @k(ptr addrspace(1) %out) {{

@@ -155,6 +155,21 @@ define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(4) %in,
   for (const char* buffer : {", #1", ", #2", ", #3"}) CHECK(occurrences(assembly, buffer) == 1);
 }
 
+TEST_CASE("a global atomic's result is unused if only a dead variable or a caller that drops it gets it") {
+  const std::string assembly = check_egc(R"(
+define i32 @add(ptr addrspace(1) %p, i32 %x) {
+  %result = alloca i32, addrspace(5)
+  %old = atomicrmw add ptr addrspace(1) %p, i32 %x monotonic
+  store i32 %old, ptr addrspace(5) %result
+  ret i32 %old
+}
+define amdgpu_kernel void @f(ptr addrspace(1) %total, i32 %x) {
+  %old = call i32 @add(ptr addrspace(1) %total, i32 %x)
+  ret void
+})");
+  CHECK(occurrences(assembly, "ATOMIC_ADD") == 1);
+}
+
 TEST_CASE("local variables lie below the local buffers, and a barrier waits for stores") {
   const std::string assembly = check_egc(R"(
 @shared = internal addrspace(3) global [128 x i32] poison

@@ -268,6 +268,21 @@ TEST_CASE("cases that fall through take a few branches each") {
   CHECK(count_instructions(code, "s_and_saveexec") <= 2 * count);
 }
 
+TEST_CASE("early exits to two places take one branch each, and one to tell the places apart") {
+  constexpr unsigned count = 24;
+  std::string body = "%n = and i32 %word, 31 br label %test0\n";
+  for (unsigned i = 0; i < count; ++i)
+    body += fmt::format("test{0}: store volatile i32 {0}, ptr addrspace(1) %out\n"
+                        "%c{0} = icmp eq i32 %n, {0} br i1 %c{0}, label %exit{1}, label %test{2}\n",
+                        i, i % 2, i + 1);
+  const std::string code = check_flow(body + fmt::format(R"(
+    test{}: br label %exit0
+    exit0: store volatile i32 100, ptr addrspace(1) %out ret void
+    exit1: store volatile i32 200, ptr addrspace(1) %out ret void)",
+                                                         count));
+  CHECK(count_instructions(code, "s_and_saveexec") <= count + 1);
+}
+
 TEST_CASE("a long switch is searched, with or without a default of its own") {
   for (const auto [count, fallback] : {std::pair(40, "end"), std::pair(260, "other")}) {
     std::string cases, blocks;

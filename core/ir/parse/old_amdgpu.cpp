@@ -1,7 +1,6 @@
 #include "core/ir/parse/tokens.h"
 #include "core/ir/parse/upgrade.h"
 
-#include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>

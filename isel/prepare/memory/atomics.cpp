@@ -6,7 +6,7 @@ namespace egc {
 
 namespace {
 
-constexpr unsigned word_bits = 32;
+constexpr unsigned word_bits = 32, fetches_parameter = 2;
 constexpr std::string_view old_name = "atomic.old", exchange_name = "atomic.cmpxchg";
 
 class AtomicExpander {
@@ -15,24 +15,26 @@ public:
       : editor_(editor), function_(editor.function), target_(target), builder_(editor) {}
 
   bool run() {
-    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return needs_expansion(entry); }))
+    if (std::ranges::none_of(function_.body, [&](const ir::Instruction& entry) { return is_atomic(entry); }))
       return false;
     // Whether an `atomic.old` stays depends on the operation after it.
     std::optional<ValueId> old;
+    bool has_expanded = false;
     builder_.rewrite([&](ValueId id) {
-      const ir::Instruction instruction = function_.body[id];
-      if (name_of(instruction) == old_name) {
-        old = id;
-        return true;
+      if (name_of(editor_[id]) == old_name) old = id;
+      if (!is_atomic(editor_[id])) return old == id;
+      const std::optional<ValueId> fetch = std::exchange(old, {});
+      // Its result may have lost its users since it was read.
+      editor_[id].op.parameters[fetches_parameter] = fetch.has_value();
+      if (!needs_expansion(editor_[id])) {
+        if (fetch) editor_.block(builder_.block()).instructions.push_back(*fetch);
+        return false;
       }
-      if (instruction.effect != ir::Effect::Writes) return false;
-      const bool expands = needs_expansion(instruction);
-      const ValueId fetched = expands ? expand(instruction) : old ? builder_.add(function_.body[*old]) : 0;
-      if (old) editor_.replace(*std::exchange(old, {}), fetched);
-
-      return expands;
+      const ValueId fetched = expand(id);
+      if (fetch) editor_.replace(*fetch, fetched);
+      return has_expanded = true;
     });
-    return true;
+    return has_expanded;
   }
 
 private:
@@ -47,9 +49,12 @@ private:
     return memory.is_per_lane && !memory.is_generic;
   }
 
-  bool needs_expansion(const ir::Instruction& instruction) const {
-    return instruction.effect == ir::Effect::Writes && name_of(instruction).starts_with("atomic.") &&
-           (is_private(instruction) || !target_.has_atomic(name_of(instruction), Access(instruction.op)));
+  bool is_atomic(const ir::Instruction& instruction) const {
+    return instruction.effect == ir::Effect::Writes && name_of(instruction).starts_with("atomic.");
+  }
+
+  bool needs_expansion(const ir::Instruction& atomic) const {
+    return is_private(atomic) || !target_.has_atomic(name_of(atomic), Access(atomic.op));
   }
 
   /// What an operation writes in place of `old`.
@@ -61,7 +66,8 @@ private:
   }
 
   /// Gives the old value.
-  ValueId expand(const ir::Instruction& atomic) {
+  ValueId expand(ValueId id) {
+    const ir::Instruction atomic = editor_[id];
     const Access access(atomic.op);
     const ValueId pointer = atomic.operands[0];
     ir::Instruction like{.op = atomic.op};

@@ -29,11 +29,10 @@ public:
         else if (takes_sums_ && access.op.code == Add && access.op[0] == 1)
           for (const ValueId operand : access.operands) find_extensions(operand, 1);
     if (extensions_.empty()) return;
-    builder_.rewrite([&](ValueId id) {
-      if (!extensions_.contains(id)) return false;
+    builder_.replace_each([&](ValueId id) -> Builder::Replacement {
+      if (!extensions_.contains(id)) return std::nullopt;
       const ir::Instruction extension = function_.body[id];
-      editor_.replace(id, extend(extension.operands[0], extension, 0));
-      return true;
+      return extend(extension.operands[0], extension, 0);
     });
   }
 

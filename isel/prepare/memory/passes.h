@@ -15,6 +15,7 @@ void infer_spaces(Editor& editor, const Target& target);
 
 /// Keeps stack slots in values where their address is only loaded from and stored to. False if it found none.
 bool promote_slots(Editor& editor, const Target& target);
+
 /// Turns the atomic operations that the target lacks into loops of `atomic.cmpxchg`. False if there are none.
 bool expand_atomics(Editor& editor, const Target& target);
 

@@ -52,7 +52,6 @@ private:
     for (const ir::Block& block : function_.blocks)
       for (const ValueId id : block.instructions)
         for (unsigned i = 0; i < function_.body[id].operands.size(); ++i) note_use(id, i);
-
     for (const ValueId result : function_.returned) escape(result);
   }
 

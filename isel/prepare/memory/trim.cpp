@@ -55,9 +55,9 @@ void trim_loads(Editor& editor, const Target& target) {
   const llvm::DenseMap<ValueId, Used> used = find_used_words(editor, target);
   if (used.empty()) return;
   Builder builder(editor);
-  builder.rewrite([&](ValueId id) {
+  builder.replace_each([&](ValueId id) -> Builder::Replacement {
     const auto found = used.find(id);
-    if (found == used.end()) return false;
+    if (found == used.end()) return std::nullopt;
     const ir::Instruction load = editor[id];
     const unsigned size = std::bit_ceil(found->second.end - found->second.start) * word_bits;
     const unsigned start = std::min(found->second.start * word_bits, load.bits - size), rest = load.bits - size - start;
@@ -65,8 +65,7 @@ void trim_loads(Editor& editor, const Target& target) {
                                                      llvm::MinAlign(Access(load.op).alignment, start / 8))};
     if (start != 0) parts.insert(parts.begin(), editor.undefined(start));
     if (rest != 0) parts.push_back(editor.undefined(rest));
-    editor.replace(id, builder.concat(parts));
-    return true;
+    return builder.concat(parts);
   });
 }
 
