@@ -39,8 +39,8 @@ target_include_directories(egc_egraph INTERFACE $<INSTALL_INTERFACE:${headers}>)
 add_library(compiler INTERFACE)
 target_link_libraries(compiler INTERFACE egc_verify)
 target_link_options(compiler INTERFACE -no-pie)
-install(TARGETS compiler egc_egraph egc_core egc_rules egc_isel egc_gcn egc_evergreen egc_x86 egc_verify EXPORT egc
-        ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/egc)
+install(TARGETS compiler egc_egraph egc_core egc_rules egc_isel egc_gpu egc_gcn egc_evergreen egc_x86 egc_verify
+        EXPORT egc ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/egc)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/egc)
 install(EXPORT egc NAMESPACE egc:: FILE egc-targets.cmake DESTINATION ${package})
 configure_file(cmake/egc-config.cmake.in egc-config.cmake @ONLY)

@@ -30,7 +30,7 @@ function(egc_program name libraries)
 endfunction()
 
 # A target's library, with the tables compiled from its rule files and the generic ones. Any further arguments
-# are the libraries of its assembler.
+# are more libraries that it uses, such as those of its assembler.
 function(egc_target name)
   egc_library(targets/${name} USES egc_isel ${ARGN})
   file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} rules/generic/*.egr targets/${name}/*.egr)

@@ -59,13 +59,6 @@ void define_function(const ir::Function& function, unsigned log2_alignment, std:
   print_to(out, "\t.p2align\t", log2_alignment, "\n\t.type\t", name, ",@function\n", name, ":\n");
 }
 
-void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out) {
-  if (!function.placement.section.empty()) throw Error("a section of its own is not supported on this target");
-  if (function.placement.alignment > 1U << log2_alignment)
-    throw Error("so large a function alignment is not supported on this target");
-  define_function(function, log2_alignment, out);
-}
-
 void end_symbol(const ir::Function& function, unsigned number, std::string& out) {
   const std::string name = symbol_name(function.name);
   print_to(out, ".Lfunc_end", number, ":\n\t.size\t", name, ", .Lfunc_end", number, '-', name, '\n');

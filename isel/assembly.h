@@ -27,8 +27,6 @@ std::string addend(std::int64_t number);
 void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility visibility, std::string& out);
 /// The directives and label that begin a function.
 void define_function(const ir::Function& function, unsigned log2_alignment, std::string& out);
-/// The same on a target that gives all functions one section and alignment, and so refuses any that asks for more.
-void begin_symbol(const ir::Function& function, unsigned log2_alignment, std::string& out);
 /// The directives that end a function.
 void end_symbol(const ir::Function& function, unsigned number, std::string& out);
 

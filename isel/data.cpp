@@ -1,7 +1,6 @@
 #include "isel/data.h"
 
 #include "core/error.h"
-#include "core/ir/linking.h"
 #include "isel/assembly.h"
 
 #include <fmt/format.h>
@@ -77,41 +76,6 @@ void print_plain(const ir::Data& data, std::uint64_t at, std::uint64_t end, std:
   }
 }
 
-std::string_view section_for(const ir::Symbol& variable, const ir::Data& data) {
-  if (variable.is_constant)
-    return data.relocations.empty() ? ".rodata,\"a\",@progbits" : ".data.rel.ro,\"aw\",@progbits";
-  return data.bytes.empty() && data.relocations.empty() ? ".bss,\"aw\",@nobits" : ".data,\"aw\",@progbits";
-}
-
-void print_device_variable(const ir::Symbol& variable, const ir::Data& data, std::string_view section,
-                           std::string& out) {
-  const std::string name = symbol_name(variable.name);
-  out += fmt::format("\t.section\t{}\n", section.empty() ? section_for(variable, data) : section);
-  declare_symbol(name, variable.linkage, variable.visibility, out);
-  out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@object\n{1}:\n", llvm::Log2_64(variable.alignment), name);
-  // A load may widen within its alignment, and even an empty variable has an address of its own.
-  print_contents(data, llvm::alignTo(std::max<std::uint64_t>(variable.bytes, 1), variable.alignment), out);
-  out += fmt::format("\t.size\t{}, {}\n", name, variable.bytes);
-}
-
-void refuse_on_device(const ir::Module& module) {
-  const ir::Linking linking = module.linking();
-  const auto refuse = [&](std::string_view kind, const ir::Symbol& symbol) {
-    throw Error("{}: the {} '{}' is not supported on this target", module.path(), kind, symbol.name);
-  };
-  if (!linking.assembly.empty())
-    throw Error("{}: module-level assembly is not supported on this target", module.path());
-  for (const ir::Linking::Hook& hook : linking.hooks)
-    refuse(hook.is_destructor ? "destructor" : "constructor", hook.function);
-  // The others have been replaced by what they name.
-  for (const auto& [symbol, target, offset, is_indirect] : linking.aliases)
-    if (symbol.linkage != ir::Linkage::Internal || target.linkage == ir::Linkage::Weak || offset != 0 || is_indirect)
-      refuse("alias", symbol);
-  const std::vector<ir::Symbol> variables = module.variables();
-  for (const ir::Symbol& symbol : llvm::concat<const ir::Symbol>(variables, linking.imports))
-    if (symbol.thread_model != ir::ThreadModel::None) refuse("thread-local variable", symbol);
-}
-
 } // namespace
 
 void print_contents(const ir::Data& data, std::uint64_t size, std::string& out) {
@@ -135,14 +99,6 @@ void for_each_variable(const ir::Module& module, llvm::function_ref<void(ir::Sym
       throw Error("{}: in the global '{}': {}", module.path(), variable.name, error.what());
     }
   }
-}
-
-void print_device_variables(const ir::Module& module, llvm::function_ref<bool(ir::Symbol&)> keep, std::string& out,
-                            std::string_view section) {
-  refuse_on_device(module);
-  for_each_variable(module, [&](ir::Symbol& variable) {
-    if (keep(variable)) print_device_variable(variable, module.data(variable), section, out);
-  });
 }
 
 } // namespace egc

@@ -2,9 +2,9 @@
 
 #include "core/error.h"
 #include "core/ir/kernel.h"
-#include "isel/layout.h"
 #include "isel/prepare/builder.h"
 #include "targets/evergreen/isa.h"
+#include "targets/gpu/layout.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -27,11 +27,11 @@ public:
   explicit BufferFinder(Editor& editor) : editor_(editor), function_(editor.function) {}
 
   void run() {
-    for (bool changed = true; std::exchange(changed, false);) {
-      const std::size_t known = pointers_.size();
+    // A phi may take a pointer that a later block makes.
+    std::size_t known = 0;
+    do {
       for_each_value([&](ValueId id) { follow(id); });
-      changed = pointers_.size() != known;
-    }
+    } while (std::exchange(known, pointers_.size()) != pointers_.size());
     for_each_value([&](ValueId id) { check_uses(id); });
     if (pointers_.empty()) return;
     for_each_value([&](ValueId id) { rewrite(id); });

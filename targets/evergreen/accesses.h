@@ -6,9 +6,6 @@
 
 namespace egc::evergreen {
 
-/// Constant buffer 0 holds the group counts, global sizes and local sizes, and then the arguments.
-constexpr unsigned header_bytes = 36;
-
 /// Gives loads from the inputs and from variables the spaces of their vertex buffers. The pointer to an input becomes
 /// its offset, and so does the address of a load, where that is constant.
 void separate_buffers(Editor& editor);

@@ -3,9 +3,7 @@
 #include "core/error.h"
 #include "core/ir/kernel.h"
 #include "core/ir/reader.h"
-#include "isel/data.h"
-#include "isel/layout.h"
-#include "isel/pipeline.h"
+#include "isel/description.h"
 #include "targets/evergreen/accesses.h"
 #include "targets/evergreen/encode.h"
 #include "targets/evergreen/fma.h"
@@ -13,23 +11,20 @@
 #include "targets/evergreen/program.h"
 #include "targets/evergreen/refusals.h"
 #include "targets/evergreen/schedule.h"
+#include "targets/gpu/sections.h"
+#include "targets/gpu/target.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MathExtras.h>
-
-#include <numeric>
 
 namespace egc::evergreen {
 
 namespace {
 
-using Value = AbiBuilder::Value;
-
 constexpr unsigned constant_buffer_bytes = 65536;
 
-Error no_cpu() {
-  return Error("r600 needs -mcpu=cypress or -mcpu=redwood");
+std::string required_cpu(const TargetOptions& options) {
+  if (options.cpu.empty()) throw Error("r600 needs -mcpu=cypress or -mcpu=redwood");
+  return options.cpu;
 }
 
 /// Where a load reads the inputs, if the constant cache can serve it.
@@ -41,37 +36,29 @@ std::optional<unsigned> input_offset(const ir::Function& function, const ir::Ins
   return offset + load.bits / 8 <= constant_buffer_bytes ? std::optional<unsigned>(offset) : std::nullopt;
 }
 
-class Evergreen final : public Target {
+class Evergreen final : public GpuTarget {
 public:
   Evergreen(const Library& library, TargetOptions options)
-      : Target(library), isa_(library), options_(std::move(options)) {
-    RegisterFile& file = files_[isa_.gpr];
-    file.kind = RegisterFile::Ordinary;
-    file.count = register_rows * channels;
-    file.order.resize(file.count);
-    std::iota(file.order.begin(), file.order.end(), 0);
-    file.channels = channels;
+      : GpuTarget(library), isa_(library), options_(std::move(options)) {
+    constexpr unsigned count = register_rows * channels;
+    files_[isa_.gpr] = {
+        .kind = RegisterFile::Ordinary, .order = first_registers(count), .count = count, .channels = channels};
     files_[isa_.predicate] = {.kind = RegisterFile::Flags, .order = {0}, .count = 1};
   }
 
   std::int64_t setting(std::string_view name) const override {
-    const std::pair<std::string_view, std::int64_t> values[] = {
-        {"has_carry_chains", 0},
-        {"has_fma", options_.cpu == "cypress"},
-        {"has_push_erratum", options_.cpu != "cypress"},
-        {"word_bits", 32},
-        {"narrow_bits", 32},
-        {"vector_bits", 0},
-        {"access_bits", 128},
-        {"throughput_weight", 1024},
-        {"latency_weight", 0},
-        {"issue_weight", 0},
-        {"two_address", 0},
-        {"bytes_weight", 1},
-    };
-    for (const auto& [key, value] : values)
-      if (key == name) return value;
-    throw Error("Evergreen has no setting '{}'", name);
+    return find_setting(name, {{"has_carry_chains", 0},
+                               {"has_fma", options_.cpu == "cypress"},
+                               {"has_push_erratum", options_.cpu != "cypress"},
+                               {"word_bits", 32},
+                               {"narrow_bits", 32},
+                               {"vector_bits", 0},
+                               {"access_bits", 128},
+                               {"throughput_weight", 1024},
+                               {"latency_weight", 0},
+                               {"issue_weight", 0},
+                               {"two_address", 0},
+                               {"bytes_weight", 1}});
   }
 
   MemoryKind memory_kind(unsigned space) const override {
@@ -98,11 +85,10 @@ public:
 
   const RegisterFiles& register_files() const override { return files_; }
 
-  std::vector<Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
-                                       AbiBuilder& builder) const override {
-    if (options_.cpu.empty()) throw no_cpu();
+  std::vector<Value> load_arguments(const ir::Function& function, const std::vector<bool>& used,
+                                    AbiBuilder& builder) const override {
+    required_cpu(options_);
     refuse_missing_floats(function, library);
-    offsets_ = {};
     std::vector<Value> values(function.arguments.size());
     InputReader reader{builder, isa_.kcache};
     if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)
@@ -122,38 +108,27 @@ public:
   }
 
   Value environment(const ir::Function& function, std::string_view name, AbiBuilder& builder) const override {
-    llvm::StringRef rest = name;
-    if (!rest.consume_front("llvm.r600.read.") || rest.empty()) return Target::environment(function, name, builder);
-    const unsigned axis = rest.back() - 'x';
-    const llvm::StringRef what = rest.drop_back();
-    if (axis < 3) {
-      if (what == "tidig.") return bounded(builder.input(32, isa_.gpr, axis, true), builder);
-      if (what == "tgid.") return builder.input(32, isa_.gpr, channels + axis);
-      if (what == "ngroups.") return builder.input(32, isa_.kcache, axis);
-      if (what == "global.size.") return builder.input(32, isa_.kcache, 3 + axis);
-      if (what == "local.size.") return bounded(builder.input(32, isa_.kcache, 6 + axis), builder);
+    if (const auto axis = axis_after("llvm.r600.read.tidig.", name))
+      return bounded(builder.input(32, isa_.gpr, *axis, true), builder);
+    if (const auto axis = axis_after("llvm.r600.read.tgid.", name))
+      return builder.input(32, isa_.gpr, channels + *axis);
+    if (const auto field = header_field(name)) {
+      const Value value = builder.input(32, isa_.kcache, field->offset / 4);
+      return field->group_size_axis ? bounded(value, builder) : value;
     }
     return Target::environment(function, name, builder);
   }
 
-  Value address(const ir::Function& function, const ir::Instruction& instruction, AbiBuilder& builder) const override {
-    const auto number = [&](std::uint64_t value) { return builder.constant(llvm::APInt(32, value)); };
-    if (instruction.op.code == StackAddress) {
-      if (function.stack_slots[instruction.index].address_space != private_space)
-        throw Error("an alloca must be in the private address space (5); {}", ir::old_numbering_advice);
-      return number(offsets_.of(function, instruction));
-    }
+  Value symbol_address(const ir::Function& function, const ir::Instruction& instruction,
+                       AbiBuilder& builder) const override {
     const ir::Symbol& symbol = function.symbols[instruction.index];
-    if (symbol.address_space == local_space) return number(offsets_.of(function, instruction));
     if (symbol.address_space != constant_space || !symbol.is_defined ||
         !function.definitions->data(symbol).relocations.empty())
       throw Error("the global '{}' is not supported on Evergreen, which has local variables, and defined constants "
                   "that hold no pointers",
                   symbol.name);
-    const Value address =
-        builder.make(Operator(Load, 32, 32, 1, symbol_space), {builder.constant_memory(), number(instruction.index)});
-    builder.assume(address, {.zero = symbol.alignment - 1});
-    return address;
+    return builder.make(Operator(Load, 32, 32, 1, symbol_space),
+                        {builder.constant_memory(), builder.constant({32, instruction.index})});
   }
 
   FlowModel flow_model() const override { return FlowModel::Structured; }
@@ -169,26 +144,20 @@ public:
 
   void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_, private_rows(*code.source)); }
 
-  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
     group_moves(code, isa_);
-    print_kernel(function, number, code, *this, isa_, out);
+    print_kernel(function, code, *this, isa_, out);
   }
 
   void end_module(const ir::Module& module, std::span<const FinishedFunction>, std::string& out) const override {
     // Vertex buffer 2 shows the code's section.
-    print_device_variables(
+    print_variables(
         module, [](ir::Symbol& variable) { return variable.address_space == constant_space; }, out, ".text");
-    out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
   }
 
   std::string object(std::string_view assembly, std::span<const FinishedFunction> kernels) const override {
-    const TargetOptions common = kernels.empty() ? options_ : options_for(kernels[0].function, options_);
-    if (common.cpu.empty()) throw no_cpu();
-    for (const auto& [kernel, summary] : kernels)
-      if (options_for(kernel, options_).cpu != common.cpu)
-        throw Error("one object cannot hold both '{}' and '{}', which are for different CPUs", kernels[0].function.name,
-                    kernel.name);
-    return encode_listing(std::string(assembly), Evergreen(library, common), common.cpu);
+    const TargetOptions common = common_options(kernels, options_, required_cpu);
+    return encode_listing(std::string(assembly), Evergreen(library, common), required_cpu(common));
   }
 
 private:
@@ -226,7 +195,6 @@ private:
   Isa isa_;
   TargetOptions options_;
   RegisterFiles files_;
-  mutable Offsets offsets_; // Of the kernel whose arguments were received last.
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

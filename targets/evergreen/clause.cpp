@@ -14,8 +14,6 @@ namespace egc::evergreen {
 namespace {
 
 constexpr std::string_view channel_names = "XYZW", literal_names = "xyzw";
-constexpr std::string_view swizzle_names[] = {
-    "", "BS:VEC_021/SCL_122", "BS:VEC_120/SCL_212", "BS:VEC_102/SCL_221", "BS:VEC_201", "BS:VEC_210"};
 
 void print_registers(const MachineOperand& operand, std::string_view style, std::string& out) {
   print_to(out, 'T', operand.reg / channels);
@@ -36,8 +34,8 @@ void print_number(std::uint32_t bits, std::string& out) {
 }
 
 void print_immediate(std::uint64_t id, FewValues<group_literals>& literals, std::string& out) {
-  if (const std::string_view name = inline_name(id); !name.empty()) {
-    out += name;
+  if (const InlineConstant* constant = find_inline(id)) {
+    out += constant->text;
     return;
   }
   literals.insert(id);

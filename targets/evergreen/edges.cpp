@@ -2,6 +2,7 @@
 
 #include "isel/allocate/arguments.h"
 #include "isel/liveness.h"
+#include "isel/splice.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>
@@ -93,8 +94,9 @@ void settle_edges(MachineFunction& code, const Isa& isa, unsigned free_channels)
   const Rivals rivals(code, liveness);
   separate_arguments(code, liveness, {});
 
+  Splice splice(code);
   BlockId id = 0;
-  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+  for (MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Rename && !instruction.inputs.empty())
       instruction = isa.make_move(instruction.results[0].words[0], instruction.inputs[0]);
     if (instruction.role == MachineInstruction::Exit) {
@@ -103,12 +105,12 @@ void settle_edges(MachineFunction& code, const Isa& isa, unsigned free_channels)
           if (!rivals.needs_copy(id, edge, index)) continue;
           const Word original = std::exchange(argument, code.add_word(isa.gpr));
           code.words[argument].channel = code.words[original].channel;
-          code.instructions.push_back(isa.make_move(argument, word_operand(isa.gpr, original)));
+          splice.insert_before(instruction, isa.make_move(argument, word_operand(isa.gpr, original)));
         }
       ++id;
     }
-    code.instructions.push_back(std::move(instruction));
   }
+  splice.apply();
 }
 
 } // namespace egc::evergreen

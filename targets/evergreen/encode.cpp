@@ -155,7 +155,6 @@ private:
 
   /// Without the bit that negates it.
   static std::uint64_t source_bits(const Operand& source) {
-    static constexpr std::uint32_t inlines[] = {0, 0x3f800000, 1, 0xffffffff, 0x3f000000};
     const auto at = [&](unsigned selector, unsigned channel) {
       return pack({{0, 9, selector}, {9, 1, source.kind == Operand::Relative}, {10, 2, channel}});
     };
@@ -163,7 +162,7 @@ private:
     switch (source.kind) {
     case Operand::Constant: return at(first_window + source.window * window_dwords / channels + row, channel);
     case Operand::Literal: return at(literal, channel);
-    case Operand::Number: return at(first_inline + (std::ranges::find(inlines, source.index) - inlines), 0);
+    case Operand::Number: return at(first_inline + (find_inline(source.index) - inline_constants), 0);
     case Operand::PreviousVector: return at(previous_vector, channel);
     case Operand::PreviousScalar: return at(previous_scalar, 0);
     case Operand::Queue: return at(queue_pop, 0);

@@ -77,7 +77,7 @@ Member describe_member(const MachineInstruction& instruction, const MachineFunct
     Source& source = member.sources.at(member.source_count++);
     if (input.kind == MachineOperand::Immediate) {
       source.id = immediate_id(instruction, input, isa);
-      source.kind = inline_name(source.id).empty() ? Source::Literal : Source::Inline;
+      source.kind = find_inline(source.id) ? Source::Inline : Source::Literal;
     } else if (const Word word = input.words[0]; input.location == isa.gpr) {
       source = {Source::Register, std::uint8_t(code.words[word].channel), word};
     } else if (input.location == isa.kcache) {

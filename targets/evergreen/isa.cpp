@@ -13,8 +13,8 @@ void refuse_space(unsigned space) {
 Isa::Isa(const Library& library)
     : library(library), gpr(library.location("gpr")), kcache(library.location("kcache")),
       queue(library.location("queue")), predicate(library.location("predicate")), index(library.location("index")),
-      move(library.operations[library.find_operation("MOV").value()].forms.first), end_flag(library.tag("end_flag")),
-      waits(library.tag("waits")), names_symbol(library.tag("names_symbol")),
+      move(first_form(library, "MOV")), end_flag(library.tag("end_flag")), waits(library.tag("waits")),
+      names_symbol(library.tag("names_symbol")),
       unit_tags_{library.tag("any_slot"), library.tag("vector_slot"), library.tag("trans_slot"), library.tag("lds"),
                  library.tag("alone"),    library.tag("fetch"),       library.tag("rat")} {}
 
@@ -35,20 +35,9 @@ MachineInstruction Isa::make_move(Word result, MachineOperand source) const {
 std::vector<std::uint16_t> constant_dwords(const MachineFunction& code, const Isa& isa) {
   std::vector<std::uint16_t> dwords(code.words.size());
   for (const MachineOperand& result : code.instructions.front().results)
-    if (result.kind == MachineOperand::Registers && result.location == isa.kcache)
+    if (is_in(result, isa.kcache))
       for (unsigned i = 0; i < result.words.size(); ++i) dwords[result.words[i]] = result.fixed + i;
   return dwords;
-}
-
-std::string_view inline_name(std::uint64_t value) {
-  switch (value) {
-  case 0: return "0.0";
-  case 1: return "1";
-  case 0xffffffff: return "-1";
-  case 0x3f000000: return "0.5";
-  case 0x3f800000: return "1.0";
-  default: return {};
-  }
 }
 
 } // namespace egc::evergreen

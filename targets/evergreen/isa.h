@@ -1,8 +1,11 @@
 #pragma once
 
-#include "isel/machine.h"
+#include "isel/instructions.h"
+#include "targets/gpu/abi.h"
 
 namespace egc::evergreen {
+
+using namespace gpu;
 
 /// A register is one channel of a row: T3.Y is register 3 * channels + 1.
 constexpr unsigned channels = 4;
@@ -15,8 +18,7 @@ constexpr unsigned alu_clause_slots = 128, fetch_clause_size = 16;
 /// An ALU clause sees the kernel's inputs through this many windows of this many dwords.
 constexpr unsigned clause_windows = 2, window_dwords = 32 * channels;
 
-/// The IR's address spaces, and those that the rule files add.
-constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5;
+/// The address spaces that the rule files add.
 constexpr unsigned table_space = 2, symbol_space = 6, input_space = 7;
 
 [[noreturn]] void refuse_space(unsigned space);
@@ -51,9 +53,7 @@ public:
     return instruction.role == MachineInstruction::Real && instruction.form == move;
   }
 
-  bool is(const MachineInstruction& instruction, std::uint64_t tag) const {
-    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tag) != 0;
-  }
+  bool is(const MachineInstruction& instruction, std::uint64_t tag) const { return has_tag(instruction, library, tag); }
   /// How many of a clause's slots an instruction takes that is Alone.
   unsigned slots_alone(const MachineInstruction& instruction) const;
   MachineInstruction make_move(Word result, MachineOperand source) const;
@@ -69,18 +69,24 @@ private:
   std::array<std::uint64_t, unsigned(Unit::None)> unit_tags_;
 };
 
-inline bool is_in(const MachineOperand& operand, LocationId location) {
-  return operand.kind == MachineOperand::Registers && operand.location == location;
-}
-
-inline MachineOperand word_operand(LocationId location, Word word) {
-  return {.kind = MachineOperand::Registers, .location = location, .words = {word}};
-}
-
 /// For each word that Entry defines in the constant cache, its dword's number. Other entries are 0.
 std::vector<std::uint16_t> constant_dwords(const MachineFunction& code, const Isa& isa);
 
-/// How llc writes a constant that needs no literal; empty for any other.
-std::string_view inline_name(std::uint64_t value);
+/// A constant that needs no literal, and how llc writes it.
+struct InlineConstant {
+  std::uint32_t value;
+  std::string_view text;
+};
+/// In the order of their encoding, like the names of the bank swizzles.
+inline constexpr InlineConstant inline_constants[] = {
+    {0, "0.0"}, {0x3f800000, "1.0"}, {1, "1"}, {0xffffffff, "-1"}, {0x3f000000, "0.5"}};
+inline constexpr std::string_view swizzle_names[] = {
+    "", "BS:VEC_021/SCL_122", "BS:VEC_120/SCL_212", "BS:VEC_102/SCL_221", "BS:VEC_201", "BS:VEC_210"};
+
+/// Null for a value that needs a literal.
+inline const InlineConstant* find_inline(std::uint64_t value) {
+  const auto* found = std::ranges::find(inline_constants, value, &InlineConstant::value);
+  return found != std::end(inline_constants) ? found : nullptr;
+}
 
 } // namespace egc::evergreen

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "isel/assembly.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace egc::evergreen {
@@ -74,9 +75,7 @@ bool read_constant(StringRef& text, Operand& operand) {
 }
 
 bool read_inline(StringRef& text, Operand& operand) {
-  static constexpr std::pair<const char*, std::uint32_t> constants[] = {
-      {"0.0", 0}, {"0.5", 0x3f000000}, {"1.0", 0x3f800000}, {"1", 1}, {"-1", 0xffffffff}};
-  for (const auto& [name, value] : constants) {
+  for (const auto& [value, name] : inline_constants) {
     operand = {Operand::Number, value};
     if (text.consume_front(name)) return true;
   }
@@ -91,8 +90,9 @@ public:
     for (const StringRef line : lines)
       if (!read_line(line)) throw Error("cannot read '{}'", std::string_view(line));
     for (Control& control : kernel_.control)
-      for (unsigned i = 0; i < kernel_.clauses.size() && control.kind <= Control::Fetch && !control.clause; ++i)
-        if (kernel_.clauses[i].address == control.address) control.clause = i;
+      if (const auto found = clause_at_.find(control.address);
+          found != clause_at_.end() && control.kind <= Control::Fetch && !control.clause)
+        control.clause = found->second;
     return std::move(kernel_);
   }
 
@@ -102,6 +102,7 @@ private:
     if (rest.consume_front("ALU clause starting at ") || rest.consume_front("Fetch clause starting at ")) {
       std::uint32_t address = 0;
       if (!read_number(rest, address) || rest != ":") return false;
+      clause_at_.try_emplace(address, kernel_.clauses.size());
       kernel_.clauses.push_back({address});
       return true;
     }
@@ -201,18 +202,16 @@ private:
   }
 
   bool read_alu(StringRef line) {
-    static constexpr StringRef swizzles[] = {"",        "VEC_021/SCL_122", "VEC_120/SCL_212", "VEC_102/SCL_221",
-                                             "VEC_201", "VEC_210"};
     Instruction instruction;
-    auto [text, swizzle] = line.split("BS:");
-    instruction.swizzle = std::ranges::find(swizzles, swizzle) - swizzles;
+    StringRef text = line.substr(0, line.find("BS:"));
+    instruction.swizzle = std::ranges::find(swizzle_names, std::string_view(line).substr(text.size())) - swizzle_names;
     text = text.rtrim();
     if (text.consume_back("Pred_sel_one")) instruction.predicate = true;
     if (text.consume_back("Pred_sel_zero")) instruction.predicate = false;
     const bool is_last = text.contains('*');
     const auto [mnemonic, operands] = text.rtrim(", ").split('*');
     Clause* clause = open_clause();
-    if (!clause || instruction.swizzle == std::size(swizzles) ||
+    if (!clause || instruction.swizzle == std::size(swizzle_names) ||
         !match((mnemonic + " " + operands).str(), instruction) || !is_alu(instruction.unit))
       return false;
     instruction.text = line;
@@ -268,6 +267,7 @@ private:
   const Isa& isa_;
   const AsmMatcher& matcher_;
   Kernel kernel_;
+  llvm::DenseMap<std::uint64_t, unsigned> clause_at_; // By address.
 };
 
 Resources declared_by(std::span<const std::uint32_t> config) {

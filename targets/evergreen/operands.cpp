@@ -3,6 +3,8 @@
 #include "isel/liveness.h"
 #include "isel/splice.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -12,20 +14,14 @@ namespace egc::evergreen {
 namespace {
 
 MachineOperand zero_operand() {
-  MachineOperand operand;
-  operand.kind = MachineOperand::Immediate;
-  operand.value = llvm::APInt(32, 0);
-  return operand;
+  return immediate_operand({32, 0});
 }
 
 /// Lets the only user of a popped word take it from the queue itself. The queue is read in the first cycle, as
 /// operand 0, and the other operands must be immediates so that the user can follow the read at once.
 void fold_pops(MachineFunction& code, const Isa& isa) {
-  std::vector<std::uint32_t> uses(code.words.size()), pop_of(code.words.size());
-  for (const MachineInstruction& instruction : code.instructions)
-    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
-  for_each_argument(code, [&](Word word) { ++uses[word]; });
-
+  const std::vector<std::uint32_t> uses = count_uses(code);
+  std::vector<std::uint32_t> pop_of(code.words.size());
   for (std::uint32_t i = 0, entry = 0; i < code.instructions.size(); ++i) {
     MachineInstruction& user = code.instructions[i];
     if (user.role == MachineInstruction::Entry) entry = i;
@@ -93,15 +89,15 @@ public:
   /// Lists of up to `passing_list` words are to hold their rows only briefly.
   RowBuilder(MachineFunction& code, const Isa& isa, unsigned passing_list)
       : code_(code), isa_(isa), passing_list_(passing_list), definer_(code.words.size()), uses_(code.words.size()) {
-    for (const MachineInstruction& instruction : code.instructions)
-      for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
     rows_.of_word.resize(code.words.size(), Rows::none);
   }
 
   void run() {
-    for (std::uint32_t i = 0; i < code_.instructions.size(); ++i)
+    for (std::uint32_t i = 0; i < code_.instructions.size(); ++i) {
+      for_each_word(code_.instructions[i].inputs, [&](Word word) { ++uses_[word]; });
       for (const MachineOperand& result : code_.instructions[i].results)
         if (is_in(result, isa_.gpr)) note_result(i, result);
+    }
     // Lone words come last, since one in channel X of a longer list serves as it is.
     for (const bool lone : {false, true})
       for (std::uint32_t i = 0; i < code_.instructions.size(); ++i) {
@@ -231,11 +227,11 @@ void settle_rows(MachineFunction& code, const Isa& isa, bool spares_last_channel
 
 Rows find_rows(const MachineFunction& code, const Isa& isa) {
   Rows rows{.of_word = std::vector(code.words.size(), Rows::none)};
-  for (const MachineInstruction& instruction : code.instructions)
-    for (const auto* operands : {&instruction.inputs, &instruction.results})
-      for (const MachineOperand& list : *operands)
-        if (list.words.size() > 1 && names_rows(instruction, isa) && rows.of_word[list.words[0]] == Rows::none)
-          add_to(rows, as_row(list.words));
+  for (const MachineInstruction& instruction : code.instructions) {
+    if (!names_rows(instruction, isa)) continue;
+    for (const MachineOperand& list : llvm::concat<const MachineOperand>(instruction.inputs, instruction.results))
+      if (list.words.size() > 1 && rows.of_word[list.words[0]] == Rows::none) add_to(rows, as_row(list.words));
+  }
   return rows;
 }
 

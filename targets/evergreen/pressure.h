@@ -11,12 +11,10 @@ class ChannelPressure {
 public:
   /// `passing` words are live throughout, and `reserved` registers of the last channel are not to be had.
   ChannelPressure(const MachineFunction& code, const Isa& isa, unsigned passing, unsigned reserved)
-      : words_(code.words), gpr_(isa.gpr), rows_(find_rows(code, isa)), uses_(words_.size()),
+      : words_(code.words), gpr_(isa.gpr), rows_(find_rows(code, isa)), uses_(count_uses(code)),
         is_open_(rows_.rows.size()) {
     live_.fill(passing / channels);
     live_.back() += reserved;
-    for (const MachineInstruction& instruction : code.instructions)
-      for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
   }
 
   unsigned rows() const { return std::ranges::max(live_); }

@@ -2,24 +2,17 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
-#include "isel/layout.h"
 #include "isel/print.h"
 #include "targets/evergreen/accesses.h"
 #include "targets/evergreen/program.h"
+#include "targets/gpu/layout.h"
+#include "targets/gpu/sections.h"
 
 namespace egc::evergreen {
 
 namespace {
 
 constexpr unsigned lds_bytes = 32768;
-
-unsigned count_rows(const ir::Function& function, const MachineFunction& code, const Isa& isa) {
-  unsigned rows = std::max(private_rows(function), 1U);
-  for (const MachineInstruction& instruction : code.instructions)
-    for (const MachineOperand& result : instruction.results)
-      if (is_in(result, isa.gpr)) rows = std::max(rows, result.reg / channels + 1);
-  return rows;
-}
 
 void print_window(const ClauseText& clause, unsigned which, std::string& out) {
   print_to(out, ", KC", which, '[');
@@ -68,20 +61,19 @@ void print_steps(std::span<const ControlStep> steps, std::string& out) {
 
 } // namespace
 
-void print_kernel(const ir::Function& function, unsigned number, const MachineFunction& code, const Target& target,
-                  const Isa& isa, std::string& out) {
+void print_kernel(const ir::Function& function, const MachineFunction& code, const Target& target, const Isa& isa,
+                  std::string& out) {
   const std::uint64_t local_bytes = lay_out_local(function).bytes;
   if (local_bytes > lds_bytes)
     throw Error("its local variables take {} bytes, and the LDS has {}", local_bytes, lds_bytes);
   const Program program = make_program(function, code, target, isa);
-  out += "\t.section\t.AMDGPU.config,\"\",@progbits\n";
-  for (const unsigned word : {program_resources, count_rows(function, code, isa) | program.stack_entries << 8,
-                              shader_control, 0U, lds_allocation, unsigned(local_bytes / 4)})
-    print_to(out, "\t.long\t", word, '\n');
-  out += "\t.text\n";
-  begin_symbol(function, 8, out);
+  const unsigned rows = std::max({program.rows, private_rows(function), 1U});
+  print_config(
+      {{program_resources, rows | program.stack_entries << 8}, {shader_control, 0}, {lds_allocation, local_bytes / 4}},
+      out);
+  begin_kernel(function, out);
   print_steps(program.steps, out);
-  end_symbol(function, number, out);
+  end_symbol(function, function.number, out);
 }
 
 } // namespace egc::evergreen

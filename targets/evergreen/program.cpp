@@ -1,6 +1,7 @@
 #include "targets/evergreen/program.h"
 
 #include "core/error.h"
+#include "isel/splice.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -26,15 +27,19 @@ bool needs_stores(const MachineInstruction& instruction, const Isa& isa) {
 /// For each block, whether a store may be on its way at the start.
 std::vector<bool> find_pending_stores(const MachineFunction& code, const Isa& isa) {
   std::vector<bool> on_entry(code.blocks.size());
-  for (bool changed = code.blocks.size() > 1; std::exchange(changed, false);) {
+  for (bool is_stale = code.blocks.size() > 1; std::exchange(is_stale, false);) {
     BlockId id = 0;
     bool pending = false;
     for (const MachineInstruction& instruction : code.instructions) {
       if (instruction.role == MachineInstruction::Entry) pending = on_entry[id];
       pending = isa.unit(instruction) == Unit::Store || (pending && !needs_stores(instruction, isa));
       if (instruction.role != MachineInstruction::Exit) continue;
-      for (const MachineEdge& edge : code.blocks[id++].edges)
-        if (pending && !on_entry[edge.target]) on_entry[edge.target] = changed = true;
+      for (const MachineEdge& edge : code.blocks[id].edges) {
+        if (!pending || on_entry[edge.target]) continue;
+        on_entry[edge.target] = true;
+        is_stale |= edge.target <= id;
+      }
+      ++id;
     }
   }
   return on_entry;
@@ -54,6 +59,7 @@ public:
     for (Code rest = code_.instructions; !rest.empty();) {
       const Code run = first_run(rest);
       rest = rest.subspan(run.size());
+      count_rows(run);
       switch (run[0].role) {
       case MachineInstruction::Entry: enter(block); break;
       case MachineInstruction::Exit: leave(block++); break;
@@ -61,7 +67,7 @@ public:
       }
     }
     if (stack_entries_ > max_stack_entries) throw Error("its branches and loops nest too deeply for the stack");
-    return {std::move(steps_), stack_entries_};
+    return {std::move(steps_), rows_, stack_entries_};
   }
 
 private:
@@ -83,6 +89,12 @@ private:
         queued += llvm::count_if(code[length].results, is_queued) - llvm::count_if(code[length].inputs, is_queued);
     }
     return code.first(length);
+  }
+
+  void count_rows(Code run) {
+    for (const MachineInstruction& instruction : run)
+      for (const MachineOperand& result : instruction.results)
+        if (is_in(result, isa_.gpr)) rows_ = std::max(rows_, result.reg / channels + 1);
   }
 
   ClauseText& clause(ControlStep::Kind kind, bool is_new) {
@@ -222,7 +234,7 @@ private:
   std::vector<bool> is_header_;
   std::vector<ControlStep> steps_;
   llvm::SmallVector<Frame> frames_;
-  unsigned loops_ = 0, pushes_ = 0, stack_entries_ = 0;
+  unsigned rows_ = 0, loops_ = 0, pushes_ = 0, stack_entries_ = 0;
   bool is_open_ = false; // The last step is a clause that may still grow.
   bool stores_pending_ = false;
 };
@@ -230,9 +242,9 @@ private:
 } // namespace
 
 void group_moves(MachineFunction& code, const Isa& isa) {
-  if (std::ranges::count(code.instructions, MachineInstruction::Move, &MachineInstruction::role) == 0) return;
+  Splice splice(code);
   std::array<std::vector<MachineInstruction>, channels> by_channel;
-  for (MachineInstruction& instruction : std::exchange(code.instructions, {})) {
+  for (const MachineInstruction& instruction : code.instructions) {
     if (instruction.role == MachineInstruction::Move) {
       for (const auto [i, word] : llvm::enumerate(instruction.results[0].words)) {
         MachineInstruction single = isa.make_move(word, word_operand(isa.gpr, word));
@@ -241,16 +253,17 @@ void group_moves(MachineFunction& code, const Isa& isa) {
         single.results[0].reg = instruction.results[0].reg + int(i);
         by_channel[single.results[0].reg % channels].push_back(std::move(single));
       }
+      splice.erase(instruction);
       continue;
     }
     // The moves keep their channels, so those of different channels are independent.
     for (unsigned turn = 0, members = 1; std::exchange(members, 0) > 0; ++turn)
       for (auto& waiting : by_channel)
         if (turn < waiting.size())
-          code.instructions.emplace_back(std::move(waiting[turn])).joins_previous = members++ > 0;
-    by_channel = {};
-    code.instructions.push_back(std::move(instruction));
+          splice.insert_before(instruction, std::move(waiting[turn])).joins_previous = members++ > 0;
+    for (auto& waiting : by_channel) waiting.clear();
   }
+  splice.apply();
 }
 
 Program make_program(const ir::Function& function, const MachineFunction& code, const Target& target, const Isa& isa) {

@@ -17,7 +17,7 @@ struct ControlStep {
 
 struct Program {
   std::vector<ControlStep> steps;
-  unsigned stack_entries = 0;
+  unsigned rows = 0, stack_entries = 0;
 };
 
 /// Turns the allocator's moves into ALU groups.

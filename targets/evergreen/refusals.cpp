@@ -4,6 +4,7 @@
 #include "isel/prepare/uses.h"
 #include "rules/arithmetic.h"
 #include "targets/evergreen/isa.h"
+#include "targets/gpu/target.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -37,11 +38,9 @@ void refuse_missing_floats(const ir::Function& function, const Library& library)
 }
 
 bool has_atomic(std::string_view operation, const Access& access) {
-  constexpr std::string_view integer[] = {"xchg", "add",  "sub",  "and",       "or",        "xor",    "max",
-                                          "min",  "umax", "umin", "uinc_wrap", "udec_wrap", "cmpxchg"};
   const std::string_view kind = operation.substr(operation.find('.') + 1);
   if (access.bits > 32) throw Error("64-bit atomics are not supported on Evergreen");
-  const bool is_native = access.bits == 32 && llvm::is_contained(integer, kind);
+  const bool is_native = access.bits == 32 && is_simple_atomic(operation);
   const bool is_result_used = access.alignment != 0; // An atomic has this in the place of that parameter.
   if (access.space != local_space && (!is_native || kind == "cmpxchg" || is_result_used))
     throw Error("this atomic '{}' is not supported: in global memory, Evergreen has only the simple ones on i32, with "

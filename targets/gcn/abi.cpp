@@ -2,9 +2,9 @@
 
 #include "core/error.h"
 #include "core/ir/kernel.h"
-#include "isel/layout.h"
 #include "targets/gcn/inputs.h"
 #include "targets/gcn/segment_reads.h"
+#include "targets/gpu/layout.h"
 
 #include <bit>
 
@@ -14,7 +14,7 @@ namespace {
 
 using Value = AbiBuilder::Value;
 
-constexpr unsigned wave_size = 64, max_lds_address = 0xffff;
+constexpr unsigned max_lds_address = 0xffff;
 
 KnownBits at_most(unsigned limit, unsigned bits = 32) {
   return {.zero = (1ULL << bits) - (1ULL << std::bit_width(limit))};
@@ -101,7 +101,7 @@ std::optional<Value> read_environment(const ir::Function& kernel, std::string_vi
     return item_id(*kernel.kernel, *axis, isa, builder);
   if (const auto axis = axis_after("llvm.amdgcn.workgroup.id.", name))
     return read_input(Input(unsigned(Input::GroupX) + *axis), isa, builder);
-  if (name == "llvm.amdgcn.wavefrontsize") return builder.constant({32, wave_size});
+  if (name == "llvm.amdgcn.wavefrontsize") return builder.constant({32, wave_lanes});
   if (name == "llvm.amdgcn.groupstaticsize") return builder.constant({32, lay_out_local(kernel).bytes});
   if (name == "egc.aperture.local") return aperture(Input::LocalAperture, cpu, isa, builder);
   if (name == "egc.aperture.private") return aperture(Input::PrivateAperture, cpu, isa, builder);

@@ -1,51 +1,48 @@
 #include "targets/gcn/backend.h"
 
-#include "core/error.h"
+#include "isel/description.h"
 #include "targets/gcn/abi.h"
 #include "targets/gcn/memory.h"
 #include "targets/gcn/print.h"
 #include "targets/gcn/registers.h"
+#include "targets/gpu/target.h"
 
 namespace egc::gcn {
 
 namespace {
 
-class GcnTarget final : public Target {
+class GcnTarget final : public GpuTarget {
 public:
   GcnTarget(const Library& library, const TargetOptions& options)
-      : Target(library), options_(options), cpu_(find_cpu(options)), isa_(library),
+      : GpuTarget(library), options_(options), cpu_(find_cpu(options)), isa_(library),
         files_(gcn::register_files(cpu_, isa_)) {}
 
   std::int64_t setting(std::string_view name) const override {
     const bool has_flat = cpu_.generation >= 8;
-    const std::pair<std::string_view, std::int64_t> settings[] = {
-        {"word_bits", 32},
-        {"narrow_bits", 32},
-        {"vector_bits", 0},
-        {"access_bits", 128},
-        {"has_carry_chains", 1},
-        {"throughput_weight", 64},
-        {"latency_weight", 1},
-        {"issue_weight", 0},
-        {"two_address", 0},
-        {"bytes_weight", 1},
-        {"generation", cpu_.generation},
-        {"has_trap_handler", cpu_.is_hsa && cpu_.generation >= 9},
-        {"buffer_for_global", cpu_.has_buffers()},
-        {"flat_for_global", has_flat && cpu_.flat_for_global.value_or(true)},
-        {"scalarize_global_loads", cpu_.scalarize_global_loads}};
-    for (const auto& [key, value] : settings)
-      if (key == name) return value;
-    throw Error("amdgcn has no setting '{}'", name);
+    return find_setting(name, {{"word_bits", 32},
+                               {"narrow_bits", 32},
+                               {"vector_bits", 0},
+                               {"access_bits", 128},
+                               {"has_carry_chains", 1},
+                               {"throughput_weight", 64},
+                               {"latency_weight", 1},
+                               {"issue_weight", 0},
+                               {"two_address", 0},
+                               {"bytes_weight", 1},
+                               {"generation", cpu_.generation},
+                               {"has_trap_handler", cpu_.is_hsa && cpu_.generation >= 9},
+                               {"buffer_for_global", cpu_.has_buffers()},
+                               {"flat_for_global", has_flat && cpu_.flat_for_global.value_or(true)},
+                               {"scalarize_global_loads", cpu_.scalarize_global_loads}});
   }
 
   MemoryKind memory_kind(unsigned space) const override { return gcn::memory_kind(space, cpu_); }
   bool has_atomic(std::string_view operation, const Access& access) const override {
     return gcn::has_atomic(operation, access, cpu_);
   }
-  AbiBuilder::Value address(const ir::Function& function, const ir::Instruction& instruction,
-                            AbiBuilder& builder) const override {
-    return address_of(function, instruction, offsets_, builder);
+  Value symbol_address(const ir::Function& function, const ir::Instruction& instruction,
+                       AbiBuilder& builder) const override {
+    return variable_address(function, instruction, builder);
   }
 
   const RegisterFiles& register_files() const override { return files_; }
@@ -63,14 +60,12 @@ public:
     return {uniform && type.kind != ir::Type::Float ? isa_.sgpr : isa_.vgpr, 32};
   }
 
-  std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
-                                                   AbiBuilder& builder) const override {
-    offsets_ = {};
-    return load_arguments(function, used, cpu_, isa_, builder);
+  std::vector<Value> load_arguments(const ir::Function& function, const std::vector<bool>& used,
+                                    AbiBuilder& builder) const override {
+    return gcn::load_arguments(function, used, cpu_, isa_, builder);
   }
 
-  AbiBuilder::Value environment(const ir::Function& function, std::string_view name,
-                                AbiBuilder& builder) const override {
+  Value environment(const ir::Function& function, std::string_view name, AbiBuilder& builder) const override {
     const auto value = read_environment(function, name, cpu_, isa_, builder);
     return value ? *value : Target::environment(function, name, builder);
   }
@@ -96,19 +91,21 @@ public:
     gcn::limit_registers(function, code, max_vgprs(function), cpu_, isa_, files);
   }
 
-  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
     const Inputs inputs = placed_inputs(code);
-    const Spills spills = count_spills(code, isa_);
-    Listing listing = expand_moves(function, code, *this, cpu_, isa_);
-    tidy_branches(listing, *this, cpu_, isa_);
-    complete_accesses(listing, function, cpu_, isa_);
+    const Pressure used = count_registers(code);
+    Listing listing = expand_moves(function, code, used[isa_.vgpr], *this, cpu_, isa_);
+    if (code.blocks.size() > 1) {
+      tidy_exec(listing, *this, cpu_, isa_);
+      tidy_branches(listing);
+    }
     open_lds(listing, cpu_, isa_);
     shrink(listing, *this, isa_);
     insert_waits(listing, cpu_, isa_);
     avoid_hazards(listing, cpu_, isa_);
     extend_branches(listing, *this);
-    const Frame frame = make_frame(function, inputs, listing, spills, cpu_, isa_);
-    print_kernel(function, number, listing, frame, cpu_, isa_, out);
+    const Frame frame = make_frame(function, inputs, listing, {used[isa_.lanes], used[isa_.scratch]}, cpu_, isa_);
+    print_kernel(function, listing, frame, cpu_, isa_, out);
     if (cpu_.is_hsa) code.summary = describe_kernel(function, frame, cpu_);
   }
 
@@ -126,7 +123,6 @@ private:
   Cpu cpu_;
   Isa isa_;
   RegisterFiles files_;
-  mutable Offsets offsets_; // Of the kernel whose arguments were received last.
 };
 
 std::unique_ptr<Target> make_target(const Library& library, const TargetOptions& options) {

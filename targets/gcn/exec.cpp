@@ -54,25 +54,26 @@ void keep_exec_masks(MachineFunction& code, const Isa& isa) {
 }
 
 void expand_exit(const MachineBlock& block, const MachineInstruction& exit, const Isa& isa, Listing& listing) {
-  if (block.edges.empty()) return listing.push_back(Statement::of(Control::End));
+  if (block.edges.empty()) return listing.push_back(Statement(Control::End));
   const MachineOperand exec_mask = in_registers(isa.mask, exec, 2);
   const auto change_exec = [&](FormId form) {
-    listing.push_back({{.form = form, .inputs = {exec_mask, exit.inputs[0]}, .results = {exec_mask, exit.results[0]}}});
+    listing.emplace_back(MachineInstruction{
+        .form = form, .inputs = {exec_mask, exit.inputs[0]}, .results = {exec_mask, exit.results[0]}});
   };
   const auto branch = [&](Control control, unsigned edge) {
-    listing.push_back(Statement::of(control, block.edges[edge].target));
-    listing.push_back(Statement::of(Control::Jump, block.edges[1 - edge].target));
+    listing.emplace_back(control, block.edges[edge].target);
+    listing.emplace_back(Control::Jump, block.edges[1 - edge].target);
   };
   switch (block.exit) {
   case BlockExit::Branch: return branch(Control::IfScc1, 0);
   case BlockExit::If:
-    listing.push_back({{.form = isa.narrow_exec,
-                        .inputs = {exit.inputs[0], exec_mask},
-                        .results = {exit.results[0], exec_mask, exit.results[1]}}});
+    listing.emplace_back(MachineInstruction{.form = isa.narrow_exec,
+                                            .inputs = {exit.inputs[0], exec_mask},
+                                            .results = {exit.results[0], exec_mask, exit.results[1]}});
     return branch(Control::IfExecZero, 1);
   case BlockExit::Else: change_exec(isa.mask_xor); return branch(Control::IfExecZero, 1);
   case BlockExit::Repeat: change_exec(isa.mask_and); return branch(Control::IfExecNonZero, 0);
-  default: listing.push_back(Statement::of(Control::Jump, block.edges[0].target));
+  default: listing.emplace_back(Control::Jump, block.edges[0].target);
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The passes around allocation, in the order in which they run.
 
+#include "isel/liveness.h"
 #include "targets/gcn/cpu.h"
 #include "targets/gcn/listing.h"
 
@@ -17,18 +18,18 @@ void keep_exec_masks(MachineFunction& code, const Isa& isa);
 /// Where m0 has other uses, tells the allocator that LDS accesses overwrite it.
 void share_m0(MachineFunction& code, const Cpu& cpu, const Isa& isa);
 
-/// In words: those of SGPRs lie in the lanes of VGPRs, and those of VGPRs in scratch memory.
-struct Spills {
-  unsigned scalar, vector;
-};
-Spills count_spills(const MachineFunction& code, const Isa& isa);
+/// One past the highest register that is written in each location.
+Pressure count_registers(const MachineFunction& code);
 /// Gives the real instructions: moves become copies, and copies of what a register already holds are dropped.
-Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,
-                     const Isa& isa);
+/// Spilled SGPRs go to the VGPRs from `first_holder` on.
+Listing expand_moves(const ir::Function& kernel, MachineFunction& code, unsigned first_holder, const Target& target,
+                     const Cpu& cpu, const Isa& isa);
 /// Appends a block's change to the exec mask, and a branch for each edge. A block's label is its number.
 void expand_exit(const MachineBlock& block, const MachineInstruction& exit, const Isa& isa, Listing& listing);
-/// Drops the branches, labels and restores of the exec mask that are not needed.
-void tidy_branches(Listing& listing, const Target& target, const Cpu& cpu, const Isa& isa);
+/// Drops the restores of the exec mask, the skips over arms and the tests of vcc that are not needed.
+void tidy_exec(Listing& listing, const Target& target, const Cpu& cpu, const Isa& isa);
+/// Threads jumps, falls through, and drops what nothing leads to.
+void tidy_branches(Listing& listing);
 /// Before GFX9, m0 bounds LDS addresses.
 void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa);
 /// Takes the short encodings, where a lane mask has been given vcc or a result the register of an input.
@@ -36,6 +37,6 @@ void shrink(Listing& listing, const Target& target, const Isa& isa);
 void insert_waits(Listing& listing, const Cpu& cpu, const Isa& isa);
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa);
 void extend_branches(Listing& listing, const Target& target);
-void print_body(const Listing& listing, unsigned number, const Isa& isa, std::string& out);
+void print_body(const ir::Function& kernel, const Listing& listing, const Isa& isa, std::string& out);
 
 } // namespace egc::gcn

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/ir/kernel.h"
-#include "isel/layout.h"
+#include "targets/gpu/layout.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>

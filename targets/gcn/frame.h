@@ -5,6 +5,11 @@
 
 namespace egc::gcn {
 
+/// In words: those of SGPRs lie in the lanes of VGPRs, and those of VGPRs in scratch memory.
+struct Spills {
+  unsigned scalar, vector;
+};
+
 /// All that a dispatch must provide for a kernel.
 struct Frame {
   Inputs expected;       // Where the body reads them.

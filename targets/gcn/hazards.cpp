@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <bitset>
-
 namespace egc::gcn {
 
 namespace {
@@ -28,24 +26,15 @@ public:
   }
 
   void add(const MachineInstruction& instruction, const Isa& isa) {
-    const std::uint64_t kind = isa.is(instruction, isa.smem) ? isa.smem : isa.is(instruction, isa.vmem) ? isa.vmem : 0;
+    const std::uint64_t kind = isa.memory_unit(instruction);
     if (kind != kind_) *this = {};
     kind_ = kind;
     if (kind == 0) return;
-    mark(instruction.inputs, read_, isa);
-    mark(instruction.results, written_, isa);
+    for (const MachineOperand& input : instruction.inputs) isa.registers(input).add_to(read_);
+    for (const MachineOperand& result : instruction.results) isa.registers(result).add_to(written_);
   }
 
 private:
-  using RegisterSet = std::bitset<scalar_registers + vector_registers>;
-
-  static void mark(std::span<const MachineOperand> operands, RegisterSet& set, const Isa& isa) {
-    for (const MachineOperand& operand : operands) {
-      const Registers range = isa.registers(operand);
-      for (unsigned reg = range.first; reg < range.end; ++reg) set.set(reg);
-    }
-  }
-
   std::uint64_t kind_ = 0;
   RegisterSet read_, written_;
 };
@@ -121,7 +110,7 @@ void record(const MachineInstruction& instruction, Recent& recent, const Cpu& cp
 } // namespace
 
 void avoid_hazards(Listing& listing, const Cpu& cpu, const Isa& isa) {
-  follow_paths(listing, Recent(), [&](unsigned position, Recent& recent) {
+  follow_paths<Recent>(listing, find_labels(listing), [&](unsigned position, Recent& recent) {
     Statement& statement = listing[position];
     const MachineInstruction& instruction = statement.instruction;
     if (statement.waits()) {

@@ -1,8 +1,13 @@
 #pragma once
 
-#include "isel/machine.h"
+#include "isel/instructions.h"
+#include "targets/gpu/abi.h"
+
+#include <bitset>
 
 namespace egc::gcn {
+
+using namespace gpu;
 
 /// Scalar registers, as instructions encode them.
 constexpr std::int16_t vcc = 106, m0 = 124, exec = 126;
@@ -10,14 +15,16 @@ constexpr unsigned scalar_registers = 128, vector_registers = 256;
 
 constexpr unsigned wave_lanes = 64;
 
-/// The address spaces of the rule files.
-constexpr unsigned global_space = 1, local_space = 3, constant_space = 4;
+using RegisterSet = std::bitset<scalar_registers + vector_registers>;
 
 /// Consecutive registers, numbered through both files: the scalar ones, then the vector ones.
 struct Registers {
   unsigned first = 0, end = 0;
   bool overlaps(Registers other) const { return first < other.end && other.first < end; }
   bool is_scalar() const { return first < scalar_registers; }
+  void add_to(RegisterSet& set) const {
+    for (unsigned reg = first; reg < end; ++reg) set.set(reg);
+  }
 };
 
 template <class T>
@@ -28,25 +35,34 @@ struct Isa {
   explicit Isa(const Library& library);
 
   const Library& library;
-  LocationId sgpr, vgpr, scc, mask, scratch, lanes;
-  std::uint64_t valu, smem, vmem,
-      lds; // Tags of the units. Those of the waits and hazards are in docs/internals/gcn/finishing.md.
-  std::uint64_t flat, drains_lds, drains_all, uses_wave, late_vcc, late_m0, lane_select;
-  std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
+  LocationId sgpr = library.location("sgpr"), vgpr = library.location("vgpr"), scc = library.location("scc"),
+             mask = library.location("mask"), scratch = library.location("scratch"), lanes = library.location("lanes");
+  // The tags of the units.
+  std::uint64_t valu = library.tag("valu"), smem = library.tag("smem"), vmem = library.tag("vmem"),
+                lds = library.tag("lds");
+  // Those of the waits and hazards are in docs/internals/gcn/finishing.md.
+  std::uint64_t flat = library.tag("flat"), drains_lds = library.tag("drains_lds"),
+                drains_all = library.tag("drains_all"), uses_wave = library.tag("uses_wave"),
+                late_vcc = library.tag("late_vcc"), late_m0 = library.tag("late_m0"),
+                lane_select = library.tag("lane_select");
   std::uint64_t private_access = library.tag("private_access"), symbol_address = library.tag("symbol_address");
-  FormId s_mov_b32, s_mov_b64, v_mov_b32, v_readfirstlane_b32;
-  FormId narrow_exec, mask_and, mask_xor, spill_to_lane, reload_from_lane;
+  std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
+  FormId s_mov_b32 = form("S_MOV_B32"), s_mov_b64 = form("S_MOV_B64"), v_mov_b32 = form("V_MOV_B32"),
+         v_readfirstlane_b32 = form("V_READFIRSTLANE_B32"), narrow_exec = form("NARROW_EXEC"),
+         mask_and = form("MASK_AND"), mask_xor = form("MASK_XOR"), spill_to_lane = form("SPILL_TO_LANE"),
+         reload_from_lane = form("RELOAD_FROM_LANE");
 
-  /// An instruction's first form.
-  FormId form(std::string_view instruction) const;
+  FormId form(std::string_view instruction) const { return first_form(library, instruction); }
 
   bool is(const MachineInstruction& instruction, std::uint64_t tags) const {
-    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tags) != 0;
+    return has_tag(instruction, library, tags);
   }
-  /// Whether it is any form of the same instruction.
-  bool is_a(const MachineInstruction& instruction, FormId form) const {
-    return instruction.role == MachineInstruction::Real &&
-           library.forms[instruction.form].instruction == library.forms[form].instruction;
+  bool is_scalar_move(const MachineInstruction& instruction) const {
+    return is_a(instruction, library, s_mov_b32) || is_a(instruction, library, s_mov_b64);
+  }
+  /// `smem`, `vmem` or 0. A run of instructions for one of them may be replayed.
+  std::uint64_t memory_unit(const MachineInstruction& instruction) const {
+    return is(instruction, smem) ? smem : is(instruction, vmem) ? vmem : 0;
   }
   /// Whether it has no text, and stands only for the wait before it.
   bool is_silent(const MachineInstruction& instruction) const {

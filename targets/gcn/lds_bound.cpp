@@ -9,13 +9,8 @@ namespace egc::gcn {
 namespace {
 
 bool has_m0(std::span<const MachineOperand> operands, const Isa& isa) {
-  return llvm::any_of(operands, [&](const MachineOperand& operand) {
-    return operand.kind == MachineOperand::Registers && operand.location == isa.sgpr && operand.fixed == m0;
-  });
-}
-
-bool is_bounded(const MachineInstruction& instruction, const Isa& isa) {
-  return isa.is(instruction, isa.lds);
+  return llvm::any_of(operands,
+                      [&](const MachineOperand& operand) { return is_in(operand, isa.sgpr) && operand.fixed == m0; });
 }
 
 } // namespace
@@ -26,13 +21,14 @@ void share_m0(MachineFunction& code, const Cpu& cpu, const Isa& isa) {
   };
   if (cpu.generation >= 9 || llvm::none_of(code.instructions, uses_m0)) return;
   for (MachineInstruction& instruction : code.instructions)
-    if (is_bounded(instruction, isa)) instruction.results.push_back(fixed_at(isa.sgpr, m0));
+    if (isa.is(instruction, isa.lds)) instruction.results.push_back(fixed_at(isa.sgpr, m0));
 }
 
 void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa) {
-  const auto first = llvm::find_if(listing, [&](const Statement& one) { return is_bounded(one.instruction, isa); });
-  if (cpu.generation >= 9 || first == listing.end()) return;
-  const Statement open{copy(isa.s_mov_b32, in_registers(isa.sgpr, m0), immediate(32, ~0U))};
+  if (cpu.generation >= 9) return;
+  const auto first = llvm::find_if(listing, [&](const Statement& one) { return isa.is(one.instruction, isa.lds); });
+  if (first == listing.end()) return;
+  const Statement open{copy(isa.s_mov_b32, in_registers(isa.sgpr, m0), immediate_operand({32, ~0U}))};
   if (!has_m0(first->instruction.results, isa)) {
     // After the first scalar loads, it runs while they are under way.
     listing.insert(llvm::find_if(listing, [&](const Statement& one) { return !isa.is(one.instruction, isa.smem); }),
@@ -43,7 +39,7 @@ void open_lds(Listing& listing, const Cpu& cpu, const Isa& isa) {
   bool is_open = false;
   for (Statement& statement : listing) {
     auto& results = statement.instruction.results;
-    if (is_bounded(statement.instruction, isa)) {
+    if (isa.is(statement.instruction, isa.lds)) {
       results.pop_back();
       if (!std::exchange(is_open, true)) opened.push_back(open);
     }

@@ -129,7 +129,7 @@ std::string describe_kernel(const ir::Function& kernel, const Frame& frame, cons
   if (kernel.attribute("device-fini") != nullptr) item.add("kind", "fini");
 
   item.add("max_flat_workgroup_size", source.max_group_size);
-  item.add("wavefront_size", 64);
+  item.add("wavefront_size", wave_lanes);
   item.add("kernarg_segment_size", segment.bytes);
   item.add("kernarg_segment_align", std::max(source.argument_alignment, segment.has_implicit ? 8U : 4U));
   item.add("group_segment_fixed_size", frame.lds_bytes);

@@ -1,12 +1,12 @@
 // A whole module, as assembly or as an object.
 
-#include "core/error.h"
 #include "core/ir/kernel.h"
-#include "isel/data.h"
 #include "isel/object.h"
-#include "isel/pipeline.h"
 #include "targets/gcn/print.h"
+#include "targets/gpu/sections.h"
+#include "targets/gpu/target.h"
 
+#include <fmt/core.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Triple.h>
 
@@ -15,19 +15,9 @@ namespace egc::gcn {
 namespace {
 
 /// With its xnack setting, as in "gfx900:xnack-".
-std::string processor_id(const Cpu& cpu) {
+std::string processor_id(const TargetOptions& options) {
+  const Cpu cpu = find_cpu(options);
   return fmt::format("{}{}", cpu.processor, !cpu.states_xnack ? "" : cpu.xnack ? ":xnack+" : ":xnack-");
-}
-
-/// An object is for one CPU, which the kernels' attributes may name.
-Cpu common_cpu(std::span<const FinishedFunction> kernels, const TargetOptions& options) {
-  if (kernels.empty()) return find_cpu(options);
-  const Cpu first = find_cpu(options_for(kernels[0].function, options));
-  for (const auto& [kernel, summary] : kernels)
-    if (const std::string id = processor_id(find_cpu(options_for(kernel, options))); id != processor_id(first))
-      throw Error("one object cannot hold both '{}', for {}, and '{}', for {}", kernels[0].function.name,
-                  processor_id(first), kernel.name, id);
-  return first;
 }
 
 bool is_in_object(ir::Symbol& variable) {
@@ -40,8 +30,9 @@ bool is_in_object(ir::Symbol& variable) {
 
 void print_code_object(std::span<const FinishedFunction> kernels, const TargetOptions& options, std::string& out) {
   const llvm::Triple triple(options.triple);
-  const std::string target = fmt::format("amdgcn-{}-amdhsa-{}-{}", triple.getVendorName().str(),
-                                         triple.getEnvironmentName().str(), processor_id(common_cpu(kernels, options)));
+  const std::string target =
+      fmt::format("amdgcn-{}-amdhsa-{}-{}", triple.getVendorName().str(), triple.getEnvironmentName().str(),
+                  processor_id(common_options(kernels, options, processor_id)));
   const unsigned version = (kernels.empty() ? ir::Kernel() : *kernels[0].function.kernel).code_object_version;
   out.insert(0, fmt::format("\t.amdgcn_target \"{}\"\n\t.amdhsa_code_object_version {}\n", target, version));
   out += fmt::format("\t.amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.target: '{}'\namdhsa.kernels:{}\n",
@@ -54,8 +45,7 @@ void print_code_object(std::span<const FinishedFunction> kernels, const TargetOp
 
 void print_module(const ir::Module& module, std::span<const FinishedFunction> kernels, const TargetOptions& options,
                   std::string& out) {
-  print_device_variables(module, is_in_object, out);
-  out += "\t.section\t\".note.GNU-stack\",\"\",@progbits\n";
+  print_variables(module, is_in_object, out);
   if (is_hsa(options)) print_code_object(kernels, options, out);
 }
 
@@ -64,7 +54,7 @@ std::string assemble_module(std::string_view assembly, std::span<const FinishedF
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmParser();
-  const Cpu cpu = common_cpu(kernels, options);
+  const Cpu cpu = find_cpu(common_options(kernels, options, processor_id));
   return assemble(assembly, options.triple, cpu.processor, !cpu.states_xnack ? "" : cpu.xnack ? "+xnack" : "-xnack");
 }
 

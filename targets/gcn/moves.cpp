@@ -1,34 +1,25 @@
-#include "isel/layout.h"
 #include "isel/liveness.h"
 #include "targets/gcn/finish.h"
 #include "targets/gcn/registers.h"
+#include "targets/gpu/layout.h"
 
 namespace egc::gcn {
 
 namespace {
 
-unsigned registers_used(const MachineFunction& code, LocationId file) {
-  unsigned count = 0;
-  for (const MachineInstruction& instruction : code.instructions)
-    for (const MachineOperand& result : instruction.results)
-      if (result.kind == MachineOperand::Registers && result.location == file)
-        count = std::max<unsigned>(count, result.reg + result.words.size());
-  return count;
-}
-
 class MoveExpander {
 public:
-  MoveExpander(const ir::Function& kernel, const MachineFunction& code, const Target& target, const Cpu& cpu,
-               const Isa& isa)
+  MoveExpander(const ir::Function& kernel, const MachineFunction& code, unsigned first_holder, const Target& target,
+               const Cpu& cpu, const Isa& isa)
       : target_(target), cpu_(cpu), isa_(isa), blocks_(code.blocks), incoming_(incoming_edges(code)),
-        first_holder_(registers_used(code, isa.vgpr)), first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
+        first_holder_(first_holder), first_spill_(llvm::alignTo(lay_out_stack(kernel).bytes, 4)) {}
 
   /// What is known of the registers carries over from a lone predecessor, unless lanes wake up.
   void enter(BlockId block) {
     const auto edges = incoming_[block];
     if (edges.size() != 1 || edges[0].block + 1 != block || blocks_[block - 1].exit > BlockExit::If)
       for (std::uint64_t& value : contents_) value = next_unknown_++;
-    if (block != 0) listing.push_back(Statement::of(Control::Label, block));
+    if (block != 0) listing.emplace_back(Control::Label, block);
   }
 
   void leave(BlockId block, const MachineInstruction& exit) {
@@ -54,15 +45,17 @@ public:
     } else {
       forget_results(instruction);
     }
-    listing.push_back({std::move(instruction)});
+    if (isa_.is(instruction, isa_.private_access)) instruction.inputs[1] = scratch_descriptor();
+    listing.emplace_back(std::move(instruction));
   }
 
   Listing listing;
 
 private:
+  MachineOperand scratch_descriptor() const { return in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4); }
+
   bool is_copy(const MachineInstruction& instruction) const {
-    return (isa_.is_a(instruction, isa_.s_mov_b32) || isa_.is_a(instruction, isa_.s_mov_b64) ||
-            isa_.is_a(instruction, isa_.v_mov_b32)) &&
+    return (isa_.is_scalar_move(instruction) || is_a(instruction, isa_.library, isa_.v_mov_b32)) &&
            instruction.modifiers.empty() && !isa_.has_exec(instruction.inputs) && !isa_.has_exec(instruction.results);
   }
 
@@ -70,17 +63,17 @@ private:
     const auto holder = [&](const MachineOperand& lane) {
       return in_registers(isa_.vgpr, first_holder_ + lane.reg / wave_lanes);
     };
-    const auto number = [](const MachineOperand& lane) { return immediate(32, lane.reg % wave_lanes); };
+    const auto number = [](const MachineOperand& lane) { return immediate_operand({32, lane.reg % wave_lanes}); };
     if (to.location == isa_.lanes) {
       add({.form = isa_.spill_to_lane, .inputs = {from, number(to)}, .results = {holder(to)}});
     } else if (from.location == isa_.lanes) {
       add({.form = isa_.reload_from_lane, .inputs = {holder(from), number(from)}, .results = {to}});
     } else if (to.location == isa_.scc) {
-      add({.form = isa_.form("S_CMP_LG_U32"), .inputs = {from, immediate(32, 0)}, .results = {to}});
+      add({.form = isa_.form("S_CMP_LG_U32"), .inputs = {from, immediate_operand({32, 0})}, .results = {to}});
     } else if (from.location == isa_.scc) {
       add({.form = isa_.form("S_CSELECT"),
            .parameters = {32},
-           .inputs = {immediate(32, 1), immediate(32, 0), from},
+           .inputs = {immediate_operand({32, 1}), immediate_operand({32, 0}), from},
            .results = {to}});
     } else if (to.location == isa_.scratch) {
       MachineInstruction store = scratch_access("BUFFER.STORE", {32}, to.reg);
@@ -101,16 +94,15 @@ private:
     FormId form = isa_.form(name);
     while (!target_.has(isa_.library.forms[form], parameters)) ++form;
     const unsigned address = first_spill_ + word * 4, offset = address % near_scratch_bytes;
-    MachineOperand start = immediate(32, 0);
+    MachineOperand start = immediate_operand({32, 0});
     if (address != offset) {
       // Unlike the offset, it counts the bytes of all lanes.
       start = in_registers(isa_.sgpr, far_spill_sgpr(cpu_));
-      add(copy(isa_.s_mov_b32, start, immediate(32, (address - offset) * wave_lanes)));
+      add(copy(isa_.s_mov_b32, start, immediate_operand({32, (address - offset) * wave_lanes})));
     }
     return {.form = form,
             .parameters = parameters,
-            .inputs = {MachineOperand(), in_registers(isa_.sgpr, cpu_.scratch_descriptor(), 4), start,
-                       immediate(64, offset)}};
+            .inputs = {MachineOperand(), scratch_descriptor(), start, immediate_operand({64, offset})}};
   }
 
   void forget_results(const MachineInstruction& instruction) {
@@ -163,13 +155,18 @@ private:
 
 } // namespace
 
-Spills count_spills(const MachineFunction& code, const Isa& isa) {
-  return {registers_used(code, isa.lanes), registers_used(code, isa.scratch)};
+Pressure count_registers(const MachineFunction& code) {
+  Pressure counts{};
+  for (const MachineInstruction& instruction : code.instructions)
+    for (const MachineOperand& result : instruction.results)
+      if (result.kind == MachineOperand::Registers)
+        counts[result.location] = std::max<unsigned>(counts[result.location], result.reg + result.words.size());
+  return counts;
 }
 
-Listing expand_moves(const ir::Function& kernel, MachineFunction& code, const Target& target, const Cpu& cpu,
-                     const Isa& isa) {
-  MoveExpander expander(kernel, code, target, cpu, isa);
+Listing expand_moves(const ir::Function& kernel, MachineFunction& code, unsigned first_holder, const Target& target,
+                     const Cpu& cpu, const Isa& isa) {
+  MoveExpander expander(kernel, code, first_holder, target, cpu, isa);
   expander.listing.reserve(code.instructions.size() + 2 * code.blocks.size());
   BlockId block = 0;
   for (MachineInstruction& instruction : code.instructions) {

@@ -3,6 +3,7 @@
 #include "isel/assembly.h"
 #include "isel/print.h"
 #include "targets/gcn/segment.h"
+#include "targets/gpu/sections.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
@@ -11,8 +12,6 @@ namespace egc::gcn {
 
 namespace {
 
-constexpr unsigned log2_code_alignment = 8;
-
 /// As the hardware encodes it: 3 keeps denormals, and 0 flushes them.
 struct DenormalModes {
   unsigned of_float, of_others;
@@ -20,24 +19,21 @@ struct DenormalModes {
       : of_float(kernel.float_mode.flushes_float ? 0 : 3), of_others(kernel.float_mode.flushes_others ? 0 : 3) {}
 };
 
-/// The register and value pairs from which a driver sets up the dispatch.
-void print_config(const ir::Function& kernel, const Frame& frame, const Cpu& cpu, std::string& out) {
+void print_resources(const ir::Function& kernel, const Frame& frame, const Cpu& cpu, std::string& out) {
   constexpr unsigned resource1 = 0xb848, resource2 = 0xb84c, scratch_size = 0xb860, sgpr_spills = 4, vgpr_spills = 8;
   constexpr unsigned dx10_clamp = 1 << 21, ieee_mode = 1 << 23;
   const DenormalModes denormals(kernel);
   const Inputs& inputs = frame.received;
   const unsigned group_ids = inputs.enabled >> unsigned(Input::GroupX) & 7;
   const unsigned lds_blocks = llvm::divideCeil(frame.lds_bytes, cpu.generation == 6 ? 256 : 512);
-  const std::pair<unsigned, unsigned> entries[] = {
-      {resource1, (frame.vgprs - 1) / 4 | (frame.declared_sgprs(cpu) - 1) / 8 << 6 | denormals.of_float << 16 |
-                      denormals.of_others << 18 | dx10_clamp | ieee_mode},
-      {resource2,
-       frame.has_scratch() | inputs.user_sgprs() << 1 | group_ids << 7 | inputs.last_item << 11 | lds_blocks << 15},
-      {scratch_size, llvm::divideCeil(frame.scratch_bytes, 16) << 12}, // In KiB for a wave.
-      {sgpr_spills, frame.spills.scalar},
-      {vgpr_spills, frame.spills.vector}};
-  out += "\t.section\t.AMDGPU.config,\"\",@progbits\n";
-  for (const auto& [key, value] : entries) print_to(out, "\t.long\t", key, "\n\t.long\t", value, '\n');
+  print_config({{resource1, (frame.vgprs - 1) / 4 | (frame.declared_sgprs(cpu) - 1) / 8 << 6 |
+                                denormals.of_float << 16 | denormals.of_others << 18 | dx10_clamp | ieee_mode},
+                {resource2, frame.has_scratch() | inputs.user_sgprs() << 1 | group_ids << 7 | inputs.last_item << 11 |
+                                lds_blocks << 15},
+                {scratch_size, llvm::divideCeil(frame.scratch_bytes, 16) << 12}, // In KiB for a wave.
+                {sgpr_spills, frame.spills.scalar},
+                {vgpr_spills, frame.spills.vector}},
+               out);
 }
 
 void print_descriptor(const ir::Function& kernel, const Frame& frame, const Cpu& cpu, std::string& out) {
@@ -75,14 +71,13 @@ void print_descriptor(const ir::Function& kernel, const Frame& frame, const Cpu&
 
 } // namespace
 
-void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, const Frame& frame,
-                  const Cpu& cpu, const Isa& isa, std::string& out) {
-  if (!cpu.is_hsa) print_config(kernel, frame, cpu, out);
-  out += "\t.text\n";
-  begin_symbol(kernel, log2_code_alignment, out);
+void print_kernel(const ir::Function& kernel, const Listing& listing, const Frame& frame, const Cpu& cpu,
+                  const Isa& isa, std::string& out) {
+  if (!cpu.is_hsa) print_resources(kernel, frame, cpu, out);
+  begin_kernel(kernel, out);
   print_prologue(frame, cpu, out);
-  print_body(listing, number, isa, out);
-  end_symbol(kernel, number, out);
+  print_body(kernel, listing, isa, out);
+  end_symbol(kernel, kernel.number, out);
   if (cpu.is_hsa) print_descriptor(kernel, frame, cpu, out);
 }
 

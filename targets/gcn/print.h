@@ -7,8 +7,8 @@
 namespace egc::gcn {
 
 /// Appends the code, with its config section or, for HSA, its descriptor.
-void print_kernel(const ir::Function& kernel, unsigned number, const Listing& listing, const Frame& frame,
-                  const Cpu& cpu, const Isa& isa, std::string& out);
+void print_kernel(const ir::Function& kernel, const Listing& listing, const Frame& frame, const Cpu& cpu,
+                  const Isa& isa, std::string& out);
 
 /// A kernel's entry in the metadata of an HSA code object, as YAML.
 std::string describe_kernel(const ir::Function& kernel, const Frame& frame, const Cpu& cpu);

@@ -25,7 +25,7 @@ void print_immediate(const llvm::APInt& value, std::string_view style, std::stri
   const std::int64_t number = value.getSExtValue();
   if (style.empty()) {
     out += number >= -16 && number <= 64 ? std::to_string(number) : "0x" + llvm::utohexstr(value.getZExtValue(), true);
-  } else if (style == "short" || style == "hex") { // The latter has 16 bits, which may be unsigned.
+  } else if (style == "hex") { // Of 16 bits, which may be signed or not.
     out.append("0x").append(llvm::utohexstr(std::uint16_t(number), true));
   } else if (style == "reversed" || style == "inverted") {
     print_immediate(style == "reversed" ? value.reverseBits() : ~value, "", out);
@@ -56,7 +56,23 @@ void print_control(const Statement& statement, unsigned number, std::string& out
              statement.label, '\n');
 }
 
-void print_statement(const Statement& statement, unsigned number, const Isa& isa, std::string& out) {
+/// The lines that follow an s_getpc_b64. Each literal is relative to its own place, 4 and 12 bytes on.
+void print_symbol_sum(const ir::Symbol& symbol, unsigned low, std::string& out) {
+  for (const bool is_high : {false, true}) {
+    std::string reg;
+    print_registers('s', low + is_high, 1, reg);
+    print_to(out, is_high ? "\n\ts_addc_u32 " : "\n\ts_add_u32 ", reg, ", ", reg, ", ", symbol_name(symbol.name),
+             symbol.is_defined ? "@rel32" : "@gotpcrel32", is_high ? "@hi+12" : "@lo+4");
+  }
+}
+
+/// The vector cache writes through, so only a load can need to bypass it.
+std::string_view cache_modifiers(const MachineInstruction& access) {
+  if (access.cache == CachePolicy::Stream) return " glc slc";
+  return access.cache == CachePolicy::Bypass && !Isa::is_store(access) ? " glc" : "";
+}
+
+void print_statement(const ir::Function& kernel, const Statement& statement, const Isa& isa, std::string& out) {
   if (statement.waits()) {
     constexpr std::string_view names[] = {" vmcnt(", " expcnt(", " lgkmcnt("};
     out += "\ts_waitcnt";
@@ -65,8 +81,9 @@ void print_statement(const Statement& statement, unsigned number, const Isa& isa
     out += '\n';
   }
   if (statement.idle != 0) print_to(out, "\ts_nop ", statement.idle - 1, '\n');
-  if (statement.control != Control::None) return print_control(statement, number, out);
-  if (isa.is_silent(statement.instruction)) return;
+  if (statement.control != Control::None) return print_control(statement, kernel.number, out);
+  const MachineInstruction& instruction = statement.instruction;
+  if (isa.is_silent(instruction)) return;
 
   auto print_operand = [&](const MachineOperand& operand, std::string_view style, std::string& text) {
     if (operand.kind == MachineOperand::Immediate && (isa.float_immediates >> operand.immediate & 1) != 0)
@@ -76,14 +93,17 @@ void print_statement(const Statement& statement, unsigned number, const Isa& isa
                     text);
   };
   out += '\t';
-  print_instruction(isa.library, statement.instruction, print_operand, out);
-  out.append(statement.suffix) += '\n';
+  print_instruction(isa.library, instruction, print_operand, out);
+  if (isa.is(instruction, isa.symbol_address))
+    print_symbol_sum(kernel.symbols[instruction.inputs[1].value.getZExtValue()], instruction.results[0].reg, out);
+  if (isa.is(instruction, isa.vmem)) out += cache_modifiers(instruction);
+  out += '\n';
 }
 
 } // namespace
 
-void print_body(const Listing& listing, unsigned number, const Isa& isa, std::string& out) {
-  for (const Statement& statement : listing) print_statement(statement, number, isa, out);
+void print_body(const ir::Function& kernel, const Listing& listing, const Isa& isa, std::string& out) {
+  for (const Statement& statement : listing) print_statement(kernel, statement, isa, out);
 }
 
 } // namespace egc::gcn

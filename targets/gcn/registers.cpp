@@ -1,11 +1,10 @@
 #include "targets/gcn/registers.h"
 
-#include "isel/layout.h"
+#include "isel/description.h"
 #include "isel/liveness.h"
+#include "targets/gpu/layout.h"
 
 #include <llvm/Support/MathExtras.h>
-
-#include <numeric>
 
 namespace egc::gcn {
 
@@ -19,8 +18,7 @@ constexpr unsigned most_scratch_words = 32000;
 
 void set_size(RegisterFile& file, unsigned size) {
   file.kind = RegisterFile::Ordinary;
-  file.order.resize(size);
-  std::iota(file.order.begin(), file.order.end(), 0);
+  file.order = first_registers(size);
   file.count = std::max(file.count, size);
 }
 

@@ -12,7 +12,7 @@ using Value = AbiBuilder::Value;
 
 namespace {
 
-constexpr unsigned header_bytes = 36, widest_load = 16;
+constexpr unsigned widest_load = 16;
 /// Without HSA, they are the number of dimensions and the global offsets.
 constexpr unsigned plain_implicit_bytes = 16, hsa_implicit_bytes = 256;
 /// In dwords, which the scalar cache returns at the rate of 16 for each issue slot.

@@ -7,8 +7,6 @@
 
 namespace egc::gcn {
 
-/// Without HSA, the segment starts with the group counts, global sizes and group sizes, three dwords each.
-constexpr unsigned group_counts_offset = 0, global_sizes_offset = 12, group_sizes_offset = 24;
 /// Among the implicit arguments, before GFX9.
 constexpr unsigned private_aperture_offset = 192, local_aperture_offset = 196;
 

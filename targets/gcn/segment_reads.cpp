@@ -58,12 +58,7 @@ private:
     }
     if (cpu_.is_hsa) return;
     if (name == "llvm.amdgcn.dispatch.ptr") pointers_[id] = {0, true};
-    if (const auto axis = axis_after("llvm.r600.read.ngroups.", name))
-      reads_.push_back({id, group_counts_offset + 4 * *axis, 32});
-    if (const auto axis = axis_after("llvm.r600.read.global.size.", name))
-      reads_.push_back({id, global_sizes_offset + 4 * *axis, 32});
-    if (const auto axis = axis_after("llvm.r600.read.local.size.", name))
-      reads_.push_back({id, group_sizes_offset + 4 * *axis, 32, axis});
+    if (const auto field = header_field(name)) reads_.push_back({id, field->offset, 32, field->group_size_axis});
   }
 
   void visit_sum(ir::ValueId id, ir::ValueId base, ir::ValueId step) {
@@ -121,12 +116,6 @@ private:
 
 std::vector<SegmentRead> find_segment_reads(const ir::Function& kernel, const SegmentLayout& layout, const Cpu& cpu) {
   return ReadFinder(kernel, layout, cpu).run();
-}
-
-std::optional<unsigned> axis_after(std::string_view prefix, std::string_view name) {
-  if (name.size() != prefix.size() + 1 || !name.starts_with(prefix) || name.back() < 'x' || name.back() > 'z')
-    return {};
-  return name.back() - 'x';
 }
 
 } // namespace egc::gcn

@@ -15,7 +15,4 @@ struct SegmentRead {
 /// so loads from it are sent to the segment's header; this throws for those that have no counterpart there.
 std::vector<SegmentRead> find_segment_reads(const ir::Function& kernel, const SegmentLayout& layout, const Cpu& cpu);
 
-/// 0, 1 or 2 for a name that is the prefix and then x, y or z.
-std::optional<unsigned> axis_after(std::string_view prefix, std::string_view name);
-
 } // namespace egc::gcn

@@ -13,10 +13,6 @@ bool fits(std::span<const OperandForm> places, std::span<const MachineOperand> o
   });
 }
 
-const Operation& operation_of(const MachineInstruction& instruction, const Library& library) {
-  return library.operations[library.forms[instruction.form].instruction];
-}
-
 void take_late_form(MachineInstruction& instruction, const Target& target) {
   const Library& library = target.library;
   const Operation& operation = operation_of(instruction, library);
@@ -69,16 +65,13 @@ void take_update(MachineInstruction& instruction, const Isa& isa) {
   if (result.location != isa.sgpr || result.reg != instruction.inputs[result.prefers].reg) return;
   const Update update = as_update(instruction, isa.library).value();
   instruction.form = isa.form(update.name);
-  instruction.inputs = {instruction.inputs[update.input],
-                        immediate(update.constant.getBitWidth(), update.constant.getZExtValue())};
+  instruction.inputs = {instruction.inputs[update.input], immediate_operand(update.constant)};
 }
 
 } // namespace
 
 void prefer_short_forms(MachineFunction& code, const Isa& isa) {
-  std::vector<bool> is_read(code.words.size());
-  for (const MachineInstruction& instruction : code.instructions)
-    for_each_word(instruction.inputs, [&](Word word) { is_read[word] = true; });
+  const std::vector<std::uint32_t> uses = count_uses(code);
   for (MachineInstruction& instruction : code.instructions) {
     auto& results = instruction.results;
     if (instruction.role != MachineInstruction::Real || !instruction.modifiers.empty() || results.empty() ||
@@ -87,7 +80,7 @@ void prefer_short_forms(MachineFunction& code, const Isa& isa) {
     if (results[0].location == isa.sgpr) {
       // The short forms set scc differently.
       if (const auto update = as_update(instruction, isa.library);
-          update && (results.size() == 1 || !is_read[results[1].words[0]]))
+          update && (results.size() == 1 || uses[results[1].words[0]] == 0))
         results[0].prefers = std::int8_t(update->input);
     } else if (instruction.inputs.size() == 3) {
       for (const Form& form : isa.library[operation_of(instruction, isa.library).forms]) {

@@ -1,7 +1,5 @@
 #include "targets/gcn/finish.h"
 
-#include <bitset>
-
 namespace egc::gcn {
 
 namespace {
@@ -50,14 +48,11 @@ struct Scoreboard {
 
 class WaitInserter {
 public:
-  WaitInserter(Listing& listing, const Cpu& cpu, const Isa& isa) : listing_(listing), cpu_(cpu), isa_(isa) {}
+  WaitInserter(Listing& listing, const Cpu& cpu, const Isa& isa)
+      : listing_(listing), cpu_(cpu), isa_(isa), labels_(find_labels(listing)) {}
 
   void run() {
-    const std::vector<unsigned> labels = find_labels(listing_);
-    loop_ends_.resize(labels.size());
-    for (unsigned position = 0; position < listing_.size(); ++position)
-      if (listing_[position].is_branch()) loop_ends_[listing_[position].label] = position;
-    follow_paths(listing_, Scoreboard(), [&](unsigned position, Scoreboard& board) {
+    follow_paths<Scoreboard>(listing_, labels_, [&](unsigned position, Scoreboard& board) {
       Statement& statement = listing_[position];
       if (statement.control == Control::Label) wait(statement, needs_of_loop(position, board), board);
       if (statement.control != Control::None) return;
@@ -67,8 +62,6 @@ public:
   }
 
 private:
-  using RegisterSet = std::bitset<scalar_registers + vector_registers>;
-
   bool is_access(const MachineInstruction& instruction) const {
     return isa_.is(instruction, isa_.smem | isa_.vmem | isa_.lds);
   }
@@ -111,7 +104,7 @@ private:
   }
 
   bool starts_loop(unsigned position) const {
-    return listing_[position].control == Control::Label && loop_ends_[listing_[position].label] > position;
+    return listing_[position].control == Control::Label && labels_[listing_[position].label].starts_loop();
   }
 
   /// What a loop would wait for on every turn, though only the first has to.
@@ -119,15 +112,13 @@ private:
     Needs needs = no_needs;
     if (!starts_loop(first) || (!board.is_pending(VmCount, Any) && !board.is_pending(LgkmCount, Any))) return needs;
     unsigned end = first;
-    for (unsigned loops = 0; end < loop_ends_[listing_[first].label] && loops <= most_inner_loops; ++end)
+    for (unsigned loops = 0; end < labels_[listing_[first].label].last_branch && loops <= most_inner_loops; ++end)
       loops += starts_loop(end);
     const std::span loop(listing_.begin() + first, listing_.begin() + end);
     RegisterSet loaded;
     for (const Statement& statement : loop)
-      for (const MachineOperand& result : statement.instruction.results) {
-        const Registers range = is_access(statement.instruction) ? isa_.registers(result) : Registers{};
-        for (unsigned reg = range.first; reg < range.end; ++reg) loaded.set(reg);
-      }
+      if (is_access(statement.instruction))
+        for (const MachineOperand& result : statement.instruction.results) isa_.registers(result).add_to(loaded);
     // Vector accesses finish in order, so a wait for one of the loop's own serves all that came before the loop.
     Scoreboard own;
     bool is_served = false;
@@ -177,7 +168,7 @@ private:
   Listing& listing_;
   const Cpu& cpu_;
   const Isa& isa_;
-  std::vector<unsigned> loop_ends_; // By label: the last branch to it.
+  const std::vector<Label> labels_;
 };
 
 } // namespace

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "targets/x86/registers.h"
+#include "isel/machine.h"
+
+#include <bit>
 
 namespace egc::x86 {
 
@@ -14,7 +16,8 @@ struct AddressMode {
   std::uint16_t object = 0;      // The FrameObject that is the base.
 };
 
-/// Merges the instructions that make a value in `address` or `lane` into its users.
-void fold_addresses(MachineFunction& code, const Library& library, const Locations& locations);
+inline AddressMode address_mode(const MachineInstruction& instruction) {
+  return std::bit_cast<AddressMode>(instruction.annotation);
+}
 
 } // namespace egc::x86

@@ -2,14 +2,15 @@
 
 #include "core/error.h"
 #include "isel/arrange.h"
+#include "isel/description.h"
 #include "targets/x86/abi.h"
-#include "targets/x86/address.h"
 #include "targets/x86/branches.h"
 #include "targets/x86/calls.h"
 #include "targets/x86/calls/passes.h"
 #include "targets/x86/calls/shrink_wrap.h"
 #include "targets/x86/convention.h"
 #include "targets/x86/cpu.h"
+#include "targets/x86/folding.h"
 #include "targets/x86/frame.h"
 #include "targets/x86/module.h"
 #include "targets/x86/printer.h"
@@ -17,6 +18,7 @@
 #include "targets/x86/shuffle/forming.h"
 #include "targets/x86/symbols.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace egc::x86 {
@@ -30,26 +32,23 @@ public:
         planner_(library, cpu) {}
 
   std::int64_t setting(std::string_view name) const override {
-    const std::pair<std::string_view, std::int64_t> values[] = {{"word_bits", 64},
-                                                                {"narrow_bits", 32},
-                                                                {"vector_bits", 128},
-                                                                {"access_bits", 128},
-                                                                {"has_carry_chains", 1},
-                                                                {"sse3", cpu_.sse3},
-                                                                {"ssse3", cpu_.ssse3},
-                                                                {"sse41", cpu_.sse41},
-                                                                {"sse42", cpu_.sse42},
-                                                                {"popcnt", cpu_.popcnt},
-                                                                {"tuning", int(cpu_.tuning)},
-                                                                {"two_address", 1},
-                                                                {"issue_weight", 16},
-                                                                {"bytes_weight", for_size_ ? 64 : 1},
-                                                                {"crc32", cpu_.crc32},
-                                                                {"latency_weight", 2},
-                                                                {"throughput_weight", 16}};
-    for (const auto& [known, value] : values)
-      if (known == name) return value;
-    throw Error("x86-64 has no setting '{}'", name);
+    return find_setting(name, {{"word_bits", 64},
+                               {"narrow_bits", 32},
+                               {"vector_bits", 128},
+                               {"access_bits", 128},
+                               {"has_carry_chains", 1},
+                               {"sse3", cpu_.sse3},
+                               {"ssse3", cpu_.ssse3},
+                               {"sse41", cpu_.sse41},
+                               {"sse42", cpu_.sse42},
+                               {"popcnt", cpu_.popcnt},
+                               {"tuning", int(cpu_.tuning)},
+                               {"two_address", 1},
+                               {"issue_weight", 16},
+                               {"bytes_weight", for_size_ ? 64 : 1},
+                               {"crc32", cpu_.crc32},
+                               {"latency_weight", 2},
+                               {"throughput_weight", 16}});
   }
 
   std::string_view missing_feature(Opcode code) const override {
@@ -77,12 +76,9 @@ public:
   }
 
   bool has_atomic(std::string_view name, const Access& access) const override {
-    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
-      return std::ranges::find(names, name) != names.end();
-    };
     const bool fetches = access.alignment != 0; // That parameter of an atomic operation.
-    return is_one_of({"atomic.xchg", "atomic.cmpxchg", "atomic.add", "atomic.sub"}) ||
-           (!fetches && is_one_of({"atomic.and", "atomic.or", "atomic.xor"}));
+    return llvm::is_contained({"atomic.xchg", "atomic.cmpxchg", "atomic.add", "atomic.sub"}, name) ||
+           (!fetches && llvm::is_contained({"atomic.and", "atomic.or", "atomic.xor"}, name));
   }
 
   const RegisterFiles& register_files() const override { return files_; }
@@ -90,13 +86,13 @@ public:
   std::vector<AbiBuilder::Value> receive_arguments(const ir::Function& function, const std::vector<bool>& used,
                                                    AbiBuilder& builder) const override {
     if (function.is_kernel) throw Error("x86-64 has no kernels");
-    check_passed_as_with_sse(function);
+    check_passed_as_with_sse(function, cpu_.abi_vector_bits);
     return x86::receive_arguments(function, used, locations_, builder);
   }
 
   std::vector<AbiBuilder::Value> call(const ir::Function& function, const ir::Instruction& instruction,
                                       std::span<const AbiBuilder::Value> operands, AbiBuilder& builder) const override {
-    check_passed_as_with_sse(function.calls[instruction.index]);
+    check_passed_as_with_sse(function.calls[instruction.index], cpu_.abi_vector_bits);
     return insert_call(function, instruction, operands, locations_, builder);
   }
 
@@ -125,15 +121,13 @@ public:
   }
 
   void schedule(MachineFunction& code) const override {
-    fold_tests(code, locations_);
-    fold_addresses(code, library, locations_);
+    fold_operands(code, library, locations_);
     use_thread_segment(code, library, locations_);
     constant_arguments_.take_from(code);
     fold_callee_loads(code, library);
     clobber_flags_at_calls(code, library, locations_);
     Target::schedule(code);
-    prefer_updates(code, library, locations_);
-    allow_spilled_operands(code, library, locations_);
+    advise_allocator(code, library, locations_);
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
@@ -142,7 +136,7 @@ public:
     files[locations_.stack].count = files[locations_.spill].count = 2 * code.words.size() + register_count;
   }
 
-  void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
     constant_arguments_.put_into(code);
     if (code.blocks.size() > 1) join_tests_to_jumps(code, locations_);
     shorten(code, library, locations_);
@@ -154,7 +148,7 @@ public:
       if (frame.may_be_deferred()) states = defer_frame(blocks, code.instructions[0].results, function, locations_);
       put_together(blocks, code);
     }
-    print_function(function, number, code, states, library, locations_, out);
+    print_function(function, code, states, library, locations_, out);
   }
 
   char comment_sign() const override { return '#'; }
@@ -168,19 +162,6 @@ public:
   }
 
 private:
-  void check_passed_as_with_sse(const Signature& signature) const {
-    for (const ir::Parameter& argument : signature.arguments) check_passed_as_with_sse(argument.type);
-    for (const ir::Parameter& result : signature.results) check_passed_as_with_sse(result.type);
-  }
-
-  void check_passed_as_with_sse(const ir::Type& type) const {
-    for (unsigned bits = 256; bits <= cpu_.abi_vector_bits; bits *= 2)
-      if (split_into_parts(type, bits) != split_into_parts(type))
-        throw Error("with AVX, a vector of {} lanes of {} bits is passed in registers that egc does not use; "
-                    "try -mattr=-avx",
-                    type.lanes, type.width);
-  }
-
   Cpu cpu_;
   bool for_size_;
   Locations locations_;

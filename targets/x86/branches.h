@@ -4,9 +4,6 @@
 
 namespace egc::x86 {
 
-/// Makes the Exit of each branch read the flags itself, with the condition code as its annotation.
-void fold_tests(MachineFunction& code, const Locations& locations);
-
 /// Moves each comparison past the moves that follow it, since it fuses only with a jump that comes next.
 void join_tests_to_jumps(MachineFunction& code, const Locations& locations);
 

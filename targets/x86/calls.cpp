@@ -13,14 +13,6 @@ bool makes_one_constant(const MachineInstruction& instruction) {
          instruction.results[0].fixed < 0;
 }
 
-std::vector<unsigned> count_uses(const MachineFunction& code) {
-  std::vector<unsigned> uses(code.words.size());
-  for (const MachineInstruction& instruction : code.instructions)
-    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
-  for_each_argument(code, [&](Word word) { ++uses[word]; });
-  return uses;
-}
-
 bool is_call(const MachineInstruction& instruction) {
   return instruction.role == MachineInstruction::Call && instruction.clobbers;
 }
@@ -48,22 +40,19 @@ void reserve(MachineInstruction& call, const MachineOperand& argument) {
 void clobber_flags_at_calls(MachineFunction& code, const Library& library, const Locations& locations) {
   const std::uint64_t tag = library.tag("call");
   for (MachineInstruction& call : code.instructions) {
-    call.clobbers |= call.role == MachineInstruction::Real && (library.forms[call.form].tags & tag) != 0;
+    call.clobbers |= has_tag(call, library, tag);
     if (call.clobbers || call.role == MachineInstruction::Call)
-      call.results.push_back({.kind = MachineOperand::Registers,
-                              .location = locations.eflags,
-                              .words = {code.add_word(locations.eflags)}});
+      call.results.push_back(word_operand(locations.eflags, code.add_word(locations.eflags)));
   }
 }
 
 void fold_callee_loads(MachineFunction& code, const Library& library) {
   if (llvm::none_of(code.instructions, has_free_callee)) return;
-  const Opcode plain_load = library.find_operation("MOV.load").value();
-  const std::vector<unsigned> uses = count_uses(code);
+  const FormId plain_load = first_form(library, "MOV.load");
+  const std::vector<std::uint32_t> uses = count_uses(code);
   std::vector<MachineInstruction*> loads(code.words.size());
   for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Real && library.forms[instruction.form].instruction == plain_load)
-      loads[instruction.results[0].words[0]] = &instruction;
+    if (is_a(instruction, library, plain_load)) loads[instruction.results[0].words[0]] = &instruction;
     const Word callee = has_free_callee(instruction) ? instruction.inputs.back().words[0] : no_word;
     if (callee == no_word || uses[callee] != 1 || !loads[callee] ||
         loads[callee]->reads_state != instruction.reads_state)
@@ -77,8 +66,7 @@ void fold_callee_loads(MachineFunction& code, const Library& library) {
     load.inputs.clear();
   }
   std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
-    return instruction.role == MachineInstruction::Real && instruction.inputs.empty() &&
-           library.forms[instruction.form].instruction == plain_load;
+    return is_a(instruction, library, plain_load) && instruction.inputs.empty();
   });
 }
 
@@ -99,7 +87,7 @@ void ConstantArguments::take_from(MachineFunction& code) {
     });
   }
   if (by_state_.empty()) return;
-  const std::vector<unsigned> uses = count_uses(code);
+  const std::vector<std::uint32_t> uses = count_uses(code);
   std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
     return makes_one_constant(instruction) && uses[instruction.results[0].words[0]] == 0;
   });

@@ -1,5 +1,6 @@
 #include "targets/x86/convention.h"
 
+#include "core/error.h"
 #include "targets/x86/registers.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -68,6 +69,16 @@ Parts split_into_parts(const ir::Type& type, unsigned vector_bits) {
     for (unsigned low = 0; low < type.width; low += 64)
       parts.push_back(part(kind, lane * type.width + low, std::min(type.width - low, 64U)));
   return parts;
+}
+
+void check_passed_as_with_sse(const Signature& signature, unsigned vector_bits) {
+  for (unsigned bits = 256; bits <= vector_bits; bits *= 2)
+    for (const auto& parameters : {signature.arguments, signature.results})
+      for (const ir::Parameter& parameter : parameters)
+        if (const ir::Type& type = parameter.type; split_into_parts(type, bits) != split_into_parts(type))
+          throw Error("with AVX, a vector of {} lanes of {} bits is passed in registers that egc does not use; "
+                      "try -mattr=-avx",
+                      type.lanes, type.width);
 }
 
 std::optional<std::vector<Parts>> place_results(const Signature& signature) {

@@ -38,6 +38,9 @@ struct Signature {
 /// The parts of a type, not yet placed, where vector registers have up to `vector_bits`.
 Parts split_into_parts(const ir::Type& type, unsigned vector_bits = 128);
 
+/// Throws if a CPU whose vector registers have up to `vector_bits` would pass something otherwise than SSE does.
+void check_passed_as_with_sse(const Signature& signature, unsigned vector_bits);
+
 /// The parts of each result, or nothing if they do not fit in registers. Then the caller passes the address of memory
 /// for them as a first argument, which is also returned.
 std::optional<std::vector<Parts>> place_results(const Signature& signature);

@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::uint64_t max_frame_bytes = 0x7f000000;
 
-bool has_value(const ir::Function& function, std::string_view attribute, std::string_view value) {
-  const std::string* found = function.attribute(attribute);
-  return found != nullptr && *found == value;
-}
-
 bool needs_protector(const ir::Function& function, bool is_dynamic) {
   if (function.attribute("sspreq")) return true;
   if (function.attribute("sspstrong")) return is_dynamic || !function.stack_slots.empty();
@@ -36,7 +31,8 @@ bool uses_builtin(const ir::Function& function, std::string_view name) {
 }
 
 bool forbids_tail_calls(const ir::Function& function) {
-  return has_value(function, "disable-tail-calls", "true");
+  const std::string* attribute = function.attribute("disable-tail-calls");
+  return attribute != nullptr && *attribute == "true";
 }
 
 FrameNeeds::FrameNeeds(const ir::Function& function, const MachineFunction& code)
@@ -48,12 +44,12 @@ FrameNeeds::FrameNeeds(const ir::Function& function, const MachineFunction& code
       alignment = std::max<std::uint64_t>(alignment, area.alignment);
     }
   const bool walks_frames = uses_builtin(function, "llvm.frameaddress") || uses_builtin(function, "llvm.returnaddress");
-  has_frame_pointer = is_dynamic || realigns() || walks_frames || has_value(function, "frame-pointer", "all") ||
-                      (function.attribute("frame-pointer") && !has_value(function, "frame-pointer", "none") &&
-                       (has_value(function, "frame-pointer", "reserved") ||
-                        llvm::any_of(code.instructions, std::mem_fn(&MachineInstruction::clobbers))));
+  const std::string* attribute = function.attribute("frame-pointer");
+  const std::string_view policy = attribute ? std::string_view(*attribute) : "none";
+  has_frame_pointer = is_dynamic || realigns() || walks_frames || policy == "all" || policy == "reserved" ||
+                      (policy != "none" && llvm::any_of(code.instructions, std::mem_fn(&MachineInstruction::clobbers)));
   // A leaf that keeps no frame pointer must still leave its caller's alone.
-  keeps_rbp = has_frame_pointer || has_value(function, "frame-pointer", "non-leaf");
+  keeps_rbp = has_frame_pointer || policy == "non-leaf";
 }
 
 void FrameNeeds::reserve_registers(RegisterFile& gprs) const {

@@ -72,11 +72,11 @@ void Operands::print(const MachineInstruction& instruction, const MachineOperand
 }
 
 void Operands::print_pool_entry(const llvm::APInt& value) {
-  print_to(out_, ".LCPI", number_, '_', pool_.try_emplace(value, pool_.size()).first->second, "(%rip)");
+  print_to(out_, ".LCPI", function_.number, '_', pool_.try_emplace(value, pool_.size()).first->second, "(%rip)");
 }
 
 void Operands::print_address(const MachineInstruction& instruction, const MachineOperand& operand) {
-  const auto mode = std::bit_cast<AddressMode>(instruction.annotation);
+  const AddressMode mode = address_mode(instruction);
   auto next = instruction.inputs.begin() + library_.forms[instruction.form].inputs.count;
   std::int64_t displacement = operand.value.getSExtValue();
   std::string_view base;
@@ -122,7 +122,8 @@ void Operands::print_constant_pool() {
     return llvm::utohexstr(value.extractBitsAsZExtValue(64, start), /*LowerCase=*/true, /*Width=*/16);
   };
   for (const auto& [value, index] : pool_)
-    print_to(out_, ".LCPI", number_, '_', index, ":\n\t.quad\t0x", half(value, 0), ", 0x", half(value, 64), '\n');
+    print_to(out_, ".LCPI", function_.number, '_', index, ":\n\t.quad\t0x", half(value, 0), ", 0x", half(value, 64),
+             '\n');
 }
 
 } // namespace egc::x86

@@ -17,9 +17,9 @@ inline constexpr std::string_view conditions[] = {"o", "no", "b", "ae", "e", "ne
 /// Appends the operands of one allocated function in AT&T syntax, and gathers the constants that they name.
 class Operands {
 public:
-  Operands(const ir::Function& function, unsigned number, const Frame& frame, const Library& library,
-           const Locations& locations, std::string& out)
-      : function_(function), number_(number), frame_(frame), library_(library), locations_(locations), out_(out) {}
+  Operands(const ir::Function& function, const Frame& frame, const Library& library, const Locations& locations,
+           std::string& out)
+      : function_(function), frame_(frame), library_(library), locations_(locations), out_(out) {}
 
   /// `style` is what the instruction's `asm` has after the operand's colon.
   void print(const MachineInstruction& instruction, const MachineOperand& operand, std::string_view style);
@@ -39,7 +39,6 @@ private:
   void print_address(const MachineInstruction& instruction, const MachineOperand& operand);
 
   const ir::Function& function_;
-  unsigned number_;
   const Frame& frame_;
   const Library& library_;
   const Locations& locations_;

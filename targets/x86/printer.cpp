@@ -51,13 +51,20 @@ public:
     labels.print_strays(out_);
   }
 
+private:
+  struct Skip {
+    std::string label;
+    unsigned code = 0;
+    std::size_t label_start = 0, end = 0; // In the text.
+  };
+
   void print(const MachineInstruction& instruction) {
     const std::size_t start = out_.size();
     if (instruction.role == MachineInstruction::Move) print_move(instruction);
     if (instruction.role == MachineInstruction::Call) frame_.print_call(instruction, operands_, out_);
     if (instruction.role != MachineInstruction::Real)
       return mark_line(out_.size() != start ? instruction.note : no_note, out_);
-    if ((library_.forms[instruction.form].tags & conditional_) != 0) return print_conditional(instruction);
+    if (has_tag(instruction, library_, conditional_)) return print_conditional(instruction);
     print_text(instruction);
   }
 
@@ -74,14 +81,8 @@ public:
     out_ += '\n';
   }
 
-private:
-  struct Skip {
-    std::string label;
-    unsigned code = 0;
-    std::size_t label_start = 0, end = 0; // In the text.
-  };
-
   std::string new_label() { return fmt::format(".Lskip{}_{}", number_, skip_count_++); }
+
   void print_jumps(const MachineBlock& block, const MachineInstruction& exit, BlockId next, const Labels& labels) {
     const Ending ending = plan_ending(block, exit, next);
     if (ending.branch) print_jump_if(ending.branch->first, labels.name(ending.branch->second));
@@ -94,10 +95,10 @@ private:
 
   /// Keeps an instruction from waiting for an earlier turn of its loop, only to keep lanes that nothing reads.
   void break_false_dependence(const MachineInstruction& instruction) {
-    if (instruction.role != MachineInstruction::Real || (library_.forms[instruction.form].tags & merges_) == 0) return;
+    if (!has_tag(instruction, library_, merges_)) return;
     const MachineOperand& result = instruction.results[0];
     const auto is_read = [&](const MachineOperand& input) {
-      return input.kind == MachineOperand::Registers && input.location == result.location && input.reg == result.reg;
+      return is_in(input, result.location) && input.reg == result.reg;
     };
     if (std::ranges::none_of(instruction.inputs, is_read))
       print_to(out_, "\txorps\t", xmm_name(result.reg), ", ", xmm_name(result.reg), '\n');
@@ -163,19 +164,18 @@ private:
 
 } // namespace
 
-void print_function(const ir::Function& function, unsigned number, const MachineFunction& code,
-                    std::span<const FrameState> states, const Library& library, const Locations& locations,
-                    std::string& out) {
+void print_function(const ir::Function& function, const MachineFunction& code, std::span<const FrameState> states,
+                    const Library& library, const Locations& locations, std::string& out) {
   Frame frame(function, code, locations);
-  Operands operands(function, number, frame, library, locations, out);
-  Printer printer(number, frame, operands, library, locations, out);
+  Operands operands(function, frame, library, locations, out);
+  Printer printer(function.number, frame, operands, library, locations, out);
   begin_function(function, out);
   frame.print_start(out);
   if (states.empty()) frame.enter_block(FrameState::Built, out);
   const Labels labels(function, code);
   printer.print(code, labels, states);
   frame.print_end(out);
-  end_symbol(function, number, out);
+  end_symbol(function, function.number, out);
   out += "\t.cfi_endproc\n";
   labels.print_tables(out);
   operands.print_constant_pool();

@@ -5,10 +5,8 @@
 
 namespace egc::x86 {
 
-/// Appends an allocated function in AT&T syntax, with its constants. `number` makes local labels distinct.
-/// `states` is from `defer_frame`.
-void print_function(const ir::Function& function, unsigned number, const MachineFunction& code,
-                    std::span<const FrameState> states, const Library& library, const Locations& locations,
-                    std::string& out);
+/// Appends an allocated function in AT&T syntax, with its constants. `states` is from `defer_frame`.
+void print_function(const ir::Function& function, const MachineFunction& code, std::span<const FrameState> states,
+                    const Library& library, const Locations& locations, std::string& out);
 
 } // namespace egc::x86

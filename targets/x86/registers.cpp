@@ -1,6 +1,6 @@
 #include "targets/x86/registers.h"
 
-#include <numeric>
+#include "isel/description.h"
 
 namespace egc::x86 {
 
@@ -12,9 +12,7 @@ Locations::Locations(const Library& library)
 namespace {
 
 RegisterFile in_order(RegisterFile::Kind kind, unsigned count) {
-  RegisterFile file{.kind = kind, .order = std::vector<std::int16_t>(count), .count = count, .comfortable = count};
-  std::iota(file.order.begin(), file.order.end(), 0);
-  return file;
+  return {.kind = kind, .order = first_registers(count), .count = count, .comfortable = count};
 }
 
 } // namespace

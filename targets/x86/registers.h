@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isel/machine.h"
+#include "isel/instructions.h"
 
 namespace egc::x86 {
 

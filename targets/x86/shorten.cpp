@@ -1,6 +1,5 @@
 #include "targets/x86/shorten.h"
 
-#include "isel/splice.h"
 #include "rules/statics.h"
 #include "targets/x86/address.h"
 #include "targets/x86/operands.h"
@@ -13,55 +12,37 @@ namespace egc::x86 {
 
 namespace {
 
-bool has_tag(const MachineInstruction& instruction, const Library& library, std::uint64_t tag) {
-  return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tag);
-}
-
-auto is_in(LocationId location) {
-  return [location](const MachineOperand& operand) {
-    return operand.kind == MachineOperand::Registers && operand.location == location;
-  };
-}
-
 /// The copy from an address to a register.
 bool is_lea(const MachineInstruction& instruction, const Library& library, const Locations& locations) {
-  return instruction.role == MachineInstruction::Real &&
-         library.operations[library.forms[instruction.form].instruction].is_copy && instruction.modifiers.empty() &&
-         instruction.inputs[0].location == locations.address;
+  return instruction.role == MachineInstruction::Real && operation_of(instruction, library).is_copy &&
+         instruction.modifiers.empty() && instruction.inputs[0].location == locations.address;
 }
 
 void clear_by_xor(MachineInstruction& constant, const Library& library) {
   const std::uint64_t zeroing = library.tag("zeroing");
-  constant.form = library.operations[library.forms[constant.form].instruction].forms.first;
+  constant.form = operation_of(constant, library).forms.first;
   while (!has_tag(constant, library, zeroing)) ++constant.form;
-}
-
-void change_to(MachineInstruction& instruction, std::string_view name, const Library& library) {
-  instruction.form = library.operations[library.find_operation(name).value()].forms.first;
 }
 
 /// An `lea` that overwrites one of its two parts is an `add`, which more ports run, or a `shl`, which is shorter.
 void update_in_place(MachineInstruction& lea, const Library& library) {
   if (lea.inputs[0].symbol != no_symbol) return;
-  const auto mode = std::bit_cast<AddressMode>(lea.annotation);
+  const AddressMode mode = address_mode(lea);
   const unsigned bits = result_bits(library, {library.forms[lea.form].instruction, lea.parameters});
   const llvm::APInt displacement = lea.inputs[0].value.trunc(bits);
   const auto become = [&](std::string_view name, MachineOperand updated, MachineOperand other) {
     if (updated.location != lea.results[0].location || updated.reg != lea.results[0].reg) return;
-    change_to(lea, name, library);
+    lea.form = first_form(library, name);
     lea.parameters = {std::uint16_t(bits)};
     lea.inputs = {std::move(updated), std::move(other)};
   };
-  const auto immediate = [](llvm::APInt value) {
-    return MachineOperand{.kind = MachineOperand::Immediate, .value = std::move(value)};
-  };
   if (mode.base == AddressMode::Register && mode.scale == 0) {
-    become("ADD", lea.inputs[1], immediate(displacement));
+    become("ADD", lea.inputs[1], immediate_operand(displacement));
   } else if (mode.base == AddressMode::Register && mode.scale == 1 && displacement.isZero()) {
     const unsigned updated = lea.inputs[1].reg == lea.results[0].reg ? 1 : 2;
     become("ADD", lea.inputs[updated], lea.inputs[3 - updated]);
   } else if (mode.base == AddressMode::None && mode.scale > 1 && displacement.isZero()) {
-    become("SHL.constant", lea.inputs[1], immediate({bits, std::uint64_t(std::countr_zero(mode.scale))}));
+    become("SHL.constant", lea.inputs[1], immediate_operand({bits, std::uint64_t(std::countr_zero(mode.scale))}));
   }
 }
 
@@ -74,9 +55,8 @@ void step_by_one(MachineInstruction& sum, const Library& library, const Location
     return;
   const auto [verb, ending] = llvm::StringRef(library[library.operations[form.instruction].name]).split('.');
   if ((verb != "ADD" && verb != "SUB") || (!ending.empty() && ending != "store")) return;
-  change_to(sum,
-            std::string((verb == "ADD") == amount->value.isOne() ? "INC" : "DEC") + (ending.empty() ? "" : ".store"),
-            library);
+  const std::string step = (verb == "ADD") == amount->value.isOne() ? "INC" : "DEC";
+  sum.form = first_form(library, ending.empty() ? step : step + ".store");
   sum.inputs.erase(amount);
 }
 
@@ -88,118 +68,141 @@ bool reads_carry(const MachineInstruction& reader) {
   return code >= std::size(conditions) || conditions[code & ~1U].starts_with('b');
 }
 
-/// Takes the forms that overwrite the flags, or keep the carry, where nothing reads them.
-void use_dead_flags(MachineFunction& code, const Library& library, const Locations& locations) {
-  const std::uint64_t constant = library.tag("constant");
-  bool flags_are_live = false, carry_is_live = false, cross_blocks = false;
+/// Whether a block reads flags that another has set.
+bool passes_flags(const MachineFunction& code, const Locations& locations) {
+  if (code.blocks.size() == 1) return false;
+  bool are_set = false;
   for (const MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Entry) flags_are_live = false;
-    cross_blocks |= !flags_are_live && llvm::any_of(instruction.inputs, is_in(locations.eflags));
-    flags_are_live |= llvm::any_of(instruction.results, is_in(locations.eflags));
+    are_set &= instruction.role != MachineInstruction::Entry;
+    if (!are_set && any_in(instruction.inputs, locations.eflags)) return true;
+    are_set = are_set || any_in(instruction.results, locations.eflags);
   }
+  return false;
+}
+
+/// A move of 32 bits mostly needs no prefix. A spilled value is tested by comparing it with 0.
+void fit_to_places(MachineInstruction& instruction, const MachineFunction& code, FormId test_self,
+                   const Library& library, const Locations& locations) {
+  const auto is_narrow = [&](Word word) { return word != no_word && code.words[word].read_bits - 1U < 32; };
+  if (instruction.role == MachineInstruction::Move && llvm::all_of(instruction.inputs[0].words, is_narrow))
+    instruction.parameters = narrow_move;
+  if (!is_a(instruction, library, test_self) || instruction.inputs[0].location != locations.spill) return;
+  instruction.form = first_form(library, "CMP");
+  instruction.inputs.push_back(immediate_operand({instruction.parameters[0], 0}));
+}
+
+/// Also takes the forms that overwrite the flags, or keep the carry, where nothing reads them.
+void choose_forms(MachineFunction& code, const Library& library, const Locations& locations) {
+  const std::uint64_t constant = library.tag("constant");
+  const FormId test_self = first_form(library, "TEST_SELF");
+  const bool leave_blocks = passes_flags(code, locations);
+  bool flags_are_live = false, carry_is_live = false;
   for (MachineInstruction& instruction : llvm::reverse(code.instructions)) {
-    if (instruction.role == MachineInstruction::Exit) flags_are_live = carry_is_live = cross_blocks;
+    if (instruction.role == MachineInstruction::Exit) flags_are_live = carry_is_live = leave_blocks;
     if (!flags_are_live && has_tag(instruction, library, constant) && instruction.inputs[0].value.isZero())
       clear_by_xor(instruction, library);
     if (!flags_are_live && is_lea(instruction, library, locations)) update_in_place(instruction, library);
     if (!carry_is_live && instruction.role == MachineInstruction::Real && !instruction.inputs.empty())
       step_by_one(instruction, library, locations);
-    if (llvm::any_of(instruction.results, is_in(locations.eflags))) flags_are_live = carry_is_live = false;
-    if (llvm::none_of(instruction.inputs, is_in(locations.eflags))) continue;
+    fit_to_places(instruction, code, test_self, library, locations);
+    if (any_in(instruction.results, locations.eflags)) flags_are_live = carry_is_live = false;
+    if (!any_in(instruction.inputs, locations.eflags)) continue;
     flags_are_live = true;
     carry_is_live |= reads_carry(instruction);
   }
 }
 
+/// Follows which general registers have their high halves clear.
+class HighHalves {
+public:
+  HighHalves(const Library& library, const Locations& locations) : library_(library), gpr_(locations.gpr) {}
+
+  void pass(const MachineInstruction& instruction) {
+    if (instruction.role == MachineInstruction::Entry || instruction.clobbers) are_clear.fill(false);
+    for (const auto [index, result] : llvm::enumerate(instruction.results))
+      for (unsigned word = 0; is_in(result, gpr_) && word < result.words.size(); ++word)
+        are_clear[result.reg + word] = leaves_clear(instruction, index, word);
+  }
+
+  std::array<bool, register_count> are_clear{};
+
+private:
+  bool leaves_clear(const MachineInstruction& instruction, unsigned result, unsigned word) const {
+    if (instruction.role == MachineInstruction::Move)
+      return instruction.inputs[0].location == gpr_ && are_clear[instruction.inputs[0].reg + word];
+    const Form& form = library_.forms[instruction.form];
+    return instruction.role == MachineInstruction::Real && result < form.results.count &&
+           result_bits(library_, {form.instruction, instruction.parameters}, result) == 32 &&
+           (are_clear[instruction.results[result].reg + word] || (form.tags & may_keep_high_) == 0);
+  }
+
+  const Library& library_;
+  const LocationId gpr_;
+  const std::uint64_t may_keep_high_ = library_.tag("may_keep_high");
+};
+
+bool copies_word_to(const MachineInstruction& move, int reg, const Locations& locations) {
+  return move.role == MachineInstruction::Move && move.inputs[0].words.size() == 1 &&
+         move.inputs[0].location == locations.gpr && move.results[0].location == locations.gpr &&
+         move.results[0].reg == reg;
+}
+
 /// Drops the clearing of a register's high half where a 32-bit write has done it, or lets it stand for a move.
 void drop_high_clears(MachineFunction& code, const Library& library, const Locations& locations) {
-  const std::uint64_t clears_high = library.tag("clears_high"), may_keep_high = library.tag("may_keep_high");
-  std::array<bool, register_count> is_clear{};
-  Splice splice(code);
-  const MachineInstruction* kept = code.instructions.data(); // The last one so far.
-  for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Entry || instruction.clobbers) is_clear.fill(false);
-    if (has_tag(instruction, library, clears_high)) {
-      const bool is_in_place = instruction.inputs[0].reg == instruction.results[0].reg;
-      if (std::exchange(is_clear[instruction.results[0].reg], true) && is_in_place) {
-        splice.erase(instruction);
-        continue;
-      }
-      const MachineInstruction& last = *kept;
-      if (is_in_place && last.role == MachineInstruction::Move && last.inputs[0].words.size() == 1 &&
-          last.inputs[0].location == locations.gpr && last.results[0].location == locations.gpr &&
-          last.results[0].reg == instruction.inputs[0].reg) {
-        instruction.inputs[0].reg = last.inputs[0].reg;
-        splice.erase(last);
-      }
+  const std::uint64_t clears_high = library.tag("clears_high");
+  HighHalves high(library, locations);
+  std::vector<bool> dropped(code.instructions.size());
+  std::size_t kept = 0; // The last one so far.
+  for (auto [position, instruction] : llvm::enumerate(code.instructions)) {
+    if (!has_tag(instruction, library, clears_high)) {
+      high.pass(instruction);
     } else {
-      for (unsigned i = 0; i < instruction.results.size(); ++i) {
-        const MachineOperand& result = instruction.results[i];
-        if (!is_in(locations.gpr)(result)) continue;
-        for (unsigned word = 0; word < result.words.size(); ++word) {
-          bool& clear = is_clear[result.reg + word];
-          if (instruction.role == MachineInstruction::Real)
-            clear =
-                i < library.forms[instruction.form].results.count &&
-                result_bits(library, {library.forms[instruction.form].instruction, instruction.parameters}, i) == 32 &&
-                (clear || !has_tag(instruction, library, may_keep_high));
-          else
-            clear = instruction.role == MachineInstruction::Move && instruction.inputs[0].location == locations.gpr &&
-                    is_clear[instruction.inputs[0].reg + word];
-        }
+      const int reg = instruction.results[0].reg;
+      const bool was_clear = std::exchange(high.are_clear[reg], true), is_in_place = instruction.inputs[0].reg == reg;
+      if (is_in_place && was_clear) {
+        dropped[position] = true;
+      } else if (is_in_place && copies_word_to(code.instructions[kept], reg, locations)) {
+        instruction.inputs[0].reg = code.instructions[kept].inputs[0].reg;
+        dropped[kept] = true;
       }
     }
-    kept = &instruction;
+    if (!dropped[position]) kept = position;
   }
-  splice.apply();
+  erase_marked(code.instructions, dropped);
 }
 
-/// A move of 32 bits mostly needs no prefix. A spilled value is tested by comparing it with 0.
-void fit_to_places(MachineFunction& code, const Library& library, const Locations& locations) {
-  const Opcode test_self = library.find_operation("TEST_SELF").value();
-  const auto is_narrow = [&](Word word) { return word != no_word && code.words[word].read_bits - 1U < 32; };
-  for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role == MachineInstruction::Move && llvm::all_of(instruction.inputs[0].words, is_narrow))
-      instruction.parameters = narrow_move;
-    if (instruction.role != MachineInstruction::Real || library.forms[instruction.form].instruction != test_self ||
-        instruction.inputs[0].location != locations.spill)
-      continue;
-    change_to(instruction, "CMP", library);
-    instruction.inputs.push_back(
-        {.kind = MachineOperand::Immediate, .value = llvm::APInt(instruction.parameters[0], 0)});
-  }
-}
-
-} // namespace
-
-void prefer_updates(MachineFunction& code, const Library& library, const Locations& locations) {
-  const std::uint64_t clears_high = library.tag("clears_high");
-  for (MachineInstruction& instruction : code.instructions)
-    if (has_tag(instruction, library, clears_high) ||
-        (is_lea(instruction, library, locations) && is_in(locations.gpr)(instruction.inputs.back())))
-      instruction.results[0].prefers = std::int8_t(instruction.inputs.size() > 1 ? 1 : 0);
-}
-
-void allow_spilled_operands(MachineFunction& code, const Library& library, const Locations& locations) {
-  const Opcode test_self = library.find_operation("TEST_SELF").value();
+/// Those that could have absorbed a load.
+void allow_spilled_inputs(MachineInstruction& instruction, FormId test_self, const Library& library,
+                          const Locations& locations) {
   const auto is_in_memory = [&](const MachineOperand& operand) {
     return operand.kind == MachineOperand::Memory || locations.is_memory_operand(operand.location) ||
            operand.location == locations.stack || is_pool_entry(operand, library);
   };
+  if (llvm::any_of(instruction.inputs, is_in_memory)) return;
+  if (is_a(instruction, library, test_self)) instruction.inputs[0].may_be_spilled = true;
+  const Form& chosen = library.forms[instruction.form];
+  for (const Form& form : library[operation_of(instruction, library).forms])
+    for (auto [input, place] : llvm::zip(instruction.inputs, library[form.inputs]))
+      input.may_be_spilled |= place.modifiers != 0 && input.words.size() == 1 && form.text.first == chosen.text.first;
+}
+
+} // namespace
+
+void advise_allocator(MachineFunction& code, const Library& library, const Locations& locations) {
+  const std::uint64_t clears_high = library.tag("clears_high");
+  const FormId test_self = first_form(library, "TEST_SELF");
   for (MachineInstruction& instruction : code.instructions) {
-    if (instruction.role != MachineInstruction::Real || llvm::any_of(instruction.inputs, is_in_memory)) continue;
-    const Form& chosen = library.forms[instruction.form];
-    if (chosen.instruction == test_self) instruction.inputs[0].may_be_spilled = true;
-    for (const Form& form : library[library.operations[chosen.instruction].forms])
-      for (auto [input, place] : llvm::zip(instruction.inputs, library[form.inputs]))
-        input.may_be_spilled |= place.modifiers != 0 && input.words.size() == 1 && form.text.first == chosen.text.first;
+    if (instruction.role != MachineInstruction::Real) continue;
+    if (has_tag(instruction, library, clears_high) ||
+        (is_lea(instruction, library, locations) && is_in(instruction.inputs.back(), locations.gpr)))
+      instruction.results[0].prefers = std::int8_t(instruction.inputs.size() > 1 ? 1 : 0);
+    allow_spilled_inputs(instruction, test_self, library, locations);
   }
 }
 
 void shorten(MachineFunction& code, const Library& library, const Locations& locations) {
-  use_dead_flags(code, library, locations);
+  choose_forms(code, library, locations);
   drop_high_clears(code, library, locations);
-  fit_to_places(code, library, locations);
 }
 
 } // namespace egc::x86

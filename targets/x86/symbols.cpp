@@ -2,10 +2,7 @@
 
 #include "core/error.h"
 #include "isel/assembly.h"
-#include "targets/x86/address.h"
 #include "targets/x86/sections.h"
-
-#include <llvm/ADT/DenseSet.h>
 
 #include <bit>
 
@@ -49,47 +46,6 @@ AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruc
   }
   builder.assume(address, {.zero = symbol.alignment - 1});
   return address;
-}
-
-void use_thread_segment(MachineFunction& code, const Library& library, const Locations& locations) {
-  const auto finds_block = [&, tag = library.tag("thread_pointer")](const MachineInstruction& instruction) {
-    return instruction.role == MachineInstruction::Real && (library.forms[instruction.form].tags & tag) != 0;
-  };
-  llvm::SmallDenseSet<Word> unread;
-  for (const MachineInstruction& finder : llvm::make_filter_range(code.instructions, finds_block))
-    unread.insert(finder.results[0].words[0]);
-  if (unread.empty()) return;
-
-  const auto is_block = [&](const MachineOperand& operand) {
-    return operand.words.size() == 1 && operand.words[0] != no_word && unread.contains(operand.words[0]);
-  };
-  for (MachineInstruction& access : code.instructions) {
-    const bool has_address =
-        llvm::is_contained(llvm::map_range(access.inputs, std::mem_fn(&MachineOperand::location)), locations.address);
-    // An `lea` ignores segments.
-    if (!has_address || access.role != MachineInstruction::Real ||
-        library.operations[library.forms[access.form].instruction].is_copy)
-      continue;
-    auto mode = std::bit_cast<AddressMode>(access.annotation);
-    auto part = access.inputs.begin() + library.forms[access.form].inputs.count;
-    if (mode.base != AddressMode::Register || mode.is_in_thread) continue;
-    if (mode.scale == 1 && is_block(part[1])) std::swap(part[0], part[1]);
-    if (!is_block(*part)) continue;
-    access.inputs.erase(part);
-    mode.is_in_thread = true;
-    if (mode.scale == 1)
-      mode.scale = 0;
-    else
-      mode.base = AddressMode::None;
-    access.annotation = std::bit_cast<std::uint32_t>(mode);
-  }
-
-  const auto read = [&](Word word) { unread.erase(word); };
-  for (const MachineInstruction& instruction : code.instructions) for_each_word(instruction.inputs, read);
-  for_each_argument(code, read);
-  std::erase_if(code.instructions, [&](const MachineInstruction& instruction) {
-    return finds_block(instruction) && is_block(instruction.results[0]);
-  });
 }
 
 std::string symbol_operand(const ir::Symbol& symbol, std::string_view style) {

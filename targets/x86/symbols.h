@@ -9,9 +9,6 @@ namespace egc::x86 {
 AbiBuilder::Value symbol_address(const ir::Function& function, const ir::Instruction& instruction, Opcode wrapper,
                                  const Locations& locations, AbiBuilder& builder);
 
-/// Once addresses are folded: lets each access to a thread's variable name the segment in place of the thread's block.
-void use_thread_segment(MachineFunction& code, const Library& library, const Locations& locations);
-
 /// A symbol in one of the styles `symbol` (its address or, for a thread's variable, its offset in its block), `entry`
 /// (that of the global offset table which holds the same) and `name`.
 std::string symbol_operand(const ir::Symbol& symbol, std::string_view style = "symbol");

@@ -43,7 +43,7 @@ MachineInstruction InstanceMaker::random_instance(FormId id, const Parameters& p
 std::string InstanceMaker::print(const MachineInstruction& instruction, unsigned number) const {
   std::string text;
   const MachineFunction code{.instructions = {instruction, {.role = MachineInstruction::Exit}}, .blocks = {{}}};
-  print_function({.name = fmt::format("f{}", number)}, number, code, {}, library_, locations_, text);
+  print_function({.name = fmt::format("f{}", number), .number = number}, code, {}, library_, locations_, text);
   return text;
 }
 

@@ -7,7 +7,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
-#include <bit>
 #include <numeric>
 
 namespace egc::x86 {
@@ -94,8 +93,7 @@ private:
             ? !function_.calls[instruction.site].is_tail || function_.calls[instruction.site].must_be_tail
             : instruction.clobbers)
       return true;
-    if (instruction.role == MachineInstruction::Real &&
-        std::bit_cast<AddressMode>(instruction.annotation).base == AddressMode::InFrame)
+    if (instruction.role == MachineInstruction::Real && address_mode(instruction).base == AddressMode::InFrame)
       return true;
     return llvm::any_of(llvm::concat<const MachineOperand>(instruction.inputs, instruction.results),
                         [&](const MachineOperand& operand) {

@@ -10,7 +10,7 @@ namespace egc::x86 {
 namespace {
 
 bool covers(const MachineOperand& operand, Place place) {
-  return operand.kind == MachineOperand::Registers && operand.location == place.first && operand.reg <= place.second &&
+  return is_in(operand, place.first) && operand.reg <= place.second &&
          place.second < operand.reg + int(operand.words.size());
 }
 

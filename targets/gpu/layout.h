@@ -4,7 +4,7 @@
 
 #include "core/ir/function.h"
 
-namespace egc {
+namespace egc::gpu {
 
 struct Layout {
   std::vector<std::uint64_t> offsets;
@@ -17,14 +17,4 @@ Layout lay_out_local(const ir::Function& kernel);
 /// The stack slots, in each lane's private memory.
 Layout lay_out_stack(const ir::Function& kernel);
 
-/// Lays out one kernel's variables once for all their addresses.
-class Offsets {
-public:
-  /// Of a StackAddress, or the SymbolAddress of an LDS variable.
-  std::uint64_t of(const ir::Function& kernel, const ir::Instruction& address);
-
-private:
-  std::optional<Layout> local_, stack_;
-};
-
-} // namespace egc
+} // namespace egc::gpu

@@ -1,14 +1,14 @@
-#include "isel/layout.h"
+#include "targets/gpu/layout.h"
 
 #include "core/error.h"
+#include "targets/gpu/abi.h"
 
 #include <llvm/Support/MathExtras.h>
 
-namespace egc {
+namespace egc::gpu {
 
 namespace {
 
-constexpr unsigned local_space = 3;
 constexpr std::uint64_t word_bytes = 4, widest_access = 16;
 
 struct Object {
@@ -58,11 +58,4 @@ Layout lay_out_stack(const ir::Function& kernel) {
   return pack(std::move(objects), kernel.stack_slots.size());
 }
 
-std::uint64_t Offsets::of(const ir::Function& kernel, const ir::Instruction& address) {
-  const bool is_stack = address.op.code == StackAddress;
-  std::optional<Layout>& layout = is_stack ? stack_ : local_;
-  if (!layout) layout = is_stack ? lay_out_stack(kernel) : lay_out_local(kernel);
-  return layout->offsets[address.index];
-}
-
-} // namespace egc
+} // namespace egc::gpu
