@@ -7,6 +7,8 @@
 #include "isel/allocate/parking.h"
 #include "isel/allocate/regions.h"
 #include "isel/allocate/spills.h"
+#include "isel/parameters.h"
+#include "isel/splice.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -16,11 +18,10 @@ namespace {
 // What a block of moves on an edge costs, in moves: each time that it runs, and for being there.
 constexpr float jump_cost = 2, jump_bytes_cost = 0.3F;
 
-/// The moves of an edge that fit in neither its source nor its target.
+/// For the moves of an edge that fit in neither its source nor its target.
 struct EdgeBlock {
   BlockId source;
   unsigned edge;
-  std::vector<MachineInstruction> moves;
 };
 
 /// Puts each edge's block after its source.
@@ -73,12 +74,11 @@ public:
         leave(block++, group, time);
       } else {
         groups_.place_operands(group, time);
-        groups_.finish(group, time, added_);
+        finish(group, time, group[0]);
       }
-      added_before_.resize(added_.size(), group.data());
     });
     const auto first_registers = homes_ ? boundaries_->first_registers() : std::vector<std::int16_t>();
-    if (!added_.empty() || !edge_blocks_.empty()) insert_added();
+    splice_.apply();
     if (!edge_blocks_.empty()) insert_blocks(edge_blocks_, function_.blocks);
     if (!homes_) return;
     remove_dead_moves(function_, library_, files_);
@@ -98,7 +98,7 @@ private:
         boundaries_->dictate(edge);
       else if (block.exit != BlockExit::Else && !boundaries_->is_settled(edge.target) &&
                (edge.target > id + 1 || lives_.is_header(edge.target)))
-        llvm::append_range(lists, prepare_region(edge, time - 1));
+        llvm::append_range(lists, prepare_region(edge, time - 1, exit[0]));
 
     groups_.place_operands(exit, time);
     for (const MachineEdge& edge : block.edges)
@@ -106,7 +106,7 @@ private:
         boundaries_->conform(edge);
         break;
       }
-    groups_.finish(exit, time, added_);
+    finish(exit, time, exit[0]);
 
     llvm::SmallVector<std::pair<unsigned, RegisterState>, 2> astray;
     for (const auto [index, edge] : llvm::enumerate(block.edges)) {
@@ -119,19 +119,23 @@ private:
       registers_.clear();
       for (const Holding& holding : state) registers_.hold(holding.slot, holding.word);
       boundaries_->conform(block.edges[index]);
-      groups_.finish({}, time, edge_blocks_.emplace_back(EdgeBlock{id, index, {}}).moves);
+      edge_blocks_.push_back({id, index});
+      splice_.insert_after(exit.back(), {.role = MachineInstruction::Entry, .writes_state = function_.state_count++});
+      groups_.finish({}, time, moves_);
+      for (MachineInstruction& move : std::exchange(moves_, {})) splice_.insert_after(exit.back(), std::move(move));
+      splice_.insert_after(exit.back(), {.role = MachineInstruction::Exit});
       boundaries_->settle(block.edges[index], {}, time);
     }
   }
 
-  std::vector<Slot> prepare_region(const MachineEdge& edge, Time time) {
+  std::vector<Slot> prepare_region(const MachineEdge& edge, Time time, const MachineInstruction& exit) {
     regions_->open(edge, time);
     regions_->spill();
-    groups_.finish({}, time, added_);
+    finish({}, time, exit);
     regions_->reload();
-    groups_.finish({}, time, added_);
+    finish({}, time, exit);
     std::vector<Slot> lists = regions_->build_lists();
-    groups_.finish({}, time, added_);
+    finish({}, time, exit);
     return lists;
   }
 
@@ -146,23 +150,11 @@ private:
     return function_.blocks[edge.target].loop_depth >= block.loop_depth && boundaries_->can_conform(edge, time);
   }
 
-  void insert_added() {
-    std::vector<MachineInstruction> code;
-    code.reserve(function_.instructions.size() + added_.size());
-    std::size_t next = 0;
-    auto edge_block = edge_blocks_.begin();
-    BlockId block = 0;
-    for (MachineInstruction& instruction : function_.instructions) {
-      while (next < added_.size() && added_before_[next] == &instruction) code.push_back(std::move(added_[next++]));
-      if (code.emplace_back(std::move(instruction)).role != MachineInstruction::Exit) continue;
-      for (; edge_block != edge_blocks_.end() && edge_block->source == block; ++edge_block) {
-        code.push_back({.role = MachineInstruction::Entry, .writes_state = function_.state_count++});
-        llvm::move(edge_block->moves, std::back_inserter(code));
-        code.push_back({.role = MachineInstruction::Exit});
-      }
-      ++block;
-    }
-    function_.instructions = std::move(code);
+  /// Ends the present group, and puts the moves that it takes before `place`.
+  void finish(std::span<const MachineInstruction> group, Time time, const MachineInstruction& place) {
+    groups_.finish(group, time, moves_);
+    for (MachineInstruction& move : moves_) splice_.insert_before(place, std::move(move));
+    moves_.clear();
   }
 
   MachineFunction& function_;
@@ -176,8 +168,8 @@ private:
   const bool has_channels_;
   std::optional<Boundaries> boundaries_; // A single block needs neither of these.
   std::optional<Regions> regions_;
-  std::vector<MachineInstruction> added_;
-  llvm::SmallVector<const MachineInstruction*, 16> added_before_;
+  std::vector<MachineInstruction> moves_;
+  Splice splice_{function_};
   std::vector<EdgeBlock> edge_blocks_;
 };
 
@@ -186,7 +178,7 @@ private:
 void allocate(MachineFunction& function, const Library& library, const RegisterFiles& files) {
   const bool has_edges = function.blocks.size() > 1;
   if (has_edges) {
-    remove_dead_parameters(function);
+    remove_unused_parameters(function, UnusedCode::Stays);
     repeat_constants(function, files);
   }
   const Liveness liveness(function, files);

@@ -1,8 +1,7 @@
 #include "isel/asm_matcher.h"
 
-#include "core/concrete.h"
 #include "isel/spelling.h"
-#include "rules/evaluator.h"
+#include "rules/statics.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -115,20 +114,8 @@ bool AsmMatcher::fits(const Reading& reading, StringRef line, SlotReader read,
 }
 
 std::optional<unsigned> AsmMatcher::immediate_kind(const OperandForm& form, const llvm::APInt& value) const {
-  const Library& library = target_.library;
-  const std::int64_t width[] = {value.getBitWidth()};
-  const StaticContext statics{library, width, target_.settings()};
-  for (unsigned kind = 0; kind < library.immediates.size(); ++kind) {
-    const Immediate& immediate = library.immediates[kind];
-    if ((form.immediates >> kind & 1) == 0) continue;
-    const bool has_width = immediate.scope.statics.count > 0
-                               ? contains(library[library[immediate.scope.statics][0].values], width[0])
-                               : statics.bits(library[immediate.scope.values][0].type) == width[0];
-    if (!has_width || !statics.holds(immediate.when)) continue;
-    ConcreteDomain domain;
-    if (Evaluator<ConcreteDomain>(domain, statics, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes())
-      return kind;
-  }
+  for (const auto [kind, immediate] : llvm::enumerate(target_.library.immediates))
+    if ((form.immediates >> kind & 1) != 0 && target_.accepts(immediate, value)) return kind;
   return std::nullopt;
 }
 

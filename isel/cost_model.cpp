@@ -1,17 +1,6 @@
 #include "isel/cost_model.h"
 
-#include "core/concrete.h"
-#include "rules/evaluator.h"
-
 namespace egc {
-
-namespace {
-
-bool can_hold(const Location& location, const Facts& facts) {
-  return facts.bits <= location.max_bits && (facts.uniform || !location.uniform);
-}
-
-} // namespace
 
 CostModel::CostModel(const Target& target, ValueGraph& graph)
     : target(target), library(target.library), graph_(graph), issue_weight_(target.setting("issue_weight")),
@@ -50,22 +39,12 @@ float CostModel::compute_form_cost(FormId id, const Parameters& parameters) cons
   return !form.late && target.has(form, parameters) ? listed_cost(id, parameters) : infinite_cost;
 }
 
-bool CostModel::accepts(const Immediate& immediate, const llvm::APInt& value) const {
-  const std::int64_t width = value.getBitWidth();
-  const StaticContext statics{library, {&width, 1}, target.settings()};
-  if (immediate.scope.statics.count != 0 && !contains(library[library[immediate.scope.statics][0].values], width))
-    return false;
-  if (statics.bits(library[immediate.scope.values][0].type) != width || !statics.holds(immediate.when)) return false;
-  ConcreteDomain domain;
-  return Evaluator(domain, statics, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes();
-}
-
 std::optional<unsigned> CostModel::immediate_for(std::uint64_t immediates, ConstantId constant) {
   if (immediates == 0 || constant == no_constant) return std::nullopt;
   if (constant >= acceptance_.size()) acceptance_.resize(constant + 1);
   Acceptance& known = acceptance_[constant];
   for (std::uint64_t rest = immediates & ~known.tested; rest != 0; rest &= rest - 1)
-    if (accepts(library.immediates[std::countr_zero(rest)], graph_.constants[constant])) known.accepted |= rest & -rest;
+    if (target.accepts(library.immediates[std::countr_zero(rest)], graph_.constants[constant])) known.accepted |= rest & -rest;
   known.tested |= immediates;
 
   std::optional<unsigned> best;

@@ -9,6 +9,10 @@ namespace egc {
 
 constexpr float infinite_cost = std::numeric_limits<float>::infinity();
 
+inline bool can_hold(const Location& location, const Facts& facts) {
+  return facts.bits <= location.max_bits && (facts.uniform || !location.uniform);
+}
+
 /// What one CPU's instructions cost and accept, cached across functions.
 class CostModel {
 public:
@@ -65,7 +69,6 @@ private:
 
   float weigh(const Cost& cost, bool is_issued) const;
   float compute_form_cost(FormId form, const Parameters& parameters) const;
-  bool accepts(const Immediate& immediate, const llvm::APInt& value) const;
   void add_copies(const Operator& copy);
 
   ValueGraph& graph_;

@@ -42,9 +42,9 @@ struct MachineOperand {
   bool may_be_spilled =
       false;    // For an input: it, or one other, may be read from the spill file, and then has that location.
   int reg = -1; // The first register, once allocated.
+  llvm::SmallVector<Word, 2> words;
+  [[no_unique_address]] llvm::APInt value{}; // Of an immediate, at the operand's width.
   std::uint32_t symbol = no_symbol; // Of an immediate: one of the function's symbols, to which its value is added.
-  llvm::SmallVector<Word, 4> words;
-  llvm::APInt value{}; // Of an immediate, at the operand's width.
 };
 
 /// A memory state. Readers of a state run after its writer and before the instruction that makes the next from it.
@@ -112,9 +112,14 @@ struct CallPlaces {
   std::vector<Operand> inputs{}, results{};
 };
 
+/// Whether it does nothing but give its results.
+inline bool is_pure(const MachineInstruction& instruction) {
+  return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state;
+}
+
 /// Whether it gives the same results wherever it stands.
 inline bool is_constant(const MachineInstruction& instruction) {
-  return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state &&
+  return is_pure(instruction) &&
          std::ranges::all_of(instruction.inputs, [](auto& input) { return input.kind == MachineOperand::Immediate; });
 }
 

@@ -68,10 +68,11 @@ bool disables_rules(const CompileOptions& options) {
 
 } // namespace
 
-Pipeline::Pipeline(std::unique_ptr<Target> chosen, const ir::Module& module, const CompileOptions& options)
-    : target(std::move(chosen)), module_(module), options_(options), graph_(target->library), costs_(*target, graph_),
+Pipeline::Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module, const CompileOptions& options)
+    : target(backend.make_target(library, cpu)), module_(module), options_(options), graph_(target->library), costs_(*target, graph_),
       saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_),
       reporter_(module, options, graph_, costs_, saturator_) {
+  saturator_.watch_files_from(backend.library().files.size());
   if (options.check_rewrites) saturator_.record_in(&rewrites_);
   if (disables_rules(options))
     for (const auto [rule, is_disabled] : llvm::enumerate(disabled_rules(target->library, options)))

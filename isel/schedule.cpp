@@ -8,13 +8,16 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <forward_list>
 #include <numeric>
 
 namespace egc {
 namespace {
 
-struct Plan {
-  std::optional<Dependences> dependences; // A block that leaves no choice needs none.
+/// A block with slow loads, until the whole function's need of registers is known.
+struct Unfinished {
+  LoneBlock block;
+  Dependences dependences;
   Profile profile;
 };
 
@@ -23,43 +26,59 @@ bool leaves_choice(std::span<const MachineInstruction> code) {
          llvm::any_of(code[1].results, [](const MachineOperand& result) { return result.tied >= 0; });
 }
 
-/// There is a planner of ties only on a two-address target.
-void plan_least_pressure(LoneBlock& block, const Target& target, std::optional<TiePlanner>& ties, Plan& plan) {
-  if (!leaves_choice(block.code.instructions)) {
+class Scheduler {
+public:
+  Scheduler(MachineFunction& function, const Target& target)
+      : function_(function), target_(target), files_(target.register_files()) {
+    if (target.setting("two_address") != 0) ties_.emplace();
+  }
+
+  void run() {
+    for_each_lone_block(function_, files_, [&](LoneBlock& block) {
+      leaves_choice(block.code.instructions) ? order(block) : keep_order(block);
+    });
+    Pressure budget;
+    for (LocationId file = 0; file < max_locations; ++file) budget[file] = target_.register_budget(file, least_[file]);
+    for (auto& [block, dependences, profile] : unfinished_) {
+      hide_latency(block, dependences, target_, budget, profile);
+      reunite(block, function_);
+    }
+    recompute_flags(function_, files_);
+  }
+
+private:
+  void keep_order(LoneBlock& block) {
     block.order.resize(block.code.instructions.size());
     std::iota(block.order.begin(), block.order.end(), 0);
-    plan.profile = measure_pressure(block, block.order);
-    return;
+    for (const Pressure& live : measure_pressure(Sketch(block.code), block.passing, block.order)) raise_peak(least_, live);
+    reunite(block, function_);
   }
-  const RegisterFiles& files = target.register_files();
-  Dependences& dependences = plan.dependences.emplace(block.code, block.successions);
-  block.order = low_pressure_order(block.code, dependences, files);
-  if (ties && spare_copies(block.code, target.library, files, dependences, block.order, *ties))
-    block.order = low_pressure_order(block.code, dependences, files);
-  plan.profile = lower_pressure(block, dependences, files);
-}
+
+  void order(LoneBlock& block) {
+    Dependences dependences(block);
+    block.order = low_pressure_order(dependences, files_);
+    if (ties_ && spare_copies(block.code, target_.library, files_, dependences, block.order, *ties_))
+      block.order = low_pressure_order(dependences, files_);
+    Profile profile = lower_pressure(block, dependences, files_);
+    for (const Pressure& live : profile) raise_peak(least_, live);
+    if (has_slow_load(block.code, target_))
+      unfinished_.push_front({std::move(block), std::move(dependences), std::move(profile)});
+    else
+      reunite(block, function_);
+  }
+
+  MachineFunction& function_;
+  const Target& target_;
+  const RegisterFiles& files_;
+  std::optional<TiePlanner> ties_; // Only on a two-address target.
+  Pressure least_{};               // The registers that the blocks so far need.
+  std::forward_list<Unfinished> unfinished_;
+};
 
 } // namespace
 
 void schedule(MachineFunction& function, const Target& target) {
-  std::vector<LoneBlock> blocks = isolate_blocks(function, target.register_files());
-  llvm::SmallVector<Plan, 1> plans;
-  plans.resize_for_overwrite(blocks.size());
-  std::optional<TiePlanner> ties;
-  if (target.setting("two_address") != 0) ties.emplace();
-  Pressure least{};
-  for (auto [block, plan] : llvm::zip(blocks, plans)) {
-    plan_least_pressure(block, target, ties, plan);
-    for (const Pressure& live : plan.profile) raise_peak(least, live);
-  }
-
-  Pressure budget;
-  for (LocationId file = 0; file < max_locations; ++file) budget[file] = target.register_budget(file, least[file]);
-  for (auto [block, plan] : llvm::zip(blocks, plans))
-    if (plan.dependences)
-      hide_latency(block.code, *plan.dependences, target, budget, plan.profile, block.is_in_loop, block.order);
-  reunite_blocks(blocks, function);
-  recompute_flags(function, target.register_files());
+  Scheduler(function, target).run();
 }
 
 } // namespace egc

@@ -5,21 +5,33 @@
 namespace egc {
 
 void Splice::apply() {
-  if (added_.empty() && erased_.empty()) return;
   if (!llvm::is_sorted(places_)) std::ranges::sort(places_);
   if (!llvm::is_sorted(erased_)) std::ranges::sort(erased_);
-  std::vector<MachineInstruction> code;
-  code.reserve(code_.size() + added_.size() - erased_.size());
-  const auto* place = places_.begin();
-  const auto* erased = erased_.begin();
-  for (const auto [index, instruction] : llvm::enumerate(code_)) {
-    for (; place != places_.end() && place->first == index; ++place) code.push_back(std::move(added_[place->second]));
-    if (erased != erased_.end() && *erased == index)
-      ++erased;
-    else
-      code.push_back(std::move(instruction));
+  if (!erased_.empty()) remove_erased();
+  if (!added_.empty()) move_in_added();
+}
+
+void Splice::remove_erased() {
+  auto kept = code_.begin() + erased_[0];
+  erased_.push_back(code_.size());
+  for (std::size_t i = 1; i < erased_.size(); ++i)
+    kept = std::move(code_.begin() + erased_[i - 1] + 1, code_.begin() + erased_[i], kept);
+  code_.erase(kept, code_.end());
+  std::size_t before = 0;
+  for (auto& [index, added] : places_) {
+    while (erased_[before] < index) ++before;
+    index -= before;
   }
-  code_ = std::move(code);
+}
+
+void Splice::move_in_added() {
+  std::size_t unmoved = code_.size();
+  code_.resize(unmoved + added_.size());
+  auto filled = code_.end();
+  for (const auto& [index, added] : llvm::reverse(places_)) {
+    filled = std::move_backward(code_.begin() + index, code_.begin() + std::exchange(unmoved, index), filled);
+    *--filled = std::move(added_[added]);
+  }
 }
 
 } // namespace egc

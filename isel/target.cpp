@@ -1,9 +1,10 @@
 #include "isel/target.h"
 
+#include "core/concrete.h"
 #include "core/error.h"
 #include "isel/prepare/passes.h"
 #include "isel/schedule.h"
-#include "rules/statics.h"
+#include "rules/evaluator.h"
 
 namespace egc {
 
@@ -64,6 +65,16 @@ const Cost& Target::cost(const Form& form, const Parameters& parameters) const {
   std::size_t last = costs.size() - 1;
   while (last > 0 && !context.holds(costs[last].when)) --last;
   return costs[last];
+}
+
+bool Target::accepts(const Immediate& immediate, const llvm::APInt& value) const {
+  const std::int64_t width = value.getBitWidth();
+  const StaticContext statics{library, {&width, 1}, settings()};
+  if (immediate.scope.statics.count != 0 && !contains(library[library[immediate.scope.statics][0].values], width))
+    return false;
+  if (statics.bits(library[immediate.scope.values][0].type) != width || !statics.holds(immediate.when)) return false;
+  ConcreteDomain domain;
+  return Evaluator(domain, statics, immediate.scope, {&value, 1})(immediate.accepts).isAllOnes();
 }
 
 } // namespace egc

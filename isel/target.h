@@ -143,6 +143,8 @@ public:
   std::span<const std::int64_t> settings() const;
   bool has(const Form& form, const Parameters& parameters) const;
   const Cost& cost(const Form& form, const Parameters& parameters) const;
+  /// Whether a kind of immediate encodes a value, at that value's width.
+  bool accepts(const Immediate& immediate, const llvm::APInt& value) const;
 
   const Library& library;
 

@@ -46,14 +46,13 @@ struct Sample {
   std::string_view failure;
 };
 
-/// The least time of a few runs, if they are short.
+/// The least time of a few runs.
 Sample compile(const Series& series, unsigned size, const GrowthOptions& options) {
-  constexpr unsigned most_runs = 3, seconds_to_wait = 24 * 3600;
-  constexpr double long_run = 0.3;
+  constexpr unsigned runs = 3, seconds_to_wait = 24 * 3600;
   const TempDirectory folder;
   const std::string input = folder.write("in.ll", series.shape.program(series.target.dialect, size));
   Sample sample{.seconds = double(options.seconds)};
-  for (unsigned run = 0; run < most_runs && (run == 0 || sample.seconds < long_run); ++run) {
+  for (unsigned run = 0; run < runs; ++run) {
     const auto [result, megabytes, elapsed] = measure_usage(
         {"prlimit", fmt::format("--cpu={}", options.seconds), options.compiler, "compile",
          fmt::format("-mtriple={}", series.target.triple), fmt::format("-mcpu={}", series.target.cpu), input},

@@ -13,18 +13,22 @@ constexpr unsigned max_sweeps = 16;
 using Head = std::array<ClassId, Node::inline_arity>;
 
 /// Of a node with these first children, and these further ones.
-std::uint32_t hash_of(Op op, std::uint64_t payload, Head head, std::span<const ClassId> tail) {
+NodeTable::Hash hash_of(Op op, std::uint64_t payload, Head head, std::span<const ClassId> tail) {
   const auto mix = [](std::uint64_t word) {
     const auto product = __uint128_t(word ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
     return std::uint64_t(product) ^ std::uint64_t(product >> 64);
   };
   std::uint64_t hash = mix(payload) + op;
-  for (const ClassId child : tail) hash = mix(hash) + child;
-  return mix(mix(hash) ^ (std::uint64_t(head[1]) << 32 | head[0]));
+  ClassId youngest = std::max(head[0], head[1]);
+  for (const ClassId child : tail) {
+    hash = mix(hash) + child;
+    youngest = std::max(youngest, child);
+  }
+  return {youngest, std::uint32_t(mix(mix(hash) ^ (std::uint64_t(head[1]) << 32 | head[0])))};
 }
 
 /// As the node is stored, which may not be canonical.
-std::uint32_t hash_of(const EGraph& graph, const Node& node) {
+NodeTable::Hash hash_of(const EGraph& graph, const Node& node) {
   if (node.arity <= Node::inline_arity) return hash_of(node.op, node.payload, node.held, {});
   const auto children = graph.children(node);
   return hash_of(node.op, node.payload, {children[0], children[1]}, children.subspan(Node::inline_arity));
@@ -68,7 +72,7 @@ public:
 
   Op op;
   std::uint8_t arity;
-  std::uint32_t hash;
+  NodeTable::Hash hash;
   std::uint64_t payload;
 
 private:
@@ -143,6 +147,7 @@ NodeId EGraph::insert_alone(const CanonicalKey& key, Node::State state) {
   const auto id = ClassId(leaders_.size());
   founders_.push_back(nodes_.size());
   leaders_.push_back(id);
+  table_.expect(id);
   ++class_count_;
   return insert(key, id, state);
 }
@@ -266,7 +271,7 @@ void EGraph::repair_node(NodeId id) {
   Node& node = nodes_[id];
   const CanonicalKey canonical(*this, key(id));
   if (!canonical.is_key_of(*this, node)) {
-    const std::uint32_t old_hash = hash_of(*this, node);
+    const NodeTable::Hash old_hash = hash_of(*this, node);
     table_.prefetch(old_hash);
     const NodeId twin = lookup(canonical);
     if (twin != no_id && nodes_[twin].state == Node::Listed) {

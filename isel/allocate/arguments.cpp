@@ -81,33 +81,6 @@ private:
 
 } // namespace
 
-void remove_dead_parameters(MachineFunction& function) {
-  std::vector<Lists<Word>::Entry> passed;
-  for (const MachineBlock& block : function.blocks)
-    for (const MachineEdge& edge : block.edges)
-      for (const auto [argument, parameter] : llvm::zip(edge.arguments, function.blocks[edge.target].parameters))
-        if (argument != no_word) passed.push_back({parameter, argument});
-  const Lists<Word> arguments(function.words.size(), passed);
-
-  llvm::SmallVector<bool> needed(function.words.size());
-  llvm::SmallVector<Word> pending;
-  const auto need = [&](Word word) {
-    if (!std::exchange(needed[word], true) && !arguments[word].empty()) pending.push_back(word);
-  };
-  for (const MachineInstruction& instruction : function.instructions) for_each_word(instruction.inputs, need);
-  while (!pending.empty()) llvm::for_each(arguments[pending.pop_back_val()], need);
-
-  const auto keep_needed = [&](llvm::SmallVectorImpl<Word>& words, std::span<const Word> parameters) {
-    unsigned kept = 0;
-    for (unsigned i = 0; i < words.size(); ++i)
-      if (needed[parameters[i]]) words[kept++] = words[i];
-    words.truncate(kept);
-  };
-  for (MachineBlock& block : function.blocks)
-    for (MachineEdge& edge : block.edges) keep_needed(edge.arguments, function.blocks[edge.target].parameters);
-  for (MachineBlock& block : function.blocks) keep_needed(block.parameters, block.parameters);
-}
-
 void separate_arguments(MachineFunction& function, const Liveness& liveness, const RegisterFiles& files) {
   const auto needs_it = [&](const MachineBlock& block) {
     return llvm::any_of(block.parameters, [&](Word word) { return !files[function.words[word].file].has_homes; });

@@ -28,26 +28,20 @@ bool is_repeatable(const MachineInstruction& instruction, const MachineFunction&
          results[0].fixed < 0 && function.words[results[0].words[0]].channel < 0 && is_constant(instruction);
 }
 
-void Lifetimes::for_each_word_heirs_first(auto visit) const {
-  BlockId block = blocks_.size();
-  for (const MachineInstruction& instruction : llvm::reverse(function_.instructions)) {
-    for_each_word(instruction.results, visit);
-    if (instruction.role == MachineInstruction::Entry) llvm::for_each(function_.blocks[--block].parameters, visit);
-  }
-}
-
 Lifetimes::Lifetimes(MachineFunction& function, const Library& library, const Liveness& liveness)
     : function_(function), liveness_(liveness), lives_(function.words.size() + 1), blocks_(function.blocks.size()) {
-  Uses uses;
+  Notes notes;
+  auto& [uses, defined, lists] = notes;
   uses.reserve(2 * function.instructions.size());
+  defined.reserve(function.words.size());
   BlockId block = 0;
   for_each_group(function.instructions, [&](std::span<MachineInstruction> group, Time time) {
     if (group[0].role == MachineInstruction::Entry) {
       blocks_[block].entry = time;
       for (const Word word : function.blocks[block].parameters)
-        lives_[word] = {.start = time, .last = time + 1, .founder = word};
+        lives_[defined.emplace_back(word)] = {.start = time, .last = time + 1, .founder = word};
     }
-    for (MachineInstruction& instruction : group) note_operands(instruction, time, uses);
+    for (MachineInstruction& instruction : group) note_operands(instruction, time, notes);
     if (group[0].clobbers) calls_.push_back(time + 1);
     if (group.back().role == MachineInstruction::Exit) note_edges(block++, time, uses);
   });
@@ -61,41 +55,44 @@ Lifetimes::Lifetimes(MachineFunction& function, const Library& library, const Li
 
   if (blocks_.size() > 1) {
     aim_loop_parameters();
-    for_each_word_heirs_first([&](Word word) {
+    for (const Word word : llvm::reverse(defined)) {
       Life& life = lives_[word];
       life.last_of_all = life.last;
-      if (life.destination != no_word || life.heir == no_word) return;
+      if (life.destination != no_word || life.heir == no_word) continue;
       life.destination = lives_[life.heir].destination;
       life.handover = lives_[life.heir].handover;
-    });
+    }
     Uses shapes;
     std::vector<std::size_t> widths(lives_.size(), 1);
-    for (const MachineInstruction& instruction : function.instructions)
-      for (const auto* operands : {&instruction.inputs, &instruction.results})
-        for (const MachineOperand& operand : *operands)
-          if (operand.words.size() > 1) shape_parameters(operand, widths, shapes);
+    for (const MachineOperand* list : lists) shape_parameters(*list, widths, shapes);
     uses.insert(uses.begin(), shapes.rbegin(), shapes.rend());
   }
   uses_ = {lives_.size(), uses};
-  for_each_word_heirs_first([&](Word word) { find_goals(word); });
+  for (const Word word : llvm::reverse(defined)) find_goals(word);
 }
 
-void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Uses& uses) {
-  for (MachineOperand& input : instruction.inputs)
-    for (std::uint16_t position = 0; position < input.words.size(); ++position)
-      if (const Word word = input.words[position]; word != no_word) {
-        uses.push_back({word, {.time = time, .position = position, .operand = &input}});
-        lives_[word].last = time;
-      }
-  const bool repeatable = is_repeatable(instruction, function_);
-  for (MachineOperand& result : instruction.results) {
+void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Notes& notes) {
+  for (MachineOperand& result : instruction.results)
     if (result.tied >= 0) {
       MachineOperand& input = instruction.inputs[result.tied];
       input.fixed = result.fixed = std::max(input.fixed, result.fixed);
     }
+  for (MachineOperand& input : instruction.inputs) {
+    const bool is_list = input.words.size() > 1;
+    if (is_list) notes.lists.push_back(&input);
+    for (std::uint16_t position = 0; position < input.words.size(); ++position)
+      if (const Word word = input.words[position]; word != no_word) {
+        notes.uses.push_back(
+            {word, {.time = time, .position = position, .is_goal = is_list || input.fixed >= 0, .operand = &input}});
+        lives_[word].last = time;
+      }
+  }
+  const bool repeatable = is_repeatable(instruction, function_);
+  for (const MachineOperand& result : instruction.results) {
+    if (result.words.size() > 1) notes.lists.push_back(&result);
     for (const Word word : result.words)
       if (word != no_word)
-        lives_[word] = {.start = time + !result.early,
+        lives_[notes.defined.emplace_back(word)] = {.start = time + !result.early,
                         .last = time + 1,
                         .founder = word,
                         .starts_fixed = result.fixed >= 0,
@@ -161,7 +158,7 @@ void Lifetimes::shape_parameters(const MachineOperand& list, std::vector<std::si
     if (!belongs) continue;
     widths[shape.words.back()] = list.words.size();
     uses.push_back(
-        {shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .operand = &shape}});
+        {shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .is_goal = true, .operand = &shape}});
   }
   if (shapes_.size() < most_shapes) shape_parameters(shape, widths, uses);
 }
@@ -190,10 +187,9 @@ void Lifetimes::find_goals(Word word) {
   static constexpr Use none{};
   const Use* later = life.heir == no_word || uses_[life.heir].empty() ? &none : uses_[life.heir].data();
   for (Use& use : llvm::reverse(uses_[word])) {
-    const std::size_t width = use.operand->words.size();
-    const bool is_goal = width > 1 || use.operand->fixed >= 0;
-    const bool is_widest = is_goal && (!later->widest_goal || width >= later->widest_goal->operand->words.size());
-    use.next_goal = is_goal ? &use : later->next_goal;
+    const std::size_t width = use.is_goal ? use.operand->words.size() : 1;
+    const bool is_widest = use.is_goal && (!later->widest_goal || width >= later->widest_goal->operand->words.size());
+    use.next_goal = use.is_goal ? &use : later->next_goal;
     use.widest_goal = is_widest ? &use : later->widest_goal;
     use.later_lists = later->later_lists + (width > 1 && later->later_lists < UINT16_MAX);
     later = &use;

@@ -27,11 +27,11 @@ bool is_repeatable(const MachineInstruction& instruction, const MachineFunction&
 
 struct Use {
   Time time;
-  std::uint16_t position;        // Among the operand's words.
+  std::uint16_t position : 15; // Among the operand's words.
+  bool is_goal : 1 = false; // It cares where the word is: in a list, or in a fixed register.
   std::uint16_t later_lists = 0; // How many of the word's uses from here on are in lists.
   MachineOperand* operand;
-  /// The word's next use from here on that cares where it is, in a list or a fixed register, and the widest such use.
-  /// They may be uses of its heirs.
+  /// The word's next goal from here on, and its widest. They may be uses of its heirs.
   const Use *next_goal = nullptr, *widest_goal = nullptr;
 };
 
@@ -81,12 +81,17 @@ private:
     BlockId last_in_loop = 0;
   };
   using Uses = std::vector<Lists<Use>::Entry>;
+  /// From the first walk over the code.
+  struct Notes {
+    Uses uses;
+    std::vector<Word> defined; // In order, so that heirs come later.
+    std::vector<const MachineOperand*> lists;
+  };
 
-  void note_operands(MachineInstruction& instruction, Time time, Uses& uses);
+  void note_operands(MachineInstruction& instruction, Time time, Notes& notes);
   void note_edges(BlockId block, Time time, Uses& uses);
   void find_heirs(const MachineInstruction& instruction, const Library& library, Time time);
   void find_heirs(BlockId block);
-  void for_each_word_heirs_first(auto visit) const;
   void aim_loop_parameters();
   void shape_parameters(const MachineOperand& list, std::vector<std::size_t>& widths, Uses& uses);
   void find_goals(Word word);

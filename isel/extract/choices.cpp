@@ -42,21 +42,26 @@ void Choices::build(bool is_thorough) {
   whereabouts_.find(is_thorough);
   group_producers();
 
-  for (const Root& root : graph_.roots) roots.push_back(slot(root.value, root.location));
-  for (SlotId id = 0; id < slots.size(); ++id) {
-    slots[id].first_option = options.size();
-    const Demand demand = demands[id];
-    block_ = demand.value == no_id ? graph_.earliest_block(graph_.children(graph_.node(demand.instruction)))
-                                   : graph_.facts(demand.value).block;
-    if (block_ != no_block) {
-      runs_ = estimated_runs(graph_.flow->blocks[block_]);
-      add_options(demand);
-    }
-    slots[id].end_option = options.size();
-    if (demand.value != no_id && modifiers_.is_offered(demand.value))
-      for (OptionId option = slots[id].first_option; option < options.size(); ++option)
-        options[option].is_avoidable = true;
+  // Root by root, so that slots lie in the order of the blocks and later passes find them in the cache.
+  for (const Root& root : graph_.roots) {
+    SlotId next = slots.size();
+    roots.push_back(slot(root.value, root.location));
+    for (; next < slots.size(); ++next) fill(next);
   }
+}
+
+void Choices::fill(SlotId id) {
+  slots[id].first_option = options.size();
+  const Demand demand = demands[id];
+  block_ = demand.value == no_id ? graph_.earliest_block(graph_.children(graph_.node(demand.instruction)))
+                                 : graph_.facts(demand.value).block;
+  if (block_ != no_block) {
+    runs_ = estimated_runs(graph_.flow->blocks[block_]);
+    add_options(demand);
+  }
+  slots[id].end_option = options.size();
+  if (demand.value != no_id && modifiers_.is_offered(demand.value))
+    for (const OptionId option : options_of(id)) options[option].is_avoidable = true;
 }
 
 void Choices::group_producers() {
@@ -104,9 +109,7 @@ SlotId Choices::run_of(NodeId instruction) {
 }
 
 bool Choices::fits(ClassId value, LocationId location) const {
-  const Facts& facts = graph_.facts(value);
-  return facts.bits <= library_.locations[location].max_bits &&
-         (facts.uniform || !library_.locations[location].uniform);
+  return can_hold(library_.locations[location], graph_.facts(value));
 }
 
 void Choices::add(Way way, float cost, std::span<const SlotId> operand_slots) {

@@ -74,6 +74,7 @@ private:
   };
 
   void group_producers();
+  void fill(SlotId id);
   SlotId add_slot(Demand demand);
   SlotId slot(ClassId value, LocationId location);
   SlotId argument_slot(ClassId value, LocationId location);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "isel/lists.h"
+#include "isel/parameters.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -16,48 +17,13 @@ namespace {
 /// registers.
 constexpr BlockId reach = 128;
 
-bool is_removable(const MachineInstruction& instruction) {
-  return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state;
-}
-
-/// Copies of wide values go a unit at a time, and views may then use only some of the units. Simplification may leave
-/// a block's parameter with no user but itself.
-void remove_unused_parameters(MachineFunction& code) {
-  if (llvm::all_of(code.blocks, [](const MachineBlock& block) { return block.parameters.empty(); })) return;
-  std::vector<Lists<Word>::Entry> needs;
-  needs.reserve(code.instructions.size());
-  std::vector<Word> work;
-  for (const MachineInstruction& instruction : code.instructions)
-    for_each_word(instruction.inputs, [&](Word input) {
-      if (!is_removable(instruction)) return work.push_back(input);
-      for_each_word(instruction.results, [&](Word result) { needs.push_back({result, input}); });
-    });
-  for (const MachineBlock& block : code.blocks)
-    for (const MachineEdge& edge : block.edges)
-      for (const auto [parameter, argument] : llvm::zip(code.blocks[edge.target].parameters, edge.arguments))
-        if (argument != no_word) needs.push_back({parameter, argument});
-  const Lists<Word> sources(code.words.size(), needs);
-  std::vector<bool> used(code.words.size());
-  while (!work.empty()) {
-    const Word word = work.back();
-    work.pop_back();
-    if (!used[word]) llvm::append_range(work, sources[word]);
-    used[word] = true;
-  }
-  for (MachineBlock& block : code.blocks)
-    for (MachineEdge& edge : block.edges)
-      llvm::erase_if(edge.arguments, [&](const Word& argument) {
-        return !used[code.blocks[edge.target].parameters[&argument - edge.arguments.data()]];
-      });
-  for (MachineBlock& block : code.blocks) llvm::erase_if(block.parameters, [&](Word word) { return !used[word]; });
-}
-
-/// All that there is to do in a function of one block.
+/// All that there is to do in a function of one block. Copies of wide values go a unit at a time, and views may then
+/// use only some of the units.
 void remove_unused_instructions(MachineFunction& code) {
   llvm::SmallVector<bool, 256> is_used(code.words.size()), is_kept(code.instructions.size());
   for (std::size_t i = code.instructions.size(); i-- > 0;) {
     const MachineInstruction& instruction = code.instructions[i];
-    is_kept[i] = !is_removable(instruction);
+    is_kept[i] = !is_pure(instruction);
     for_each_word(instruction.results, [&](Word word) { is_kept[i] |= is_used[word]; });
     if (is_kept[i]) for_each_word(instruction.inputs, [&](Word word) { is_used[word] = true; });
   }
@@ -158,7 +124,7 @@ private:
       else
         latest = common(latest, use.block);
     });
-    if (latest == no_block && is_removable(instruction)) return;
+    if (latest == no_block && is_pure(instruction)) return;
     put(instruction, freedom.is_pinned
                          ? freedom.earliest
                          : limit_hoisting(instruction, choose(instruction, freedom, latest), freedom, latest));
@@ -198,7 +164,7 @@ private:
 
   /// Where the IR computed one value in separate arms, a place above them all would be on paths that need it in none.
   void repeat_for_other_arms(const MachineInstruction& instruction, Freedom freedom) {
-    if (freedom.is_pinned || !is_removable(instruction)) return;
+    if (freedom.is_pinned || !is_pure(instruction)) return;
     if (is_constant(instruction)) return repeat_for_far_uses(instruction, freedom);
     const BlockId home = freedom.written_in;
     const auto is_elsewhere = [&](const Use& use) { return !dominators_.dominates(home, use.block); };
@@ -247,7 +213,7 @@ private:
   /// On one thread, each use that the IR's first computation does not reach gets its own, unless another's reaches it.
   /// What has no register, such as an address mode, goes with each of its users.
   void repeat_for_other_paths(const MachineInstruction& instruction, Freedom freedom) {
-    if (freedom.is_pinned || !is_removable(instruction) || is_constant(instruction)) return;
+    if (freedom.is_pinned || !is_pure(instruction) || is_constant(instruction)) return;
     const bool is_everywhere = is_part_of_users(instruction);
     llvm::SmallVector<BlockId> blocks;
     BlockId first = no_block;
@@ -364,7 +330,7 @@ private:
 
 void place(MachineFunction& code, std::span<const Freedom> freedoms, const Flow& flow, const Target& target) {
   if (code.blocks.size() == 1) return remove_unused_instructions(code);
-  remove_unused_parameters(code);
+  remove_unused_parameters(code, UnusedCode::Goes);
   Placer(code, flow, target).run(freedoms);
 }
 

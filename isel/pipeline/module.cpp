@@ -31,10 +31,7 @@ public:
       : module_(module), backend_(backend), library_(library), options_(options) {}
 
   Pipeline& at(const TargetOptions& target) {
-    if (const auto known = made_.find(target); known != made_.end()) return known->second;
-    Pipeline& made = made_.try_emplace(target, backend_.make_target(library_, target), module_, options_).first->second;
-    made.saturator().watch_files_from(backend_.library().files.size());
-    return made;
+    return made_.try_emplace(target, backend_, library_, target, module_, options_).first->second;
   }
 
   /// An Error names the function.
@@ -126,7 +123,7 @@ private:
         Pipeline& pipeline = pipelines.of(function);
         std::string summary = pipeline.compile(function, done.assembly);
         const Library& library = pipeline.target->library;
-        for (const std::uint32_t rule : pipeline.saturator().take_runaways())
+        for (const std::uint32_t rule : pipeline.take_runaways())
           done.warnings.push_back(fmt::format("{}: the rule {} fired until the fuel limit stopped it",
                                               module_.place(function.number),
                                               cite(library, {library, library.rules[rule]})));

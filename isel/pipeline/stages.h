@@ -11,13 +11,16 @@ namespace egc {
 /// those before it.
 class Pipeline {
 public:
-  Pipeline(std::unique_ptr<Target> chosen, const ir::Module& module, const CompileOptions& options);
+  /// The library is the backend's or an extension of it.
+  Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module,
+           const CompileOptions& options);
 
   /// Appends the function's assembly, and gives its summary. An Error names the place.
   std::string compile(ir::Function& function, std::string& out);
   /// Of the last function, without its time.
   FunctionRecord& record() { return reporter_.record; }
-  Saturator& saturator() { return saturator_; }
+  /// The added rules that only the fuel stopped in the last function.
+  std::vector<std::uint32_t> take_runaways() { return saturator_.take_runaways(); }
 
   const std::unique_ptr<Target> target;
 

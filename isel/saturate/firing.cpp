@@ -14,20 +14,23 @@ namespace {
 constexpr std::size_t crowded_class = 64;
 constexpr std::size_t crowded_sums = 4;
 
-std::size_t size_of_class(const ValueGraph& graph, NodeId member) {
-  std::size_t size = 0;
-  graph.for_each_node(graph.class_of(member), [&](NodeId) { ++size; });
-  return size;
+struct Census {
+  std::size_t nodes = 0, sums = 0;
+};
+
+Census count_class_of(const ValueGraph& graph, NodeId member) {
+  Census census;
+  graph.for_each_node(graph.class_of(member), [&](NodeId id) {
+    ++census.nodes;
+    census.sums += graph.node(id).op == Add;
+  });
+  return census;
 }
 
 /// Sums of sums can be regrouped in ways without number, and a pattern of two sums then matches each pair of them.
 bool is_crowded(const ValueGraph& graph, NodeId member) {
-  std::size_t size = 0, sums = 0;
-  graph.for_each_node(graph.class_of(member), [&](NodeId id) {
-    ++size;
-    sums += graph.node(id).op == Add;
-  });
-  return size >= crowded_class / 2 || (sums >= crowded_sums && graph.node(member).op == Add);
+  const auto [nodes, sums] = count_class_of(graph, member);
+  return nodes >= crowded_class / 2 || (sums >= crowded_sums && graph.node(member).op == Add);
 }
 
 Rewrite rewrite_of(const ValueGraph& graph, const Match& match) {
@@ -43,7 +46,7 @@ Rewrite rewrite_of(const ValueGraph& graph, const Match& match) {
 
 ClassId Saturator::build_replacement(const Match& match, Goal goal) {
   const bool is_weighed = goal.node != no_id && steps_ >= crowded_class && match.instance->kind != RuleKind::Optional;
-  const std::size_t class_size = is_weighed ? size_of_class(graph_, goal.node) : 0;
+  const std::size_t class_size = is_weighed ? count_class_of(graph_, goal.node).nodes : 0;
   steps_ += class_size > crowded_class ? class_size : 1;
   if (steps_ > max_steps_per_value) {
     const Rule& rule = library_.rules[match.rule()];

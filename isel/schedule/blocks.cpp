@@ -1,5 +1,7 @@
 #include "isel/schedule/blocks.h"
 
+#include "isel/permute.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>
@@ -56,6 +58,8 @@ public:
   }
 
   void isolate(BlockId id, std::span<MachineInstruction> code, LoneBlock& block) {
+    block.home = code;
+    block.passing = {};
     block.is_in_loop = function_.blocks[id].loop_depth > 0;
     for (MachineInstruction& instruction : code)
       rename(
@@ -80,7 +84,7 @@ public:
     words_.take(block.outer_words);
     states_.take(block.outer_states);
     block.code.instructions.assign(std::move_iterator(code.begin()), std::move_iterator(code.end()));
-    block.code.words.reserve(block.outer_words.size());
+    block.code.words.clear();
     for (const Word word : block.outer_words) block.code.words.push_back(function_.words[word]);
     block.code.state_count = block.outer_states.size();
   }
@@ -122,36 +126,35 @@ private:
 
 } // namespace
 
-std::vector<LoneBlock> isolate_blocks(MachineFunction& function, const RegisterFiles& files) {
-  std::vector<LoneBlock> blocks(function.blocks.size());
-  if (blocks.size() == 1) {
-    blocks[0].code = std::move(function);
-    return blocks;
+void for_each_lone_block(MachineFunction& function, const RegisterFiles& files,
+                         llvm::function_ref<void(LoneBlock&)> visit) {
+  LoneBlock block;
+  if (function.blocks.size() == 1) {
+    block.code = std::move(function);
+    return visit(block);
   }
   Isolator isolator(function, files);
-  for (const auto [id, code] : llvm::enumerate(code_by_block(function))) isolator.isolate(id, code, blocks[id]);
-  function.instructions.clear();
-  return blocks;
+  for (const auto [id, code] : llvm::enumerate(code_by_block(function))) {
+    isolator.isolate(id, code, block);
+    visit(block);
+  }
 }
 
-void reunite_blocks(std::span<LoneBlock> blocks, MachineFunction& function) {
-  if (blocks.size() == 1) {
-    function = std::move(blocks[0].code);
-    if (std::ranges::is_sorted(blocks[0].order)) return;
-    std::vector<MachineInstruction> code = std::exchange(function.instructions, {});
-    function.instructions.reserve(code.size());
-    for (const InstructionId id : blocks[0].order) function.instructions.push_back(std::move(code[id]));
+void reunite(LoneBlock& block, MachineFunction& function) {
+  auto& code = block.code.instructions;
+  if (block.home.empty()) {
+    std::vector<std::uint32_t> positions(code.size());
+    for (const auto [position, id] : llvm::enumerate(block.order)) positions[id] = position;
+    keep_in_order(code, positions, code.size());
+    function = std::move(block.code);
     return;
   }
-  for (LoneBlock& block : blocks) {
-    auto& code = block.code.instructions;
-    code.front().results.pop_back();
-    code.back().inputs.erase(code.back().inputs.begin());
-    for (const InstructionId id : block.order)
-      rename(
-          function.instructions.emplace_back(std::move(code[id])), [&](Word word) { return block.outer_words[word]; },
-          [&](StateId state) { return block.outer_states[state]; });
-  }
+  code.front().results.pop_back();
+  code.back().inputs.erase(code.back().inputs.begin());
+  for (const auto [place, id] : llvm::zip_equal(block.home, block.order))
+    rename(
+        place = std::move(code[id]), [&](Word word) { return block.outer_words[word]; },
+        [&](StateId state) { return block.outer_states[state]; });
 }
 
 } // namespace egc

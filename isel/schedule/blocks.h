@@ -1,12 +1,11 @@
 #pragma once
 
 #include "isel/liveness.h"
+#include "isel/schedule/sketch.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace egc {
-
-/// An index into a function's instructions.
-using InstructionId = std::uint32_t;
-constexpr InstructionId no_instruction = ~0U;
 
 /// A word, and one that is meant to take over its register, such as a loop's counter and its next value.
 struct Succession {
@@ -17,6 +16,7 @@ struct Succession {
 /// Its Entry also defines the words that it takes from other blocks, and its Exit reads those that it leaves them.
 struct LoneBlock {
   MachineFunction code;
+  std::span<MachineInstruction> home; // Where it came from. Empty if `code` is the whole function.
   Pressure passing{}; // The live words that it does not touch.
   bool is_in_loop = false;
   std::vector<Succession> successions;
@@ -25,9 +25,11 @@ struct LoneBlock {
   std::vector<InstructionId> order; // For a scheduler to fill in.
 };
 
-/// Takes the instructions out of a function.
-std::vector<LoneBlock> isolate_blocks(MachineFunction& function, const RegisterFiles& files);
-/// Puts them back, each block in its order. The blocks must have gained no word.
-void reunite_blocks(std::span<LoneBlock> blocks, MachineFunction& function);
+/// Takes each block's instructions out of a function in turn. The visitor reunites the block, or moves it away to do
+/// that later.
+void for_each_lone_block(MachineFunction& function, const RegisterFiles& files,
+                         llvm::function_ref<void(LoneBlock&)> visit);
+/// Puts them back, in the block's order. It must have gained no word.
+void reunite(LoneBlock& block, MachineFunction& function);
 
 } // namespace egc

@@ -6,13 +6,13 @@
 
 namespace egc {
 
-Dependences::Dependences(const MachineFunction& function, std::span<const Succession> successions)
-    : definitions_(function.words.size(), no_instruction), writers_(function.state_count + 1, no_instruction) {
-  const auto& code = function.instructions;
+Dependences::Dependences(const LoneBlock& block)
+    : code(block.code), definitions_(code.word_count(), no_instruction),
+      writers_(block.code.state_count + 1, no_instruction) {
   Edges edges;
   edges.reserve(3 * code.size());
   for (InstructionId id = 0; id < code.size(); ++id) {
-    for_each_word(code[id].results, [&](Word word) { definitions_[word] = id; });
+    for (const Word word : code.results(id)) definitions_[word] = id;
     if (code[id].writes_state != no_state)
       writers_[code[id].writes_state] = id;
     else if (code[id].reads_state != no_state)
@@ -23,47 +23,46 @@ Dependences::Dependences(const MachineFunction& function, std::span<const Succes
   edges.clear();
   llvm::SmallVector<InstructionId, 32> last_successor(code.size(), no_instruction);
   for (InstructionId id = 0; id < code.size(); ++id) {
-    const MachineInstruction& instruction = code[id];
+    const Sketch::Step& instruction = code[id];
     const auto follow = [&](InstructionId earlier) {
       if (earlier != no_instruction && std::exchange(last_successor[earlier], id) != id) edges.push_back({id, earlier});
     };
     follow(writer(instruction.reads_state));
-    for_each_word(instruction.inputs, [&](Word word) {
+    for (const Word word : code.inputs(id)) {
       if (definitions_[word] == no_instruction) throw Error("internal error: word {} has no definition", word);
       follow(definitions_[word]);
-    });
+    }
     if (instruction.writes_state != no_state && instruction.reads_state != no_state)
       for (const InstructionId reader : readers[instruction.reads_state]) follow(reader);
   }
-  index(code.size(), edges);
+  index(edges);
   const std::size_t indexed = edges.size();
-  if (!successions.empty()) order_successions(function, successions, edges);
-  if (edges.size() > indexed) index(code.size(), edges);
+  if (!block.successions.empty()) order_successions(block.successions, edges);
+  if (edges.size() > indexed) index(edges);
 }
 
-void Dependences::add(std::size_t instructions, Edges edges) {
-  for (InstructionId id = 0; id < instructions; ++id)
+void Dependences::add(Edges edges) {
+  for (InstructionId id = 0; id < code.size(); ++id)
     for (const InstructionId earlier : predecessors(id)) edges.push_back({id, earlier});
-  index(instructions, edges);
+  index(edges);
 }
 
-void Dependences::index(std::size_t instructions, std::span<Lists<InstructionId>::Entry> edges) {
+void Dependences::index(std::span<Lists<InstructionId>::Entry> edges) {
   const auto reverse = [&] {
     for (auto& edge : edges) std::swap(edge.key, edge.value);
   };
-  predecessors_ = {instructions, edges};
+  predecessors_ = {code.size(), edges};
   reverse();
-  successors_ = {instructions, edges};
+  successors_ = {code.size(), edges};
   reverse();
 }
 
-void Dependences::order_successions(const MachineFunction& function, std::span<const Succession> successions,
+void Dependences::order_successions(std::span<const Succession> successions,
                                     Edges& edges) const {
-  const auto& code = function.instructions;
   Edges uses;
   for (InstructionId id = 0; id < code.size(); ++id)
-    for_each_word(code[id].inputs, [&](Word word) { uses.push_back({word, id}); });
-  const Lists<InstructionId> readers(function.words.size(), uses);
+    for (const Word word : code.inputs(id)) uses.push_back({word, id});
+  const Lists<InstructionId> readers(code.word_count(), uses);
 
   llvm::SmallVector<llvm::SmallVector<InstructionId, 1>, 16> added_successors(code.size());
   llvm::SmallVector<const Succession*, 16> reached(code.size());

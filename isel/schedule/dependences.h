@@ -9,7 +9,7 @@ namespace egc {
 class Dependences {
 public:
   /// Where it can be, the old word of a succession is also read before the next one is defined.
-  explicit Dependences(const MachineFunction& function, std::span<const Succession> successions = {});
+  explicit Dependences(const LoneBlock& block);
 
   std::span<const InstructionId> predecessors(InstructionId id) const { return predecessors_[id]; }
   std::span<const InstructionId> successors(InstructionId id) const { return successors_[id]; }
@@ -19,11 +19,13 @@ public:
 
   using Edges = llvm::SmallVector<Lists<InstructionId>::Entry, 64>; // From each key to a predecessor.
   /// They must be new, and close no cycle.
-  void add(std::size_t instructions, Edges edges);
+  void add(Edges edges);
+
+  Sketch code;
 
 private:
-  void index(std::size_t instructions, std::span<Lists<InstructionId>::Entry> edges);
-  void order_successions(const MachineFunction& function, std::span<const Succession> successions, Edges& edges) const;
+  void index(std::span<Lists<InstructionId>::Entry> edges);
+  void order_successions(std::span<const Succession> successions, Edges& edges) const;
 
   Lists<InstructionId> predecessors_, successors_;
   llvm::SmallVector<InstructionId, 24> definitions_;
@@ -33,7 +35,7 @@ private:
 /// An order that keeps few words live: the effects in turn, each just after what it needs, the deepest operand first.
 /// The readers of a flag follow its producer at once where they can. Entry is first and Exit last. Those in `first` are
 /// reached, in turn, before anything else.
-std::vector<InstructionId> low_pressure_order(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> low_pressure_order(const Dependences& dependences,
                                               const RegisterFiles& files, std::span<const InstructionId> first = {});
 
 } // namespace egc

@@ -46,10 +46,6 @@ private:
       if (is_flag(word)) visit(word);
     });
   }
-  static bool is_pure(const MachineInstruction& instruction) {
-    return instruction.role == MachineInstruction::Real && instruction.writes_state == no_state;
-  }
-
   bool can_repeat(Word wanted, unsigned depth = 0) {
     if (!producers_[wanted] || depth == longest_repeat) return false; // A block's parameter has no producer.
     const MachineInstruction& producer = *producers_[wanted];

@@ -8,23 +8,23 @@ namespace {
 /// Lists the instructions of an order, and moves some pure ones up to just after their operands.
 class Lister {
 public:
-  Lister(const MachineFunction& function, const Dependences& dependences)
-      : code_(function.instructions), dependences_(dependences), uses_(function.words.size()),
+  explicit Lister(const Dependences& dependences)
+      : code_(dependences.code), dependences_(dependences), uses_(code_.word_count()),
         is_listed_(code_.size()) {
-    for (const MachineInstruction& instruction : code_)
-      for_each_word(instruction.inputs, [&](Word word) { ++uses_[word]; });
+    for (InstructionId id = 0; id < code_.size(); ++id)
+      for (const Word word : code_.inputs(id)) ++uses_[word];
   }
 
   bool has(InstructionId id) const { return is_listed_[id]; }
   bool is_ready(InstructionId id) const {
     return llvm::all_of(dependences_.predecessors(id), [&](InstructionId earlier) { return has(earlier); });
   }
-  bool is_own_operand(InstructionId id) const { return is_pure(id) && dependences_.successors(id).size() == 1; }
+  bool is_own_operand(InstructionId id) const { return code_[id].is_pure && dependences_.successors(id).size() == 1; }
   /// The words that it would define, less those that it would end.
   int growth(InstructionId id) const {
     int growth = 0;
-    for_each_word(code_[id].results, [&](Word word) { growth += uses_[word] > 0; });
-    for_each_word(code_[id].inputs, [&](Word word) { growth -= uses_[word] == 1; });
+    for (const Word word : code_.results(id)) growth += uses_[word] > 0;
+    for (const Word word : code_.inputs(id)) growth -= uses_[word] == 1;
     return growth;
   }
 
@@ -35,7 +35,7 @@ public:
       for (llvm::SmallVector<InstructionId> work{next}; !work.empty();) {
         const InstructionId id = work.pop_back_val();
         if (has(id)) continue;
-        if (id == next || (is_pure(id) && moves_up(id))) {
+        if (id == next || (code_[id].is_pure && moves_up(id))) {
           for (const InstructionId operand : dependences_.predecessors(id))
             if (!has(operand)) add(operand);
           add(id);
@@ -48,18 +48,14 @@ public:
   }
 
 private:
-  bool is_pure(InstructionId id) const {
-    return code_[id].role == MachineInstruction::Real && code_[id].writes_state == no_state;
-  }
-
   void add(InstructionId id) {
     is_listed_[id] = true;
     // A constant is reached from its user.
-    if (!is_constant(code_[id])) goals_.push_back(id);
-    for_each_word(code_[id].inputs, [&](Word word) { --uses_[word]; });
+    if (!code_[id].is_constant) goals_.push_back(id);
+    for (const Word word : code_.inputs(id)) --uses_[word];
   }
 
-  const std::vector<MachineInstruction>& code_;
+  const Sketch& code_;
   const Dependences& dependences_;
   llvm::SmallVector<unsigned, 64> uses_;
   llvm::SmallVector<bool, 64> is_listed_;
@@ -68,12 +64,9 @@ private:
 
 } // namespace
 
-std::vector<InstructionId> effects_after_consumers(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> effects_after_consumers(const Dependences& dependences,
                                                    std::span<const InstructionId> order) {
-  const auto& code = function.instructions;
-  const auto is_pure = [&](InstructionId id) {
-    return code[id].writes_state == no_state && code[id].role == MachineInstruction::Real;
-  };
+  const Sketch& code = dependences.code;
   // An instruction's era is the number of effects that must precede it.
   llvm::SmallVector<unsigned, 64> era(code.size());
   llvm::SmallVector<bool, 64> has_loaded(code.size()); // In its own era.
@@ -92,8 +85,8 @@ std::vector<InstructionId> effects_after_consumers(const MachineFunction& functi
 
   llvm::SmallVector<llvm::SmallVector<InstructionId, 2>, 8> consumers(effects.size() + 1);
   for (const InstructionId id : order) {
-    const auto goes_on = [&](InstructionId later) { return is_pure(later) && era[later] == era[id]; };
-    if (is_pure(id) && has_loaded[id] && llvm::none_of(dependences.successors(id), goes_on))
+    const auto goes_on = [&](InstructionId later) { return code[later].is_pure && era[later] == era[id]; };
+    if (code[id].is_pure && has_loaded[id] && llvm::none_of(dependences.successors(id), goes_on))
       consumers[era[id]].push_back(id);
   }
   std::vector<InstructionId> goals;
@@ -105,34 +98,32 @@ std::vector<InstructionId> effects_after_consumers(const MachineFunction& functi
   return goals;
 }
 
-std::vector<InstructionId> shared_values_by_height(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> shared_values_by_height(const Dependences& dependences,
                                                    std::span<const InstructionId> order) {
-  llvm::SmallVector<unsigned, 64> height(order.size()), uses(function.words.size());
+  const Sketch& code = dependences.code;
+  llvm::SmallVector<unsigned, 64> height(order.size()), uses(code.word_count());
   std::vector<InstructionId> goals;
   goals.reserve(order.size());
   for (const InstructionId id : llvm::reverse(order)) {
     for (const InstructionId later : dependences.successors(id)) height[id] = std::max(height[id], height[later] + 1);
-    const MachineInstruction& instruction = function.instructions[id];
-    bool is_shared = false;
-    for_each_word(instruction.results, [&](Word word) { is_shared |= uses[word] > 1; });
-    for_each_word(instruction.inputs, [&](Word word) { ++uses[word]; });
-    if ((is_shared && instruction.reads_state == no_state && !is_constant(instruction)) ||
-        instruction.writes_state != no_state)
+    const bool is_shared = llvm::any_of(code.results(id), [&](Word word) { return uses[word] > 1; });
+    for (const Word word : code.inputs(id)) ++uses[word];
+    if ((is_shared && code[id].reads_state == no_state && !code[id].is_constant) || code[id].writes_state != no_state)
       goals.push_back(id);
   }
   std::ranges::sort(goals, {}, [&](InstructionId id) { return std::pair(~height[id], id); });
   return goals;
 }
 
-std::vector<InstructionId> relief_first(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> relief_first(const Dependences& dependences,
                                         std::span<const InstructionId> order) {
-  Lister lister(function, dependences);
+  Lister lister(dependences);
   return lister.follow(order, false, [&](InstructionId id) { return lister.is_ready(id) && lister.growth(id) < 0; });
 }
 
-std::vector<InstructionId> stragglers_first(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> stragglers_first(const Dependences& dependences,
                                             std::span<const InstructionId> order) {
-  Lister lister(function, dependences);
+  Lister lister(dependences);
   return lister.follow(order, true, [&](InstructionId id) {
     int growth = lister.growth(id);
     for (const InstructionId operand : dependences.predecessors(id)) {

@@ -35,12 +35,11 @@ float load_latency(const MachineInstruction& instruction, const Target& target) 
 /// Issues the steps in their order until one would wait for a load, and then looks ahead for others that need not.
 class LatencyHider {
 public:
-  LatencyHider(const MachineFunction& function, const Dependences& dependences, const Target& target,
-               const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
-               std::span<const InstructionId> order)
-      : function_(function), dependences_(dependences), files_(target.register_files()), budget_(budget),
-        profile_(profile), is_in_loop_(is_in_loop), order_(order), step_of_(order.size()),
-        uses_left_(function.words.size()), readings_(order.size()) {
+  LatencyHider(const LoneBlock& block, const Dependences& dependences, const Target& target, const Pressure& budget,
+               std::span<Pressure> profile)
+      : function_(block.code), code_(dependences.code), dependences_(dependences), files_(target.register_files()),
+        budget_(budget), profile_(profile), is_in_loop_(block.is_in_loop), order_(block.order), step_of_(code_.size()),
+        uses_left_(code_.word_count()), readings_(code_.size()) {
     form_steps();
     note_readings();
     for (StepId id = steps_.size(); id-- > 0;) describe(id, target);
@@ -89,26 +88,23 @@ private:
     bool by_exit = false;
   };
 
-  const MachineInstruction& code(InstructionId id) const { return function_.instructions[id]; }
-  LocationId file(Word word) const { return function_.words[word].file; }
-
   void form_steps() {
     steps_.reserve(order_.size());
     Word flag = no_word;
     StepId flag_step = 0;
     for (const InstructionId& id : order_) {
       steps_.push_back({.instructions = {&id, 1}});
-      for_each_word(code(id).inputs, [&](Word word) {
+      for (const Word word : code_.inputs(id)) {
         ++uses_left_[word];
-        if (word != flag) return;
+        if (word != flag) continue;
         steps_.resize(flag_step + 1);
         steps_.back().instructions = {steps_.back().instructions.data(), &id + 1};
-      });
-      for_each_word(code(id).results, [&](Word word) {
-        if (files_[file(word)].kind != RegisterFile::Flags) return;
+      }
+      for (const Word word : code_.results(id)) {
+        if (files_[code_.file(word)].kind != RegisterFile::Flags) continue;
         flag = word;
         flag_step = steps_.size() - 1;
-      });
+      }
     }
     for (StepId step = 0; step < steps_.size(); ++step)
       for (const InstructionId id : steps_[step].instructions) step_of_[id] = step;
@@ -118,17 +114,16 @@ private:
   void describe(StepId id, const Target& target) {
     Step& step = steps_[id];
     for (const InstructionId member : step.instructions) {
-      const MachineInstruction& instruction = code(member);
-      step.pinned |= instruction.writes_state != no_state || instruction.role != MachineInstruction::Real;
-      if (const float latency = load_latency(instruction, target); latency > 0) {
+      step.pinned |= !code_[member].is_pure;
+      if (const float latency = load_latency(function_.instructions[member], target); latency > 0) {
         step.latency = std::max(step.latency, latency);
-        const InstructionId writer = dependences_.writer(instruction.reads_state);
+        const InstructionId writer = dependences_.writer(code_[member].reads_state);
         step.loads_after = std::min(step.loads_after, writer == no_instruction ? 0 : step_of_[writer]);
       }
     }
     const InstructionId first = step.instructions[0];
     step.follows_user =
-        step.instructions.size() == 1 && is_constant(code(first)) && !dependences_.successors(first).empty();
+        step.instructions.size() == 1 && code_[first].is_constant && !dependences_.successors(first).empty();
     if (step.follows_user) return;
     for_each_successor(id, [&](StepId later, bool) {
       ++steps_[later].waits_for;
@@ -149,10 +144,9 @@ private:
 
   /// Otherwise the edge only keeps accesses in order, and does not wait for a load to finish.
   bool carries_value(InstructionId earlier, InstructionId later) const {
-    if (code(later).role == MachineInstruction::Exit) return readings_[earlier].by_exit;
-    bool carries = false;
-    for_each_word(code(later).inputs, [&](Word word) { carries |= dependences_.definition(word) == earlier; });
-    return carries && code(later).role != MachineInstruction::Order;
+    if (code_[later].role == MachineInstruction::Exit) return readings_[earlier].by_exit;
+    return code_[later].role != MachineInstruction::Order &&
+           llvm::any_of(code_.inputs(later), [&](Word word) { return dependences_.definition(word) == earlier; });
   }
 
   /// Also tells the visitor whether the successor must wait for a load of the step.
@@ -195,10 +189,9 @@ private:
     std::array<int, max_locations> growth{};
     for (const InstructionId member : steps_[id].instructions) {
       const bool is_load = steps_[id].latency > 0;
-      for_each_word(code(member).results, [&](Word word) { growth[file(word)] += is_load || uses_left_[word] > 0; });
-      for_each_word(code(member).inputs, [&](Word word) {
-        growth[file(word)] -= uses_left_[word] == 1 && steps_[step_of_[dependences_.definition(word)]].issued;
-      });
+      for (const Word word : code_.results(member)) growth[code_.file(word)] += is_load || uses_left_[word] > 0;
+      for (const Word word : code_.inputs(member))
+        growth[code_.file(word)] -= uses_left_[word] == 1 && steps_[step_of_[dependences_.definition(word)]].issued;
     }
     const std::size_t first = steps_[present_].instructions.data() - order_.data();
     const std::size_t end = std::max<std::size_t>(steps_[id].instructions.data() - order_.data(), first);
@@ -232,7 +225,7 @@ private:
     steps_[id].issued = true;
     for (const InstructionId member : steps_[id].instructions) {
       result_.push_back(member);
-      for_each_word(code(member).inputs, [&](Word word) { --uses_left_[word]; });
+      for (const Word word : code_.inputs(member)) --uses_left_[word];
     }
   }
 
@@ -259,6 +252,7 @@ private:
   }
 
   const MachineFunction& function_;
+  const Sketch& code_;
   const Dependences& dependences_;
   const RegisterFiles& files_;
   const Pressure& budget_;
@@ -277,11 +271,13 @@ private:
 
 } // namespace
 
-void hide_latency(const MachineFunction& function, const Dependences& dependences, const Target& target,
-                  const Pressure& budget, std::span<Pressure> profile, bool is_in_loop,
-                  std::vector<InstructionId>& order) {
-  if (std::ranges::any_of(function.instructions, [&](auto& instruction) { return load_latency(instruction, target); }))
-    order = LatencyHider(function, dependences, target, budget, profile, is_in_loop, order).run();
+bool has_slow_load(const MachineFunction& code, const Target& target) {
+  return llvm::any_of(code.instructions, [&](auto& instruction) { return load_latency(instruction, target) > 0; });
+}
+
+void hide_latency(LoneBlock& block, const Dependences& dependences, const Target& target, const Pressure& budget,
+                  std::span<Pressure> profile) {
+  block.order = LatencyHider(block, dependences, target, budget, profile).run();
 }
 
 } // namespace egc

@@ -9,21 +9,21 @@ namespace {
 /// A depth-first search from the end of the function, which emits an instruction when it has all its predecessors.
 class Search {
 public:
-  Search(const MachineFunction& function, const Dependences& dependences, const RegisterFiles& files)
-      : code_(function.instructions), dependences_(dependences), nodes_(code_.size()) {
+  Search(const Dependences& dependences, const RegisterFiles& files)
+      : code_(dependences.code), dependences_(dependences), nodes_(code_.size()) {
     Dependences::Edges flag_edges;
     for (InstructionId id = 0; id < code_.size(); ++id) {
       Node& node = nodes_[id];
-      const auto is_flag = [&](Word word) { return files[function.words[word].file].kind == RegisterFile::Flags; };
-      for_each_word(code_[id].inputs, [&](Word word) {
+      const auto is_flag = [&](Word word) { return files[code_.file(word)].kind == RegisterFile::Flags; };
+      for (const Word word : code_.inputs(id)) {
         const InstructionId definition = dependences.definition(word);
         node.depth = std::max(node.depth, nodes_[definition].depth + 1);
-        if (!is_flag(word)) return;
+        if (!is_flag(word)) continue;
         node.flag_producer = definition;
         flag_edges.push_back({definition, id});
-      });
-      for_each_word(code_[id].results, [&](Word word) { node.writes_flags |= is_flag(word); });
-      if (!is_constant(code_[id])) node.depth = std::max(node.depth, 1U);
+      }
+      for (const Word word : code_.results(id)) node.writes_flags |= is_flag(word);
+      if (!code_[id].is_constant) node.depth = std::max(node.depth, 1U);
     }
     flag_readers_ = {code_.size(), flag_edges};
     order_.reserve(code_.size());
@@ -74,16 +74,16 @@ private:
   /// Once goals have placed the shared values, trees are left. Sethi and Ullman's numbers order those best.
   void rank_by_need() {
     llvm::SmallVector<unsigned, 64> uses(code_.size());
-    for (const MachineInstruction& user : code_)
-      for_each_word(user.inputs, [&](Word word) { ++uses[dependences_.definition(word)]; });
+    for (InstructionId id = 0; id < code_.size(); ++id)
+      for (const Word word : code_.inputs(id)) ++uses[dependences_.definition(word)];
     for (InstructionId id = 1; id < code_.size(); ++id) {
       llvm::SmallVector<unsigned, 4> needs;
-      for_each_word(code_[id].inputs, [&](Word word) {
+      for (const Word word : code_.inputs(id)) {
         if (const InstructionId operand = dependences_.definition(word); operand != 0 && uses[operand] == 1)
           needs.push_back(nodes_[operand].need);
-      });
+      }
       if (needs.size() > 1) std::ranges::sort(needs, std::greater());
-      unsigned& need = nodes_[id].need = !is_constant(code_[id]);
+      unsigned& need = nodes_[id].need = !code_[id].is_constant;
       for (const auto [held, own] : llvm::enumerate(needs)) need = std::max<unsigned>(need, own + held);
     }
   }
@@ -161,10 +161,10 @@ private:
 
   /// Follows a value for as long as it has one user, which lacks nothing but constants.
   void consume(InstructionId id) {
-    const auto is_pure = [&](InstructionId other) { return code_[other].writes_state == no_state; };
-    const auto is_at_hand = [&](InstructionId other) { return emitted(other) || is_constant(code_[other]); };
-    while (is_pure(id) && std::ranges::count_if(dependences_.successors(id), is_pure) == 1) {
-      id = *std::ranges::find_if(dependences_.successors(id), is_pure);
+    const auto has_no_effect = [&](InstructionId other) { return code_[other].writes_state == no_state; };
+    const auto is_at_hand = [&](InstructionId other) { return emitted(other) || code_[other].is_constant; };
+    while (has_no_effect(id) && std::ranges::count_if(dependences_.successors(id), has_no_effect) == 1) {
+      id = *std::ranges::find_if(dependences_.successors(id), has_no_effect);
       const auto operands = dependences_.predecessors(id);
       if (nodes_[id].state != Node::Waiting || !flag_readers_[id].empty() ||
           code_[id].role == MachineInstruction::Exit || !std::ranges::all_of(operands, is_at_hand))
@@ -185,7 +185,7 @@ private:
     order_.push_back(id);
   }
 
-  const std::vector<MachineInstruction>& code_;
+  const Sketch& code_;
   const Dependences& dependences_;
   llvm::SmallVector<Node, 32> nodes_;
   Lists<InstructionId> flag_readers_;
@@ -196,9 +196,9 @@ private:
 
 } // namespace
 
-std::vector<InstructionId> low_pressure_order(const MachineFunction& function, const Dependences& dependences,
+std::vector<InstructionId> low_pressure_order(const Dependences& dependences,
                                               const RegisterFiles& files, std::span<const InstructionId> first) {
-  return Search(function, dependences, files).run(first);
+  return Search(dependences, files).run(first);
 }
 
 } // namespace egc

@@ -45,34 +45,32 @@ bool is_only_order(std::span<const InstructionId> order, const Dependences& depe
 
 } // namespace
 
-Profile measure_pressure(const LoneBlock& block, std::span<const InstructionId> order) {
-  Profile profile(order.size());
-  Pressure live = block.passing;
-  llvm::SmallVector<bool, 128> is_live(block.code.words.size());
-  const auto revive = [&](Word word) {
-    live[block.code.words[word].file] += !is_live[word];
-    is_live[word] = true;
-  };
+Profile measure_pressure(const Sketch& code, const Pressure& passing, std::span<const InstructionId> order) {
+  Profile profile;
+  profile.resize_for_overwrite(order.size());
+  Pressure live = passing;
+  llvm::SmallVector<bool, 128> is_live(code.word_count());
+  const auto revive = [&](Word word) { live[code.file(word)] += !std::exchange(is_live[word], true); };
   for (std::size_t position = order.size(); position-- > 0;) {
-    const MachineInstruction& instruction = block.code.instructions[order[position]];
-    for_each_word(instruction.results, revive);
+    const auto results = code.results(order[position]);
+    llvm::for_each(results, revive);
     profile[position] = live;
-    for_each_word(instruction.results, [&](Word word) { --live[block.code.words[word].file]; });
-    for_each_word(instruction.inputs, revive);
+    for (const Word word : results) --live[code.file(word)];
+    llvm::for_each(code.inputs(order[position]), revive);
   }
   return profile;
 }
 
 Profile lower_pressure(LoneBlock& block, const Dependences& dependences, const RegisterFiles& files) {
-  Profile profile = measure_pressure(block, block.order);
+  Profile profile = measure_pressure(dependences.code, block.passing, block.order);
   if (!may_improve(profile, files) || is_only_order(block.order, dependences)) return profile;
   const float unavoidable = excess(std::span(profile).first(1), files);
   float least = excess(profile, files);
   for (const auto find_goals : {effects_after_consumers, shared_values_by_height, relief_first, stragglers_first}) {
     if (least <= unavoidable + (find_goals == stragglers_first ? grave_excess : 0)) break;
-    auto order = low_pressure_order(block.code, dependences, files, find_goals(block.code, dependences, block.order));
+    auto order = low_pressure_order(dependences, files, find_goals(dependences, block.order));
     if (order == block.order) continue;
-    Profile other = measure_pressure(block, order);
+    Profile other = measure_pressure(dependences.code, block.passing, order);
     if (excess(other, files) >= least) continue;
     least = excess(other, files);
     block.order = std::move(order);

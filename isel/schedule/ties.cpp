@@ -46,7 +46,7 @@ bool spare_copies(MachineFunction& block, const Library& library, const Register
     if (step.swaps) std::swap(block.instructions[id].inputs[0].words, block.instructions[id].inputs[1].words);
   Dependences::Edges edges;
   for (const auto& [earlier, later] : planner.orders) edges.push_back({order[later], order[earlier]});
-  if (!edges.empty()) dependences.add(order.size(), edges);
+  if (!edges.empty()) dependences.add(edges);
   return !edges.empty();
 }
 

@@ -31,7 +31,7 @@ constexpr std::uint32_t never = ~0U;
 std::vector<InstructionId> first_order(LoneBlock& block, const Dependences& dependences, const Target& target,
                                        const Isa& isa) {
   constexpr unsigned comfortable_words = comfortable_rows * channels;
-  block.order = low_pressure_order(block.code, dependences, target.register_files());
+  block.order = low_pressure_order(dependences, target.register_files());
   if (block.code.words.size() > window) {
     RegisterFiles files = target.register_files();
     files[isa.gpr].comfortable = comfortable_words;
@@ -45,7 +45,7 @@ class Scheduler {
 public:
   Scheduler(LoneBlock& block, const Target& target, const Isa& isa, std::span<const std::uint16_t> constant_dwords,
             unsigned reserved)
-      : code_(block.code), isa_(isa), dependences_(code_, block.successions),
+      : code_(block.code), isa_(isa), dependences_(block),
         order_(first_order(block, dependences_, target, isa)), constant_dwords_(constant_dwords),
         pressure_(code_, isa, block.passing[isa.gpr], reserved), nodes_(code_.instructions.size()),
         defining_group_(code_.words.size()), has_successions_(!block.successions.empty()),
@@ -445,19 +445,15 @@ void form_clauses(MachineFunction& code, const Target& target, const Isa& isa, u
   settle_edges(code, isa, is_scarce ? channels - 1 : channels);
 
   const std::vector<std::uint16_t> dwords = constant_dwords(code, isa);
-  std::vector<LoneBlock> blocks = isolate_blocks(code, target.register_files());
-  for (LoneBlock& block : blocks) {
+  for_each_lone_block(code, target.register_files(), [&](LoneBlock& block) {
     std::vector<std::uint16_t> own_dwords;
-    for (const auto [word, outer] : llvm::enumerate(block.outer_words)) {
-      block.code.words[word] = code.words[outer];
-      own_dwords.push_back(dwords[outer]);
-    }
+    for (const Word outer : block.outer_words) own_dwords.push_back(dwords[outer]);
     keep_pops_prompt(block, isa);
     block.order =
-        Scheduler(block, target, isa, blocks.size() == 1 ? dwords : own_dwords, is_scarce ? private_rows : 0).run();
+        Scheduler(block, target, isa, block.home.empty() ? dwords : own_dwords, is_scarce ? private_rows : 0).run();
     for (const auto [word, outer] : llvm::enumerate(block.outer_words)) code.words[outer] = block.code.words[word];
-  }
-  reunite_blocks(blocks, code);
+    reunite(block, code);
+  });
 }
 
 } // namespace egc::evergreen

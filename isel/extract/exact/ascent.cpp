@@ -19,7 +19,7 @@ std::vector<std::uint32_t> count_operands(const Problem& problem) {
 }
 
 /// By slot, the least that the dearest path from it to a leaf can weigh.
-std::vector<double> find_heights(const Problem& problem, const Users& users, std::span<const double> weights) {
+std::vector<double> find_heights(const Problem& problem, const Lists<OptionId>& users, std::span<const double> weights) {
   std::vector<double> heights(problem.slots.size(), ruled_out);
   std::vector<std::uint32_t> missing = count_operands(problem);
   LeastFirst<double> queue;
@@ -33,7 +33,7 @@ std::vector<double> find_heights(const Problem& problem, const Users& users, std
     const auto [height, slot] = queue.top();
     queue.pop();
     if (height != heights[slot]) continue;
-    for (const OptionId user : users.of(slot))
+    for (const OptionId user : users[slot])
       if (--missing[user] == 0) offer(user, height);
   }
   return heights;
@@ -62,7 +62,7 @@ std::vector<double> find_depths(const Problem& problem, std::span<const double> 
 class Ascent {
 public:
   Ascent(const Problem& problem, std::int64_t& steps)
-      : problem_(problem), users_(problem), steps_(steps), missing_(count_operands(problem)),
+      : problem_(problem), users_(find_users(problem)), steps_(steps), missing_(count_operands(problem)),
         is_paid_(problem.slots.size()), zone_of_(problem.slots.size()) {
     steps_ += 3 * problem.size();
     // Rival options should lead into the same operands, so equal heights are told apart in a way that users inherit.
@@ -104,7 +104,7 @@ private:
       const SlotId slot = work_.back();
       work_.pop_back();
       if (std::exchange(is_paid_[slot], 1) != 0) continue;
-      for (const OptionId user : users_.of(slot)) {
+      for (const OptionId user : users_[slot]) {
         --missing_[user];
         if (is_paid(user)) work_.push_back(problem_.details[user].owner);
       }
@@ -128,12 +128,12 @@ private:
   /// A zone that takes one lane in one location and another lane in a second has a cut that covers cross twice. So it
   /// prefers what can be made from its own slots, or what alone makes one of them.
   int kinship(SlotId slot) {
-    steps_ += problem_.options_of(slot).size() + users_.of(slot).size();
+    steps_ += problem_.options_of(slot).size() + users_[slot].size();
     const auto makes_member = [&](OptionId user) {
       return zone_of_[problem_.details[user].owner] == zone_ && problem_.operands_of(user).size() == 1;
     };
     return int(llvm::any_of(problem_.options_of(slot), [&](OptionId option) { return is_inside(option); })) +
-           int(llvm::any_of(users_.of(slot), makes_member));
+           int(llvm::any_of(users_[slot], makes_member));
   }
 
   void follow(OptionId option) {
@@ -175,7 +175,7 @@ private:
   }
 
   const Problem& problem_;
-  const Users users_;
+  const Lists<OptionId> users_;
   std::int64_t& steps_;
   Bound bound_;
 
@@ -196,7 +196,7 @@ Bound ascend(const Problem& problem, double enough, std::int64_t& steps, std::in
 /// A cover with an option in it has a path from a goal down to that option, and on from each operand to a leaf.
 std::size_t rule_out_dear(Problem& problem, const Bound& bound, double limit, std::int64_t& steps) {
   steps += 3 * problem.size();
-  const std::vector<double> heights = find_heights(problem, Users(problem), bound.slack);
+  const std::vector<double> heights = find_heights(problem, find_users(problem), bound.slack);
   const std::vector<double> depths = find_depths(problem, bound.slack);
   std::size_t count = 0;
   for (OptionId option = 0; option < problem.options.size(); ++option) {

@@ -4,8 +4,6 @@
 #include <llvm/ADT/IntEqClasses.h>
 
 #include <algorithm>
-#include <numeric>
-
 namespace egc::exact {
 
 void Problem::add_slot(bool as_goal) {
@@ -36,11 +34,12 @@ void Solution::add(const Solution& other) {
   options.insert(options.end(), other.options.begin(), other.options.end());
 }
 
-Users::Users(const ChoiceGraph& graph) : first_(graph.slots.size() + 1), users_(graph.operands.size() + 1) {
-  for (const SlotId operand : graph.operands) ++first_[operand];
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  for (OptionId option = graph.options.size(); option-- > 0;)
-    for (const SlotId operand : graph.operands_of(option)) users_[--first_[operand]] = option;
+Lists<OptionId> find_users(const ChoiceGraph& graph) {
+  std::vector<Lists<OptionId>::Entry> uses;
+  uses.reserve(graph.operands.size());
+  for (OptionId option = 0; option < graph.options.size(); ++option)
+    for (const SlotId operand : graph.operands_of(option)) uses.push_back({operand, option});
+  return {graph.slots.size(), uses};
 }
 
 std::vector<Problem> split(Problem problem) {

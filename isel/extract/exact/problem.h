@@ -1,6 +1,7 @@
 #pragma once
 
 #include "isel/extract/exact.h"
+#include "isel/lists.h"
 
 #include <limits>
 
@@ -38,15 +39,7 @@ struct Solution {
 };
 
 /// The options that need each slot.
-class Users {
-public:
-  explicit Users(const ChoiceGraph& graph);
-  std::span<const OptionId> of(SlotId slot) const { return {&users_[first_[slot]], first_[slot + 1] - first_[slot]}; }
-
-private:
-  std::vector<std::uint32_t> first_;
-  std::vector<OptionId> users_;
-};
+Lists<OptionId> find_users(const ChoiceGraph& graph);
 
 /// The parts that share no slot and no resource, smallest first.
 std::vector<Problem> split(Problem problem);

@@ -20,19 +20,13 @@ public:
       : problem_(problem), width_(problem.slots.size() > max_tracked_slots ? 0 : (problem.slots.size() + 63) / 64),
         table_(problem.slots.size() * width_, ~0ULL), united_(width_), common_(width_) {
     if (width_ == 0) return;
-    for (auto first = estimate.order.begin(); first != estimate.order.end();) {
-      const auto end = std::find_if(first, estimate.order.end(), [&](SlotId slot) {
-        return estimate.component[slot] != estimate.component[*first];
-      });
-      for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (auto slot = end; slot-- != first;) {
-          steps += (1 + problem.successors(*slot).size()) * (1 + width_ / 8);
-          has_changed |= update(*slot) && end - first > 1;
+    estimate.for_each_component([&](std::span<const SlotId> members) {
+      for (bool has_changed = true; std::exchange(has_changed, false);)
+        for (const SlotId slot : llvm::reverse(members)) {
+          steps += (1 + problem.successors(slot).size()) * (1 + width_ / 8);
+          has_changed |= update(slot) && members.size() > 1;
         }
-      }
-      first = end;
-    }
+    });
   }
 
   bool has(SlotId slot, SlotId earlier) const {
