@@ -1,5 +1,7 @@
 #include "isel/cost_model.h"
 
+#include "rules/statics.h"
+
 namespace egc {
 
 CostModel::CostModel(const Target& target, ValueGraph& graph)
