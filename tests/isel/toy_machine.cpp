@@ -79,7 +79,7 @@ MachineOperand ToyProgram::registers(LocationId file, const Words& words) const 
   MachineOperand operand;
   operand.kind = MachineOperand::Registers;
   operand.location = file;
-  operand.words = words;
+  operand.words.assign(words);
   operand.alignment = std::min<unsigned>(std::bit_ceil(words.size()), machine.library.locations[file].max_alignment);
   return operand;
 }
@@ -93,7 +93,7 @@ Words ToyProgram::new_words(LocationId file, unsigned size) {
 Words ToyProgram::argument(LocationId file, int reg, unsigned size) {
   MachineOperand& result = function.instructions[0].results.emplace_back(registers(file, new_words(file, size)));
   result.fixed = reg;
-  return result.words;
+  return {result.words.begin(), result.words.end()};
 }
 
 Word ToyProgram::constant(LocationId file, unsigned number) {
