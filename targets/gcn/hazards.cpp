@@ -86,8 +86,6 @@ unsigned missing_wait_states(const MachineInstruction& instruction, const Recent
     for (const MachineOperand& input : instruction.inputs)
       keep_gap(Recent::VectorWrite, isa.registers(input), isa.is(instruction, isa.vmem) ? valu_to_vmem : valu_to_smem);
   if (isa.is(instruction, isa.late_vcc)) keep_gap(Recent::VectorWrite, {vcc, vcc + 2}, valu_to_late_read);
-  if (isa.is(instruction, isa.lane_select))
-    keep_gap(Recent::VectorWrite, isa.registers(instruction.inputs[1]), valu_to_late_read);
   if (isa.is(instruction, isa.late_m0) && cpu.generation >= 8)
     keep_gap(Recent::ScalarWrite, {m0, m0 + 1}, m0_to_late_read);
   return missing;

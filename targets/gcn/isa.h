@@ -43,8 +43,7 @@ struct Isa {
   // Those of the waits and hazards are in docs/internals/gcn/finishing.md.
   std::uint64_t flat = library.tag("flat"), drains_lds = library.tag("drains_lds"),
                 drains_all = library.tag("drains_all"), uses_wave = library.tag("uses_wave"),
-                late_vcc = library.tag("late_vcc"), late_m0 = library.tag("late_m0"),
-                lane_select = library.tag("lane_select");
+                late_vcc = library.tag("late_vcc"), late_m0 = library.tag("late_m0");
   std::uint64_t private_access = library.tag("private_access"), symbol_address = library.tag("symbol_address");
   std::uint64_t float_immediates = 0; // The kinds that are written as fractions.
   FormId s_mov_b32 = form("S_MOV_B32"), s_mov_b64 = form("S_MOV_B64"), v_mov_b32 = form("V_MOV_B32"),
