@@ -14,13 +14,16 @@
 namespace egc {
 
 MachineFunction Pipeline::generate(ir::Function& function, const Effort& effort) {
-  reporter_.begin(function, function.number);
+  reporter_.begin(function);
   reset(effort);
   flow_ = timed("prepare", [&] { return prepare(function, *target, effort.improves_ir); });
   const bool searches = effort.extractor == ExtractorChoice::Exact;
   const Cover& cover = cover_.emplace(searches ? select_best(function, effort) : select(function, effort));
   reporter_.add_cover(&cover);
-  return allocated_code(function, cover, options_.explain);
+  MachineFunction code = emit(function, cover, options_.explain);
+  release_selection();
+  schedule_and_allocate(code);
+  return code;
 }
 
 Cover Pipeline::select(ir::Function& function, const Effort& effort) {
@@ -35,22 +38,36 @@ Cover Pipeline::select(ir::Function& function, const Effort& effort) {
   }
   if (effort.saturates_further) saturator_.lower_selected();
   return timed("extract", [&] {
-    return effort.extractor == ExtractorChoice::Tree ? extractor_.extract_trees()
-                                                     : extractor_.extract(effort.improvements);
+    return effort.extractor == ExtractorChoice::Tree ? extractor_->extract_trees()
+                                                     : extractor_->extract(effort.improvements);
   });
 }
 
-MachineFunction Pipeline::allocated_code(const ir::Function& function, const Cover& cover, bool with_notes) {
+MachineFunction Pipeline::emit(const ir::Function& function, const Cover& cover, bool with_notes) {
   graph_.origin = ValueGraph::no_origin;
   MachineFunction code = timed("emit and place", [&] { return emit_cover(cover, graph_, costs_, with_notes); });
   code.source = &function;
   code_cost_ = {};
   if (prices_code_) code_cost_.add_modifiers(code, costs_);
+  return code;
+}
+
+/// The later stages of a large function can then use that memory, and need no fresh pages. A trace refers to it.
+void Pipeline::release_selection() {
+  constexpr std::size_t many_nodes = 1 << 16;
+  if (graph_.node_limit() < many_nodes || saturator_.trace() != nullptr) return;
+  cover_.reset();
+  extractor_.emplace(graph_, costs_, saturator_);
+  saturator_.release();
+  graph_.release();
+  flow_ = {};
+}
+
+void Pipeline::schedule_and_allocate(MachineFunction& code) {
   timed("schedule", [&] { target->schedule(code); });
   files_ = target->register_files();
-  target->limit_registers(function, code, files_);
+  target->limit_registers(*code.source, code, files_);
   timed("allocate", [&] { allocate(code, target->library, files_); });
-  return code;
 }
 
 void Pipeline::finish(const ir::Function& function, MachineFunction& code, std::string& out) {
@@ -70,7 +87,7 @@ bool disables_rules(const CompileOptions& options) {
 
 Pipeline::Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module, const CompileOptions& options)
     : target(backend.make_target(library, cpu)), module_(module), options_(options), graph_(target->library), costs_(*target, graph_),
-      saturator_(graph_, costs_), extractor_(graph_, costs_, saturator_),
+      saturator_(graph_, costs_),
       reporter_(module, options, graph_, costs_, saturator_) {
   saturator_.watch_files_from(backend.library().files.size());
   if (options.check_rewrites) saturator_.record_in(&rewrites_);

@@ -37,6 +37,12 @@ void ValueGraph::clear() {
   has_volatile = false;
 }
 
+void ValueGraph::release() {
+  clear();
+  EGraph::release();
+  facts_.shrink_to_fit();
+}
+
 bool ValueGraph::all_uniform(std::span<const ClassId> values) const {
   return std::ranges::all_of(values, [&](ClassId value) { return facts(value).uniform; });
 }

@@ -85,6 +85,7 @@ class ValueGraph final : public egraph::EGraph, private egraph::Analysis {
 public:
   explicit ValueGraph(const Library& library);
   void clear();
+  void release();
 
   const Facts& facts(ClassId id) const { return facts_[find(id)]; }
   Facts& facts(ClassId id) { return facts_[find(id)]; }

@@ -95,6 +95,12 @@ void EGraph::clear() {
   is_batch_stale_ = false;
 }
 
+void EGraph::release() {
+  clear();
+  const auto free = [](auto&... arrays) { (std::exchange(arrays, {}), ...); };
+  free(nodes_, wide_children_, founders_, leaders_, table_, lists_, members_, uses_);
+}
+
 void EGraph::set_commutative(Op op) {
   if (op >= commutative_.size()) commutative_.resize(op + 1);
   commutative_[op] = true;

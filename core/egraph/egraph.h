@@ -30,6 +30,8 @@ public:
   explicit EGraph(Analysis* analysis = nullptr) : analysis_(analysis) {}
 
   void clear();
+  /// Clears it, and frees its memory.
+  void release();
   /// Makes the order of an operation's first two children no part of a node's identity.
   void set_commutative(Op op);
   /// Records why nodes are equal, from now on.

@@ -15,9 +15,9 @@ Reporter::Reporter(const ir::Module& module, const CompileOptions& options, Valu
     saturator.record_in(&trace_.emplace(graph));
 }
 
-void Reporter::begin(const ir::Function& function, unsigned number) {
+void Reporter::begin(const ir::Function& function) {
   function_ = &function;
-  record = {.name = function.name, .number = number};
+  record = {.name = function.name, .number = function.number};
   proof_.reset();
   is_passed_over_ = false;
   provenance_.reset();

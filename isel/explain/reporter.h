@@ -11,7 +11,7 @@ public:
   Reporter(const ir::Module& module, const CompileOptions& options, ValueGraph& graph, CostModel& costs,
            Saturator& saturator);
 
-  void begin(const ir::Function& function, unsigned number);
+  void begin(const ir::Function& function);
   /// The e-graph starts again.
   void clear();
   /// An exact extraction has found a cover of this cost. The record describes that one.

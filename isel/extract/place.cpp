@@ -94,6 +94,16 @@ private:
     });
   }
 
+  /// It is asked for each block with a use, so it stops at the first reader.
+  bool gives_read_flag(const MachineInstruction& instruction) const {
+    bool is_read = false;
+    for_each_word(instruction.results, [&](Word word) {
+      for (std::uint32_t use = first_use_[word]; use != no_use && !is_read && is_flag(word); use = uses_[use].next)
+        is_read = !uses_[use].is_argument;
+    });
+    return is_read;
+  }
+
   bool is_part_of_users(const MachineInstruction& instruction) const {
     return is_one_thread_ && instruction.results.size() == 1 &&
            instruction.results[0].kind == MachineOperand::Registers &&
@@ -295,9 +305,7 @@ private:
 
   BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
     if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
-    bool is_for_flag = false;
-    for_each_use(instruction, [&](const Use& use) { is_for_flag |= !use.is_argument && is_flag(*use.word); });
-    if ((is_for_flag && code_.blocks[latest].exit != BlockExit::Else) || is_part_of_users(instruction)) return latest;
+    if ((gives_read_flag(instruction) && code_.blocks[latest].exit != BlockExit::Else) || is_part_of_users(instruction)) return latest;
     // Sinking an instruction keeps its operands alive in place of its result.
     unsigned inputs = 0;
     for_each_word(instruction.inputs, [&](Word word) { inputs += is_one_thread_ && is_flag(word) ? 2 : 1; });

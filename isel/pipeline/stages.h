@@ -28,10 +28,12 @@ private:
   // pipeline.cpp
   MachineFunction generate(ir::Function& function, const Effort& effort);
   Cover select(ir::Function& function, const Effort& effort);
-  MachineFunction allocated_code(const ir::Function& function, const Cover& cover, bool with_notes = false);
+  MachineFunction emit(const ir::Function& function, const Cover& cover, bool with_notes = false);
+  void schedule_and_allocate(MachineFunction& code);
   void finish(const ir::Function& function, MachineFunction& code, std::string& out);
   MachineFunction generate_at_any_level(ir::Function& function);
   void reset(const Effort& effort);
+  void release_selection();
 
   // search.cpp
   Cover select_best(ir::Function& function, const Effort& effort);
@@ -46,7 +48,7 @@ private:
   ValueGraph graph_;
   CostModel costs_;
   Saturator saturator_;
-  Extractor extractor_;
+  std::optional<Extractor> extractor_{std::in_place, graph_, costs_, saturator_};
   Flow flow_;
   std::optional<Cover> cover_;
   RegisterFiles files_;

@@ -15,6 +15,8 @@ public:
   Saturator(ValueGraph& graph, CostModel& costs);
   /// Each IR instruction from now on brings this much fuel.
   void clear(unsigned fuel_per_value);
+  /// Frees what it knows of the graph's nodes. Only `take_runaways` and `clear` may follow.
+  void release() { progress_ = std::vector<Progress>(); }
   /// Appends each rule that fires from now on.
   void record_in(std::vector<Rewrite>* rewrites) { rewrites_ = rewrites; }
   void record_in(Trace* trace) { matcher_.record_in(trace_ = trace); }
@@ -131,6 +133,7 @@ private:
   std::uint32_t first_watched_file_ = ~0U;
   std::vector<std::uint32_t> watched_firings_, runaways_; // The first are of this IR instruction.
   std::int64_t fuel_ = 0, fuel_per_value_ = 0, fuel_per_lowering_ = 0;
+  std::int64_t fuel_given_ = 0; // To this function's values.
   std::size_t steps_ = 0;
   unsigned depth_ = 0;
 };
