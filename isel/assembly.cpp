@@ -59,9 +59,9 @@ void define_function(const ir::Function& function, unsigned log2_alignment, std:
   print_to(out, "\t.p2align\t", log2_alignment, "\n\t.type\t", name, ",@function\n", name, ":\n");
 }
 
-void end_symbol(const ir::Function& function, unsigned number, std::string& out) {
+void end_function(const ir::Function& function, std::string& out) {
   const std::string name = symbol_name(function.name);
-  print_to(out, ".Lfunc_end", number, ":\n\t.size\t", name, ", .Lfunc_end", number, '-', name, '\n');
+  print_to(out, ".Lfunc_end", function.number, ":\n\t.size\t", name, ", .Lfunc_end", function.number, '-', name, '\n');
 }
 
 } // namespace egc

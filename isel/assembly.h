@@ -28,6 +28,6 @@ void declare_symbol(const std::string& name, ir::Linkage linkage, ir::Visibility
 /// The directives and label that begin a function.
 void define_function(const ir::Function& function, unsigned log2_alignment, std::string& out);
 /// The directives that end a function.
-void end_symbol(const ir::Function& function, unsigned number, std::string& out);
+void end_function(const ir::Function& function, std::string& out);
 
 } // namespace egc

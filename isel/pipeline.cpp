@@ -73,7 +73,7 @@ void Pipeline::schedule_and_allocate(MachineFunction& code) {
 void Pipeline::finish(const ir::Function& function, MachineFunction& code, std::string& out) {
   if (prices_code_) code_cost_.add_instructions(code, costs_, files_);
   const std::size_t start = out.size();
-  timed("finish and print", [&] { target->finish(function, function.number, code, out); });
+  timed("finish and print", [&] { target->finish(function, code, out); });
   if (prices_code_) code_cost_.correct(std::string_view(out).substr(start), costs_);
 }
 
@@ -85,9 +85,10 @@ bool disables_rules(const CompileOptions& options) {
 
 } // namespace
 
-Pipeline::Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module, const CompileOptions& options)
-    : target(backend.make_target(library, cpu)), module_(module), options_(options), graph_(target->library), costs_(*target, graph_),
-      saturator_(graph_, costs_),
+Pipeline::Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module,
+                   const CompileOptions& options)
+    : target(backend.make_target(library, cpu)), module_(module), options_(options), graph_(target->library),
+      costs_(*target, graph_), saturator_(graph_, costs_),
       reporter_(module, options, graph_, costs_, saturator_) {
   saturator_.watch_files_from(backend.library().files.size());
   if (options.check_rewrites) saturator_.record_in(&rewrites_);

@@ -129,8 +129,8 @@ public:
   virtual void limit_registers(const ir::Function&, const MachineFunction&, RegisterFiles&) const {}
   /// How many words of a file the scheduler may keep live to hide latency, in a function that needs `least`.
   virtual unsigned register_budget(LocationId file, unsigned least) const;
-  /// Does what follows allocation and appends the function's assembly. `number` makes local labels distinct.
-  virtual void finish(const ir::Function& function, unsigned number, MachineFunction& code, std::string& out) const = 0;
+  /// Does what follows allocation and appends the function's assembly.
+  virtual void finish(const ir::Function& function, MachineFunction& code, std::string& out) const = 0;
   /// Writes the variables and whatever else follows the functions.
   virtual void end_module(const ir::Module& module, std::span<const FinishedFunction> functions,
                           std::string& out) const = 0;

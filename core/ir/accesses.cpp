@@ -1,5 +1,6 @@
 // Addresses, loads and stores.
 
+#include "core/ir/address_spaces.h"
 #include "core/ir/translator.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -7,17 +8,14 @@
 namespace egc::ir {
 
 using llvm::APInt;
+using namespace amdgpu;
 
 namespace {
 
 constexpr std::uint64_t max_stated_alignment = max_lanes * max_width / 8;
 
-/// AMD's address spaces that casts treat specially.
-constexpr unsigned flat_space = 0, local_space = 3, private_space = 5, constant_space = 4, short_constant_space = 6;
-
 /// Evergreen numbers their space apart, but it is constant memory like any other.
 bool is_into_implicit_arguments(const llvm::Value* pointer) {
-  constexpr unsigned parameter_space = 7;
   if (pointer->getType()->getPointerAddressSpace() != parameter_space) return false;
   while (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) pointer = step->getPointerOperand();
   const auto* call = llvm::dyn_cast<llvm::CallInst>(pointer);

@@ -4,14 +4,16 @@
 #include "core/ir/translator.h"
 
 #include <llvm/ADT/BitVector.h>
-#include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+
+#include <set>
 
 namespace egc::ir {
 
 namespace {
 
-constexpr std::size_t largest_batch = 512;
+constexpr unsigned largest_batch = 512;
 
 void note_arrays(llvm::Type* type, std::uint64_t buffer_bytes, StackSlot& slot) {
   if (type->isStructTy())
@@ -21,31 +23,64 @@ void note_arrays(llvm::Type* type, std::uint64_t buffer_bytes, StackSlot& slot) 
   slot.has_buffer |= type->getArrayElementType()->isIntegerTy(8) && type->getArrayNumElements() >= buffer_bytes;
 }
 
+bool starts_lifetime(const llvm::User* user) {
+  const auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
+  return marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
+}
+
 struct Marker {
+  BlockId block;
   unsigned object;
   bool starts;
 };
-using Markers = std::vector<llvm::SmallVector<Marker, 2>>; // By block.
 
-/// For each object, those that may be alive when it starts, or start while it may be.
-std::vector<llvm::BitVector> find_overlaps(const Function& function, const Markers& markers, unsigned objects) {
+/// For each object, those that may be alive when it starts, or start while it may be. It visits only the blocks that
+/// have a marker or a live object.
+std::vector<llvm::BitVector> find_overlaps(const Function& function, std::span<const Marker> markers,
+                                           unsigned objects) {
+  struct Visit {
+    llvm::SmallVector<Marker, 2> markers;
+    llvm::BitVector on_entry;
+  };
+  llvm::DenseMap<BlockId, Visit> visits;
+  std::set<BlockId> stale;
+  for (const Marker& marker : markers) {
+    visits[marker.block].markers.push_back(marker);
+    stale.insert(marker.block);
+  }
   std::vector<llvm::BitVector> overlaps(objects, llvm::BitVector(objects));
-  std::vector<llvm::BitVector> at_exit(markers.size(), llvm::BitVector(objects));
-  llvm::BitVector alive(objects);
-  for (bool changed = true; std::exchange(changed, false);)
-    for (BlockId block = 0; block < markers.size(); ++block) {
-      alive.reset();
-      for (const BlockId from : function.blocks[block].predecessors) alive |= at_exit[from];
-      for (const auto [object, starts] : markers[block]) {
-        if (starts) overlaps[object] |= alive;
-        alive[object] = starts;
-      }
-      changed |= alive != at_exit[block];
-      at_exit[block] = alive;
+  while (!stale.empty()) {
+    const BlockId block = stale.extract(stale.begin()).value();
+    llvm::BitVector alive = visits[block].on_entry;
+    alive.resize(objects);
+    for (const Marker& marker : visits[block].markers) {
+      if (marker.starts) overlaps[marker.object] |= alive;
+      alive[marker.object] = marker.starts;
     }
+    for (const BlockId to : function.blocks[block].successors)
+      if (llvm::BitVector& known = visits[to].on_entry; alive.test(known)) {
+        known |= alive;
+        stale.insert(to);
+      }
+  }
   for (unsigned object = 0; object < objects; ++object)
     for (const unsigned other : overlaps[object].set_bits()) overlaps[other].set(object);
   return overlaps;
+}
+
+void share_among(Function& function, llvm::ArrayRef<std::uint32_t> slots, std::span<const Marker> markers) {
+  // Each object joins the first group that it does not overlap, which then overlaps what it does.
+  std::vector<llvm::BitVector> overlaps = find_overlaps(function, markers, slots.size());
+  std::vector<unsigned> groups;
+  for (unsigned object = 0; object < slots.size(); ++object) {
+    const auto group = llvm::find_if(groups, [&](unsigned first) { return !overlaps[first][object]; });
+    if (group == groups.end()) {
+      groups.push_back(object);
+    } else {
+      overlaps[*group] |= overlaps[object];
+      function.stack_slots[slots[object]].shares_with = slots[*group];
+    }
+  }
 }
 
 } // namespace
@@ -83,47 +118,30 @@ ValueId Translator::allocate(const llvm::AllocaInst& source) {
 
 void Translator::share_slots(const llvm::Function& source) {
   // A second return revives what had died.
-  if (function_.stack_slots.size() < 2 || llvm::any_of(function_.calls, std::mem_fn(&CallSite::returns_twice))) return;
+  if (function_.stack_slots.size() < 2 || !has_call_stack(source) ||
+      llvm::any_of(function_.calls, std::mem_fn(&CallSite::returns_twice)))
+    return;
   std::vector<std::uint32_t> slots;
   for (const llvm::Instruction& instruction : source.getEntryBlock()) {
     const auto* object = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    const auto starts = [](const llvm::User* user) {
-      const auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
-      return marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
-    };
-    if (object != nullptr && object->isStaticAlloca() && llvm::any_of(object->users(), starts))
+    if (object != nullptr && object->isStaticAlloca() && llvm::any_of(object->users(), starts_lifetime))
       slots.push_back(function_.body[value(object)].index);
   }
+  if (slots.size() < 2) return;
+
   // Each pair in a batch is compared, so batches keep the time in bounds.
-  for (std::size_t first = 0; first + 1 < slots.size(); first += largest_batch)
-    share_among(source, llvm::ArrayRef(slots).drop_front(first).take_front(largest_batch));
-}
-
-void Translator::share_among(const llvm::Function& source, llvm::ArrayRef<std::uint32_t> slots) {
-  Markers markers(function_.blocks.size());
-  for (const llvm::BasicBlock& block : source)
-    for (const llvm::Instruction& instruction : block) {
-      const auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(&instruction);
-      const auto* object = marker ? llvm::dyn_cast<llvm::AllocaInst>(marker->getArgOperand(0)) : nullptr;
-      if (object == nullptr || !object->isStaticAlloca() || id_of(&block) == unreachable) continue;
-      const auto [first, last] = std::ranges::equal_range(slots, function_.body[value(object)].index);
-      if (first != last)
-        markers[id_of(&block)].push_back(
-            {unsigned(first - slots.begin()), marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start});
-    }
-
-  // Each object joins the first group that it does not overlap, which then overlaps what it does.
-  std::vector<llvm::BitVector> overlaps = find_overlaps(function_, markers, slots.size());
-  std::vector<unsigned> groups;
-  for (unsigned object = 0; object < slots.size(); ++object) {
-    const auto group = llvm::find_if(groups, [&](unsigned first) { return !overlaps[first][object]; });
-    if (group == groups.end()) {
-      groups.push_back(object);
-    } else {
-      overlaps[*group] |= overlaps[object];
-      function_.stack_slots[slots[object]].shares_with = slots[*group];
-    }
+  std::vector<std::vector<Marker>> batches(llvm::divideCeil(slots.size(), largest_batch));
+  for (const llvm::Instruction& instruction : llvm::instructions(source)) {
+    const auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(&instruction);
+    const auto* object = marker ? llvm::dyn_cast<llvm::AllocaInst>(marker->getArgOperand(0)) : nullptr;
+    if (object == nullptr || !object->isStaticAlloca() || id_of(marker->getParent()) == unreachable) continue;
+    const auto [first, last] = std::ranges::equal_range(slots, function_.body[value(object)].index);
+    if (const unsigned position = first - slots.begin(); first != last)
+      batches[position / largest_batch].push_back(
+          {id_of(marker->getParent()), position % largest_batch, starts_lifetime(marker)});
   }
+  for (const auto [number, markers] : llvm::enumerate(batches))
+    share_among(function_, llvm::ArrayRef(slots).drop_front(number * largest_batch).take_front(largest_batch), markers);
 }
 
 } // namespace egc::ir

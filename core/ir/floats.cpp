@@ -135,13 +135,7 @@ public:
   }
 
 private:
-  struct Typed {
-    ValueId id;
-    Type type;
-  };
-
-  Typed typed(const llvm::Value* value) { return {t_.value(value), t_.type_of(value)}; }
-  Typed operand(unsigned index) { return typed(source_.getOperand(index)); }
+  Typed operand(unsigned index) { return t_.typed(source_.getOperand(index)); }
   Typed lanes(const Typed& whole, unsigned first, unsigned count = 1) {
     if (whole.type.lanes == 1) return whole;
     return {t_.slice(whole.id, first * whole.type.width, count * whole.type.width), with_lanes(whole.type, count)};
@@ -193,7 +187,7 @@ private:
     const auto* call = dyn_cast<llvm::CallInst>(&source_);
     llvm::SmallVector<Typed, 3> operands;
     for (const llvm::Value* value : call != nullptr ? call->args() : source_.operands())
-      operands.push_back(typed(value));
+      operands.push_back(t_.typed(value));
     return apply(name, operands, t_.type_of(&source_), flags_).id;
   }
 
@@ -202,16 +196,16 @@ private:
   Typed sum() {
     const Type type = t_.type_of(&source_);
     const Term terms[] = {{source_.getOperand(0)}, {source_.getOperand(1), source_.getOpcode() == Llvm::FSub}};
-    auto whole = [&](const Term& term) { return negated_if(term.is_negated, typed(term.value)); };
+    auto whole = [&](const Term& term) { return negated_if(term.is_negated, t_.typed(term.value)); };
     // A product with no other use is the better one to absorb.
     const unsigned preferred = terms[0].value->hasOneUse() || !terms[1].value->hasOneUse() ? 0 : 1;
     for (const unsigned index : {preferred, 1 - preferred}) {
       Term term = terms[index];
       if (const Llvm* product = source_.hasAllowContract() ? term.contractible_product() : nullptr)
-        return apply(
-            "fmuladd",
-            {whole({product->getOperand(0), term.is_negated}), typed(product->getOperand(1)), whole(terms[1 - index])},
-            type, flags_);
+        return apply("fmuladd",
+                     {whole({product->getOperand(0), term.is_negated}), t_.typed(product->getOperand(1)),
+                      whole(terms[1 - index])},
+                     type, flags_);
     }
     return apply("fadd", {whole(terms[0]), whole(terms[1])}, type, flags_);
   }
@@ -236,8 +230,8 @@ private:
     if (!may_regroup(&source_) || !may_regroup(inner)) return std::nullopt;
     const std::string_view name = source_.getOpcodeName();
     const Type type = t_.type_of(&source_);
-    const Typed joined = apply(name, {typed(inner->getOperand(1)), operand(1)}, type);
-    return apply(name, {typed(inner->getOperand(0)), joined}, type, flags_).id;
+    const Typed joined = apply(name, {t_.typed(inner->getOperand(1)), operand(1)}, type);
+    return apply(name, {t_.typed(inner->getOperand(0)), joined}, type, flags_).id;
   }
 
   /// An operation with its neutral element need not quieten a NaN, though it must flush a denormal.
@@ -252,10 +246,10 @@ private:
                             is(m_FDiv(m_Value(kept), m_FPOne())) ||
                             (source_.hasNoSignedZeros() && is(m_c_FAdd(m_Value(kept), m_PosZeroFP())));
     if (is_neutral && !stated_mode(*source_.getFunction()).flushes(type.width))
-      return apply("canonicalize.any", negated_if(negates, typed(kept)), type, flags_).id;
+      return apply("canonicalize.any", negated_if(negates, t_.typed(kept)), type, flags_).id;
     if (const llvm::Value* square = nullptr;
         is(m_FDiv(m_FPOne(), m_Sqrt(m_Value(square)))) && may_estimate_inverse_root())
-      return apply("rsqrt", typed(square), type, flags_).id;
+      return apply("rsqrt", t_.typed(square), type, flags_).id;
     if (const auto regrouped = with_constants_joined()) return *regrouped;
     const bool is_sum = source_.getOpcode() == Llvm::FAdd || source_.getOpcode() == Llvm::FSub;
     return is_sum ? sum().id : on_operands(source_.getOpcodeName());

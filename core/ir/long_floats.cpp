@@ -41,10 +41,6 @@ std::string_view c_name(std::string_view name) {
 
 } // namespace
 
-bool is_long_float(const llvm::Type* type) {
-  return type->isX86_FP80Ty() || type->isFP128Ty();
-}
-
 /// Translates one instruction.
 class Translator::LongFloats {
 public:
@@ -71,12 +67,7 @@ public:
   }
 
 private:
-  struct Typed {
-    ValueId id;
-    Type type;
-  };
-
-  Typed operand(unsigned index) { return {t_.value(source_.getOperand(index)), t_.type_of(source_.getOperand(index))}; }
+  Typed operand(unsigned index) { return t_.typed(source_.getOperand(index)); }
   Type result() const { return t_.type_of(&source_); }
   APInt sign() const { return APInt::getSignMask(result().width); }
   Typed resized(const Typed& value, unsigned width, Primitive extension) {

@@ -54,10 +54,6 @@ bool is_lane_wise(const Llvm& source) {
 
 } // namespace
 
-bool is_for_x86(const llvm::DataLayout& layout) {
-  return layout.getStringRepresentation().find("-f80:") != std::string::npos;
-}
-
 bool is_in_pieces(const llvm::Type* type, const llvm::DataLayout& layout) {
   return (is_wide_integer(type) || is_long_vector(type)) && is_for_x86(layout);
 }

@@ -95,6 +95,11 @@ public:
 private:
   using Fields = llvm::SmallVector<ValueId, 2>;
 
+  struct Typed {
+    ValueId id;
+    Type type;
+  };
+
   /// One lane of a value that is not itself a rearrangement of lanes. A constant source is a scalar.
   struct Lane {
     const llvm::Value* source;
@@ -118,15 +123,16 @@ private:
   Fields split_float(const llvm::Value* source);
   /// Nothing for an intrinsic that has no part in variable arguments or the frame.
   std::optional<Fields> frame_intrinsic(const llvm::CallInst& source);
-  Fields call_assembly(const llvm::CallInst& source);
   Fields call_function(const llvm::CallInst& source);
   ValueId copy_to_stack(ValueId original, const Type& pointer, llvm::Type* object, llvm::Align alignment);
+
+  // inline_assembly.cpp
+  Fields call_assembly(const llvm::CallInst& source);
 
   // allocas.cpp
   ValueId stack_slot(const StackSlot& slot, unsigned pointer_bits);
   ValueId allocate(const llvm::AllocaInst& source);
   void share_slots(const llvm::Function& source);
-  void share_among(const llvm::Function& source, llvm::ArrayRef<std::uint32_t> slots);
 
   // labels.cpp
   void bind_labels(const llvm::Function& source);
@@ -146,6 +152,7 @@ private:
   unsigned bits(ValueId value) const { return function_.body[value].bits; }
   Type type_of(const llvm::Value* value) const { return type_of(value->getType()); }
   ValueId value(const llvm::Value* source);
+  Typed typed(const llvm::Value* source) { return {value(source), type_of(source)}; }
   Fields fields(const llvm::Value* source);
   void define(const llvm::Value& source, llvm::ArrayRef<ValueId> fields);
   Fields build(const llvm::Value* source);

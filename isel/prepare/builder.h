@@ -39,6 +39,10 @@ public:
   ValueId concat(llvm::ArrayRef<ValueId> parts);
   ValueId advance(ValueId pointer, ValueId bytes);
   ValueId advance_by(ValueId pointer, std::int64_t bytes);
+  /// What `load` and `store` need of an access that is like no other.
+  static ir::Instruction in_space(unsigned space, bool is_volatile = false) {
+    return {.op = Operator(Load, 0, 0, 0, space), .is_volatile = is_volatile};
+  }
   /// These two take the space and flags of another access.
   ValueId load(ir::Instruction like, ValueId address, unsigned size, unsigned alignment);
   ValueId store(ir::Instruction like, ValueId address, ValueId value, unsigned alignment);

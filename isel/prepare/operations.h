@@ -13,6 +13,10 @@ inline std::string_view name_of(const Library& library, const ir::Instruction& i
   return code < primitive_count ? std::string_view() : library[library.operations[code].name];
 }
 
+inline bool is_bitwise(Opcode code) {
+  return code == And || code == Or || code == Xor;
+}
+
 /// A scalar operation, with the IR's shifts by a constant in range taken as the primitives. Undef for any other.
 inline Primitive scalar_code(const Editor& editor, const Library& library, const ir::Instruction& instruction) {
   const Operator& op = instruction.op;

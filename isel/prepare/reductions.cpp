@@ -1,6 +1,7 @@
 // Reductions, however they are written: by an intrinsic, as a pyramid of shuffles, or lane by lane.
 
 #include "isel/prepare/builder.h"
+#include "isel/prepare/operations.h"
 #include "isel/prepare/passes.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -21,10 +22,6 @@ struct Reduction {
   ValueId source;
   unsigned offset, lanes, width;
 };
-
-bool is_bitwise(Opcode code) {
-  return code == And || code == Or || code == Xor;
-}
 
 bool moves_bits(const Operator& op) {
   return op.code == Concat || (op.code == Slice && op[0] == 1);

@@ -5,7 +5,7 @@
 #include "isel/prepare/passes.h"
 #include "isel/prepare/sinking.h"
 
-#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace egc {
@@ -145,13 +145,14 @@ private:
       editor_.block(head).are_weights_stated = true;
     }
     for (const BlockId arm : arms) editor_.jump(arm, join);
+    const llvm::SmallDenseSet<ValueId> is_in_run(llvm::from_range, selects);
     for (const ValueId id : selects) {
       editor_[id].type = editor_.type_of(id);
       editor_[id].op = Operator(Phi, editor_[id].bits);
       editor_[id].operands.erase(editor_[id].operands.begin());
       for (unsigned side = 0; side < 2; ++side) {
         ValueId& operand = editor_[id].operands[side];
-        if (llvm::is_contained(selects, operand))
+        if (is_in_run.contains(operand))
           operand = editor_[operand].operands[side];
         else
           sink(editor_, uses_, operand, head, arms[side]);

@@ -1,39 +1,27 @@
 #include "targets/evergreen/backend.h"
 
 #include "core/error.h"
-#include "core/ir/kernel.h"
 #include "core/ir/reader.h"
 #include "isel/description.h"
-#include "targets/evergreen/accesses.h"
+#include "targets/evergreen/abi.h"
+#include "targets/evergreen/buffers.h"
 #include "targets/evergreen/encode.h"
 #include "targets/evergreen/fma.h"
+#include "targets/evergreen/moves.h"
 #include "targets/evergreen/print.h"
-#include "targets/evergreen/program.h"
+#include "targets/evergreen/private_memory.h"
 #include "targets/evergreen/refusals.h"
 #include "targets/evergreen/schedule.h"
 #include "targets/gpu/sections.h"
 #include "targets/gpu/target.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace egc::evergreen {
 
 namespace {
 
-constexpr unsigned constant_buffer_bytes = 65536;
-
 std::string required_cpu(const TargetOptions& options) {
   if (options.cpu.empty()) throw Error("r600 needs -mcpu=cypress or -mcpu=redwood");
   return options.cpu;
-}
-
-/// Where a load reads the inputs, if the constant cache can serve it.
-std::optional<unsigned> input_offset(const ir::Function& function, const ir::Instruction& load) {
-  if (load.op.code != Load || Access(load.op).space != input_space || load.is_volatile) return {};
-  const ir::Instruction& address = function.body[load.operands[0]];
-  if (address.op.code != Constant) return {};
-  const std::uint64_t offset = function.constants[address.index].getZExtValue();
-  return offset + load.bits / 8 <= constant_buffer_bytes ? std::optional<unsigned>(offset) : std::nullopt;
 }
 
 class Evergreen final : public GpuTarget {
@@ -89,34 +77,12 @@ public:
                                     AbiBuilder& builder) const override {
     required_cpu(options_);
     refuse_missing_floats(function, library);
-    std::vector<Value> values(function.arguments.size());
-    InputReader reader{builder, isa_.kcache};
-    if (header_bytes + function.kernel->argument_bytes > constant_buffer_bytes)
-      throw Error("the arguments exceed the constant buffer's {} bytes", constant_buffer_bytes);
-    for (unsigned i = 0; i < values.size(); ++i) {
-      const ir::Parameter& argument = function.arguments[i];
-      if (!used[i]) continue;
-      if (argument.type.kind == ir::Type::Pointer && argument.type.address_space == private_space)
-        throw Error("the argument '{}' points to private memory, which no caller can reach", argument.name);
-      values[i] = reader.read(8 * (header_bytes + argument.offset), argument.type.bits());
-    }
-    for (const ir::Block& block : function.blocks)
-      for (const ir::ValueId id : block.instructions)
-        if (const auto offset = input_offset(function, function.body[id]))
-          builder.supply(id, reader.read(8 * *offset, function.body[id].bits));
-    return values;
+    return evergreen::load_arguments(function, used, isa_, builder);
   }
 
   Value environment(const ir::Function& function, std::string_view name, AbiBuilder& builder) const override {
-    if (const auto axis = axis_after("llvm.r600.read.tidig.", name))
-      return bounded(builder.input(32, isa_.gpr, *axis, true), builder);
-    if (const auto axis = axis_after("llvm.r600.read.tgid.", name))
-      return builder.input(32, isa_.gpr, channels + *axis);
-    if (const auto field = header_field(name)) {
-      const Value value = builder.input(32, isa_.kcache, field->offset / 4);
-      return field->group_size_axis ? bounded(value, builder) : value;
-    }
-    return Target::environment(function, name, builder);
+    const auto value = read_environment(name, isa_, builder);
+    return value ? *value : Target::environment(function, name, builder);
   }
 
   Value symbol_address(const ir::Function& function, const ir::Instruction& instruction,
@@ -144,7 +110,7 @@ public:
 
   void schedule(MachineFunction& code) const override { form_clauses(code, *this, isa_, private_rows(*code.source)); }
 
-  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, MachineFunction& code, std::string& out) const override {
     group_moves(code, isa_);
     print_kernel(function, code, *this, isa_, out);
   }
@@ -161,37 +127,6 @@ public:
   }
 
 private:
-  /// Cuts values out of the constant buffer's dwords.
-  struct InputReader {
-    AbiBuilder& builder;
-    LocationId kcache;
-    unsigned last_dword = 0; // Small arguments share one.
-    Value last_value = 0;
-
-    Value read(unsigned offset, unsigned bits) {
-      const unsigned skipped = offset % 32, count = llvm::divideCeil(skipped + bits, 32);
-      const Value whole = dwords(offset / 32, count);
-      return bits == 32 * count ? whole : builder.make(Operator(Slice, 1, 32 * count, bits, skipped), {whole});
-    }
-
-    Value dwords(unsigned first, unsigned count) {
-      if (count == 1) {
-        if (first != last_dword) last_value = builder.input(32, kcache, first);
-        last_dword = first;
-        return last_value;
-      }
-      const unsigned low_count = llvm::PowerOf2Ceil(count) / 2;
-      const Value low = dwords(first, low_count), high = dwords(first + low_count, count - low_count);
-      return builder.make(Operator(Concat, 32 * low_count, 32 * (count - low_count)), {low, high});
-    }
-  };
-
-  /// A work-group has at most 1024 work-items.
-  static Value bounded(Value value, AbiBuilder& builder) {
-    builder.assume(value, {.zero = 0xfffff800});
-    return value;
-  }
-
   Isa isa_;
   TargetOptions options_;
   RegisterFiles files_;
@@ -202,7 +137,7 @@ std::unique_ptr<Target> make_target(const Library& library, const TargetOptions&
   if (!options.cpu.empty() && options.cpu != "cypress" && options.cpu != "redwood")
     throw Error("unknown CPU '{}' for r600; egc has cypress and redwood", options.cpu);
   for (const std::string& feature : options.features)
-    if (feature.substr(1) != "promote-alloca") throw Error("unknown feature '{}' for r600", feature);
+    if (llvm::StringRef(feature).ltrim("+-") != "promote-alloca") throw Error("unknown feature '{}' for r600", feature);
   return std::make_unique<Evergreen>(library, options);
 }
 

@@ -8,7 +8,7 @@ namespace egc::evergreen {
 using namespace gpu;
 
 /// A register is one channel of a row: T3.Y is register 3 * channels + 1.
-constexpr unsigned channels = 4;
+constexpr unsigned channels = 4, dword_bytes = 4;
 /// The last four of the 128 rows are the driver's clause temporaries.
 constexpr unsigned register_rows = 124;
 

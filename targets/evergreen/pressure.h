@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/evergreen/operands.h"
+#include "targets/evergreen/rows.h"
 
 #include <algorithm>
 

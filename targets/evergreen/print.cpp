@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "isel/assembly.h"
 #include "isel/print.h"
-#include "targets/evergreen/accesses.h"
+#include "targets/evergreen/private_memory.h"
 #include "targets/evergreen/program.h"
 #include "targets/gpu/layout.h"
 #include "targets/gpu/sections.h"
@@ -73,7 +73,7 @@ void print_kernel(const ir::Function& function, const MachineFunction& code, con
       out);
   begin_kernel(function, out);
   print_steps(program.steps, out);
-  end_symbol(function, function.number, out);
+  end_function(function, out);
 }
 
 } // namespace egc::evergreen

@@ -20,9 +20,6 @@ struct Program {
   unsigned rows = 0, stack_entries = 0;
 };
 
-/// Turns the allocator's moves into ALU groups.
-void group_moves(MachineFunction& code, const Isa& isa);
-
 /// The control flow of a scheduled and allocated kernel, without its end.
 Program make_program(const ir::Function& function, const MachineFunction& code, const Target& target, const Isa& isa);
 

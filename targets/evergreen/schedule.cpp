@@ -6,6 +6,7 @@
 #include "targets/evergreen/edges.h"
 #include "targets/evergreen/group.h"
 #include "targets/evergreen/pressure.h"
+#include "targets/evergreen/queue.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -45,11 +46,10 @@ class Scheduler {
 public:
   Scheduler(LoneBlock& block, const Target& target, const Isa& isa, std::span<const std::uint16_t> constant_dwords,
             unsigned reserved)
-      : code_(block.code), isa_(isa), dependences_(block),
-        order_(first_order(block, dependences_, target, isa)), constant_dwords_(constant_dwords),
-        pressure_(code_, isa, block.passing[isa.gpr], reserved), nodes_(code_.instructions.size()),
-        defining_group_(code_.words.size()), has_successions_(!block.successions.empty()),
-        width_(reserved > 0 ? channels - 1 : group_slots) {
+      : code_(block.code), isa_(isa), dependences_(block), order_(first_order(block, dependences_, target, isa)),
+        constant_dwords_(constant_dwords), pressure_(code_, isa, block.passing[isa.gpr], reserved),
+        nodes_(code_.instructions.size()), defining_group_(code_.words.size()),
+        has_successions_(!block.successions.empty()), width_(reserved > 0 ? channels - 1 : group_slots) {
     measure();
     find_tail();
   }

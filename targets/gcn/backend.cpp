@@ -88,10 +88,10 @@ public:
   }
 
   void limit_registers(const ir::Function& function, const MachineFunction& code, RegisterFiles& files) const override {
-    gcn::limit_registers(function, code, max_vgprs(function), cpu_, isa_, files);
+    gcn::limit_registers(function, code, cpu_, isa_, files);
   }
 
-  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, MachineFunction& code, std::string& out) const override {
     const Inputs inputs = placed_inputs(code);
     const Pressure used = count_registers(code);
     Listing listing = expand_moves(function, code, used[isa_.vgpr], *this, cpu_, isa_);

@@ -28,10 +28,5 @@ struct Frame {
 /// Also moves the scratch descriptor down to the first free SGPRs. Throws if the hardware cannot give what is needed.
 Frame make_frame(const ir::Function& kernel, Inputs inputs, Listing& listing, Spills spills, const Cpu& cpu,
                  const Isa& isa);
-/// Appends the instructions that turn the inputs received into those expected.
-void print_prologue(const Frame& frame, const Cpu& cpu, std::string& out);
-
-/// The most VGPRs with which the kernel's largest group still fits one compute unit.
-unsigned max_vgprs(const ir::Function& kernel);
 
 } // namespace egc::gcn

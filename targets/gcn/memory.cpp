@@ -8,7 +8,6 @@ namespace egc::gcn {
 
 namespace {
 
-constexpr unsigned flat_space = 0, short_constant_space = 6;
 /// Not of the IR: the table from which the rule files load a symbol's address.
 constexpr unsigned symbol_space = 7;
 constexpr unsigned widest_load = 512;

@@ -77,7 +77,7 @@ void print_kernel(const ir::Function& kernel, const Listing& listing, const Fram
   begin_kernel(kernel, out);
   print_prologue(frame, cpu, out);
   print_body(kernel, listing, isa, out);
-  end_symbol(kernel, kernel.number, out);
+  end_function(kernel, out);
   if (cpu.is_hsa) print_descriptor(kernel, frame, cpu, out);
 }
 

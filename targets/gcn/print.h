@@ -10,6 +10,9 @@ namespace egc::gcn {
 void print_kernel(const ir::Function& kernel, const Listing& listing, const Frame& frame, const Cpu& cpu,
                   const Isa& isa, std::string& out);
 
+/// Appends the instructions that turn the inputs received into those expected.
+void print_prologue(const Frame& frame, const Cpu& cpu, std::string& out);
+
 /// A kernel's entry in the metadata of an HSA code object, as YAML.
 std::string describe_kernel(const ir::Function& kernel, const Frame& frame, const Cpu& cpu);
 

@@ -1,5 +1,6 @@
 #include "targets/gcn/registers.h"
 
+#include "core/ir/kernel.h"
 #include "isel/description.h"
 #include "isel/liveness.h"
 #include "targets/gpu/layout.h"
@@ -32,6 +33,13 @@ unsigned sgprs_for(unsigned waves, const Cpu& cpu) {
   return std::min(declared - cpu.extra_sgprs(true), cpu.scratch_descriptor());
 }
 
+/// The most VGPRs with which the kernel's largest group still fits one compute unit.
+unsigned max_vgprs(const ir::Function& kernel) {
+  constexpr unsigned lanes_in_unit = 4 * 64;
+  return llvm::alignDown(vector_registers / llvm::divideCeil(kernel.kernel->largest_group(), lanes_in_unit),
+                         vgpr_granule);
+}
+
 } // namespace
 
 unsigned register_budget(LocationId file, unsigned least, const Cpu& cpu, const Isa& isa) {
@@ -61,8 +69,8 @@ RegisterFiles register_files(const Cpu& cpu, const Isa& isa) {
   return files;
 }
 
-void limit_registers(const ir::Function& kernel, const MachineFunction& code, unsigned vgprs, const Cpu& cpu,
-                     const Isa& isa, RegisterFiles& files) {
+void limit_registers(const ir::Function& kernel, const MachineFunction& code, const Cpu& cpu, const Isa& isa,
+                     RegisterFiles& files) {
   // A parallel copy may need two spare places.
   constexpr unsigned spares = 2;
   Pressure peak{};
@@ -74,6 +82,7 @@ void limit_registers(const ir::Function& kernel, const MachineFunction& code, un
   // On an edge, a word and the parameter that takes it may each have a place.
   const unsigned copies = code.blocks.size() > 1 ? 2 : 1;
   const unsigned scalars = copies * (peak[isa.sgpr] + peak[isa.scc] + spares);
+  const unsigned vgprs = max_vgprs(kernel);
   const unsigned holders = std::min<unsigned>(llvm::divideCeil(scalars, wave_lanes), vgprs / 2);
   set_memory(files[isa.lanes], std::min(scalars, holders * wave_lanes));
   set_size(files[isa.vgpr], vgprs - holders);

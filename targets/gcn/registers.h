@@ -10,9 +10,9 @@ namespace egc::gcn {
 RegisterFiles register_files(const Cpu& cpu, const Isa& isa);
 /// The most registers of a file that allow as many waves as `least` do.
 unsigned register_budget(LocationId file, unsigned least, const Cpu& cpu, const Isa& isa);
-/// Keeps to `vgprs`, some of them for spilled SGPRs, and makes scratch memory as large as the kernel could need.
-void limit_registers(const ir::Function& kernel, const MachineFunction& code, unsigned vgprs, const Cpu& cpu,
-                     const Isa& isa, RegisterFiles& files);
+/// Keeps to the VGPRs that the group size allows, some of them for spilled SGPRs, and sizes scratch memory.
+void limit_registers(const ir::Function& kernel, const MachineFunction& code, const Cpu& cpu, const Isa& isa,
+                     RegisterFiles& files);
 
 /// An instruction's own offset reaches this far into scratch memory. Further spills add the SGPR below the descriptor.
 constexpr unsigned near_scratch_bytes = 4096;

@@ -2,13 +2,14 @@
 
 // What the interfaces of AMD's GPUs have in common.
 
+#include "core/ir/address_spaces.h"
+
 #include <optional>
 #include <string_view>
 
 namespace egc::gpu {
 
-/// The IR's address spaces.
-constexpr unsigned global_space = 1, local_space = 3, constant_space = 4, private_space = 5;
+using namespace amdgpu;
 
 /// Without HSA, a header precedes the arguments: the group counts, global sizes and group sizes, three dwords each.
 constexpr unsigned group_counts_offset = 0, global_sizes_offset = 12, group_sizes_offset = 24, header_bytes = 36;

@@ -136,7 +136,7 @@ public:
     files[locations_.stack].count = files[locations_.spill].count = 2 * code.words.size() + register_count;
   }
 
-  void finish(const ir::Function& function, unsigned, MachineFunction& code, std::string& out) const override {
+  void finish(const ir::Function& function, MachineFunction& code, std::string& out) const override {
     constant_arguments_.put_into(code);
     if (code.blocks.size() > 1) join_tests_to_jumps(code, locations_);
     shorten(code, library, locations_);

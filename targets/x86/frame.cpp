@@ -150,7 +150,7 @@ std::uint64_t Frame::lay_out(bool is_protected) {
   const std::vector<ir::StackSlot>& slots = function_.stack_slots;
   objects_.resize(FirstSlot + slots.size());
   for (const auto [site, call] : llvm::enumerate(function_.calls))
-    if (call.returns_twice) snapshots_.emplace_back(site, add(spill_bytes_, 8));
+    if (call.returns_twice) snapshots_[site] = add(spill_bytes_, 8);
   if (uses_builtin(function_, "llvm.va_start"))
     objects_[SavedArguments] = add(saved_xmm_offset(xmm_argument_count), 16);
 

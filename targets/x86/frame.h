@@ -4,6 +4,8 @@
 #include "targets/x86/convention.h"
 #include "targets/x86/registers.h"
 
+#include <map>
+
 namespace egc::x86 {
 
 class Operands;
@@ -109,7 +111,7 @@ private:
   // Offsets from the bottom.
   std::vector<std::optional<std::uint64_t>> objects_;
   std::uint64_t spills_ = 0, spill_bytes_ = 0;
-  std::vector<std::pair<std::uint32_t, std::uint64_t>> snapshots_; // Of the spills, for each site that returns twice.
+  std::map<std::uint32_t, std::uint64_t> snapshots_; // Of the spills, for each site that returns twice.
   std::optional<std::uint64_t> canary_;
 
   FramePlace bottom_{};

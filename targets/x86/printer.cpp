@@ -175,7 +175,7 @@ void print_function(const ir::Function& function, const MachineFunction& code, s
   const Labels labels(function, code);
   printer.print(code, labels, states);
   frame.print_end(out);
-  end_symbol(function, function.number, out);
+  end_function(function, out);
   out += "\t.cfi_endproc\n";
   labels.print_tables(out);
   operands.print_constant_pool();

@@ -22,7 +22,7 @@ private:
                                                    AbiBuilder&) const override {
     return {};
   }
-  void finish(const ir::Function&, unsigned, MachineFunction&, std::string&) const override {}
+  void finish(const ir::Function&, MachineFunction&, std::string&) const override {}
   void end_module(const ir::Module&, std::span<const FinishedFunction>, std::string&) const override {}
 };
 

@@ -1,3 +1,4 @@
+#include "core/ir/address_spaces.h"
 #include "core/ir/parse/tokens.h"
 #include "core/ir/parse/upgrade.h"
 
@@ -11,9 +12,12 @@ namespace {
 
 using Index = Tokens::Index;
 
-enum Space : std::uint8_t { Flat, Global, Region, Local, Constant, Private };
-constexpr Space llvm6_spaces[] = {Private, Global, Constant, Local, Flat, Region};
-constexpr Space amdgiz_spaces[] = {Flat, Global, Constant, Local, Region, Private};
+using namespace amdgpu;
+
+constexpr unsigned llvm6_spaces[] = {private_space, global_space, constant_space,
+                                     local_space,   flat_space,   region_space};
+constexpr unsigned amdgiz_spaces[] = {flat_space,  global_space, constant_space,
+                                      local_space, region_space, private_space};
 
 /// Where the address space of an `alloca` stands, or would.
 Index after_alloca_operands(const Tokens& tokens, Index alloca) {
@@ -46,7 +50,7 @@ void name_private_space(Tokens& tokens, Index i) {
 
 /// Nothing had the private address 0 then. Something may now, and the null pointer is all ones.
 void move_private_null(llvm::Module& module) {
-  llvm::PointerType* pointer = llvm::PointerType::get(module.getContext(), Private);
+  llvm::PointerType* pointer = llvm::PointerType::get(module.getContext(), private_space);
   llvm::Constant* all_ones = llvm::ConstantExpr::getIntToPtr(
       llvm::Constant::getAllOnesValue(llvm::Type::getInt32Ty(module.getContext())), pointer);
   for (llvm::Function& function : module)
@@ -119,7 +123,7 @@ void finish_renumbering(llvm::Module& module, AddressSpaces old, const std::stri
       list->eraseFromParent();
   for (llvm::Function& function : module) {
     function.removeDeadConstantUsers();
-    if (!function.hasAddressTaken()) function.mutateType(llvm::PointerType::get(module.getContext(), Flat));
+    if (!function.hasAddressTaken()) function.mutateType(llvm::PointerType::get(module.getContext(), flat_space));
   }
   move_private_null(module);
 }

@@ -8,17 +8,11 @@ namespace {
 
 constexpr std::size_t max_search = 128;
 
-/// The operands that may be where a pointer came from. None if it has no such source.
+/// A cast to a flat pointer joins a short one to its window's base.
 llvm::ArrayRef<ir::ValueId> sources(const ir::Function& function, const ir::Instruction& pointer) {
   const llvm::ArrayRef<ir::ValueId> operands = pointer.operands;
-  switch (pointer.op.code) {
-  case Add: return operands.take_front((pointer.promises & ir::KeepsObject) != 0);
-  case Concat: return operands.take_front(function.body[operands[1]].op.code == Environment); // A cast to flat.
-  case Select: return operands.drop_front();
-  case Freeze:
-  case Phi: return operands;
-  default: return {};
-  }
+  return pointer.op.code == Concat ? operands.take_front(function.body[operands[1]].op.code == Environment)
+                                   : passed_pointers(pointer);
 }
 
 /// Whether nothing that is based on another object reaches this one.
@@ -27,6 +21,17 @@ bool is_exclusive(const ir::Function& function, Object object) {
 }
 
 } // namespace
+
+llvm::ArrayRef<ir::ValueId> passed_pointers(const ir::Instruction& step) {
+  const llvm::ArrayRef<ir::ValueId> operands = step.operands;
+  switch (step.op.code) {
+  case Add: return operands.take_front((step.promises & ir::KeepsObject) != 0);
+  case Select: return operands.drop_front();
+  case Freeze:
+  case Phi: return operands;
+  default: return {};
+  }
+}
 
 Object object_of(const ir::Function& function, ir::ValueId pointer) {
   std::optional<Object> found;

@@ -11,6 +11,8 @@ struct Object {
   bool operator==(const Object&) const = default;
 };
 
+/// The operands into whose objects an instruction's result may point.
+llvm::ArrayRef<ir::ValueId> passed_pointers(const ir::Instruction& step);
 Object object_of(const ir::Function& function, ir::ValueId pointer);
 
 /// The memory that an access may touch, whatever its offset.

@@ -46,9 +46,7 @@ private:
 
   /// All the bytes are read before any is written. The offset is a multiple of `stride`.
   void move(ValueId offset, unsigned bytes, unsigned stride) {
-    const auto in_space = [&](unsigned space) {
-      return ir::Instruction{.op = Operator(Load, 0, 0, 0, space), .is_volatile = range_.is_volatile};
-    };
+    const auto in_space = [&](unsigned space) { return Builder::in_space(space, range_.is_volatile); };
     const ValueId value = copies_ ? builder_.load(in_space(range_.op[2]), builder_.advance(range_.operands[1], offset),
                                                   8 * bytes, std::min(range_.op[1], stride))
                                   : filling(bytes);

@@ -40,8 +40,6 @@ public:
     for (std::size_t i = 0; i < slots_.size(); ++i) cut(slots_[i], function_.stack_slots[i].bytes);
     if (llvm::all_of(pointers_, [&](const auto& entry) { return slots_[entry.second.slot].escapes; })) return false;
     rewrite();
-    for (std::size_t i = 0; i < slots_.size(); ++i)
-      if (!slots_[i].escapes) function_.stack_slots[i].bytes = 0;
     return true;
   }
 

@@ -1,3 +1,4 @@
+#include "core/ir/address_spaces.h"
 #include "isel/prepare/builder.h"
 #include "isel/prepare/memory/objects.h"
 #include "isel/prepare/memory/passes.h"
@@ -6,7 +7,7 @@ namespace egc {
 
 namespace {
 
-constexpr unsigned global_space = 1, short_pointer_bits = 32, max_depth = 16;
+constexpr unsigned short_pointer_bits = 32, max_depth = 16;
 
 std::optional<unsigned> space_of(const ir::Function& function, Object object) {
   if (object.kind == StackAddress) return function.stack_slots[object.index].address_space;
@@ -14,7 +15,7 @@ std::optional<unsigned> space_of(const ir::Function& function, Object object) {
   if (object.kind != Argument) return {};
   const unsigned space = function.arguments[object.index].type.address_space;
   // A host has no pointer into a window.
-  return space == 0 && function.is_kernel ? global_space : space;
+  return space == amdgpu::flat_space && function.is_kernel ? amdgpu::global_space : space;
 }
 
 /// The low half of a generic pointer, which is computed without the cast where that is in sight.

@@ -40,8 +40,7 @@ void Frame::print_call(const MachineInstruction& call, Operands& operands, std::
   }
 
   // By a second return, the spill slots may have served other values. The callee restores the registers itself.
-  const auto snapshot = llvm::find_if(snapshots_, [&](const auto& entry) { return entry.first == call.site; });
-  if (site.returns_twice) print_copy(local(spills_), local(snapshot->second), spill_bytes_, out);
+  if (site.returns_twice) print_copy(local(spills_), local(snapshots_.at(call.site)), spill_bytes_, out);
   out += "\tcallq\t";
   if (!call.inputs.empty() && call.inputs[0].kind == MachineOperand::Memory) {
     out += '*';
@@ -52,7 +51,7 @@ void Frame::print_call(const MachineInstruction& call, Operands& operands, std::
   out += '\n';
   if (site.returns_twice) {
     print_landing(function_, out);
-    print_copy(local(snapshot->second), local(spills_), spill_bytes_, out);
+    print_copy(local(snapshots_.at(call.site)), local(spills_), spill_bytes_, out);
   }
   if (llvm::none_of(call.results, [&](const MachineOperand& result) { return is_x87_result(result, locations_); }))
     return;

@@ -37,15 +37,15 @@ ValueId filling(Editor& editor, Builder& builder, ValueId byte, unsigned bytes) 
 
 /// All is read before anything is written, so the ranges may overlap.
 void expand(Editor& editor, Builder& builder, const ir::Instruction& range, unsigned bytes) {
-  const auto in_space = [](unsigned space) { return ir::Instruction{.op = Operator(Load, 0, 0, 0, space)}; };
   llvm::SmallVector<std::pair<unsigned, ValueId>, 8> values;
   for (const auto [offset, size] : cut(bytes))
     values.emplace_back(offset, range.op.code == FillMemory
                                     ? filling(editor, builder, range.operands[1], size)
-                                    : builder.load(in_space(range.op[2]), builder.advance_by(range.operands[1], offset),
-                                                   8 * size, llvm::MinAlign(range.op[1], offset)));
+                                    : builder.load(Builder::in_space(range.op[2]),
+                                                   builder.advance_by(range.operands[1], offset), 8 * size,
+                                                   llvm::MinAlign(range.op[1], offset)));
   for (const auto& [offset, value] : values)
-    builder.store(in_space(range.op[3]), builder.advance_by(range.operands[0], offset), value,
+    builder.store(Builder::in_space(range.op[3]), builder.advance_by(range.operands[0], offset), value,
                   llvm::MinAlign(range.alignment, offset));
 }
 

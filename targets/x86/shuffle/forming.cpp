@@ -1,5 +1,6 @@
 #include "targets/x86/shuffle/forming.h"
 
+#include "isel/prepare/operations.h"
 #include "targets/x86/convention.h"
 #include "targets/x86/shuffle/demand.h"
 #include "targets/x86/shuffle/gather.h"
@@ -52,8 +53,7 @@ private:
   Byte nearest_copy(Byte byte, unsigned place) const {
     if (!byte.is_copy()) return byte;
     const ir::Instruction& maker = editor_[byte.value];
-    if (library_[library_.operations[maker.op.code].name].starts_with("pair_") &&
-        maker.operands[0] == maker.operands[1])
+    if (name_of(library_, maker).starts_with("pair_") && maker.operands[0] == maker.operands[1])
       byte.index = byte.index % half + (place & half);
     return byte;
   }

@@ -1,5 +1,6 @@
 #include "targets/x86/shuffle/regrouping.h"
 
+#include "isel/prepare/operations.h"
 #include "targets/x86/shuffle/picks.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -7,10 +8,6 @@
 namespace egc::x86 {
 
 namespace {
-
-bool is_bitwise(Opcode code) {
-  return code == And || code == Or || code == Xor;
-}
 
 /// A lane-wise operation on two operands that cannot trap. A float difference is a sum with the second negated.
 struct Arithmetic {

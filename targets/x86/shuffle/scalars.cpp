@@ -1,3 +1,4 @@
+#include "isel/prepare/operations.h"
 #include "targets/x86/shuffle/picks.h"
 #include "targets/x86/shuffle/regrouping.h"
 
@@ -67,7 +68,7 @@ private:
 
   /// Only what SSE has an instruction for, or a few.
   bool suits_vectors(const Operator& op, unsigned size) const {
-    if (op.code == And || op.code == Or || op.code == Xor) return true;
+    if (is_bitwise(op.code)) return true;
     if (op[0] != 1) return false;
     if (op.code == SIToFP) return op[1] == 32 && size >= 4;
     if (is_named(op, "fptosi")) return op[1] >= 32 && size <= 4;

@@ -13,9 +13,6 @@ struct Rows {
   std::vector<std::uint32_t> of_word; // An index into `rows`, or `none`.
 };
 
-/// Gives each LDS read exactly one reader of the queue, which needs no register, and drops moves between registers.
-void settle_queue(MachineFunction& code, const Isa& isa);
-
 /// Fetches and stores name a row, from channel X up. Sets those channels, and adds moves until no word is wanted in two
 /// places, so that the allocator needs none. With many values live, the short ones only pass through X and Y.
 /// With `spares_last_channel`, all only pass through their rows.
