@@ -8,6 +8,9 @@ namespace egc {
 
 namespace {
 
+/// Each round sees past one more loop that has been decided, and goes through the whole function.
+constexpr unsigned most_rounds = 16;
+
 void fold(Editor& editor, ValueId id) {
   const Operator op = editor[id].op;
   const llvm::ArrayRef<ValueId> operands = editor[id].operands;
@@ -57,7 +60,8 @@ void fold_constants(Editor& editor) {
     block.successors.assign(kept.begin(), kept.end());
     block.cases.clear();
   };
-  for (bool changed = true; std::exchange(changed, false);) {
+  bool changed = true;
+  for (unsigned round = 0; round < most_rounds && std::exchange(changed, false); ++round) {
     for (BlockId id = 0; id < editor.function.blocks.size(); ++id) {
       const ir::Block& block = editor.block(id);
       // Dropping these at once lets one sweep decide a chain of branches.

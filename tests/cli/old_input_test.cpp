@@ -150,6 +150,17 @@ TEST_CASE("old intrinsics are read on GCN, and one that LLVM has forgotten is no
   check_refused({}, "declare void @llvm.gone() define void @f() { call void @llvm.gone() ret void }", {"'llvm.gone'"});
 }
 
+TEST_CASE("the old attributes for frame pointers count in text as they do in bitcode") {
+  const auto code = [](std::string_view attributes) {
+    return code_of({}, fmt::format(R"(define void @leaf() {0} {{ ret void }}
+      define void @caller() {0} {{ call void @leaf() ret void }})",
+                                   attributes));
+  };
+  CHECK(code(R"("no-frame-pointer-elim"="true" "no-frame-pointer-elim-non-leaf")") == code(R"("frame-pointer"="all")"));
+  CHECK(code(R"("no-frame-pointer-elim"="false" "no-frame-pointer-elim-non-leaf")") == code(R"("frame-pointer"="non-leaf")"));
+  CHECK(code(R"("no-frame-pointer-elim"="false")") == code(""));
+}
+
 TEST_CASE("byval and sret take their type from a typed pointer") {
   const auto module = [](std::string_view type) {
     return fmt::format(R"(%pair = type {{ i64, [3 x i64] }}

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/AutoUpgrade.h>
 
 namespace egc::ir {
 
@@ -127,6 +128,16 @@ std::string upgrade_syntax(llvm::StringRef text, llvm::LLVMContext& context) {
   Tokens rest(plain, context);
   unfold_constants(rest);
   return rest.text();
+}
+
+void upgrade_attributes(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute("no-frame-pointer-elim") && !function.hasFnAttribute("no-frame-pointer-elim-non-leaf"))
+      continue;
+    llvm::AttrBuilder attributes(module.getContext(), function.getAttributes().getFnAttrs());
+    llvm::UpgradeAttributes(attributes);
+    function.addFnAttrs(attributes);
+  }
 }
 
 } // namespace egc::ir

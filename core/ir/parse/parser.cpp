@@ -51,6 +51,7 @@ public:
       check_lane_counts(input, path_, context_);
       const std::optional<llvm::SMDiagnostic> fault = parse_text(input);
       if (fault || is_renumbered()) upgrade(input, fault);
+      upgrade_attributes(*module_);
     }
     if (is_for_gpu()) upgrade_for_gpu(*module_);
     return {std::move(module_), is_upgraded_};

@@ -11,6 +11,8 @@ namespace egc::ir {
 // old_syntax.cpp
 /// Drops debug information too, whose syntax changes in most releases. The text must be followed by a zero byte.
 std::string upgrade_syntax(llvm::StringRef text, llvm::LLVMContext& context);
+/// LLVM does this for bitcode, but ignores the old attributes for frame pointers in text.
+void upgrade_attributes(llvm::Module& module);
 
 // old_amdgpu.cpp
 /// The numbering that a module's own data layout shows.
