@@ -64,7 +64,9 @@ Unit measure(Unit unit, const Options& options) {
 }
 
 void measure_units(std::vector<Unit>& units, const Options& options) {
-  const Progress progress("Comparing", units.size());
+  const Progress bar("Comparing");
+  const auto progress = [&](std::size_t done) { bar.show(done, units.size()); };
+  progress(0);
   const std::vector<run::Attempt> attempts =
       run::each_apart(units.size(), {.jobs = options.jobs, .progress = progress},
                       [&](std::size_t i) { return to_json(measure(units[i], options)); });

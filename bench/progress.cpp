@@ -14,17 +14,14 @@ void replace_line(const std::string& text) {
 
 } // namespace
 
-Progress::Progress(std::string title, std::size_t total) : total(total), title_(std::move(title)) {
-  if (total > 0) (*this)(0);
-}
-
-Progress::~Progress() {
-  replace_line("");
-}
-
-void Progress::operator()(std::size_t done) const {
+void Progress::show(std::size_t done, std::size_t total) const {
   constexpr std::size_t width = 30;
+  if (total == 0) return;
   replace_line(fmt::format("{} [{:<{}}] {}/{}", title_, std::string(width * done / total, '#'), width, done, total));
+}
+
+void Progress::erase() {
+  replace_line("");
 }
 
 } // namespace egc::bench

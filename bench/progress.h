@@ -7,13 +7,13 @@ namespace egc::bench {
 /// A bar on standard error, if that is a terminal. It is erased when this goes.
 class Progress {
 public:
-  Progress(std::string title, std::size_t total);
+  explicit Progress(std::string title) : title_(std::move(title)) {}
   Progress(const Progress&) = delete;
-  ~Progress();
+  ~Progress() { erase(); }
 
-  void operator()(std::size_t done) const;
-
-  const std::size_t total;
+  void show(std::size_t done, std::size_t total) const;
+  /// To print something else.
+  static void erase();
 
 private:
   std::string title_;

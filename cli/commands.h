@@ -25,10 +25,10 @@ void add_prove_command(CLI::App& app);
 void add_rules_command(CLI::App& app);
 void add_run_command(CLI::App& app);
 void add_verify_command(CLI::App& app);
-/// Adds `check`, `fmt`, `test` and `redundant` to `egc rules`.
-void add_rule_file_commands(CLI::App& rules);
-/// Adds `why-not` and `coverage`.
-void add_rule_use_commands(CLI::App& rules);
+
+// The subcommands of `egc rules`.
+void add_rule_file_commands(CLI::App& rules); // check, fmt, test and redundant
+void add_rule_use_commands(CLI::App& rules);  // why-not and coverage
 
 /// `egc compile` with the options that need Z3 or a simulator.
 void compile_with_checks(CompileCommand& command);
@@ -39,7 +39,12 @@ void add_target_options(CLI::App& command, TargetRequest& request);
 void add_address_spaces_option(CLI::App& command, TargetRequest& request);
 /// Adds -O and the options that turn rules off.
 void add_selection_options(CLI::App& command, CompileOptions& options);
+void add_jobs_option(CLI::App& command, unsigned& jobs, const char* description);
+void add_assume_end_option(CLI::App& command, bool& assume_end);
+void add_scalarize_option(CLI::App& command, TargetRequest& request);
 
+/// These and the files of --rules, as paths that can be read more than once.
+std::vector<std::string> all_rule_files(std::vector<std::string> files, const TargetRequest& request);
 /// Null if neither -mtriple nor -march is given.
 const Backend* named_backend(const TargetRequest& request);
 

@@ -91,10 +91,15 @@ struct CompareCommand {
 
   /// Before the work, which would be lost.
   void check_paths() const {
-    for (const std::string& path : paths)
+    for (const llvm::StringRef path : paths) {
+      // As in `--json *.ll`, where the option would take the first input for its value.
+      if (path.ends_with(".ll") || path.ends_with(".bc"))
+        throw Error("will not write a report to '{}', which is named like IR; give the option a file of its own",
+                    path.str());
       if (const llvm::StringRef folder = llvm::sys::path::parent_path(path);
           llvm::sys::fs::is_directory(path) || (!folder.empty() && !llvm::sys::fs::is_directory(folder)))
-        throw Error("cannot write '{}': it must name a file in a folder that exists", path);
+        throw Error("cannot write '{}': it must name a file in a folder that exists", path.str());
+    }
   }
 
   void write(const Report& report, Figure ranking) const {
@@ -170,7 +175,7 @@ void add_measuring_options(CLI::App& command, CompareCommand& state) {
   command.add_option("--timeout", options.seconds, "Seconds for one compile, run or proof")
       ->check(CLI::Range(1, 1'000'000))
       ->capture_default_str();
-  command.add_option("-j", options.jobs, "Files at once; one a core by default")->check(CLI::Range(1, 1024));
+  add_jobs_option(command, options.jobs, "Files at once; one a core by default");
   command.add_option("--cache", options.cache, "Keep llc's output here. What is found there has no time")
       ->type_name("FOLDER");
 }

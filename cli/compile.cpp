@@ -97,8 +97,7 @@ void add_compile_command(CLI::App& app, const std::function<void(CompileCommand&
       .add_option("--relocation-model", state->request.relocation_model,
                   "Whether x86-64 code is position-independent; by default, as the module's flags say")
       ->check(CLI::IsMember({"static", "pic", "dynamic-no-pic"}));
-  command.add_option("-j", state->options.jobs, "Functions to compile at once; one by default")
-      ->check(CLI::Range(1, 1024));
+  add_jobs_option(command, state->options.jobs, "Functions to compile at once; one by default");
   command.add_flag("--keep-going", state->options.keep_going,
                    "Write the functions that compile, and report the others");
   command.add_flag("--verify", state->verify, "Validate the rewrites and the final code");
@@ -110,8 +109,7 @@ void add_compile_command(CLI::App& app, const std::function<void(CompileCommand&
   command.add_flag("--stats", state->options.statistics,
                    "Print each e-graph's size and busiest rules to standard error");
   command.add_flag("--time-passes", times_passes, "Print the time of each pass to standard error");
-  command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
-                   "With =false, keep global loads off the scalar unit");
+  add_scalarize_option(command, state->request);
   // For `egc compare` alone, so the help leaves them out.
   command.add_option("--record", state->record_path)->group("");
   command.add_flag("--record-rules", state->options.record_rules)->group("");

@@ -34,11 +34,12 @@ constexpr std::pair<std::string_view, std::string_view> examples[] = {
     {"egc rules why-not", "egc rules why-not neutral_one sum.ll"},
     {"egc rules coverage", "egc rules coverage sum.ll --sort time"}};
 
-} // namespace
-
+/// As it is typed, such as "egc rules show".
 std::string full_name(const CLI::App& command) {
   return (command.get_parent() == nullptr ? "" : full_name(*command.get_parent()) + ' ') + command.get_name();
 }
+
+} // namespace
 
 std::string_view examples_of(const CLI::App& command) {
   const auto* found = std::ranges::find(examples, full_name(command), [](const auto& entry) { return entry.first; });

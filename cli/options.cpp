@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "core/system.h"
 #include "isel/pipeline.h"
 
 #include <llvm/TargetParser/Host.h>
@@ -55,6 +56,25 @@ void add_address_spaces_option(CLI::App& command, TargetRequest& request) {
       .add_option("--address-spaces", request.address_spaces,
                   "How AMDGPU IR numbers them; by default, as its data layout shows")
       ->check(CLI::IsMember({"current", "llvm6", "amdgiz"}));
+}
+
+void add_jobs_option(CLI::App& command, unsigned& jobs, const char* description) {
+  command.add_option("-j", jobs, description)->check(CLI::Range(1, 1024));
+}
+
+void add_assume_end_option(CLI::App& command, bool& assume_end) {
+  command.add_flag("--assume-end", assume_end, "On Evergreen, take a trailing RETURN as the program's end");
+}
+
+void add_scalarize_option(CLI::App& command, TargetRequest& request) {
+  command.add_flag("--amdgpu-scalarize-global-loads", request.options.scalarize_global_loads,
+                   "With =false, keep global loads off the scalar unit");
+}
+
+std::vector<std::string> all_rule_files(std::vector<std::string> files, const TargetRequest& request) {
+  files.insert(files.end(), request.rule_files.begin(), request.rule_files.end());
+  std::ranges::transform(files, files.begin(), rereadable);
+  return files;
 }
 
 const Backend* named_backend(const TargetRequest& request) {

@@ -1,10 +1,10 @@
+#include "bench/progress.h"
 #include "cli/commands.h"
 #include "core/system.h"
 #include "verify/prove/prover.h"
 #include "verify/prove/report/json.h"
 #include "verify/rule_files/rule_set.h"
 
-#include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <thread>
@@ -17,26 +17,6 @@ using prove::Outcome;
 using prove::Status;
 
 constexpr auto watch_interval = std::chrono::milliseconds(200);
-
-/// One line on a terminal, which each update replaces.
-class ProgressLine {
-public:
-  ~ProgressLine() { clear(); }
-
-  void advance(const Outcome& outcome, std::size_t total) {
-    ++done_;
-    if (outcome.is_cached || !llvm::sys::Process::StandardErrIsDisplayed()) return;
-    llvm::errs() << fmt::format("\r\33[K[{}/{}] {:.60}", done_, total, outcome.name);
-    is_shown_ = true;
-  }
-  void clear() {
-    if (std::exchange(is_shown_, false)) llvm::errs() << "\r\33[K";
-  }
-
-private:
-  std::size_t done_ = 0;
-  bool is_shown_ = false;
-};
 
 struct ProveCommand {
   std::vector<std::string> files;
@@ -56,14 +36,16 @@ struct ProveCommand {
     prove::Prover prover(options);
     for (const RuleSet& set : load_rule_sets(files, named_backend(request))) prover.add_files(set.library, set.files);
     if (files.empty()) prover.add_transfer_functions();
-    ProgressLine progress;
+    const bench::Progress bar("Proving");
+    std::size_t done = 0;
     return prover.run([&](const Outcome& outcome, std::size_t total) {
       if (outcome.verdict.status == Status::Failed && !writes_json) {
-        progress.clear();
+        bar.erase();
         llvm::outs() << outcome.diagnostic() << '\n';
         llvm::outs().flush();
       }
-      progress.advance(outcome, total);
+      ++done;
+      if (!outcome.is_cached) bar.show(done, total);
     });
   }
 
@@ -120,8 +102,7 @@ struct ProveCommand {
   }
 
   void run() {
-    llvm::append_range(files, request.rule_files);
-    std::ranges::transform(files, files.begin(), rereadable);
+    files = all_rule_files(files, request);
     if (watches && files.empty()) throw CLI::ValidationError("--watch", "it needs rule files");
     if (watches) watch();
     if (!run_once()) throw CLI::RuntimeError(1);
@@ -135,8 +116,7 @@ void add_prove_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("prove", "Prove rule files or, with none, everything built in");
   command.add_option("files", state->files, "Rule files, which may use the generic rules and those of one target");
   add_target_options(command, state->request);
-  command.add_option("-j", state->options.jobs, "Proofs to run at once; one a core by default")
-      ->check(CLI::Range(1, 1024));
+  add_jobs_option(command, state->options.jobs, "Proofs to run at once; one a core by default");
   command.add_flag("--cold", state->options.cold, "Prove again what the cache holds");
   command.add_option("--only", state->options.only, "Prove only what has this text in its name or its place");
   command

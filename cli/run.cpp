@@ -133,8 +133,7 @@ void add_run_command(CLI::App& app) {
   };
   add_extent("--groups", state->groups, "Work-groups, as X[,Y[,Z]]; 1 by default");
   add_extent("--group-size", state->group_size, "Work-items in a group, as X[,Y[,Z]]; 1 by default");
-  command.add_flag("--assume-end", state->options.assume_end,
-                   "On Evergreen, take a trailing RETURN as the program's end");
+  add_assume_end_option(command, state->options.assume_end);
   command.add_option("--seed", state->options.seed, "Chooses the junk that registers start with");
   command.add_option("--max-steps", state->options.max_instructions, "Stop a run after this many instructions")
       ->capture_default_str();

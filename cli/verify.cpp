@@ -61,12 +61,9 @@ void add_verify_command(CLI::App& app) {
   command.add_option("assembly", state->assembly_path, "Any compiler's assembly for it; egc's own by default");
   add_target_options(command, state->request);
   add_address_spaces_option(command, state->request);
-  command.add_flag("--amdgpu-scalarize-global-loads", state->request.options.scalarize_global_loads,
-                   "As in `egc compile`");
-  command.add_flag("--assume-end", state->options.run.assume_end,
-                   "On Evergreen, take a trailing RETURN as the program's end");
-  command.add_option("-j", state->options.jobs, "Functions to validate at once; one a core by default")
-      ->check(CLI::Range(1, 1024));
+  add_scalarize_option(command, state->request);
+  add_assume_end_option(command, state->options.run.assume_end);
+  add_jobs_option(command, state->options.jobs, "Functions to validate at once; one a core by default");
   command.add_option("--budget", state->options.budget, "The solvers' limit on work for one query")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();

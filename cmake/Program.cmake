@@ -14,6 +14,7 @@ if(NOT EGC_QUICK_START)
   return()
 endif()
 
+find_library(JEMALLOC_LIBRARY jemalloc REQUIRED) # Only to fail early: the linker picks the shared one or the archive.
 egc_program(egc-full "egc_cli;jemalloc" cli/main.cpp)
 egc_program(egc "egc_cli;jemalloc" cli/quick/main.cpp)
 add_dependencies(egc egc-full)

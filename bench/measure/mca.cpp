@@ -66,9 +66,11 @@ void add_x86_issue_cycles(Report& report, const Options& options) {
   const auto batch = [&](std::size_t number) {
     return llvm::ArrayRef(regions).drop_front(number * regions_in_batch).take_front(regions_in_batch);
   };
-  const Progress progress("Estimating", llvm::divideCeil(regions.size(), regions_in_batch));
+  const std::size_t batches = llvm::divideCeil(regions.size(), regions_in_batch);
+  const Progress bar("Estimating");
+  const auto progress = [&](std::size_t done) { bar.show(done, batches); };
   const std::vector<run::Attempt> attempts =
-      run::each_apart(progress.total, {.jobs = options.jobs, .progress = progress},
+      run::each_apart(batches, {.jobs = options.jobs, .progress = progress},
                       [&](std::size_t number) { return throughputs(batch(number), options); });
   if (!attempts.empty() && attempts[0].has_returned)
     report.llvm_mca = version_of(mca_program()) + ", for " + options.mca_cpu;

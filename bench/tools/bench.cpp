@@ -10,6 +10,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <ctime>
+
 namespace {
 
 namespace cl = llvm::cl;
@@ -92,8 +94,10 @@ int main(int argument_count, char** arguments) {
   for (const Section& section : sections) {
     if (!names.empty() && !llvm::is_contained(names, section.name)) continue;
     llvm::outs() << "# " << section.name << '\n';
+    const std::time_t start = std::time(nullptr);
     try {
       regenerate(section);
+      llvm::outs() << "That took " << std::time(nullptr) - start << " s.\n\n";
     } catch (const Error& error) {
       llvm::errs() << "egc-bench: '" << section.name << "' was not regenerated: " << error.what() << '\n';
       has_failed = true;

@@ -4,8 +4,8 @@
 #include "bench/flags.h"
 #include "bench/measure/usage.h"
 #include "bench/output/table.h"
+#include "bench/tools/steps.h"
 #include "bench/tools/suites.h"
-#include "core/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,13 +13,7 @@ namespace egc::bench {
 
 namespace {
 
-constexpr unsigned time_limit = 3600;
-
-void check_success(const Flags& command, const ProcessResult& result) {
-  if (result.status != 0) throw Error("{} failed:\n{}{}", join_words(command), result.output, result.errors);
-}
-
-Usage succeed(const Flags& command) {
+Usage usage_of(const Flags& command) {
   Usage usage = measure_usage(command, time_limit);
   check_success(command, usage.process);
   return usage;
@@ -29,11 +23,7 @@ Usage succeed(const Flags& command) {
 double mean_milliseconds(const Flags& command) {
   constexpr unsigned runs = 200;
   double seconds = 0;
-  for (unsigned run = 0; run < runs; ++run) {
-    const ProcessResult result = run_process(command);
-    check_success(command, result);
-    seconds += result.seconds;
-  }
+  for (unsigned run = 0; run < runs; ++run) seconds += must_run(command).seconds;
   return 1000 * seconds / runs;
 }
 
@@ -44,7 +34,7 @@ double gain_of_two_threads(Flags command) {
   command.emplace_back();
   for (unsigned run = 0; run < 2 * runs; ++run) {
     command.back() = fmt::format("-j{}", run % 2 + 1);
-    least[run % 2] = std::min(least[run % 2], succeed(command).elapsed_seconds);
+    least[run % 2] = std::min(least[run % 2], usage_of(command).elapsed_seconds);
   }
   return least[0] / least[1];
 }
@@ -90,7 +80,7 @@ Blocks measure_resources(const Places& places) {
       return ratio_text(mean_milliseconds(command(compiler, empty)), 1);
     };
     const auto peak = [&](const Compiler& compiler) {
-      return ratio_text(succeed(command(compiler, module)).megabytes, 0);
+      return ratio_text(usage_of(command(compiler, module)).megabytes, 0);
     };
     table.rows.push_back({suite.cpus.back(), start(egc), start(llc), peak(egc), peak(llc),
                           ratio_text(gain_of_two_threads(command(egc, module)), 2)});
@@ -104,7 +94,7 @@ Blocks measure_commands(const Places& places) {
   Table table{{"Command", "Input", "Seconds"}};
   const auto run = [&](Flags command) {
     command.insert(command.begin(), places.programs + "/egc");
-    return succeed(command).process.seconds;
+    return must_run(command).seconds;
   };
   const auto time = [&](std::string_view words, std::string input, const Flags& arguments) {
     Flags command = split_words(words);

@@ -1,8 +1,7 @@
 #include "bench/tools/suites.h"
 
 #include "bench/inputs.h"
-#include "bench/report.h"
-#include "core/error.h"
+#include "bench/tools/steps.h"
 #include "core/system.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -41,9 +40,7 @@ std::string link_into_one(const Paths& files) {
     }
     command.push_back(folder.write(std::to_string(number), renamed));
   }
-  ProcessResult linked = run_process(command);
-  if (linked.status != 0) throw Error("llvm-link failed: {}", linked.errors);
-  return std::move(linked.output);
+  return must_run(command).output;
 }
 
 } // namespace egc::bench

@@ -68,6 +68,13 @@ TEST_CASE("a baseline that compiles nothing fails the command") {
   CHECK(compare({folder.path("a.ll"), "--by", "beauty"}).status == 2);
 }
 
+TEST_CASE("an output option with no file of its own does not overwrite an input") {
+  const TempDirectory folder;
+  const ProcessResult result = compare({"--json", folder.write("a.ll", times_nine), folder.write("b.ll", times_nine)});
+  CHECK(result.status == 1);
+  CHECK(read_file(folder.path("a.ll")) == times_nine);
+}
+
 TEST_CASE("an ablation goes to the egc that it is given for") {
   const TempDirectory folder;
   const std::string file = folder.write("a.ll", times_nine), rules = folder.write("my rules.egr", "");

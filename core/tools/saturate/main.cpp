@@ -1,6 +1,7 @@
 // Runs a program in a subset of egglog's language on the e-graph library. docs/egraph-library.md describes it.
 
 #include "core/error.h"
+#include "core/fatal.h"
 #include "core/system.h"
 #include "core/tools/saturate/interpreter.h"
 
@@ -15,6 +16,7 @@ int main(int count, char** arguments) try {
         << "usage: saturate FILE.egg\nRuns egglog's rewrites, and prints how many nodes and classes they make.\n";
     return wants_help ? 0 : 2;
   }
+  report_fatal_errors();
   write_file("-", egg::run_program(arguments[1], read_text_file(arguments[1])));
   return 0;
 } catch (const Error& error) {

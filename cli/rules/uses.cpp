@@ -1,6 +1,8 @@
+// egc rules why-not and coverage.
+
 #include "bench/inputs.h"
 #include "cli/commands.h"
-#include "core/system.h"
+#include "core/error.h"
 #include "isel/explain/coverage.h"
 #include "isel/explain/text.h"
 #include "isel/explain/why_not.h"
@@ -105,7 +107,7 @@ struct CoverageCommand {
   }
 
   void run() {
-    std::ranges::transform(request.rule_files, request.rule_files.begin(), rereadable);
+    request.rule_files = all_rule_files({}, request);
     Coverage coverage;
     options.inspect = [&](const Selection& selection) { coverage.add(selection); };
     bool has_failed = false;

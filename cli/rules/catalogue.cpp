@@ -1,6 +1,8 @@
+// egc rules, with list and show.
+
+#include "isel/explain/catalogue.h"
 #include "cli/commands.h"
 #include "core/error.h"
-#include "isel/explain/catalogue.h"
 #include "isel/explain/rule_text.h"
 #include "verify/prove/prover.h"
 
