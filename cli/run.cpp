@@ -2,7 +2,7 @@
 #include "core/system.h"
 #include "isel/pipeline.h"
 #include "rules/resolve.h"
-#include "verify/run/interpreter.h"
+#include "verify/run/interpreter/interpreter.h"
 #include "verify/run/user_inputs.h"
 #include "verify/run/values.h"
 

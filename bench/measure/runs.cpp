@@ -4,9 +4,9 @@
 #include "rules/resolve.h"
 #include "verify/run/apart.h"
 #include "verify/run/harness.h"
-#include "verify/run/trial_maker.h"
+#include "verify/run/trials/trial_maker.h"
 #include "verify/validate/validator.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <llvm/ADT/STLExtras.h>
 

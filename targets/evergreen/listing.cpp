@@ -281,6 +281,11 @@ Resources declared_by(std::span<const std::uint32_t> config) {
   return declared;
 }
 
+bool is_debug_info(StringRef line) {
+  constexpr StringRef prefixes[] = {".cfi_", ".file", ".loc", ".Lfunc_begin", ".Ltmp"};
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return line.starts_with(prefix); });
+}
+
 /// A quoted label may hold the comment character.
 StringRef without_comment(StringRef line) {
   return line
@@ -305,6 +310,7 @@ void Listing::load(std::string assembly) {
   for (const StringRef raw_line : llvm::split(assembly_, '\n')) {
     StringRef line = without_comment(raw_line);
     if (line.contains("$local") && line.starts_with(".")) continue; // llc's second name for a dso_local kernel.
+    if (is_in_body && is_debug_info(line)) continue;
     if (line.starts_with(".") && !line.ends_with(":")) {
       is_in_body = false; // So a variable has no lines.
       if (line.consume_front(".long")) read_number(line = line.ltrim(), config.emplace_back());

@@ -2,7 +2,7 @@
 #include "rules/resolve.h"
 #include "tests/support/compile.h"
 #include "tests/support/text.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
 

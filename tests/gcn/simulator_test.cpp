@@ -18,8 +18,8 @@ struct Simulated {
   std::vector<std::uint8_t> bytes; // Of the global buffer.
 };
 
-/// Runs instructions, separated by '|', with 8 VGPRs and `sgprs` SGPRs. They start
-/// with its address in s[4:5] and v[2:3], its descriptor in s[4:7], and 0 in v1.
+/// Runs instructions, separated by '|', with 8 VGPRs and `sgprs` SGPRs. They start with a global buffer's
+/// address in s[4:5] and v[2:3], its descriptor in s[4:7], and 0 in v1.
 Simulated simulate(const char* cpu, std::string_view code, unsigned sgprs, unsigned items) {
   std::string assembly =
       fmt::format(".section .AMDGPU.config\n.long 47176\n.long {}\n.long 47180\n.long 4\n"

@@ -2,7 +2,7 @@
 
 #include "verify/rule_files/test_code.h"
 #include "verify/rule_files/witness_runner.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/STLExtras.h>

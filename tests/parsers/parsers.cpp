@@ -10,7 +10,7 @@
 #include "rules/format.h"
 #include "rules/resolve.h"
 #include "verify/fuzz/fuzz.h"
-#include "verify/run/trial_maker.h"
+#include "verify/run/trials/trial_maker.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 // The interpreter beyond one block and one work-item.
 
 #include "tests/run/program.h"
-#include "verify/run/trial_maker.h"
+#include "verify/run/trials/trial_maker.h"
 #include "verify/run/user_inputs.h"
 #include "verify/run/values.h"
 

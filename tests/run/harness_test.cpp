@@ -1,5 +1,5 @@
 #include "tests/run/program.h"
-#include "verify/run/interpreter.h"
+#include "verify/run/interpreter/interpreter.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "verify/run/interpreter.h"
+#include "verify/run/interpreter/interpreter.h"
 
 #include "tests/run/program.h"
 #include "verify/run/random.h"
@@ -91,5 +91,16 @@ TEST_CASE("the last active lane is the one that a plain loop finds") {
       const run::Launch launch{program.functions.data(), {data, mask}};
       CHECK(run::interpret(program.library, launch, memory).outcome.results[0].getZExtValue() == expected);
     }
+  }
+}
+
+TEST_CASE("a float of each type is read and printed in its own format") {
+  for (const char* name : {"half", "float", "double", "x86_fp80", "fp128"}) {
+    const test::Program program(fmt::format("define {0} @f({0} %x) {{ %r = fneg {0} %x ret {0} %r }}", name));
+    const ir::Type& type = program.functions[0].arguments[0].type;
+    run::Memory memory;
+    const run::Launch launch{program.functions.data(), {run::parse_lane(type, "2.5")}};
+    CHECK(run::format_value(type, run::interpret(program.library, launch, memory).outcome.results[0]) == "-2.5");
+    CHECK(run::type_name(type) == name);
   }
 }

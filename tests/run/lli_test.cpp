@@ -4,17 +4,14 @@
 #include "tests/support/process.h"
 #include "verify/fuzz/generator.h"
 #include "verify/fuzz/writer.h"
-#include "verify/run/interpreter.h"
+#include "verify/run/bytes.h"
+#include "verify/run/interpreter/interpreter.h"
 
 #include <doctest/doctest.h>
 
 using namespace egc;
 
 namespace {
-
-std::string type_text(const ir::Type& type) {
-  return fuzz::Type{type.lanes, type.width, type.is_vector, type.kind == ir::Type::Float}.text();
-}
 
 unsigned result_bytes(const run::Launch& launch) {
   return llvm::divideCeil(launch.function->results[0].type.bits(), 8);
@@ -33,9 +30,9 @@ struct Recorder : run::Simulator {
       const ir::Type& type = launch.function->arguments[i].type;
       const llvm::APInt& value = launch.arguments[i];
       if (type.kind != ir::Type::Pointer) {
-        const std::string typed =
-            out.instruction("bitcast i{} {} to {}", type.bits(), llvm::toString(value, 10, false), type_text(type));
-        arguments.push_back(type_text(type) + ' ' + typed);
+        const std::string typed = out.instruction("bitcast i{} {} to {}", type.bits(), llvm::toString(value, 10, false),
+                                                  run::type_name(type));
+        arguments.push_back(run::type_name(type) + ' ' + typed);
         continue;
       }
       const run::Buffer& buffer = *memory.find(0, value.getZExtValue());
@@ -50,7 +47,8 @@ struct Recorder : run::Simulator {
       arguments.push_back(at(value.getZExtValue() - buffer.address));
       printed.push_back(fmt::format("{}, i64 {}", at(0), buffer.bytes.size()));
     }
-    const std::string type = type_text(launch.function->results[0].type), slot = out.instruction("alloca {}", type);
+    const std::string type = run::type_name(launch.function->results[0].type),
+                      slot = out.instruction("alloca {}", type);
     out.statement("store {} {}, ptr {}", type,
                   out.instruction("call {} @{}({})", type, launch.function->name, llvm::join(arguments, ", ")), slot);
     printed.insert(printed.begin(), fmt::format("ptr {}, i64 {}", slot, result_bytes(launch)));
@@ -79,8 +77,7 @@ struct Replayer : run::Simulator {
       REQUIRE(output.size() >= count);
       return llvm::arrayRefFromStringRef(std::exchange(output, output.drop_front(count)).take_front(count));
     };
-    llvm::APInt result(8 * result_bytes(launch), 0);
-    llvm::LoadIntFromMemory(result, take(result_bytes(launch)).data(), result_bytes(launch));
+    const llvm::APInt result = run::value_of(take(result_bytes(launch)));
     for (run::Buffer& buffer : memory.buffers)
       if (!buffer.is_variable) buffer.bytes = take(buffer.bytes.size());
     return {{result.trunc(launch.function->results[0].type.bits())}};

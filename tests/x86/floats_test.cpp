@@ -1,5 +1,5 @@
 #include "tests/x86/support.h"
-#include "verify/x86/shared_object.h"
+#include "verify/x86/native/shared_object.h"
 
 #include <doctest/doctest.h>
 

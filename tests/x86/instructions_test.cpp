@@ -5,8 +5,8 @@
 #include "rules/evaluator.h"
 #include "tests/x86/instances.h"
 #include "verify/run/domain.h"
-#include "verify/x86/mapped_memory.h"
-#include "verify/x86/shared_object.h"
+#include "verify/x86/native/mapped_memory.h"
+#include "verify/x86/native/shared_object.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>

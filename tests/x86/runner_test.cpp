@@ -1,6 +1,7 @@
 #include "rules/resolve.h"
+#include "tests/support/text.h"
 #include "tests/x86/support.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
 
@@ -25,20 +26,16 @@ bool assembles_for(std::string_view assembly, const std::string& cpu_name) {
   }
 }
 
-bool mentions(const std::string& text, std::string_view words) {
-  return text.find(words) != std::string::npos;
-}
-
 } // namespace
 
 TEST_CASE("the native runner passes right code and catches each kind of wrong code") {
   const std::string widen = "define i64 @f(i32 %a) { %r = zext i32 %a to i64\n ret i64 %r }";
   CHECK(failure_of(widen, "movl %edi, %eax") == "");
   CHECK(failure_of(widen, "movq %rdi, %rax") != "");
-  CHECK(mentions(failure_of(widen, "movl %edi, %eax; movl %edi, %ebx"), "%rbx"));
-  CHECK(mentions(failure_of(widen, "movl %edi, %eax; retq $8"), "stack pointer"));
-  CHECK(mentions(failure_of(widen, "ud2"), "crashed"));
-  CHECK(mentions(failure_of(widen, "1: jmp 1b"), "does not end"));
+  CHECK(has(failure_of(widen, "movl %edi, %eax; movl %edi, %ebx"), "%rbx"));
+  CHECK(has(failure_of(widen, "movl %edi, %eax; retq $8"), "stack pointer"));
+  CHECK(has(failure_of(widen, "ud2"), "crashed"));
+  CHECK(has(failure_of(widen, "1: jmp 1b"), "does not end"));
 
   const std::string remainder = "define float @f(float %a, float %b) { %r = frem float %a, %b\n ret float %r }";
   CHECK(failure_of(remainder, "jmp fmodf@PLT") == "");
@@ -51,7 +48,7 @@ TEST_CASE("the native runner passes right code and catches each kind of wrong co
 
   const std::string narrow = "define zeroext i5 @f(i32 %a) { %r = trunc i32 %a to i5\n ret i5 %r }";
   CHECK(failure_of(narrow, "movl %edi, %eax; andl $31, %eax") == "");
-  CHECK(mentions(failure_of(narrow, "movl %edi, %eax"), "not extended"));
+  CHECK(has(failure_of(narrow, "movl %edi, %eax"), "not extended"));
 
   const std::string store =
       "define void @f(ptr %p, i32 %a) { %t = trunc i32 %a to i16\n store i16 %t, ptr %p\n ret void }";

@@ -4,7 +4,7 @@
 #include "rules/compile.h"
 
 #include "rules/resolve.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>

@@ -3,7 +3,7 @@
 #include "rules/resolve.h"
 #include "tests/x86/support.h"
 #include "verify/run/random.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>

@@ -5,7 +5,7 @@
 #include "rules/resolve.h"
 #include "verify/run/harness.h"
 #include "verify/validate/validator.h"
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include <llvm/Support/Regex.h>
 

@@ -1,14 +1,16 @@
 // Accesses. Work-items touch only bytes of their own, except where atomics or barriers order them.
 
+#include "verify/run/memory.h"
 #include "verify/fuzz/program.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace egc::fuzz {
 
+using run::constant_space, run::flat_space, run::global_space, run::local_space, run::private_space;
+
 namespace {
 
-constexpr unsigned flat = 0, global = 1, local = 3, constant_memory = 4, stack = 5;
 /// Each work-item's part of the buffers that are both read and written.
 constexpr unsigned scratch_bytes = 32;
 /// No trial has more work-items in a group, or a loop more turns.
@@ -26,7 +28,7 @@ bool suits_array(const Type& type) {
 } // namespace
 
 std::string Generator::pointer_type(unsigned space) const {
-  return is_kernel() && space != flat ? fmt::format("ptr addrspace({})", space) : "ptr";
+  return is_kernel() && space != flat_space ? fmt::format("ptr addrspace({})", space) : "ptr";
 }
 
 std::string Generator::buffer(unsigned space) {
@@ -52,12 +54,13 @@ std::string Generator::access(const Type& type, bool is_store) {
   const unsigned bytes = llvm::divideCeil(type.bits(), 8);
   // The local buffers of a large program would not all fit.
   const bool has_local = !has(Feature::Flow) || (bytes <= 8 && choose_.percent(50));
-  unsigned space = choose_.pick({global, is_store ? global : constant_memory, has_local ? local : global});
+  unsigned space =
+      choose_.pick({global_space, is_store ? global_space : constant_space, has_local ? local_space : global_space});
   const unsigned alignment =
       choose_.percent(has(Feature::Flow) ? 10 : 30) ? 1U << choose_.below(5) : natural_bytes(type);
-  const bool is_shared = choose_.percent(25) && space != constant_memory && type.bits() % 8 == 0 &&
+  const bool is_shared = choose_.percent(25) && space != constant_space && type.bits() % 8 == 0 &&
                          bytes <= scratch_bytes && !(is_store && may_be_open_ && has(Feature::Flow));
-  const bool walks = !is_shared && !counters_.empty() && space != local && choose_.percent(60);
+  const bool walks = !is_shared && !counters_.empty() && space != local_space && choose_.percent(60);
   const unsigned size = llvm::alignTo(bytes, alignment), stride = is_shared ? scratch_bytes
                                                                   : walks   ? max_turns * size
                                                                             : size;
@@ -70,14 +73,15 @@ std::string Generator::access(const Type& type, bool is_store) {
   } else if (is_shared) {
     pointer = element(space, pointer, alignment, splat(i32, choose_.below((scratch_bytes - bytes) / alignment + 1)));
   } else if (choose_.percent(25)) {
-    const int offset = space == local ? choose_.pick({1, 2, 5}) : choose_.pick({1, -1, 3, 17, 255, 256, 1024, -1025});
+    const int offset =
+        space == local_space ? choose_.pick({1, 2, 5}) : choose_.pick({1, -1, 3, 17, 255, 256, 1024, -1025});
     pointer = element(space, pointer, alignment, {i32, std::to_string(offset)});
   } else if (!is_store && choose_.percent(10)) {
     const Type index = i32.integers(choose_.pick({32U, 64U, 16U, 8U}));
     pointer = element(space, pointer, alignment, binary("and", argument(index), splat(index, 7)));
   }
-  if (has(Feature::Flat) && space != constant_memory && choose_.percent(30))
-    pointer = out_.instruction("addrspacecast {} {} to ptr", pointer_type(std::exchange(space, flat)), pointer);
+  if (has(Feature::Flat) && space != constant_space && choose_.percent(30))
+    pointer = out_.instruction("addrspacecast {} {} to ptr", pointer_type(std::exchange(space, flat_space)), pointer);
   return fmt::format("{} {}, align {}", pointer_type(space), pointer, alignment);
 }
 
@@ -90,7 +94,7 @@ Value Generator::load(const Type& type) {
   if (parameters_) return argument(type);
   if (has(Feature::Tables) && suits_array(type) && choose_.percent(25)) return look_up(type);
   const std::string where = has(Feature::Stack) && suits_array(type) && choose_.percent(30)
-                                ? array_element(stack_array(type), stack)
+                                ? array_element(stack_array(type), private_space)
                                 : access(type, false);
   return {type, out_.instruction("load{} {}, {}", choose_.percent(5) ? " volatile" : "", type.text(), where)};
 }
@@ -98,7 +102,7 @@ Value Generator::load(const Type& type) {
 /// Uniform values, or else volatile ones, which must all be loaded here.
 std::vector<Value> Generator::load_many(const Type& type, unsigned count) {
   const bool is_uniform = choose_.percent(40);
-  const unsigned space = is_uniform ? constant_memory : global, bytes = type.bits() / 8;
+  const unsigned space = is_uniform ? constant_space : global_space, bytes = type.bits() / 8;
   const std::string base = is_uniform ? buffer(space) : own_part(space, buffer(space), bytes);
   std::vector<Value> values;
   for (unsigned i = 0; i < count; ++i)
@@ -110,10 +114,10 @@ std::vector<Value> Generator::load_many(const Type& type, unsigned count) {
 void Generator::store_many(std::span<const Value> values) {
   if (values.empty()) return;
   const unsigned bytes = values[0].type.bits() / 8;
-  const std::string base = own_part(global, buffer(global), bytes * values.size());
+  const std::string base = own_part(global_space, buffer(global_space), bytes * values.size());
   for (const auto [index, stored] : llvm::enumerate(values))
-    out_.statement("store {}, {} {}", stored.typed(), pointer_type(global),
-                   element(global, base, bytes, splat(i32, index)));
+    out_.statement("store {}, {} {}", stored.typed(), pointer_type(global_space),
+                   element(global_space, base, bytes, splat(i32, index)));
 }
 
 std::string Generator::array_element(const Array& array, unsigned space) {
@@ -123,7 +127,7 @@ std::string Generator::array_element(const Array& array, unsigned space) {
                                          : binary("and", divergent_ ? work_item() : argument(i32),
                                                   splat(i32, llvm::bit_floor(array.size) - 1));
   const std::string pointer = element(space, array.pointer, array.element.bits() / 8, index);
-  if (!has(Feature::Flat) || space != stack || !choose_.percent(15)) return pointer_type(space) + ' ' + pointer;
+  if (!has(Feature::Flat) || space != private_space || !choose_.percent(15)) return pointer_type(space) + ' ' + pointer;
   return "ptr " + out_.instruction("addrspacecast {} {} to ptr", pointer_type(space), pointer);
 }
 
@@ -136,7 +140,7 @@ Generator::Array& Generator::stack_array(const Type& type) {
   const std::string contents = fmt::format("[{} x {}]", size, type.text());
   const std::string pointer =
       out_.entry_instruction(fmt::format("alloca {}{}", contents, is_kernel() ? ", addrspace(5)" : ""));
-  out_.entry_statement(fmt::format("store {} zeroinitializer, {} {}", contents, pointer_type(stack), pointer));
+  out_.entry_statement(fmt::format("store {} zeroinitializer, {} {}", contents, pointer_type(private_space), pointer));
   return arrays_.emplace_back(Array{pointer, type, size});
 }
 
@@ -149,13 +153,13 @@ Value Generator::look_up(const Type& type) {
   module_.text += fmt::format("{} = {} {}constant [{} x i8] c\"{}\", align {}\n", table.pointer,
                               choose_.pick({"internal", "private", "protected"}), is_kernel() ? "addrspace(4) " : "",
                               bytes.size(), escaped, natural_bytes(type));
-  return {type, out_.instruction("load {}, {}", type.text(), array_element(table, constant_memory))};
+  return {type, out_.instruction("load {}, {}", type.text(), array_element(table, constant_space))};
 }
 
 void Generator::copy_block() {
   const unsigned size = choose_.pick({4U, 16U, 7U, 24U, 33U, 64U, 300U}), alignment = choose_.pick({4U, 1U, 2U, 16U});
   const unsigned stride = llvm::alignTo(size, alignment) + alignment,
-                 space = size <= 16 && choose_.percent(30) ? local : global;
+                 space = size <= 16 && choose_.percent(30) ? local_space : global_space;
   const std::string base = own_part(space, buffer(space), stride), kind = choose_.pick({"memcpy", "memset", "memmove"});
   auto at = [&](unsigned in, const std::string& pointer) {
     return fmt::format("{} align {} {}", pointer_type(in), alignment, pointer);
@@ -165,8 +169,8 @@ void Generator::copy_block() {
     source = at(space, element(space, base, alignment, splat(i32, 1)));
     if (choose_.percent(50)) std::swap(source, target);
   } else {
-    source =
-        kind == "memset" ? operand(i32.integers(8), 0).typed() : at(global, own_part(global, buffer(global), stride));
+    source = kind == "memset" ? operand(i32.integers(8), 0).typed()
+                              : at(global_space, own_part(global_space, buffer(global_space), stride));
   }
   Value length = splat(i32, size);
   if (choose_.percent(25))
@@ -189,8 +193,8 @@ void Generator::update() {
 /// Either all work-items update one place in a way that commutes, or each has its own and uses the old value.
 void Generator::atomic() {
   const Type type = choose_.percent(25) && !is_evergreen() ? i32.integers(64) : i32;
-  const unsigned space = choose_.pick({global, local});
-  const bool is_contended = choose_.percent(40) || (is_evergreen() && space == global);
+  const unsigned space = choose_.pick({global_space, local_space});
+  const bool is_contended = choose_.percent(40) || (is_evergreen() && space == global_space);
   const std::string base = buffer(space), pointer = is_contended ? base : own_part(space, base, type.width / 8);
   const std::string_view name = is_contended || !choose_.percent(50)
                                     ? choose_.pick({"add", "sub", "and", "or", "xor", "min", "max", "umin", "umax"})
@@ -226,11 +230,12 @@ void Generator::exchange() {
                    "syncscope(\"workgroup\") acquire");
   };
   const Value given = value(type, 1), id = work_item(), size = intrinsic(i32, "r600.read.local.size.x", {});
-  out_.statement("store {}, {} {}", given.typed(), pointer_type(local), element(local, variable, bytes, id));
+  out_.statement("store {}, {} {}", given.typed(), pointer_type(local_space),
+                 element(local_space, variable, bytes, id));
   barrier();
   const Value other = binary("sub", select(compare("eq", id, splat(i32, 0)), size, id), splat(i32, 1));
-  const Value taken{type, out_.instruction("load {}, {} {}", type.text(), pointer_type(local),
-                                           element(local, variable, bytes, other))};
+  const Value taken{type, out_.instruction("load {}, {} {}", type.text(), pointer_type(local_space),
+                                           element(local_space, variable, bytes, other))};
   barrier();
   store(scope_.made.emplace_back(taken));
 }
@@ -242,8 +247,8 @@ bool Generator::special_access() {
     const Array& array =
         arrays_.empty() || choose_.percent(20) ? stack_array(suits_array(usual_) ? usual_ : i32) : arrays_.back();
     const Value stored = value(array.element, 1);
-    out_.statement("store {}, {}", stored.typed(), array_element(array, stack));
-    const std::string where = array_element(array, stack);
+    out_.statement("store {}, {}", stored.typed(), array_element(array, private_space));
+    const std::string where = array_element(array, private_space);
     store({array.element, out_.instruction("load {}, {}", array.element.text(), where)});
     return true;
   }

@@ -104,20 +104,24 @@ private:
   static Value splat(const Type& type, const llvm::APInt& number);
   static Value splat(const Type& type, std::uint64_t number) { return splat(type, llvm::APInt(64, number)); }
   Value constant(const Type& type, unsigned limit = 0, bool divides = false);
+  Value below(const Type& type, unsigned limit, unsigned depth);
+  Value checked(const Type& type, unsigned field, unsigned depth);
+  Value condition(const Type& type, unsigned depth);
+  Value integer(const Type& type, unsigned depth);
+  Value rare_intrinsic(const Value& a, unsigned depth);
+  Value quotient(const Value& dividend, unsigned depth);
+
+  // instructions.cpp
   Value binary(std::string_view name, const Value& a, const Value& b);
   Value cast(std::string_view name, const Value& from, const Type& to);
   Value compare(std::string_view predicate, const Value& a, const Value& b);
   Value select(const Value& condition, const Value& a, const Value& b);
   std::string call(std::string_view result, std::string_view name, std::initializer_list<Value> operands);
   Value intrinsic(const Type& type, std::string_view name, std::initializer_list<Value> operands);
-  Value below(const Type& type, unsigned limit, unsigned depth);
+
+  // moves.cpp
   Value moved(const Type& type, unsigned depth);
   Value shuffle(const Type& type, unsigned depth);
-  Value checked(const Type& type, unsigned field, unsigned depth);
-  Value condition(const Type& type, unsigned depth);
-  Value integer(const Type& type, unsigned depth);
-  Value rare_intrinsic(const Value& a, unsigned depth);
-  Value quotient(const Value& dividend, unsigned depth);
 
   // idioms.cpp
   std::optional<Value> idiom(const Type& type, unsigned depth);

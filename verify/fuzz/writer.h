@@ -1,5 +1,7 @@
 #pragma once
 
+#include "verify/run/values.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -18,11 +20,8 @@ struct Type {
   bool operator==(const Type&) const = default;
 
   std::string text() const {
-    const std::string name = !is_float     ? fmt::format("i{}", width)
-                             : width == 16 ? "half"
-                             : width == 32 ? "float"
-                                           : "double";
-    return is_vector ? fmt::format("<{} x {}>", lanes, name) : name;
+    return run::type_name(
+        {is_float ? ir::Type::Float : ir::Type::Integer, is_vector, std::uint16_t(lanes), std::uint16_t(width)});
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/ir/kernel.h"
 #include "isel/assembly.h"
+#include "verify/run/assembly_text.h"
 #include "verify/run/kernel_arguments.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -115,12 +116,12 @@ Configs::Configs(std::string_view assembly) {
   bool in_section = false;
   std::vector<Entries*> in_order; // The metadata lists the kernels in the order of their descriptors.
   std::size_t described = 0;
-  StringRef key;
+  std::string key;
   for (const StringRef raw : llvm::split(assembly, '\n')) {
-    StringRef line = raw.trim();
+    StringRef line = run::without_comment(raw, ';');
     if (line.starts_with(".section") || line == ".text") {
       in_section = line.contains(".AMDGPU.config");
-    } else if (line.consume_front(".amdhsa_kernel ")) {
+    } else if (line.consume_front(".amdhsa_kernel")) {
       descriptor = in_order.emplace_back(&descriptors_[line.trim()]);
     } else if (line.contains("gpr_spill_count:") && described < 2 * in_order.size()) {
       const auto [name, value] = line.split('.').second.split(':');
@@ -129,12 +130,13 @@ Configs::Configs(std::string_view assembly) {
       const auto [name, value] = llvm::getToken(line);
       (*descriptor)[name] = value.trim();
     } else if (in_section && line.consume_front(".long")) {
-      const StringRef word = line.split(';').first.trim();
-      if (!key.empty()) section[key] = word;
-      key = key.empty() ? word : "";
-    } else if (!section.empty() && !raw.empty() && !llvm::isSpace(raw[0]) && line.contains(':')) {
-      sections_[line.take_front(line.starts_with('"') ? line.find("\":") + 1 : line.find(':'))] = std::move(section);
-      section = {};
+      line = line.ltrim();
+      if (key.empty())
+        key = std::to_string(run::take_number(line).value_or(0));
+      else
+        section[std::exchange(key, "")] = line;
+    } else if (const StringRef label = run::take_label(line); !label.empty() && !section.empty()) {
+      sections_[label] = std::exchange(section, {});
     }
   }
 }

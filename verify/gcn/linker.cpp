@@ -1,5 +1,7 @@
 #include "verify/gcn/linker.h"
 
+#include "verify/run/bytes.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace egc::gcn::simulator {
@@ -24,6 +26,7 @@ std::uint64_t Linker::address(StringRef symbol) {
   if (const auto known = addresses_.find(symbol); known != addresses_.end()) return known->second;
   const auto found = sections_.objects.find(symbol);
   const Sections::Object* object = found == sections_.objects.end() ? nullptr : &found->second;
+  if (object && !object->unread.empty()) throw run::Unsupported("cannot read '{}'", object->unread);
   if (object && object->is_local) {
     constexpr unsigned alignment = 16;
     const unsigned start = llvm::alignTo(lds_bytes, alignment);
@@ -39,7 +42,7 @@ std::uint64_t Linker::address(StringRef symbol) {
   if (!object) return start;
   run::Buffer buffer{name.str(), run::global_space, start, object->bytes, object->is_read_only, true};
   for (const auto& [offset, bytes, target] : object->relocations)
-    run::add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes), address(target));
+    run::add_to_bytes(llvm::MutableArrayRef(buffer.bytes).slice(offset, bytes), address(target));
   buffer.bytes.resize(llvm::alignTo(buffer.bytes.size(), 4));
   data.push_back(std::move(buffer));
   return start;

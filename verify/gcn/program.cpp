@@ -54,6 +54,7 @@ void Program::load(std::string_view assembly) {
 
 const Kernel& Program::kernel(const ir::Function& function) {
   if (const auto known = kernels_.find(function.name); known != kernels_.end()) return known->second;
+  if (!function.is_kernel) throw run::Unsupported("'{}' is not a kernel, so its code cannot be run", function.name);
   const auto found = sections_.functions.find(symbol_name(function.name));
   if (found == sections_.functions.end()) throw run::Unsupported("the assembly has no kernel '{}'", function.name);
 

@@ -4,6 +4,7 @@
 #include "verify/run/simulator.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace egc::gcn::simulator {
 
@@ -11,72 +12,82 @@ using llvm::StringRef, run::take_symbol;
 
 namespace {
 
-constexpr std::uint64_t max_object_bytes = 1 << 28;
-
-std::uint64_t number(StringRef text) {
-  StringRef digits = text.trim();
-  const bool is_negative = digits.consume_front("-");
-  std::uint64_t value = 0;
-  if (!digits.consume_front("+") && digits.empty()) return 0;
-  if (digits.getAsInteger(0, value)) throw run::Unsupported("cannot read the number '{}'", text.str());
-  return is_negative ? -value : value;
+/// Code is padded with instructions that do nothing, and padding after an object is no part of it.
+bool is_inert(StringRef directive) {
+  return run::emits_nothing(directive) || directive == ".p2align" || directive == ".set" ||
+         directive.starts_with(".amd") || directive.starts_with(".end_amd");
 }
 
-void grow(Sections::Object& object, std::uint64_t count, std::uint8_t filler = 0) {
-  if (count > max_object_bytes - object.bytes.size()) throw run::Unsupported("a variable is too large to run with");
-  object.bytes.resize(object.bytes.size() + count, filler);
-}
-
-void add_data(StringRef directive, StringRef operands, Sections::Object& object) {
-  if (directive == ".zero" || directive == ".space") {
-    const auto [count, filler] = operands.split(',');
-    return grow(object, number(count), number(filler));
-  }
-  if (directive == ".ascii" || directive == ".asciz") {
-    if (operands.size() >= 2) run::add_string(operands, object.bytes);
-    return grow(object, directive == ".asciz");
-  }
+/// A number may have a symbol in front of it, or in its place.
+bool add_data(StringRef directive, StringRef operands, Sections::Object& object) {
   const unsigned size = run::bytes_of_datum(directive);
-  while (size > 0 && !operands.empty()) {
-    if (!llvm::isDigit(operands[0]) && operands[0] != '-')
-      object.relocations.push_back({object.bytes.size(), size, take_symbol(operands).str()});
-    const auto [item, rest] = operands.split(',');
-    for (unsigned i = 0; i < size; ++i) object.bytes.push_back(number(item) >> 8 * i);
-    operands = rest.ltrim();
-  }
+  if (size == 0 || operands.empty() || llvm::isDigit(operands[0]) || operands[0] == '-')
+    return run::add_data(directive, operands, object.bytes);
+  object.relocations.push_back({object.bytes.size(), size, take_symbol(operands).str()});
+  return run::add_data(directive, operands.empty() ? "0" : operands, object.bytes);
 }
+
+class Reader {
+public:
+  explicit Reader(Sections& sections) : sections_(sections) {}
+
+  void read(StringRef line) {
+    for (StringRef label; !(label = run::take_label(line)).empty();) define(label);
+    if (line.empty()) return;
+    const StringRef first = line.take_until(llvm::isSpace);
+    StringRef rest = line.drop_front(first.size()).ltrim();
+    if (run::changes_reading(first)) throw run::Unsupported("cannot read assembly that has '{}'", line.str());
+    if (first == ".section" || first == ".text" || first == ".data" || first == ".bss") {
+      section_ = first == ".section" ? rest.ltrim('"') : first;
+      object_ = nullptr;
+      is_in_function_ = false;
+    } else if (first == ".comm" || first == ".amdgpu_lds") {
+      Sections::Object& reserved = sections_.objects[take_symbol(rest)];
+      reserved.is_local = first == ".amdgpu_lds";
+      if (!run::add_data(".zero", rest.ltrim(", ").split(',').first, reserved.bytes)) reserved.unread = line;
+    } else if (first == ".type" || first == ".globl") {
+      declared_.insert(take_symbol(rest));
+    } else if (is_inert(first)) {
+      return;
+    } else if (object_) {
+      if (!add_data(first, rest, *object_)) object_->unread = line;
+    } else if (code_ && holds_code()) {
+      code_->lines.push_back((first + (rest.empty() ? "" : " ") + rest).str());
+    }
+  }
+
+private:
+  bool holds_code() const { return section_.starts_with(".text"); }
+
+  void define(StringRef label) {
+    if (!holds_code()) {
+      if (label.trim('"').ends_with("$local")) return; // That is llc's second name for a variable.
+      object_ = &sections_.objects[label];
+      object_->is_read_only = section_.starts_with(".rodata") || section_.starts_with(".data.rel.ro");
+    } else if (!label.ltrim('"').starts_with(".L") && (!is_in_function_ || declared_.contains(label))) {
+      code_ = &sections_.functions[label];
+      is_in_function_ = true;
+    } else if (code_) {
+      code_->labels[label] = code_->lines.size();
+    }
+  }
+
+  Sections& sections_;
+  StringRef section_ = ".text";
+  llvm::StringSet<> declared_;
+  Sections::Code* code_ = nullptr;
+  Sections::Object* object_ = nullptr;
+  bool is_in_function_ = false; // A label that is not declared is then one of its own.
+};
 
 } // namespace
 
 Sections::Sections(std::string_view assembly) {
-  StringRef section = ".text";
-  Code* code = nullptr;
-  Object* object = nullptr;
+  Reader reader(*this);
   for (const StringRef raw : llvm::split(assembly, '\n')) {
-    const StringRef line = run::without_comment(raw, ';'), first = line.take_until(llvm::isSpace);
-    StringRef rest = line.drop_front(first.size()).ltrim();
-    if (first == ".amdgpu_metadata") break;
-    const bool holds_code = section.starts_with(".text");
-    if (first == ".section" || first == ".text" || first == ".data" || first == ".bss") {
-      section = first == ".section" ? rest : first;
-      object = nullptr;
-    } else if (first == ".comm" || first == ".amdgpu_lds") {
-      Object& reserved = objects[take_symbol(rest)];
-      reserved.is_local = first == ".amdgpu_lds";
-      grow(reserved, number(rest.ltrim(", ").split(',').first));
-    } else if (line.ends_with(":") && holds_code) {
-      if (!line.starts_with(".L"))
-        code = &functions[line.drop_back()];
-      else if (code)
-        code->labels[line.drop_back()] = code->lines.size();
-    } else if (line.ends_with(":") && !line.ends_with("$local:")) { // That is llc's second name for a variable.
-      object = &objects[line.drop_back()];
-      object->is_read_only = section.starts_with(".rodata") || section.starts_with(".data.rel.ro");
-    } else if (object) {
-      add_data(first, rest, *object);
-    } else if (code && holds_code && !line.empty() && line[0] != '.') {
-      code->lines.push_back(line.str());
-    }
+    const StringRef line = run::without_comment(raw, ';');
+    if (line == ".amdgpu_metadata") break;
+    reader.read(line);
   }
 }
 

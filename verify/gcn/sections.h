@@ -23,6 +23,7 @@ struct Sections {
     };
     std::vector<std::uint8_t> bytes;
     std::vector<Relocation> relocations;
+    std::string unread; // A line of it that could not be read. That matters only if a kernel uses it.
     bool is_read_only = false;
     bool is_local = false; // It is in the LDS, and has only a size.
   };

@@ -47,7 +47,7 @@ std::optional<Instruction> decode_control(StringRef mnemonic, StringRef operands
   Instruction instruction;
   if (const auto condition = branch_condition(mnemonic)) {
     const auto label = code.labels.find(operands);
-    if (label == code.labels.end()) throw Error("the label '{}' is not in the kernel", operands.str());
+    if (label == code.labels.end()) throw run::Unsupported("the label '{}' is not in the kernel", operands.str());
     instruction.kind = Instruction::Branch;
     instruction.condition = *condition;
     instruction.target = label->second;

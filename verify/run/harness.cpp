@@ -1,6 +1,6 @@
 #include "verify/run/harness.h"
 
-#include "verify/run/trial_maker.h"
+#include "verify/run/trials/trial_maker.h"
 #include "verify/run/values.h"
 
 #include <llvm/ADT/StringExtras.h>

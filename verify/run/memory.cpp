@@ -1,6 +1,7 @@
 #include "verify/run/memory.h"
 
 #include "core/error.h"
+#include "verify/run/bytes.h"
 
 #include <span>
 
@@ -62,9 +63,7 @@ Buffer& Memory::touch(const AccessRecord& access, unsigned alignment) {
 llvm::APInt Memory::load(const Access& access, std::uint64_t address) {
   const unsigned size = access.bits / 8;
   const Buffer& buffer = touch({backing_space(access.space), address, size, false}, access.alignment);
-  llvm::APInt value(access.bits, 0);
-  llvm::LoadIntFromMemory(value, &buffer.bytes[address - buffer.address], size);
-  return value;
+  return value_of({&buffer.bytes[address - buffer.address], size});
 }
 
 void Memory::store(const Access& access, std::uint64_t address, const llvm::APInt& value, const llvm::APInt& mask) {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/ir/kernel.h"
+#include "verify/run/bytes.h"
 #include "verify/run/kernel_arguments.h"
 #include "verify/run/placement.h"
 #include "verify/run/values.h"
@@ -49,9 +50,7 @@ APInt parse_value(const ir::Type& type, StringRef text) {
 
 APInt element(const Buffer& buffer, const ir::Type& type, unsigned index) {
   const unsigned stride = stride_of(type);
-  APInt value = APInt::getZero(8 * stride);
-  llvm::LoadIntFromMemory(value, &buffer.bytes[index * stride], stride);
-  return value.trunc(type.width);
+  return value_of({&buffer.bytes[index * stride], stride}).trunc(type.width);
 }
 
 } // namespace

@@ -13,17 +13,28 @@ using llvm::APInt;
 
 namespace {
 
-const llvm::fltSemantics& format_of(const ir::Type& type) {
-  return type.width == 16 ? APFloat::IEEEhalf() : type.width == 32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
+struct FloatType {
+  std::uint16_t width;
+  llvm::StringRef name;
+  const llvm::fltSemantics& (*format)();
+};
+constexpr FloatType float_types[] = {{16, "half", APFloat::IEEEhalf},
+                                     {32, "float", APFloat::IEEEsingle},
+                                     {64, "double", APFloat::IEEEdouble},
+                                     {80, "x86_fp80", APFloat::x87DoubleExtended},
+                                     {128, "fp128", APFloat::IEEEquad}};
+
+const FloatType& float_type(const ir::Type& type) {
+  return *std::ranges::find(float_types, type.width, &FloatType::width);
 }
 
 std::string format_lane(const ir::Type& type, const APInt& bits, const APInt& open) {
-  if (type.kind == ir::Type::Float && APFloat(format_of(type), bits & ~open).isNaN()) return "nan";
+  if (type.kind == ir::Type::Float && APFloat(float_type(type).format(), bits & ~open).isNaN()) return "nan";
   if (!open.isZero()) return "poison";
   if (type.kind == ir::Type::Pointer) return fmt::format("{:#x}", bits.getZExtValue());
   if (type.kind == ir::Type::Integer) return llvm::toString(bits, 10, type.width > 1);
   llvm::SmallString<32> text;
-  APFloat(format_of(type), bits).toString(text);
+  APFloat(float_type(type).format(), bits).toString(text);
   return llvm::StringRef(text).lower();
 }
 
@@ -43,7 +54,7 @@ std::string format_value(const ir::Type& type, const APInt& bits) {
 APInt parse_lane(const ir::Type& type, llvm::StringRef text) {
   llvm::StringRef digits = text.trim();
   if (type.kind == ir::Type::Float && !digits.starts_with("0x")) {
-    APFloat value(format_of(type));
+    APFloat value(float_type(type).format());
     const llvm::StringRef spelling = digits == "+inf" ? "inf" : digits;
     if (llvm::errorToBool(value.convertFromString(spelling, APFloat::rmNearestTiesToEven).takeError()))
       throw Error("'{}' is not a number", text.str());
@@ -60,11 +71,17 @@ APInt parse_lane(const ir::Type& type, llvm::StringRef text) {
   return value.trunc(type.width);
 }
 
+std::string type_name(const ir::Type& type) {
+  const std::string lane = type.kind == ir::Type::Pointer   ? "ptr"
+                           : type.kind == ir::Type::Integer ? fmt::format("i{}", type.width)
+                                                            : float_type(type).name.str();
+  return type.is_vector ? fmt::format("<{} x {}>", type.lanes, lane) : lane;
+}
+
 std::optional<ir::Type> parse_lane_type(llvm::StringRef text) {
-  ir::Type type{ir::Type::Float};
-  type.width = text == "half" ? 16 : text == "float" ? 32 : text == "double" ? 64 : 0;
-  if (type.width > 0) return type;
-  type.kind = ir::Type::Integer;
+  for (const FloatType& known : float_types)
+    if (text == known.name) return ir::Type{.kind = ir::Type::Float, .width = known.width};
+  ir::Type type{ir::Type::Integer};
   if (!text.consume_front("i") || text.getAsInteger(10, type.width) || type.width == 0 || type.width > max_width)
     return std::nullopt;
   return type;

@@ -26,7 +26,10 @@ std::string format_value(const ir::Type& type, const llvm::APInt& bits);
 /// One lane, as format_value writes it. An integer may also be unsigned, and "0x" begins the bits of any type.
 llvm::APInt parse_lane(const ir::Type& type, llvm::StringRef text);
 
-/// "i32", "half", "float" or "double".
+/// As the IR spells it, but for the address space of a pointer.
+std::string type_name(const ir::Type& type);
+
+/// Such as "i32" or "half".
 std::optional<ir::Type> parse_lane_type(llvm::StringRef text);
 
 } // namespace egc::run

@@ -1,5 +1,6 @@
 #include "verify/run/variables.h"
 
+#include "verify/run/bytes.h"
 #include "verify/run/simulator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,13 +21,6 @@ std::uint64_t room_for(const ir::Symbol& symbol) {
 }
 
 } // namespace
-
-void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t addend) {
-  llvm::APInt number(8 * bytes.size(), 0);
-  llvm::LoadIntFromMemory(number, bytes.data(), bytes.size());
-  llvm::StoreIntToMemory(number + llvm::APInt(64, addend).zextOrTrunc(number.getBitWidth()), bytes.data(),
-                         bytes.size());
-}
 
 Variables::Variables(const ir::Function& function)
     : definitions_(function.definitions.get()), next_global_(first_global), next_local_(first_local) {
@@ -71,7 +65,7 @@ Buffer Variables::buffer(const Placed& variable) const {
   buffer.bytes.resize(room_for(symbol));
   if (!symbol.is_defined) return buffer;
   for (const auto& [offset, bytes, target, subtracted] : definitions_->data(symbol).relocations)
-    add_to_bytes(std::span(buffer.bytes).subspan(offset, bytes),
+    add_to_bytes(llvm::MutableArrayRef(buffer.bytes).slice(offset, bytes),
                  address(target) - (subtracted ? address(*subtracted) : 0));
   return buffer;
 }

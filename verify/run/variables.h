@@ -4,15 +4,11 @@
 #include "verify/run/memory.h"
 
 #include <optional>
-#include <span>
 
 namespace egc::run {
 
 /// The room for a variable of no stated size, such as local memory that is sized at dispatch.
 constexpr unsigned unsized_variable_bytes = 4096;
-
-/// Adds to a little-endian number of up to 8 bytes, as a relocation does.
-void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t addend);
 
 /// The global variables that a function reaches, also through calls and initialisers, each with an address.
 class Variables {

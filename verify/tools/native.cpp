@@ -1,6 +1,6 @@
 // Compiles files for x86-64, and runs each function on this processor and in the interpreter.
 
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include "core/error.h"
 #include "isel/pipeline.h"

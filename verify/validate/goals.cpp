@@ -1,7 +1,7 @@
 #include "verify/validate/goals.h"
 
 #include "verify/run/harness.h"
-#include "verify/run/trial.h"
+#include "verify/run/trials/trial.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/run/poison.h"
+#include "verify/run/interpreter/poison.h"
 #include "verify/validate/code_words.h"
 #include "verify/validate/cut_points.h"
 #include "verify/validate/rule_instance.h"

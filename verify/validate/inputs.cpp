@@ -1,7 +1,7 @@
 #include "verify/validate/inputs.h"
 
 #include "core/ir/kernel.h"
-#include "verify/run/environment.h"
+#include "verify/run/interpreter/environment.h"
 
 namespace egc::validate {
 

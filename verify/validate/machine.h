@@ -4,11 +4,18 @@
 #include "verify/validate/buffers.h"
 #include "verify/validate/inputs.h"
 #include "verify/validate/lanes.h"
-#include "verify/validate/memory.h"
+#include "verify/validate/stores.h"
 
 #include <deque>
 
 namespace egc::validate {
+
+/// Something that a proof must rule out.
+struct Goal {
+  Bit fails;
+  std::string fault;
+  Bit simpler = always; // `fails` implies it.
+};
 
 /// Runs a target's code in the circuit that holds the IR's meaning, and gathers what must be shown of it on the way.
 class Machine final : public run::SymbolicMachine {

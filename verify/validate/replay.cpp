@@ -1,7 +1,7 @@
 #include "verify/validate/replay.h"
 
-#include "verify/run/input_roles.h"
-#include "verify/run/trial.h"
+#include "verify/run/trials/input_roles.h"
+#include "verify/run/trials/trial.h"
 #include "verify/run/values.h"
 #include "verify/run/variables.h"
 

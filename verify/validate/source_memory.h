@@ -2,7 +2,7 @@
 
 #include "verify/run/variables.h"
 #include "verify/validate/inputs.h"
-#include "verify/validate/memory.h"
+#include "verify/validate/stores.h"
 
 namespace egc::validate {
 

@@ -65,7 +65,7 @@ Verdict judge(const Translation& translation, AnswerCache& cache, const Options&
 }
 
 /// Faults of the code come back as differences, so any exception is something that could not be checked. That
-/// includes a lack of memory, which a pool's thread would swallow.
+/// includes a lack of memory.
 Verdict or_unsupported(llvm::function_ref<Verdict()> check) {
   try {
     return check();
@@ -122,8 +122,11 @@ std::vector<Verdict> validate_module(const TargetedModule& source, const std::st
     }
   };
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options.jobs));
-  for (unsigned i = 0; i < pool.getMaxConcurrency(); ++i) pool.async(work);
+  std::vector<std::shared_future<void>> workers;
+  for (unsigned i = 0; i < pool.getMaxConcurrency(); ++i) workers.push_back(pool.async(work));
   pool.wait();
+  // A worker that threw has left functions with no verdict.
+  for (const std::shared_future<void>& worker : workers) worker.get();
   return verdicts;
 }
 

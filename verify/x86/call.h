@@ -2,7 +2,7 @@
 
 #include "targets/x86/convention.h"
 #include "targets/x86/frame.h"
-#include "verify/x86/caller.h"
+#include "verify/x86/native/caller.h"
 #include "verify/x86/processor.h"
 
 namespace egc::x86::simulator {

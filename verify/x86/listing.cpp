@@ -6,37 +6,7 @@
 
 namespace egc::x86::simulator {
 
-using llvm::StringRef;
-
-namespace {
-
-constexpr std::int64_t max_fill = 1 << 16, max_log2_alignment = 12;
-
-bool starts_with_any(StringRef text, std::initializer_list<StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
-}
-
-bool emits_nothing(StringRef directive) {
-  return starts_with_any(directive, {".cfi_", ".globl", ".global", ".weak", ".hidden", ".protected", ".type", ".size",
-                                     ".comm", ".file", ".loc", ".ident", ".addrsig", ".att_syntax"});
-}
-
-bool changes_reading(StringRef directive) {
-  return starts_with_any(directive, {".macro", ".if", ".rept", ".irp", ".include", ".intel_syntax", ".code",
-                                     ".pushsection", ".popsection", ".previous", ".subsection"});
-}
-
-} // namespace
-
-std::optional<std::int64_t> take_number(StringRef& text) {
-  StringRef rest = text;
-  const bool is_negative = rest.consume_front("-");
-  if (!is_negative) rest.consume_front("+");
-  std::uint64_t magnitude = 0;
-  if (rest.consumeInteger(0, magnitude)) return std::nullopt;
-  text = rest;
-  return is_negative ? -magnitude : magnitude;
-}
+using llvm::StringRef, run::changes_reading, run::emits_nothing;
 
 bool Listing::Section::add_entry(StringRef directive, StringRef operands) {
   const StringRef label = take_symbol(operands);
@@ -48,34 +18,15 @@ bool Listing::Section::add_entry(StringRef directive, StringRef operands) {
 }
 
 bool Listing::Section::add_data(StringRef directive, StringRef operands) {
-  if (add_entry(directive, operands)) return true;
-  if ((directive == ".ascii" || directive == ".asciz") && operands.size() >= 2 && operands.starts_with('"') &&
-      run::quoted_length(operands) == operands.size()) {
-    run::add_string(operands, bytes);
-    if (directive == ".asciz") bytes.push_back(0);
-    return true;
-  }
-  llvm::SmallVector<std::int64_t, 2> values;
-  for (StringRef field : llvm::split(operands, ',')) {
-    field = field.trim();
-    const auto value = take_number(field);
-    if (!value || !field.empty()) return false;
-    values.push_back(*value);
-  }
-  const std::uint8_t fill = values.size() > 1 ? values[1] : 0;
-  if (directive == ".p2align" && values[0] >= 0 && values[0] <= max_log2_alignment) {
-    alignment = std::max(alignment, 1U << values[0]);
-    bytes.resize(llvm::alignTo(bytes.size(), 1U << values[0]), fill);
-    return true;
-  }
-  if (directive == ".zero" && values[0] >= 0 && values[0] <= max_fill) {
-    bytes.resize(bytes.size() + values[0], fill);
-    return true;
-  }
-  const unsigned size = run::bytes_of_datum(directive);
-  for (const std::int64_t value : values)
-    for (unsigned i = 0; i < size; ++i) bytes.push_back(value >> 8 * i);
-  return size > 0;
+  constexpr std::int64_t max_log2_alignment = 12;
+  if (directive != ".p2align") return add_entry(directive, operands) || run::add_data(directive, operands, bytes);
+  const auto log2 = take_number(operands);
+  operands = operands.ltrim(", ");
+  const std::uint8_t fill = take_number(operands).value_or(0);
+  if (!log2 || *log2 < 0 || *log2 > max_log2_alignment || !operands.empty()) return false;
+  alignment = std::max(alignment, 1U << *log2);
+  bytes.resize(llvm::alignTo(bytes.size(), 1U << *log2), fill);
+  return true;
 }
 
 Listing::Listing(StringRef assembly) {
@@ -90,17 +41,15 @@ void Listing::enter(StringRef section) {
 }
 
 void Listing::add(StringRef statement) {
-  if (statement.empty()) return;
   StringRef rest = statement;
+  for (StringRef name; !(name = run::take_label(rest)).empty(); current_->last_label = name) {
+    const Label label{current_, current_->statements.size(), current_->bytes.size()};
+    if (!labels_.try_emplace(name.trim('"'), label).second) obstacle_ = statement;
+    current_->label_offsets.push_back(label.offset);
+  }
+  if ((statement = rest).empty()) return;
   const StringRef first = take_symbol(rest);
   rest = rest.ltrim();
-  if (rest.consume_front(":")) {
-    const Label label{current_, current_->statements.size(), current_->bytes.size()};
-    if (!labels_.try_emplace(first.trim('"'), label).second) obstacle_ = statement;
-    current_->label_offsets.push_back(label.offset);
-    current_->last_label = first;
-    return add(rest.ltrim());
-  }
   if (changes_reading(first) || (emits_nothing(first) && !rest.contains('"') && rest.contains(';')))
     obstacle_ = statement;
   if (first == ".section") return enter(rest.split(',').first.trim().trim('"'));

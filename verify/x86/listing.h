@@ -63,9 +63,6 @@ private:
   llvm::StringRef obstacle_; // A statement that may change how any other is read.
 };
 
-using run::take_symbol;
-
-/// Takes a signed or unsigned 64-bit number off the front of the text.
-std::optional<std::int64_t> take_number(llvm::StringRef& text);
+using run::take_number, run::take_symbol;
 
 } // namespace egc::x86::simulator

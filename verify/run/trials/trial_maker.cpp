@@ -1,4 +1,4 @@
-#include "verify/run/trial_maker.h"
+#include "verify/run/trials/trial_maker.h"
 
 #include "core/concrete.h"
 #include "core/ir/kernel.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/run/interpreter.h"
+#include "verify/run/interpreter/interpreter.h"
 
 namespace egc::run {
 

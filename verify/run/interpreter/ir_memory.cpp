@@ -1,4 +1,4 @@
-#include "verify/run/ir_memory.h"
+#include "verify/run/interpreter/ir_memory.h"
 
 #include "verify/run/kernel_arguments.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "verify/run/environment.h"
+#include "verify/run/interpreter/environment.h"
 #include "verify/run/simulator.h"
 
 #include <functional>

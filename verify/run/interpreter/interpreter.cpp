@@ -1,9 +1,9 @@
-#include "verify/run/interpreter.h"
+#include "verify/run/interpreter/interpreter.h"
 
 #include "core/concrete.h"
 #include "core/ir/call_site.h"
 #include "rules/opaque.h"
-#include "verify/run/effects.h"
+#include "verify/run/interpreter/effects.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>

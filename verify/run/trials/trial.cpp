@@ -1,4 +1,4 @@
-#include "verify/run/trial.h"
+#include "verify/run/trials/trial.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

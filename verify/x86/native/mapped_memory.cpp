@@ -1,4 +1,4 @@
-#include "verify/x86/mapped_memory.h"
+#include "verify/x86/native/mapped_memory.h"
 
 #include "core/error.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verify/run/ir_memory.h"
-#include "verify/run/poison.h"
+#include "verify/run/interpreter/ir_memory.h"
+#include "verify/run/interpreter/poison.h"
 
 namespace egc::run {
 

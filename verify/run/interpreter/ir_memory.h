@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verify/run/interpreter.h"
-#include "verify/run/races.h"
+#include "verify/run/interpreter/interpreter.h"
+#include "verify/run/interpreter/races.h"
 #include "verify/run/variables.h"
 
 #include <llvm/ADT/ArrayRef.h>

@@ -1,4 +1,4 @@
-#include "verify/x86/shared_object.h"
+#include "verify/x86/native/shared_object.h"
 
 #include "core/error.h"
 #include "core/system.h"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "verify/run/input_roles.h"
 #include "verify/run/placement.h"
 #include "verify/run/random.h"
-#include "verify/run/trial.h"
+#include "verify/run/trials/input_roles.h"
+#include "verify/run/trials/trial.h"
 
 namespace egc::run {
 

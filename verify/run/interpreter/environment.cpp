@@ -1,4 +1,4 @@
-#include "verify/run/environment.h"
+#include "verify/run/interpreter/environment.h"
 
 #include "verify/run/kernel_arguments.h"
 

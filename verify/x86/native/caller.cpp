@@ -1,6 +1,7 @@
-#include "verify/x86/caller.h"
+#include "verify/x86/native/caller.h"
 
 #include "verify/run/simulator.h"
+#include "verify/run/values.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,18 +11,8 @@ namespace egc::run {
 
 namespace {
 
-std::string shaped(const ir::Type& type, const std::string& lane) {
-  return type.is_vector ? fmt::format("<{} x {}>", type.lanes, lane) : lane;
-}
-
 std::string integers(const ir::Type& type, unsigned width) {
-  return shaped(type, fmt::format("i{}", width));
-}
-
-std::string spelling(const ir::Type& type) {
-  if (type.kind == ir::Type::Float)
-    return shaped(type, type.width == 16 ? "half" : type.width == 32 ? "float" : "double");
-  return type.kind == ir::Type::Pointer ? shaped(type, "ptr") : integers(type, type.width);
+  return type_name({ir::Type::Integer, type.is_vector, type.lanes, std::uint16_t(width)});
 }
 
 std::string_view extension(const ir::Parameter& parameter) {
@@ -44,14 +35,14 @@ public:
                            : emit("extractelement {} {}, i32 0", whole, value);
     value = cast("trunc", value, integers(type, carrier.width), integers(type, type.width));
     value = cast(type.kind == ir::Type::Pointer ? "inttoptr" : "bitcast", value, integers(type, type.width),
-                 spelling(type));
-    return fmt::format("{} {}{}", spelling(type), extension(argument), value);
+                 type_name(type));
+    return fmt::format("{} {}{}", type_name(type), extension(argument), value);
   }
 
   void store(const ir::Parameter& result, std::string value, unsigned offset) {
     const ir::Type& type = result.type;
     const std::string wide = integers(type, Carrier(type).width);
-    value = cast(type.kind == ir::Type::Pointer ? "ptrtoint" : "bitcast", value, spelling(type),
+    value = cast(type.kind == ir::Type::Pointer ? "ptrtoint" : "bitcast", value, type_name(type),
                  integers(type, type.width));
     value = cast(result.sign_extend ? "sext" : "zext", value, integers(type, type.width), wide);
     const std::string address = emit("getelementptr i8, ptr %out, i32 {}", offset);
@@ -99,7 +90,7 @@ std::string caller_body(const ir::Function& function, std::string_view callee) {
     arguments.push_back(writer.load(argument, offset));
     offset += Carrier(argument.type).bytes();
   }
-  for (const ir::Parameter& result : function.results) fields.push_back(spelling(result.type));
+  for (const ir::Parameter& result : function.results) fields.push_back(type_name(result.type));
   const std::string call = fmt::format("@{}({})", callee, llvm::join(arguments, ", "));
 
   if (fields.empty()) {

@@ -1,4 +1,4 @@
-#include "verify/run/races.h"
+#include "verify/run/interpreter/races.h"
 
 namespace egc::run {
 

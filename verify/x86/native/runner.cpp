@@ -1,11 +1,12 @@
-#include "verify/x86/native.h"
+#include "verify/x86/native/runner.h"
 
 #include "core/error.h"
 #include "isel/assembly.h"
 #include "targets/x86/registers.h"
+#include "verify/run/bytes.h"
 #include "verify/run/random.h"
-#include "verify/x86/caller.h"
-#include "verify/x86/mapped_memory.h"
+#include "verify/x86/native/caller.h"
+#include "verify/x86/native/mapped_memory.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
 
@@ -58,8 +59,7 @@ std::vector<std::uint8_t> pack_arguments(const Launch& launch, Random& random) {
     llvm::APInt value = random.bits(8 * carrier.bytes());
     for (unsigned lane = 0; lane < type.lanes; ++lane)
       value.insertBits(launch.arguments[i].extractBits(type.width, lane * type.width), lane * carrier.width);
-    bytes.resize(bytes.size() + carrier.bytes());
-    llvm::StoreIntToMemory(value, &bytes.back() + 1 - carrier.bytes(), carrier.bytes());
+    llvm::append_range(bytes, bytes_of(value));
   }
   return bytes;
 }
@@ -69,8 +69,8 @@ Outcome unpack_results(const ir::Function& function, const std::uint8_t* bytes) 
   for (const ir::Parameter& result : function.results) {
     const ir::Type& type = result.type;
     const Carrier carrier(type);
-    llvm::APInt carried(8 * carrier.bytes(), 0), value(type.bits(), 0);
-    llvm::LoadIntFromMemory(carried, bytes, carrier.bytes());
+    const llvm::APInt carried = value_of({bytes, carrier.bytes()});
+    llvm::APInt value(type.bits(), 0);
     bytes += carrier.bytes();
     for (unsigned lane = 0; lane < type.lanes; ++lane)
       value.insertBits(carried.extractBits(type.width, lane * carrier.width), lane * type.width);

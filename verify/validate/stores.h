@@ -1,16 +1,9 @@
 #pragma once
 
-#include "verify/run/poison.h"
+#include "verify/run/interpreter/poison.h"
 #include "verify/validate/addresses.h"
 
 namespace egc::validate {
-
-/// Something that a proof must rule out.
-struct Goal {
-  Bit fails;
-  std::string fault;
-  Bit simpler = always; // `fails` implies it.
-};
 
 /// A load or a store.
 struct Touch {

@@ -1,4 +1,4 @@
-#include "verify/validate/memory.h"
+#include "verify/validate/stores.h"
 
 #include "verify/run/memory.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "verify/run/simulator.h"
-#include "verify/x86/shared_object.h"
+#include "verify/x86/native/shared_object.h"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "verify/run/input_roles.h"
+#include "verify/run/trials/input_roles.h"
 
 #include "core/ir/call_site.h"
 #include "rules/arithmetic.h"

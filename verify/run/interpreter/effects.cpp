@@ -1,6 +1,7 @@
-#include "verify/run/effects.h"
+#include "verify/run/interpreter/effects.h"
 
 #include "core/concrete.h"
+#include "verify/run/bytes.h"
 
 namespace egc::run {
 
@@ -9,16 +10,6 @@ using llvm::APInt;
 namespace {
 
 constexpr std::uint64_t max_block_bytes = 1 << 26;
-
-llvm::ArrayRef<std::uint8_t> bytes_of(const APInt& value) {
-  return {reinterpret_cast<const std::uint8_t*>(value.getRawData()), value.getBitWidth() / 8};
-}
-
-APInt value_of(llvm::ArrayRef<std::uint8_t> bytes) {
-  APInt value(8 * bytes.size(), 0);
-  llvm::LoadIntFromMemory(value, bytes.data(), bytes.size());
-  return value;
-}
 
 std::uint64_t defined(const IrValue& operand, std::string_view what) {
   if (!operand.open.isZero()) throw Error("the {} is poison", what);
