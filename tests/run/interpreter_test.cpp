@@ -75,6 +75,12 @@ TEST_CASE("undefined behaviour is reported") {
   check_undefined("%r = load i8, ptr poison", "the address is poison");
 }
 
+TEST_CASE("what the interpreter lacks is not called undefined") {
+  for (const char* body : {"%p = inttoptr i64 16 to ptr %r = call i8 %p()",
+                           "%n = freeze i32 4 %s = alloca i8, i32 %n %r = load i8, ptr %s"})
+    CHECK_THROWS_WITH_AS(value_of("i8", body), doctest::Contains("not supported"), run::Unsupported);
+}
+
 TEST_CASE("the last active lane is the one that a plain loop finds") {
   run::Random random(1);
   for (unsigned lanes = 1; lanes <= max_lanes; ++lanes) {

@@ -60,3 +60,14 @@ TEST_CASE("data that cannot be read matters only to the GCN kernels that use it"
   check_verdict(gfx900, ir, code + ".section .rodata\nunused: .octa 1\n", Status::Proved);
   check_verdict(gfx900, ir, replaced(code, ".long\t77777", ".fill 1, 4, 77777"), Status::Unsupported, ".fill");
 }
+
+TEST_CASE("on a GPU, the code of a function that is no kernel is refused") {
+  for (const TargetRequest& request : {gfx900, cypress}) {
+    const TargetedModule source = read_text_for("define void @f() { ret void }", request);
+    const ir::Function function = source.module.signature(0);
+    const auto simulator =
+        run::make_simulator(source.library, source.options, compile_with_egc(module_of(request, ""), request));
+    run::Memory memory;
+    CHECK_THROWS_WITH_AS(simulator->run({&function}, memory, {}), doctest::Contains("not a kernel"), run::Unsupported);
+  }
+}

@@ -54,11 +54,3 @@ TEST_CASE("checking leaves the code as it is") {
     CHECK(result.output == egc_command({"compile"}, two_kernels).output);
   }
 }
-
-TEST_CASE("the code of a GCN function that is no kernel is refused") {
-  const TempDirectory folder;
-  const ProcessResult result =
-      egc_command({"run", "-", "--asm", folder.write("code.s", "f:\n s_endpgm\n")}, "define void @f() { ret void }");
-  CHECK(result.status == 1);
-  CHECK(result.errors.c_str() == doctest::Contains("not a kernel"));
-}

@@ -156,7 +156,7 @@ public:
 
   run::Outcome run(const run::Launch& original, run::Memory& memory, const run::RunOptions& options) override {
     run::check_launch(original);
-    const Kernel& kernel = checked_kernel(original.function->name, options.assume_end);
+    const Kernel& kernel = checked_kernel(*original.function, options.assume_end);
     const std::vector<Step> steps = steps_of(kernel);
     Surroundings<APInt> around{target_->library, kernel, {}, link(kernel, *original.function, memory)};
     const run::Driver driver(original, memory, 4 * kernel.declared.lds_dwords);
@@ -188,7 +188,7 @@ public:
 
   std::vector<Term> execute(const run::SymbolicLaunch& launch, run::SymbolicMachine& machine,
                             const run::RunOptions& options) override {
-    const Kernel& kernel = checked_kernel(launch.function->name, options.assume_end);
+    const Kernel& kernel = checked_kernel(*launch.function, options.assume_end);
     run::Memory tables;
     Surroundings<Term> around{target_->library, kernel, {}, link(kernel, *launch.function, tables)};
     for (const run::Buffer& table : tables.buffers) {
@@ -227,7 +227,9 @@ private:
     }
   }
 
-  const Kernel& checked_kernel(const std::string& name, bool assume_end) {
+  const Kernel& checked_kernel(const ir::Function& function, bool assume_end) {
+    run::require_kernel(function);
+    const std::string& name = function.name;
     if (last_ != std::pair(name, assume_end)) {
       last_.reset();
       try {

@@ -2,6 +2,7 @@
 
 #include "isel/assembly.h"
 #include "verify/gcn/linker.h"
+#include "verify/run/kernel_arguments.h"
 
 namespace egc::gcn::simulator {
 
@@ -54,7 +55,7 @@ void Program::load(std::string_view assembly) {
 
 const Kernel& Program::kernel(const ir::Function& function) {
   if (const auto known = kernels_.find(function.name); known != kernels_.end()) return known->second;
-  if (!function.is_kernel) throw run::Unsupported("'{}' is not a kernel, so its code cannot be run", function.name);
+  run::require_kernel(function);
   const auto found = sections_.functions.find(symbol_name(function.name));
   if (found == sections_.functions.end()) throw run::Unsupported("the assembly has no kernel '{}'", function.name);
 

@@ -132,6 +132,10 @@ std::optional<std::uint64_t> dispatch_value(const ir::Function& kernel, std::str
   return {};
 }
 
+void require_kernel(const ir::Function& function) {
+  if (!function.is_kernel) throw Unsupported("'{}' is not a kernel, so its code cannot be run", function.name);
+}
+
 void check_launch(const Launch& launch) {
   const ir::Kernel* kernel = launch.function->kernel.get();
   if (kernel == nullptr) return;

@@ -35,6 +35,8 @@ void add_dispatch_buffers(const Launch& launch, Memory& memory, std::uint64_t se
 /// The value of an intrinsic that is the same in every dispatch of a kernel, such as the address of its segment.
 std::optional<std::uint64_t> dispatch_value(const ir::Function& kernel, std::string_view intrinsic);
 
+/// Throws for any other function, since on a GPU only a kernel can be started.
+void require_kernel(const ir::Function& function);
 /// Throws unless the kernel allows groups of the launch's size.
 void check_launch(const Launch& launch);
 

@@ -111,7 +111,7 @@ private:
     llvm::SmallVector<IrValue, 3> operands;
     for (const ir::ValueId operand : instruction.operands) operands.push_back(frame.values[operand]);
     if (instruction.op.code == Call) {
-      enter(calls, callee(ir::plain_callee(function, instruction)), operands);
+      enter(calls, callee(function, instruction), operands);
       return false;
     }
     define(frame, id, evaluate(frame, id, operands));
@@ -177,9 +177,13 @@ private:
       define(frame, block.instructions[frame.next], std::move(carried[frame.next]));
   }
 
-  const ir::Function& callee(const ir::Symbol& symbol) const {
-    if (!symbol.is_defined) throw Unsupported("the function '{}' is called but not defined", symbol.name);
-    return launch_.function->definitions->function(symbol);
+  /// A call that cannot be followed is no fault of the program.
+  static const ir::Function& callee(const ir::Function& caller, const ir::Instruction& call) try {
+    const ir::Symbol& symbol = ir::plain_callee(caller, call);
+    if (!symbol.is_defined) throw Error("the function '{}' is called but not defined", symbol.name);
+    return caller.definitions->function(symbol);
+  } catch (const Error& error) {
+    throw Unsupported("{}", error.what());
   }
 
   void enter(Calls& calls, const ir::Function& function, llvm::ArrayRef<IrValue> arguments) {
