@@ -99,6 +99,15 @@ TEST_CASE("a check says so when no input is defined, and finds the one that is")
   check_pair(source, "store i32 1234567892, PTR %p", Status::Refuted, "%x = 1234567891");
 }
 
+TEST_CASE("a choice between two stack slots is followed") {
+  const std::string body = "%a = alloca i32\n %b = alloca i32\n store i32 1, ptr %a\n store i32 2, ptr %b\n" + rarely +
+                           "%to = select i1 %rare, ptr %a, ptr %b\n store volatile i32 %y, ptr %to\n"
+                           "%v = load i32, ptr %b\n store i32 %v, PTR %p";
+  const std::string ir = module_of(x86, body);
+  check_verdict(x86, ir, test::compile_with_egc(ir, x86), Status::Proved);
+  check_verdict(x86, ir, test::compile_with_egc(replaced(ir, "i32 2,", "i32 3,"), x86), Status::Refuted, "1234567891");
+}
+
 TEST_CASE("wide products are proved") {
   const std::string body = "%a = load i64, PTR %p\n %b = load i64, PTR %q\n %m = mul i64 %a, %b\n"
                            "%s = add i64 %m, %a\n %r = mul i64 %s, %b\n store i64 %r, PTR %p";

@@ -14,6 +14,13 @@ using Operand = Source::Operand;
 using Value = SourceMemory::Pointer;
 using Object = SourceMemory::Object;
 
+/// What a choice between two pointers is an offset from. Two slots count as one, with all that lies between them.
+Object either(const Object& a, const Object& b) {
+  if (a.kind != Object::Slot || b.kind != Object::Slot) return a == b ? a : Object();
+  const std::uint64_t start = std::min(a.start, b.start);
+  return {Object::Slot, start, std::max(a.start + a.bytes, b.start + b.bytes) - start};
+}
+
 /// The words, as PoisonSemantics needs them.
 struct Checked : run::Settled<WordDomain> {
   SourceMemory& memory;
@@ -85,7 +92,7 @@ private:
     if (instruction.op.code == Argument) return arguments_[instruction.index];
     if (instruction.op.code == Constant) return defined(WordDomain::constant(function_.constants[instruction.index]));
     auto select = [&](Guard guard, const Value& a, const Value& b) {
-      return Value{memory_.select(guard, a.value, b.value), a.object == b.object ? a.object : Object()};
+      return Value{memory_.select(guard, a.value, b.value), either(a.object, b.object)};
     };
     return values_[id].read(conditions_, guard_, select, [&] { return defined(words_.junk(instruction.bits)); });
   }
@@ -167,10 +174,16 @@ private:
       throw Error("the code of an inexact operation is that of no rule");
     ir::Instruction exact = instruction;
     exact.max_ulps = 0;
-    const bool keeps_object =
-        exact.op.code == Add || (exact.op.code == Concat && is_private_aperture(exact.operands[1]));
     return {run::PoisonSemantics<Checked>(context_.library, checked).apply(exact, operands, settled),
-            keeps_object ? in[0].object : Object()};
+            object_of(instruction, in)};
+  }
+
+  Object object_of(const ir::Instruction& instruction, std::span<const Value> in) const {
+    const Opcode code = instruction.op.code;
+    if (code == Add || (code == Concat && is_private_aperture(instruction.operands[1]))) return in[0].object;
+    if (code != Select || in[0].value.bits.size() != 1) return {};
+    const auto condition = words_.as_constant(in[0].value.bits);
+    return condition ? in[condition->isOne() ? 1 : 2].object : either(in[1].object, in[2].object);
   }
 
   /// A call's value is its results, joined.
