@@ -20,7 +20,7 @@ struct MagnitudeInputs {
   Number least_shift, most_shift; // Bounds on the second operand, cut off at max_magnitude_bits.
 };
 
-constexpr std::array magnitude_primitives{Add, Sub, Mul, Shl, AShr};
+inline constexpr std::array magnitude_primitives{Add, Sub, Mul, Shl, AShr};
 
 /// For one of magnitude_primitives. The result may exceed the value's size, and then says nothing.
 template <class Number>

@@ -1,11 +1,13 @@
 #include "rules/compile.h"
 
+#include "core/system.h"
 #include "rules/language/parse_test.h"
 #include "rules/language/parser.h"
 #include "rules/language/program.h"
 #include "rules/language/templates.h"
 #include "rules/match_tables.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -56,11 +58,12 @@ struct Outline {
 RuleSource cleaned(RuleSource source) {
   if (source.text.size() > max_file_bytes)
     throw RuleError("{}: error: a rule file may have at most {} MiB", source.path, max_file_bytes >> 20);
-  if (llvm::hasUTF16ByteOrderMark({source.text.data(), source.text.size()}))
-    throw RuleError("{}: error: the file is UTF-16; save it as UTF-8", source.path);
-  if (source.text.starts_with("\xef\xbb\xbf")) source.text.erase(0, 3);
-  if (source.text.find('\n') == std::string::npos) std::ranges::replace(source.text, '\r', '\n');
-  std::erase(source.text, '\r');
+  const std::string text = as_utf8(std::move(source.text));
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) || (text.size() > 1 && (text[0] == 0) != (text[1] == 0)))
+    throw RuleError("{}: error: the file is UTF-16 that is damaged or has no byte-order mark; save it as UTF-8",
+                    source.path);
+  source.text = llvm::join(llvm::split(text, "\r\n"), "\n");
+  std::ranges::replace(source.text, '\r', '\n');
   return source;
 }
 

@@ -1,6 +1,7 @@
 #include "rules/static_text.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace egc {
 
@@ -40,6 +41,13 @@ std::string static_text(const Library& library, const Scope& scope, StaticId id)
     return fmt::format("{}({})", spelling_of(leaf.kind), library[library[scope.values][leaf.value].name]);
   };
   return StaticPrinter{[&](StaticId part) { return library.statics[part]; }, name_of}.whole(id);
+}
+
+std::string set_text(std::span<const Interval> set) {
+  std::vector<std::string> parts;
+  for (const auto [low, high] : set)
+    parts.push_back(low == high ? std::to_string(low) : fmt::format("{}{}{}", low, low + 1 == high ? "|" : "..", high));
+  return llvm::join(parts, "|");
 }
 
 } // namespace egc

@@ -19,5 +19,7 @@ struct StaticPrinter {
 };
 
 std::string static_text(const Library& library, const Scope& scope, StaticId id);
+/// "8|16|32..64"
+std::string set_text(std::span<const Interval> set);
 
 } // namespace egc

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "core/error.h"
 #include "isel/explain/rule_text.h"
+#include "rules/static_text.h"
 #include "verify/prove/prover.h"
 
 #include <fmt/core.h>
@@ -87,7 +88,7 @@ struct ShowCommand {
     const Rule& rule = library[entry.variants][0];
     if (!show_source(library, rule.place)) return;
     for (const StaticVariable& variable : library[rule.scope.statics])
-      fmt::print("; {}: {}\n", library[variable.name], values_text(library, variable));
+      fmt::print("; {}: {}\n", library[variable.name], set_text(library[variable.values]));
     fmt::print("; {} {}, {}\n", entry.variants.count, entry.variants.count == 1 ? "pattern" : "patterns",
                proof_status(library, entry.declared));
   }

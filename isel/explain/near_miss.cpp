@@ -134,13 +134,13 @@ std::string NearMiss::describe_binding(const Attempt& attempt) const {
   const auto constant = [&] { return names_.of_class(attempt.registers.classes[step.source]); };
   if (step.kind == Binding::Splat)
     return note(fmt::format("the pattern wants {}, one of {}, in every lane, but the constant is {}",
-                            library_[variable().name], values_text(library_, variable()), constant()),
+                            library_[variable().name], set_text(library_[variable().values]), constant()),
                 step.source, "this constant");
   if (step.kind == Binding::CheckConstant)
     return note(fmt::format("the pattern wants another constant than {}", constant()), step.source, "this constant");
   if (step.kind == Binding::Parameter || step.kind == Binding::Choose)
     return fmt::format("{} would be {}, but the rule has it only as {}", library_[variable().name],
-                       attempt.match.instance->statics[step.target], values_text(library_, variable()));
+                       attempt.match.instance->statics[step.target], set_text(library_[variable().values]));
 
   const MatchStep& found = *std::ranges::find_if(
       path_, [&](const MatchStep& other) { return other.kind == MatchStep::Node && other.b == step.source; });

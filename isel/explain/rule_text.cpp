@@ -1,6 +1,5 @@
 #include "isel/explain/rule_text.h"
 
-#include <fmt/core.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -75,13 +74,6 @@ std::string note_at(const Library& library, SourcePlace place, std::string_view 
   sources.PrintMessage(out, llvm::SMLoc::getFromPointer(library[file.text].data() + place.offset),
                        llvm::SourceMgr::DK_Note, message, {}, {}, false);
   return note;
-}
-
-std::string values_text(const Library& library, const StaticVariable& variable) {
-  std::vector<std::string> parts;
-  for (const auto [low, high] : library[variable.values])
-    parts.push_back(low == high ? std::to_string(low) : fmt::format("{}{}{}", low, low + 1 == high ? "|" : "..", high));
-  return llvm::join(parts, "|");
 }
 
 } // namespace egc

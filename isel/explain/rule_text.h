@@ -13,7 +13,4 @@ std::vector<SourcePlace> find_declarations(const Library& library, std::string_v
 /// "FILE:LINE:COLUMN: note: MESSAGE", then the line and a caret.
 std::string note_at(const Library& library, SourcePlace place, std::string_view message);
 
-/// "8|16|32..64"
-std::string values_text(const Library& library, const StaticVariable& variable);
-
 } // namespace egc

@@ -12,7 +12,8 @@ using egraph::Node;
 
 /// Lists a node that was simplified away, and keeps it from that fate.
 void Saturator::revive(NodeId hidden) {
-  const Progress::Fate fate = std::exchange(progress(hidden).fate, Progress::Kept);
+  const Progress::Fate fate = progress(hidden).fate;
+  progress(hidden).fate = Progress::Kept;
   const ClassId owner = graph_.class_of(hidden);
   egraph::Key key = graph_.key(hidden);
   const Operands operands(key.children.begin(), key.children.end());

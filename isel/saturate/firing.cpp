@@ -3,6 +3,8 @@
 #include "isel/saturate/saturator.h"
 #include "isel/saturate/trace.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace egc {
 
 using egraph::Key;
@@ -13,6 +15,13 @@ namespace {
 // Matching slows as a class grows, so a step in a class of this many nodes counts as many.
 constexpr std::size_t crowded_class = 64;
 constexpr std::size_t crowded_sums = 4;
+
+// A long expansion is wide, and an endless one deep. Simplifications may follow a long expression, so they count less.
+constexpr unsigned max_descent = 50'000, descent_of_lowering = 25;
+
+unsigned descent_of(RuleKind kind) {
+  return kind == RuleKind::Optional ? 0 : kind == RuleKind::Simplify ? 1 : descent_of_lowering;
+}
 
 struct Census {
   std::size_t nodes = 0, sums = 0;
@@ -48,7 +57,9 @@ ClassId Saturator::build_replacement(const Match& match, Goal goal) {
   const bool is_weighed = goal.node != no_id && steps_ >= crowded_class && match.instance->kind != RuleKind::Optional;
   const std::size_t class_size = is_weighed ? count_class_of(graph_, goal.node).nodes : 0;
   steps_ += class_size > crowded_class ? class_size : 1;
-  if (steps_ > max_steps_per_value) {
+  const llvm::SaveAndRestore descent(descent_);
+  if (is_watched(match.rule())) descent_ += descent_of(match.instance->kind);
+  if (steps_ > max_steps_per_value || descent_ > max_descent) {
     const Rule& rule = library_.rules[match.rule()];
     throw Error("the rules do not end; the last was '{}' ({})", library_[rule.name], library_.describe(rule.place));
   }
@@ -123,6 +134,7 @@ NodeId Saturator::add_edge(NodeId node, ClassId implementation, egraph::Reason r
 /// False if the replacement is an instruction or a load that cannot take its operands, or only a modifier.
 bool Saturator::apply(const Match& match, NodeId node) {
   const RuleInstance& instance = *match.instance;
+  const llvm::SaveAndRestore<unsigned> descent(descent_, progress(node).descent);
   const ClassId result = build_replacement(match, instance.refines ? Goal{} : Goal{node, instance.rule});
   if (result == no_id) return false;
   if (instance.refines) {
@@ -138,8 +150,7 @@ bool Saturator::spend_fuel(std::uint32_t rule, NodeId node) {
   constexpr int runaway_firings = 8;
   // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
   const bool may_fire = fuel_-- > 0 && !is_crowded(graph_, node);
-  if (first_watched_file_ >= library_.files.size() || library_.rules[rule].place.file < first_watched_file_)
-    return may_fire;
+  if (!is_watched(rule)) return may_fire;
   if (may_fire)
     watched_firings_.push_back(rule);
   else if (!llvm::is_contained(runaways_, rule) && llvm::count(watched_firings_, rule) >= runaway_firings)

@@ -89,6 +89,7 @@ ClassId Saturator::find_or_add(Tries::Root& root, std::span<const ClassId> opera
 ClassId Saturator::add_listed(std::span<const ClassId> operands, Goal goal, Progress initial) {
   const Key key = key_of(initial.root->op, operands);
   const NodeId id = goal.node == no_id ? graph_.add(key) : graph_.add_equal(key, goal.node, goal.rule);
+  initial.descent = descent_;
   progress(id) = initial;
   if (goal.node != no_id) revisit_parents(graph_.class_of(id));
   return settle_constant(graph_.class_of(id));

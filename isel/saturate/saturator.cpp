@@ -5,6 +5,7 @@
 #include "isel/saturate/trace.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace egc {
 
@@ -171,6 +172,7 @@ void Saturator::process(NodeId id) {
         op.code == AnyExt && graph_.node(graph_.founder(graph_.find(operands[0]))).op == Concat && vector_bits_ != 0;
     const bool is_open = !graph_.facts(owner).has_edges && !pads_parts;
     egraph::Reason reason = constant_folding;
+    const llvm::SaveAndRestore<unsigned> descent(descent_, progress(id).descent);
     if (trace_ != nullptr) trace_->visit(id, RuleKind::Simplify);
     ClassId simpler = is_open ? fold(op, operands) : no_id;
     if (simpler == no_id) simpler = simplify(root, operands, is_open, reason);

@@ -62,14 +62,15 @@ private:
     enum Stage : std::uint8_t { Fresh, Open, Done };
     enum Fate : std::uint8_t { Kept, Replaced, Refined }; // At the hands of a simplification.
     Tries::Root* root = nullptr;                          // Of a listed node that is no constant.
+    std::uint16_t descent = 0; // How far the watched rules have gone, one upon another, to make it.
     Stage stage = Fresh;
-    Fate fate = Kept;
     RuleKind tried = RuleKind::Simplify; // The last kind tried.
-    bool simplified = false;             // No simplification has yet to see its operands as they are.
     bool unselected = false;             // It is to be matched with instructions once its class is needed.
     bool postponed = false;              // It is to be lowered once its class is needed.
     bool retried = false;                // It has been matched again for want of a cover.
-    bool pinned = false;                 // It simplifies to a class that it is there to implement.
+    Fate fate : 2 = Kept;
+    bool simplified : 1 = false; // No simplification has yet to see its operands as they are.
+    bool pinned : 1 = false;     // It simplifies to a class that it is there to implement.
   };
   using Operands = llvm::SmallVector<ClassId, egraph::max_arity>;
 
@@ -91,6 +92,10 @@ private:
   ClassId fold(const Operator& op, std::span<const ClassId> operands);
   ClassId settle_constant(ClassId id);
   ClassId equate(Goal goal, ClassId id);
+
+  bool is_watched(std::uint32_t rule) const {
+    return first_watched_file_ < library_.files.size() && library_.rules[rule].place.file >= first_watched_file_;
+  }
 
   // firing.cpp
   ClassId build_replacement(const Match& match, Goal goal);
@@ -135,7 +140,7 @@ private:
   std::int64_t fuel_ = 0, fuel_per_value_ = 0, fuel_per_lowering_ = 0;
   std::int64_t fuel_given_ = 0; // To this function's values.
   std::size_t steps_ = 0;
-  unsigned depth_ = 0;
+  unsigned depth_ = 0, descent_ = 0;
 };
 
 } // namespace egc

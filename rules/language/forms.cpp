@@ -209,7 +209,9 @@ OperandForm resolve_places(Program& program, std::span<const PlaceSyntax> places
     } else {
       if (!place->parsed) throw Fault{};
       if (depth == max_depth) fail(name.site, "'{}' is defined in terms of itself", name.text);
-      const OperandForm inner = resolve_places(program, place->places, depth + 1);
+      if (!program.operand_lists.contains(place))
+        program.operand_lists.emplace(place, resolve_places(program, place->places, depth + 1));
+      const OperandForm& inner = program.operand_lists.at(place);
       form.locations |= inner.locations;
       form.immediates |= inner.immediates;
       form.modifiers |= inner.modifiers;

@@ -273,6 +273,8 @@ void Parser::suffixes(Syntax& application) {
 }
 
 SyntaxList Parser::set() {
+  const llvm::SaveAndRestore depth(depth_, depth_ + 1);
+  if (depth_ > max_depth) fail(peek().site, "this set nests more than {} deep", max_depth);
   SyntaxList members;
   do {
     const Token& token = peek();

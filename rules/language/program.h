@@ -45,6 +45,7 @@ public:
   const Names& names;
   Terms terms;
   LibraryDraft draft;
+  std::map<const Declaration*, OperandForm> operand_lists; // Those resolved so far.
 
 private:
   void compile(const Declaration& declaration);

@@ -1,9 +1,9 @@
 // egc-tables OUTPUT RULE-FILE...: compiles rule files into the tables that the build embeds.
 
 #include "core/error.h"
+#include "core/system.h"
 #include "rules/compile.h"
 
-#include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>
 
 int main(int count, char** arguments) {
@@ -11,11 +11,7 @@ int main(int count, char** arguments) {
     if (count < 2) throw egc::Error("usage: egc-tables OUTPUT RULE-FILE...");
     std::vector<egc::RuleSource> sources;
     for (const char* path : std::span(arguments, count).subspan(2)) sources.push_back(egc::read_rule_file(path));
-    const std::string tables = egc::compile_rules(sources);
-    llvm::ExitOnError()(llvm::writeToOutput(arguments[1], [&](llvm::raw_ostream& out) {
-      out << tables;
-      return llvm::Error::success();
-    }));
+    egc::write_file(arguments[1], egc::compile_rules(sources));
     return 0;
   } catch (const egc::Error& error) {
     llvm::errs() << error.what() << '\n';

@@ -182,7 +182,19 @@ TEST_CASE("lowering rules that feed each other without end are named") {
                          "simplify start  xor i32 %x, %y  =>  differ %x, %y\n"
                          "lower endless  differ %x, %y  ~>  differ (freeze %x), %y");
   REQUIRE(compiled.errors.size() == 1);
-  CHECK(occurrences(compiled.errors[0], "the rules do not end") == 1);
+  CHECK(occurrences(compiled.errors[0], "the rules do not end; the last was 'endless'") == 1);
+}
+
+TEST_CASE("an added rule may lower far more often than it may in a row") {
+  const CompiledModule compiled =
+      compile_with_rules("define i32 @f(i32 %x, i32 %y) {\n  %q = xor i32 %x, %y\n  ret i32 %q\n}\n",
+                         "op tree<FROM: 0..4096, COUNT: 1..4096>(i32 %x) -> i32 = undef\n"
+                         "simplify start  xor i32 %x, %y  =>  tree<0, 4096> %x\n"
+                         "lower leaf<FROM: 0..4096>  tree<FROM, 1> %x  ~>  mul %x, 1001 + FROM\n"
+                         "lower fork<FROM: 0..4096, COUNT: 2..4096>  tree<FROM, COUNT> %x\n"
+                         "  ~>  or (tree<FROM, COUNT / 2> %x), (tree<FROM + COUNT / 2, COUNT / 2> %x)");
+  CHECK(compiled.errors.empty());
+  CHECK(occurrences(compiled.assembly, "orl") == 4095);
 }
 
 TEST_CASE("an added rule that only the fuel stops is named, and no other") {

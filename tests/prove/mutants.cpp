@@ -29,6 +29,13 @@ bool same_signature(const Library& library, Opcode a, Opcode b) {
          std::ranges::equal(library[first.results], library[second.results], same_type, &Result::type, &Result::type);
 }
 
+unsigned input_bits(const Claim& claim, const Instance& instance) {
+  unsigned bits = 0;
+  for (const auto [term, sizes] : llvm::zip(claim.terms, instance.terms))
+    if (term.kind == Term::Input || term.is(Undef)) bits += sizes.bits;
+  return bits;
+}
+
 /// Changes its own copies of a library's tables.
 struct Mutator {
   Library library;
@@ -118,18 +125,23 @@ std::optional<Claim> mutate(const Library& library, Rule rule, Mutation kind, ru
 }
 
 Comparison compare_by_running(const Claim& claim, unsigned types, run::Random& random) {
-  constexpr unsigned most_types = 60, most_runs = 8 * agreements_per_type;
+  constexpr unsigned most_runs = 8 * agreements_per_type;
+  const unsigned most_types = 60 + 10 * types;
   Comparison totals;
   std::set<std::size_t> agreeing;
+  std::map<std::string, std::vector<llvm::APInt>> starts;
   z3::context context;
   InstanceCursor cursor(claim);
   for (unsigned i = 0; i < most_types && totals.agreed < types * agreements_per_type && cursor.sample(); ++i) {
     if (cursor.typing_fault() != nullptr) return {.differed = 1};
     const Instance instance = random.pick(cursor.whole_instance().in_each_mode(claim));
-    const std::vector<llvm::APInt> passing = passing_values(context, claim, instance, default_budget / 20);
-    ConcreteRuns runs(claim, instance, random, passing);
+    totals.input_bits = std::max(totals.input_bits, input_bits(claim, instance));
+    const auto [start, is_new] = starts.try_emplace(instance.describe(claim));
+    if (is_new) start->second = passing_values(context, claim, instance, default_budget / 200);
+    ConcreteRuns runs(claim, instance, random, start->second);
     const unsigned enough = totals.agreed + agreements_per_type;
-    for (unsigned run = 0; run < (passing.empty() ? agreements_per_type : most_runs) && totals.agreed < enough; ++run) {
+    const unsigned tries = start->second.empty() ? agreements_per_type : most_runs;
+    for (unsigned run = 0; run < tries && totals.agreed < enough; ++run) {
       const ConcreteRuns::Result result = runs.next();
       totals.differed += result == ConcreteRuns::Result::Differ;
       if (result != ConcreteRuns::Result::Agree) continue;

@@ -14,7 +14,8 @@ std::optional<Claim> mutate(const Library& library, Rule rule, Mutation kind, ru
 /// Counts of the runs that passed the guards.
 struct Comparison {
   unsigned agreed = 0, differed = 0;
-  unsigned distinct = 0; // Of those that agreed.
+  unsigned distinct = 0;   // Of those that agreed.
+  unsigned input_bits = 0; // At the largest type.
 };
 
 constexpr unsigned agreements_per_type = 100;

@@ -6,9 +6,9 @@
 
 #include <doctest/doctest.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 #include <atomic>
+#include <filesystem>
 #include <thread>
 
 namespace egc::prove {
@@ -32,9 +32,7 @@ std::map<std::string, std::string> expected_failures(llvm::StringRef text) {
 
 std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> paths;
-  std::error_code error;
-  for (llvm::sys::fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
-    paths.push_back(entry->path());
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) paths.push_back(entry.path());
   return paths;
 }
 
@@ -68,6 +66,12 @@ TEST_CASE("past the solver's budget, few inputs are all run and many are a failu
   CHECK(has(verdict("i64", by_counting).reason, "ran out of budget"));
 }
 
+TEST_CASE("running every input does not pass a rule that holds only where an estimate is nearest") {
+  const char* rule = "rule r icmp ult ((estimate i16 %a, 4) - %a + 8), 17 => 1";
+  for (const unsigned budget : {1U, default_budget})
+    CHECK(prove_text(rule, {.cache_folder = "", .budget = budget}).at(0).failure.is_replayed == true);
+}
+
 TEST_CASE("past the solver's budget, running finds a counterexample that can be replayed") {
   for (const auto& [rule, budget] : std::initializer_list<std::pair<const char*, unsigned>>{
            {"rule r udiv i64 (mul i64 %x, %y), %y => %x", 1},
@@ -75,6 +79,7 @@ TEST_CASE("past the solver's budget, running finds a counterexample that can be 
            {"rule r udiv i64 %x, #c => lshr %x, (cttz #c) if #c & 1 == 0, #c > 5", 1},
            {"rule r srem i64 %x, %y => urem %x, %y if known_signs(%x) < 4, known_signs(%y) < 4", 1},
            {"rule r fdiv double (fmul double %x, %y), %y => fmul (fdiv %x, %y), %y", 1},
+           {"rule r<W: 32|64> cttz iW %x => (ctpop (and (xor %x, -1), (add %x, -1))) + (W == 64)", 1},
            {"rule r frem float %x, %y => frem %y, %x", default_budget},
            {"rule r anyext (udiv i32 (mul i32 %x, %y), %y) to i64 ~> zext %x to i64", 100'000}}) {
     const Outcome outcome = prove_text(rule, {.cache_folder = "", .budget = budget}).at(0);
@@ -90,6 +95,12 @@ TEST_CASE("a guard that the solver gave up on is not remembered as one that neve
   };
   CHECK(has(verdict(1).reason, "ran out of budget on whether any input passes"));
   CHECK(verdict(default_budget).status == Status::Proved);
+}
+
+TEST_CASE("an exception on one of the prover's threads reaches its caller") {
+  Prover prover({.cache_folder = ""});
+  prover.add_library(Library::own(compile_rules({{{"a.egr", "rule r add i8 %x, 0 => %x"}}})));
+  CHECK_THROWS_AS(prover.run([](const Outcome&, std::size_t) { throw std::bad_alloc(); }), std::bad_alloc);
 }
 
 TEST_CASE("a claim past the limits is refused before the solver sees it") {

@@ -61,7 +61,8 @@ TEST_CASE("faults of syntax and of names") {
   check_refusal("template t(a, b) {} `t(1)", "takes 2 arguments, not 1");
   check_refusal("template t(a) `{ const", "never closed");
   CHECK(has(errors_of("const a = 1\nmissing(1)"), "2:1: error: there is no template 'missing'"));
-  CHECK(errors_of("\xff\xfer") == "test.egr: error: the file is UTF-16; save it as UTF-8");
+  for (const std::string_view text : {std::string_view("\xff\xfer"), {";\0 \0", 4}, {"\0;\0 ", 4}})
+    CHECK(errors_of(text).starts_with("test.egr: error: the file is UTF-16 that is damaged or has no byte-order mark"));
   CHECK_THROWS_WITH(read_rule_file("missing.egr"), "missing.egr: error: No such file or directory");
 }
 
@@ -138,9 +139,19 @@ TEST_CASE("recursion and sizes past the limits are refused") {
   CHECK(refused_for("const c = " + repeated("(", 100'000), "nests more than"));
   CHECK(refused_for("const c = 1" + repeated(" + 1", 100'000), "nests more than"));
   CHECK(refused_for("const c = " + repeated("1 ? 1 : ", 100'000), "nests more than"));
+  CHECK(refused_for("set s = " + repeated("(1|", 1'000'000), "nests more than"));
   CHECK(refused_for("def f(K) = K ? f(K - 1) + f(K - 1) : 1  set s = f(40)", "steps to expand"));
   CHECK(refused_for("def d(%x) = mul %x, %x  rule r " + repeated("d(", 40) + "i8 %x" + repeated(")", 40) + " => 0",
                     "too large to match"));
+}
+
+TEST_CASE("declarations that each use the last many times take no longer for it") {
+  std::string lists = "operands l0 = gpr\n", ops = "op o0(i8 %x) -> i8 = ctpop %x\n";
+  for (unsigned i = 0; i < 15; ++i)
+    lists += fmt::format("operands l{} = gpr{}\n", i + 1, repeated(fmt::format("|l{}", i), 20));
+  for (unsigned i = 0; i < 60; ++i) ops += fmt::format("op o{0}(i8 %x) -> i8 = o{1} (o{1} %x)\n", i + 1, i);
+  CHECK(errors_of(lists) == "");
+  CHECK(has(errors_of(ops + "rule r o60 %x ~> %x"), "use '=>'"));
 }
 
 TEST_CASE("a damaged file compiles or gets an error with its place") {

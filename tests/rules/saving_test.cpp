@@ -14,7 +14,12 @@ namespace {
 
 std::vector<std::string> savings(const std::string& text) {
   auto replaced = [&](std::string_view from, std::string_view to) { return llvm::join(llvm::split(text, from), to); };
+  std::string utf16 = "\xff\xfe", mixed = text;
+  for (const char c : text) utf16 += {c, '\0'};
+  mixed[mixed.find('\n')] = '\r';
   return {"\xef\xbb\xbf" + text,
+          utf16,
+          mixed,
           replaced("\n", "\r\n"),
           replaced("\n", "\r"),
           text.substr(0, text.size() - 1),

@@ -32,6 +32,10 @@ struct Term {
   std::string name;       // Of an input.
 
   bool is(Primitive primitive) const { return kind == Apply && code == primitive; }
+  bool is_known_bits() const { return kind == KnownZero || kind == KnownOne; }
+  bool leaves_bits_open() const { return is(Undef) || is(AnyExt); }
+  bool is_access() const { return kind == Apply && describe(code).shape == Shape::Access; }
+  bool may_make_nan() const { return makes_nan(code); }
   bool divides() const { return code >= UDiv && code <= SRem; }
   bool multiplies_or_divides() const { return code == Mul || divides(); }
   bool is_state() const { return bits == 0; }
@@ -71,7 +75,10 @@ struct Claim {
   void assume_bits(TermId term, unsigned offset, unsigned size, std::int64_t value);
   /// Whether only the types are left to prove.
   bool is_identity() const { return pattern == replacement && preconditions.empty() && new_accesses.empty(); }
-  bool has_memory() const;
+  bool has(bool (Term::*test)() const) const;
+  bool has(Primitive primitive) const;
+  bool has_memory() const { return has(&Term::is_state); }
+  bool has_choices() const;
   /// Whether the replacement is a memory state that follows a store.
   bool keeps(TermId store) const;
   /// Equal for claims that differ only in names.

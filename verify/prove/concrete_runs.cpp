@@ -10,10 +10,6 @@ using llvm::APInt;
 
 namespace {
 
-bool is_known_bits(const Term& term) {
-  return term.kind == Term::KnownZero || term.kind == Term::KnownOne;
-}
-
 APInt draw_lane(run::Random& random, unsigned size) {
   if (random.percent(25) && (size == 16 || size == 32 || size == 64)) return random.edge_float(size);
   if (random.percent(20)) return random.bits(size).lshr(random.below(size));
@@ -43,8 +39,8 @@ APInt ConcreteRuns::draw(TermId id) const {
   const Term& term = claim_.terms[id];
   const unsigned size = bits(id);
   // Most guards gain from all that can be known, but a rule must hold whatever the analysis has missed.
-  if (is_known_bits(term)) return random_.percent(70) ? APInt::getAllOnes(size) : draw_value(random_, size);
-  if (term.kind != Term::Input && !term.is(Undef) && !term.is(AnyExt)) return APInt::getZero(size);
+  if (term.is_known_bits()) return random_.percent(70) ? APInt::getAllOnes(size) : draw_value(random_, size);
+  if (term.kind != Term::Input && !term.leaves_bits_open()) return APInt::getZero(size);
   if (id > 0 && random_.percent(10))
     if (const TermId other = random_.below(id); bits(other) == size) return last_.values[other];
   return draw_value(random_, size);
@@ -53,7 +49,7 @@ APInt ConcreteRuns::draw(TermId id) const {
 /// Few inputs pass a narrow guard, and most of those are near one another.
 APInt ConcreteRuns::vary(TermId id) const {
   const Term& term = claim_.terms[id];
-  if (term.kind != Term::Input && !is_known_bits(term)) return draw(id);
+  if (term.kind != Term::Input && !term.is_known_bits()) return draw(id);
   if (fewest_missed_ == SIZE_MAX || random_.percent(45)) return best_[id];
   return random_.percent(30) ? best_[id] ^ APInt::getOneBitSet(bits(id), random_.below(bits(id))) : draw(id);
 }
@@ -89,7 +85,7 @@ bool ConcreteRuns::agrees(const Evidence& inputs, const Replay& run) const {
 /// Tries likely values for the bits that a refinement may choose.
 bool ConcreteRuns::can_agree(Evidence inputs, const Replay& run) const {
   if (agrees(inputs, run)) return true;
-  if (llvm::none_of(claim_.terms, std::mem_fn(&Term::is_chosen))) return false;
+  if (!claim_.has_choices()) return false;
   const APInt &result = run.values[claim_.replacement], &expected = run.values[claim_.pattern];
   std::vector<APInt> choices{result, result ^ expected};
   for (const int small : llvm::seq(-8, 8)) choices.emplace_back(8, small, true);
@@ -107,6 +103,25 @@ bool ConcreteRuns::can_agree(Evidence inputs, const Replay& run) const {
   return false;
 }
 
+/// Flips each chosen bit that brings the sides nearer. That finds those that are moved to other places.
+bool ConcreteRuns::can_steer(Evidence inputs) const {
+  constexpr unsigned most_bits = 1024;
+  const auto distance = [&] {
+    const Replay run = replay(claim_, inputs);
+    return (run.values[claim_.pattern] ^ run.values[claim_.replacement]).popcount();
+  };
+  unsigned least = distance();
+  for (TermId id = 0; id < claim_.terms.size(); ++id) {
+    for (unsigned bit = 0; claim_.terms[id].is_chosen && least > 0 && bit < std::min(bits(id), most_bits); ++bit) {
+      inputs.values[id].flipBit(bit);
+      const unsigned now = distance();
+      if (now >= least) inputs.values[id].flipBit(bit);
+      least = std::min(least, now);
+    }
+  }
+  return agrees(inputs, replay(claim_, inputs));
+}
+
 bool ConcreteRuns::makes_a_nan(const Replay& run) const {
   for (TermId id = 0; id < claim_.terms.size(); ++id) {
     if (!makes_nan(claim_.terms[id].code)) continue;
@@ -117,16 +132,23 @@ bool ConcreteRuns::makes_a_nan(const Replay& run) const {
   return false;
 }
 
+ConcreteRuns::Result ConcreteRuns::judge(const Replay& run) const {
+  if (can_agree(last_, run)) return Result::Agree;
+  if (makes_a_nan(run)) return Result::Void;
+  return can_steer(last_) ? Result::Agree : Result::Differ;
+}
+
 ConcreteRuns::Result ConcreteRuns::next() {
   const bool stays_near = !best_.empty() && (!claim_.guards.empty() || !claim_.given_accesses.empty());
   last_.values.clear();
   for (TermId id = 0; id < claim_.terms.size(); ++id) last_.values.push_back(stays_near ? vary(id) : draw(id));
+  last_.estimates = random_.pick({Estimates::Down, Estimates::Up, Estimates::Mixed});
   const Replay run = replay(claim_, last_);
   const std::size_t missed = conditions_missed(run);
   if (missed <= fewest_missed_) std::tie(fewest_missed_, best_) = std::tie(missed, last_.values);
-  const bool is_right = missed == 0 && can_agree(last_, run);
+  const Result result = missed == 0 ? judge(run) : Result::Void;
   last_.values = run.values;
-  return is_right ? Result::Agree : missed != 0 || makes_a_nan(run) ? Result::Void : Result::Differ;
+  return result;
 }
 
 } // namespace egc::prove

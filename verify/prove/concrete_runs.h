@@ -30,7 +30,9 @@ private:
   std::size_t conditions_missed(const Replay& run) const;
   bool agrees(const Evidence& inputs, const Replay& run) const;
   bool can_agree(Evidence inputs, const Replay& run) const;
+  bool can_steer(Evidence inputs) const;
   bool makes_a_nan(const Replay& run) const;
+  Result judge(const Replay& run) const;
 
   const Claim& claim_;
   run::Random& random_;

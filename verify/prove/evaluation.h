@@ -22,6 +22,8 @@ public:
 
   /// Gives a value as large as a chosen term, from which that takes the bits that it leaves open.
   std::function<Value(TermId)> witness;
+  /// Whether `witness` serves all terms that leave bits open, and not only the chosen ones.
+  bool witnesses_all = false;
   /// Gives the bits to flip in each NaN of a float operation, if they could matter.
   std::function<std::optional<Value>(TermId)> payload;
 
@@ -61,7 +63,8 @@ private:
     }
     if (payload && makes_nan(term.code))
       return with_payload(id, apply_primitive<D>(domain_, instance_.operation(claim_, id), operands));
-    if (!term.is_chosen) return apply_primitive<D>(domain_, instance_.operation(claim_, id), operands);
+    if (witnesses_all ? !term.leaves_bits_open() : !term.is_chosen)
+      return apply_primitive<D>(domain_, instance_.operation(claim_, id), operands);
 
     const Value open = witness(id);
     if (term.code == Undef) return open;

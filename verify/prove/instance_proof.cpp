@@ -15,11 +15,13 @@ using solver::Formula;
 
 namespace {
 
-constexpr unsigned runs_before_solver = 50, runs_after_solver = 20'000;
+constexpr unsigned runs_before_solver = 50, runs_without_solver = 500, runs_after_solver = 20'000;
+constexpr std::int64_t widest_product = 512; // The solver's circuit grows with the square of this.
 
-/// A solver may be far slower than chance to find inputs for it.
-bool is_hard(const Term& term) {
-  return term.multiplies_or_divides() || makes_nan(term.code);
+bool is_too_wide(const Claim& claim, const Instance& instance) {
+  for (const auto [term, sizes] : llvm::zip(claim.terms, instance.terms))
+    if (term.multiplies_or_divides() && sizes.parameters[1] > widest_product) return true;
+  return false;
 }
 
 /// An instance as bit-vector formulas.
@@ -47,6 +49,11 @@ public:
     if (std::vector<APInt> guessed = guess_passing_values(claim_, instance_); !guessed.empty()) return guessed;
     const solver::Answer answer = solver::solve(given_, domain_.theory(), budget);
     return answer.model ? counterexample(*answer.model).values : std::vector<APInt>();
+  }
+
+  /// Starts from inputs that pass the guards.
+  std::optional<Verdict> search(unsigned runs) {
+    return may_run_ ? refute_by_running(runs, passing_values(budget_ / 50 + 1)) : std::nullopt;
   }
 
   Verdict prove() {
@@ -140,15 +147,17 @@ private:
 
   Verdict verdict(const solver::Answer& answer, std::string_view fault) {
     if (answer.impossible()) return {};
-    if (answer.model) return prove::failure(fault, counterexample(*answer.model));
-    if (may_run_)
-      if (auto refuted = refute_by_running(runs_after_solver, passing_values(budget_ / 50 + 1))) return *refuted;
-    return failure(fmt::format("Z3 ran out of budget on whether {}", fault));
+    if (!answer.model)
+      return search(runs_after_solver).value_or(failure(fmt::format("Z3 ran out of budget on whether {}", fault)));
+    const Verdict refutation = prove::failure(fault, counterexample(*answer.model));
+    // The solver knows little of some operations, so a run may give a truer counterexample.
+    if (!may_run_ || is_repeatable(claim_, *refutation.evidence)) return refutation;
+    return search(runs_after_solver).value_or(refutation);
   }
 
   /// A run cannot try all of a refinement's choices, nor name every fault. There the solver judges the same inputs.
   std::optional<Verdict> refute_by_running(unsigned count, std::vector<APInt> passing = {}) {
-    const bool is_plain = choices_.empty() && !claim_.has_memory();
+    const bool is_plain = !claim_.has_choices() && !claim_.has_memory();
     run::Random random(1);
     ConcreteRuns runs(claim_, instance_, random, std::move(passing));
     for (unsigned i = 0, false_alarms = 0; may_run_ && i < count && false_alarms < 4; ++i) {
@@ -259,12 +268,13 @@ private:
       return proves_over_integers(context_, claim_, instance_, budget_ / 50 + 1);
     };
     // Opaque products leave a divider's circuit, which would only use up their budget.
-    const bool divides = llvm::any_of(claim_.terms, std::mem_fn(&Term::divides));
+    const bool divides = claim_.has(&Term::divides);
     if (divides && holds_over_integers()) return {};
     if (const auto opaque = solver::with_opaque_products(given_ && !goals[0]))
       if (solver::solve(*opaque, domain_.theory(), budget_ / 50 + 1).impossible()) return {};
     if (!divides && holds_over_integers()) return {};
-    if (llvm::any_of(claim_.terms, is_hard))
+    // The solver may be far slower than chance to find inputs for these.
+    if (claim_.has(&Term::multiplies_or_divides) || claim_.has(&Term::may_make_nan))
       if (auto refuted = refute_by_running(runs_before_solver)) return *refuted;
     const solver::Answer answer = refute(goals[0]);
     if (!is_exact_) return answer.impossible() ? Verdict() : failure(fault);
@@ -290,17 +300,12 @@ private:
 } // namespace
 
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {
-  constexpr std::int64_t widest_product = 512; // The solver's circuit grows with the square of this.
-  for (const auto [term, sizes] : llvm::zip(claim.terms, instance.terms))
-    if (term.multiplies_or_divides() && sizes.parameters[1] > widest_product)
-      return failure(fmt::format("it multiplies or divides more than {} bits", widest_product), {instance});
-  const bool rounds = std::ranges::any_of(
-      claim.terms, [](const Term& term) { return makes_nan(term.code) || term.code == UIToFP || term.code == SIToFP; });
+  if (is_too_wide(claim, instance))
+    return failure(fmt::format("it multiplies or divides more than {} bits", widest_product), {instance});
+  const bool rounds = claim.has(&Term::may_make_nan) || claim.has(UIToFP) || claim.has(SIToFP);
   const bool multiplies =
       std::ranges::any_of(claim.terms, [](const Term& term) { return term.code >= FMul && term.code <= FSqrt; });
-  const bool only_converts = !rounds && llvm::any_of(claim.terms, [](const Term& term) {
-    return term.code == FPToUISat || term.code == FPToSISat;
-  });
+  const bool only_converts = !rounds && (claim.has(FPToUISat) || claim.has(FPToSISat));
   Verdict worst{Status::Vacuous};
   for (const Instance& one : instance.in_each_mode(claim)) {
     auto holds = [&](solver::Floats::Detail detail, unsigned share) {
@@ -317,6 +322,14 @@ Verdict prove_instance(z3::context& context, const Claim& claim, const Instance&
     worst.status = std::max(worst.status, verdict.status);
   }
   return worst;
+}
+
+std::optional<Verdict> refute_by_running(z3::context& context, const Claim& claim, const Instance& instance,
+                                         unsigned budget) {
+  if (is_too_wide(claim, instance)) return std::nullopt;
+  for (const Instance& one : instance.in_each_mode(claim))
+    if (auto refutation = BitVectorProof(context, claim, one, budget).search(runs_without_solver)) return refutation;
+  return std::nullopt;
 }
 
 z3::check_result check_guards(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {

@@ -9,6 +9,10 @@ namespace egc::prove {
 /// Proves a claim at concrete types, or gives a counterexample.
 Verdict prove_instance(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget);
 
+/// A counterexample from a few seeded runs, for an instance that may be too hard for the solver.
+std::optional<Verdict> refute_by_running(z3::context& context, const Claim& claim, const Instance& instance,
+                                         unsigned budget);
+
 /// Whether some input passes the guards, in some denormal mode.
 z3::check_result check_guards(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget);
 inline bool can_apply(z3::context& context, const Claim& claim, const Instance& instance, unsigned budget) {

@@ -181,7 +181,7 @@ Instance InstanceCursor::divided(std::int64_t parts) const {
     sizes.parameters[0] /= result.parts;
     if (is_uniform_literal(term, sizes.parameters[2])) sizes.parameters = {1, sizes.bits, sizes.parameters[2], 0};
     // All of a claim's accesses are in one space, and it does not matter which.
-    if (term.kind == Term::Apply && describe(term.code).shape == Shape::Access) sizes.parameters[3] = 0;
+    if (term.is_access()) sizes.parameters[3] = 0;
     result.terms.push_back(sizes);
   }
   return result;

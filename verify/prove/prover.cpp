@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/magnitude.h"
+#include "core/system.h"
 #include "verify/prove/magnitude_proof.h"
 #include "verify/prove/report/explain.h"
 #include "verify/prove/report/smtlib.h"
@@ -11,7 +12,6 @@
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/ThreadPool.h>
 
 #include <mutex>
@@ -176,9 +176,7 @@ void Prover::conclude(Subject& subject) {
 }
 
 std::vector<Outcome> Prover::run(const Listener& listener) {
-  if (!options_.smt_folder.empty())
-    if (const std::error_code error = llvm::sys::fs::create_directories(options_.smt_folder))
-      throw Error("cannot make '{}': {}", options_.smt_folder, error.message());
+  if (!options_.smt_folder.empty()) make_folder(options_.smt_folder);
   std::mutex lock;
   auto finish = [&](Subject& subject) {
     if (const std::scoped_lock guard(lock); --subject.waiting > 0) return;
@@ -187,13 +185,16 @@ std::vector<Outcome> Prover::run(const Listener& listener) {
     if (listener) listener(subject.outcome, subjects_.size());
   };
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options_.jobs));
+  std::vector<std::shared_future<void>> endings;
   for (auto& entry : tasks_) {
-    pool.async([&] {
+    endings.push_back(pool.async([&] {
       perform(entry.first, entry.second);
       for (const std::size_t user : entry.second.users) finish(subjects_[user]);
-    });
+    }));
   }
   pool.wait();
+  // A task that threw, as for want of memory, has no verdict.
+  for (const auto& ending : endings) ending.get();
   ProofCache(options_.cache_folder).prune();
   std::vector<Outcome> outcomes;
   for (const Subject& subject : subjects_) outcomes.push_back(subject.outcome);

@@ -44,11 +44,10 @@ struct ReplayDomain : ConcreteDomain {
 } // namespace
 
 Replay replay(const Claim& claim, const Evidence& evidence) {
-  Claim open = claim;
-  for (Term& term : open.terms) term.is_chosen = term.is(Undef) || term.is(AnyExt);
   ReplayDomain domain;
   domain.estimates = evidence.estimates;
-  Evaluation value(domain, open, evidence.instance);
+  Evaluation value(domain, claim, evidence.instance);
+  value.witnesses_all = true;
   value.witness = [&](TermId id) { return evidence.values[id]; };
   value.payload = [&](TermId id) { return std::optional(evidence.values[id]); };
 

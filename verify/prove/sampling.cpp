@@ -56,7 +56,7 @@ bool agree(const APInt& a, const APInt& b, bool are_floats) {
 
 std::optional<Verdict> run_every_input(const Claim& claim, const Instance& instance) {
   constexpr unsigned most_bits = 20;
-  if (claim.has_memory() || std::ranges::any_of(claim.terms, &Term::is_chosen)) return std::nullopt;
+  if (claim.has_memory() || claim.has_choices() || claim.has(FEstimate)) return std::nullopt;
   for (std::uint64_t input = 0;; ++input) {
     CountingDomain domain{.source = input};
     Evaluation value(domain, claim, instance);
@@ -85,7 +85,7 @@ Verdict test_instance(const Claim& claim, const Instance& instance) {
   if (claim.has_memory()) return {Status::Failed, "a rule that accesses memory cannot be assumed"};
   const unsigned result_bits = instance.terms[claim.pattern].bits;
   const auto pattern = std::span(claim.terms).first(claim.pattern + 1);
-  const bool has_floats = llvm::any_of(pattern, [](const Term& term) { return makes_nan(term.code); });
+  const bool has_floats = std::ranges::any_of(pattern, &Term::may_make_nan);
   SamplingDomain domain;
   domain.reads_floats = has_floats;
   const bool are_floats = has_floats && result_bits >= 16 && result_bits <= 64;

@@ -8,7 +8,7 @@
 
 namespace egc::prove {
 
-/// Nothing if it has too many inputs, or memory, or bits that the proof may choose.
+/// Nothing if it has too many inputs, memory, bits that the proof may choose, or an estimate, which errs either way.
 std::optional<Verdict> run_every_input(const Claim& claim, const Instance& instance);
 
 /// A value for each term with which the guards hold, or none. A solver is slow to satisfy a guard that multiplies.

@@ -25,7 +25,27 @@ class Strategy {
 public:
   Strategy(const Claim& claim, unsigned budget) : claim_(claim), budget_(budget), cursor_(claim) {}
 
+  /// Where the solver gives up at one type, the claim may still be plainly wrong at another.
   Verdict run() {
+    const Verdict verdict = decide();
+    if (!verdict.evidence || is_refutation(verdict)) return verdict;
+    std::set<std::vector<Instance::Sizes>> seen{verdict.evidence->instance.terms};
+    for (unsigned i = 0; i < sample_count && cursor_.sample(); ++i) {
+      if (auto failure = check_types()) return *failure;
+      if (const Instance instance = cursor_.instance(); seen.insert(instance.terms).second)
+        if (auto refutation = refute_by_running(context(), claim_, instance, budget_)) return *refutation;
+    }
+    return verdict;
+  }
+
+  /// Where each of its few instances is proved.
+  bool holds_as_lemma() {
+    const std::optional<Verdict> verdict = enumerate(short_reach);
+    return verdict && verdict->status == Status::Proved;
+  }
+
+private:
+  Verdict decide() {
     if (claim_.is_assumed)
       return enumerate(long_reach).value_or(Verdict{Status::Failed, "it has too many types to test"});
     if (2 * cursor_.combinations() <= short_reach.steps)
@@ -49,13 +69,6 @@ public:
     return {Status::Failed, "it does not follow from how bits move, and has too many types to prove one by one"};
   }
 
-  /// Where each of its few instances is proved.
-  bool holds_as_lemma() {
-    const std::optional<Verdict> verdict = enumerate(short_reach);
-    return verdict && verdict->status == Status::Proved;
-  }
-
-private:
   /// A context for each claim makes verdicts independent of what was proved before. Many claims need none.
   z3::context& context() { return context_ ? *context_ : context_.emplace(); }
 

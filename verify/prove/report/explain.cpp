@@ -46,7 +46,7 @@ public:
       const bool is_variable = rule_ && id < rule_->scope.values.count;
       if (term.kind == Term::Input)
         failure.inputs.push_back(show(term.name, id, is_variable ? &library_[rule_->scope.values][id].type : nullptr));
-      else if (term.kind == Term::KnownZero || term.kind == Term::KnownOne)
+      else if (term.is_known_bits())
         failure.inputs.push_back(show(known_name(term), id));
     }
     failure.pattern = side(claim_.pattern, rule_ ? rule_->pattern : no_expr, claim_.pattern_terms);
@@ -140,11 +140,9 @@ private:
 bool holds_as_refinement(const Library& library, Rule rule, unsigned budget) {
   if (std::exchange(rule.refines, true)) return false;
   const Claim claim = rule_claim(library, rule);
-  const bool leaves_bits_open = std::ranges::any_of(claim.terms, &Term::is_chosen);
-  if (!leaves_bits_open && llvm::none_of(claim.terms, [](const Term& term) { return makes_nan(term.code); }))
-    return false;
+  if (!claim.has_choices() && !claim.has(&Term::may_make_nan)) return false;
   // Where only NaNs are open the proof is quick, and a refutation may be slow.
-  const Status status = prove_claim(claim, budget / (leaves_bits_open ? 10 : 100) + 1).status;
+  const Status status = prove_claim(claim, budget / (claim.has_choices() ? 10 : 100) + 1).status;
   return status != Status::Failed && status != Status::Vacuous;
 }
 

@@ -1,5 +1,6 @@
 #include "verify/prove/report/survey.h"
 
+#include "rules/static_text.h"
 #include "verify/prove/instance_proof.h"
 #include "verify/prove/report/stopwatch.h"
 
@@ -37,16 +38,13 @@ bool keep_smallest(Claim& claim) {
   return true;
 }
 
-/// "1..7|16"
-std::string as_set(const std::set<std::int64_t>& values) {
-  std::vector<std::string> parts;
-  for (auto next = values.begin(); next != values.end();) {
-    const std::int64_t low = *next;
-    std::int64_t high = low;
-    while (++next != values.end() && *next == high + 1) ++high;
-    parts.push_back(low == high ? std::to_string(low) : fmt::format("{}{}{}", low, high == low + 1 ? "|" : "..", high));
+std::vector<Interval> as_intervals(const std::set<std::int64_t>& values) {
+  std::vector<Interval> parts;
+  for (const std::int64_t value : values) {
+    if (parts.empty() || parts.back().high + 1 != value) parts.push_back({value, value});
+    parts.back().high = value;
   }
-  return llvm::join(parts, "|");
+  return parts;
 }
 
 /// Names the values of single variables at which it always holds, and then what those leave out.
@@ -58,7 +56,7 @@ std::string where_it_holds(const Claim& claim, std::vector<Position> tried) {
     for (const Position& position : tried)
       if (!position.holds) safe.erase(position.variables[i]);
     if (safe.empty()) continue;
-    places.push_back(fmt::format("where {} = {}", claim.variables[i].name, as_set(safe)));
+    places.push_back(fmt::format("where {} = {}", claim.variables[i].name, set_text(as_intervals(safe))));
     std::erase_if(tried, [&](const Position& position) { return safe.contains(position.variables[i]); });
   }
   std::erase_if(tried, [](const Position& position) { return !position.holds; });
