@@ -46,7 +46,8 @@ std::optional<unsigned> CostModel::immediate_for(std::uint64_t immediates, Const
   if (constant >= acceptance_.size()) acceptance_.resize(constant + 1);
   Acceptance& known = acceptance_[constant];
   for (std::uint64_t rest = immediates & ~known.tested; rest != 0; rest &= rest - 1)
-    if (target.accepts(library.immediates[std::countr_zero(rest)], graph_.constants[constant])) known.accepted |= rest & -rest;
+    if (target.accepts(library.immediates[std::countr_zero(rest)], graph_.constants[constant]))
+      known.accepted |= rest & -rest;
   known.tested |= immediates;
 
   std::optional<unsigned> best;

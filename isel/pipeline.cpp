@@ -88,8 +88,7 @@ bool disables_rules(const CompileOptions& options) {
 Pipeline::Pipeline(const Backend& backend, const Library& library, const TargetOptions& cpu, const ir::Module& module,
                    const CompileOptions& options)
     : target(backend.make_target(library, cpu)), module_(module), options_(options), graph_(target->library),
-      costs_(*target, graph_), saturator_(graph_, costs_),
-      reporter_(module, options, graph_, costs_, saturator_) {
+      costs_(*target, graph_), saturator_(graph_, costs_), reporter_(module, options, graph_, costs_, saturator_) {
   saturator_.watch_files_from(backend.library().files.size());
   if (options.check_rewrites) saturator_.record_in(&rewrites_);
   if (disables_rules(options))

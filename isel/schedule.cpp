@@ -50,7 +50,8 @@ private:
   void keep_order(LoneBlock& block) {
     block.order.resize(block.code.instructions.size());
     std::iota(block.order.begin(), block.order.end(), 0);
-    for (const Pressure& live : measure_pressure(Sketch(block.code), block.passing, block.order)) raise_peak(least_, live);
+    for (const Pressure& live : measure_pressure(Sketch(block.code), block.passing, block.order))
+      raise_peak(least_, live);
     reunite(block, function_);
   }
 

@@ -93,10 +93,10 @@ void Lifetimes::note_operands(MachineInstruction& instruction, Time time, Notes&
     for (const Word word : result.words)
       if (word != no_word)
         lives_[notes.defined.emplace_back(word)] = {.start = time + !result.early,
-                        .last = time + 1,
-                        .founder = word,
-                        .starts_fixed = result.fixed >= 0,
-                        .constant = repeatable ? &instruction : nullptr};
+                                                    .last = time + 1,
+                                                    .founder = word,
+                                                    .starts_fixed = result.fixed >= 0,
+                                                    .constant = repeatable ? &instruction : nullptr};
   }
 }
 
@@ -158,7 +158,8 @@ void Lifetimes::shape_parameters(const MachineOperand& list, std::vector<std::si
     if (!belongs) continue;
     widths[shape.words.back()] = list.words.size();
     uses.push_back(
-        {shape.words.back(), {.time = start, .position = std::uint16_t(shape.words.size() - 1), .is_goal = true, .operand = &shape}});
+        {shape.words.back(),
+         {.time = start, .position = std::uint16_t(shape.words.size() - 1), .is_goal = true, .operand = &shape}});
   }
   if (shapes_.size() < most_shapes) shape_parameters(shape, widths, uses);
 }

@@ -27,8 +27,8 @@ bool is_repeatable(const MachineInstruction& instruction, const MachineFunction&
 
 struct Use {
   Time time;
-  std::uint16_t position : 15; // Among the operand's words.
-  bool is_goal : 1 = false; // It cares where the word is: in a list, or in a fixed register.
+  std::uint16_t position : 15;   // Among the operand's words.
+  bool is_goal : 1 = false;      // It cares where the word is: in a list, or in a fixed register.
   std::uint16_t later_lists = 0; // How many of the word's uses from here on are in lists.
   MachineOperand* operand;
   /// The word's next goal from here on, and its widest. They may be uses of its heirs.

@@ -305,7 +305,8 @@ private:
 
   BlockId choose(const MachineInstruction& instruction, const Freedom& freedom, BlockId latest) const {
     if (!dominators_.dominates(freedom.earliest, latest)) throw Error("the cover uses a value before it exists");
-    if ((gives_read_flag(instruction) && code_.blocks[latest].exit != BlockExit::Else) || is_part_of_users(instruction)) return latest;
+    if ((gives_read_flag(instruction) && code_.blocks[latest].exit != BlockExit::Else) || is_part_of_users(instruction))
+      return latest;
     // Sinking an instruction keeps its operands alive in place of its result.
     unsigned inputs = 0;
     for_each_word(instruction.inputs, [&](Word word) { inputs += is_one_thread_ && is_flag(word) ? 2 : 1; });

@@ -17,7 +17,7 @@ struct Succession {
 struct LoneBlock {
   MachineFunction code;
   std::span<MachineInstruction> home; // Where it came from. Empty if `code` is the whole function.
-  Pressure passing{}; // The live words that it does not touch.
+  Pressure passing{};                 // The live words that it does not touch.
   bool is_in_loop = false;
   std::vector<Succession> successions;
   llvm::SmallVector<Word, 16> outer_words; // The function's numbers for its own.

@@ -57,8 +57,7 @@ void Dependences::index(std::span<Lists<InstructionId>::Entry> edges) {
   reverse();
 }
 
-void Dependences::order_successions(std::span<const Succession> successions,
-                                    Edges& edges) const {
+void Dependences::order_successions(std::span<const Succession> successions, Edges& edges) const {
   Edges uses;
   for (InstructionId id = 0; id < code.size(); ++id)
     for (const Word word : code.inputs(id)) uses.push_back({word, id});

@@ -35,7 +35,7 @@ private:
 /// An order that keeps few words live: the effects in turn, each just after what it needs, the deepest operand first.
 /// The readers of a flag follow its producer at once where they can. Entry is first and Exit last. Those in `first` are
 /// reached, in turn, before anything else.
-std::vector<InstructionId> low_pressure_order(const Dependences& dependences,
-                                              const RegisterFiles& files, std::span<const InstructionId> first = {});
+std::vector<InstructionId> low_pressure_order(const Dependences& dependences, const RegisterFiles& files,
+                                              std::span<const InstructionId> first = {});
 
 } // namespace egc

@@ -9,8 +9,7 @@ namespace {
 class Lister {
 public:
   explicit Lister(const Dependences& dependences)
-      : code_(dependences.code), dependences_(dependences), uses_(code_.word_count()),
-        is_listed_(code_.size()) {
+      : code_(dependences.code), dependences_(dependences), uses_(code_.word_count()), is_listed_(code_.size()) {
     for (InstructionId id = 0; id < code_.size(); ++id)
       for (const Word word : code_.inputs(id)) ++uses_[word];
   }
@@ -115,14 +114,12 @@ std::vector<InstructionId> shared_values_by_height(const Dependences& dependence
   return goals;
 }
 
-std::vector<InstructionId> relief_first(const Dependences& dependences,
-                                        std::span<const InstructionId> order) {
+std::vector<InstructionId> relief_first(const Dependences& dependences, std::span<const InstructionId> order) {
   Lister lister(dependences);
   return lister.follow(order, false, [&](InstructionId id) { return lister.is_ready(id) && lister.growth(id) < 0; });
 }
 
-std::vector<InstructionId> stragglers_first(const Dependences& dependences,
-                                            std::span<const InstructionId> order) {
+std::vector<InstructionId> stragglers_first(const Dependences& dependences, std::span<const InstructionId> order) {
   Lister lister(dependences);
   return lister.follow(order, true, [&](InstructionId id) {
     int growth = lister.growth(id);

@@ -18,12 +18,10 @@ std::vector<InstructionId> shared_values_by_height(const Dependences& dependence
                                                    std::span<const InstructionId> order);
 
 /// Every instruction. One that ends more words than it defines moves up to just after its last operand.
-std::vector<InstructionId> relief_first(const Dependences& dependences,
-                                        std::span<const InstructionId> order);
+std::vector<InstructionId> relief_first(const Dependences& dependences, std::span<const InstructionId> order);
 
 /// The same for one that defines no more than it ends, together with the operands that are only for it. A sum that
 /// nothing needs until the end then keeps up with its terms.
-std::vector<InstructionId> stragglers_first(const Dependences& dependences,
-                                            std::span<const InstructionId> order);
+std::vector<InstructionId> stragglers_first(const Dependences& dependences, std::span<const InstructionId> order);
 
 } // namespace egc

@@ -196,8 +196,8 @@ private:
 
 } // namespace
 
-std::vector<InstructionId> low_pressure_order(const Dependences& dependences,
-                                              const RegisterFiles& files, std::span<const InstructionId> first) {
+std::vector<InstructionId> low_pressure_order(const Dependences& dependences, const RegisterFiles& files,
+                                              std::span<const InstructionId> first) {
   return Search(dependences, files).run(first);
 }
 

@@ -10,7 +10,8 @@ namespace egc {
 using InstructionId = std::uint32_t;
 constexpr InstructionId no_instruction = ~0U;
 
-/// What ordering needs to know of some instructions. It reads that many times over, and this takes a tenth of the space.
+/// What ordering needs to know of some instructions. It reads that many times over, and this takes a tenth of the
+/// space.
 class Sketch {
 public:
   struct Step {

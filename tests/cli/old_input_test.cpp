@@ -157,7 +157,8 @@ TEST_CASE("the old attributes for frame pointers count in text as they do in bit
                                    attributes));
   };
   CHECK(code(R"("no-frame-pointer-elim"="true" "no-frame-pointer-elim-non-leaf")") == code(R"("frame-pointer"="all")"));
-  CHECK(code(R"("no-frame-pointer-elim"="false" "no-frame-pointer-elim-non-leaf")") == code(R"("frame-pointer"="non-leaf")"));
+  CHECK(code(R"("no-frame-pointer-elim"="false" "no-frame-pointer-elim-non-leaf")") ==
+        code(R"("frame-pointer"="non-leaf")"));
   CHECK(code(R"("no-frame-pointer-elim"="false")") == code(""));
 }
 

@@ -55,7 +55,8 @@ TEST_CASE("data that cannot be read matters only to the GCN kernels that use it"
   const std::string table = "\n@t = addrspace(4) constant [3 x i32] [i32 2, i32 3, i32 77777]";
   const std::string ir = module_of(gfx900, R"(%a = getelementptr i32, ptr addrspace(4) @t, i32 %x
     %v = load i32, ptr addrspace(4) %a
-    store i32 %v, PTR %p)") + table;
+    store i32 %v, PTR %p)") +
+                         table;
   const std::string code = compile_with_llc(ir, gfx900);
   check_verdict(gfx900, ir, code + ".section .rodata\nunused: .octa 1\n", Status::Proved);
   check_verdict(gfx900, ir, replaced(code, ".long\t77777", ".fill 1, 4, 77777"), Status::Unsupported, ".fill");

@@ -19,7 +19,8 @@ std::vector<std::uint32_t> count_operands(const Problem& problem) {
 }
 
 /// By slot, the least that the dearest path from it to a leaf can weigh.
-std::vector<double> find_heights(const Problem& problem, const Lists<OptionId>& users, std::span<const double> weights) {
+std::vector<double> find_heights(const Problem& problem, const Lists<OptionId>& users,
+                                 std::span<const double> weights) {
   std::vector<double> heights(problem.slots.size(), ruled_out);
   std::vector<std::uint32_t> missing = count_operands(problem);
   LeastFirst<double> queue;
