@@ -11,7 +11,9 @@ namespace egc {
 std::string read_file(const std::string& path);
 /// Text in UTF-8 or, if its byte-order mark says so, UTF-16, as UTF-8 with no mark.
 std::string as_utf8(std::string text);
-/// A file as UTF-8, with each line ended by a line feed.
+/// The same, with each line ended by a line feed.
+std::string as_plain_text(std::string text);
+/// A file as plain text.
 std::string read_text_file(const std::string& path);
 /// A path that can be read again and again, by child processes too: that of a copy, for standard input or a pipe.
 std::string rereadable(const std::string& path);

@@ -7,7 +7,6 @@
 #include "rules/language/templates.h"
 #include "rules/match_tables.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -58,12 +57,10 @@ struct Outline {
 RuleSource cleaned(RuleSource source) {
   if (source.text.size() > max_file_bytes)
     throw RuleError("{}: error: a rule file may have at most {} MiB", source.path, max_file_bytes >> 20);
-  const std::string text = as_utf8(std::move(source.text));
+  const std::string& text = source.text = as_plain_text(std::move(source.text));
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) || (text.size() > 1 && (text[0] == 0) != (text[1] == 0)))
     throw RuleError("{}: error: the file is UTF-16 that is damaged or has no byte-order mark; save it as UTF-8",
                     source.path);
-  source.text = llvm::join(llvm::split(text, "\r\n"), "\n");
-  std::ranges::replace(source.text, '\r', '\n');
   return source;
 }
 

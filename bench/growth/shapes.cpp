@@ -242,6 +242,19 @@ void write_switch(ShapeWriter& out, unsigned size) {
   out.close(out.value("phi i32 [0, %entry]{}", arguments));
 }
 
+/// As clang writes `else if`. Every arm computes one value anew, and no block above them does.
+void write_ladder(ShapeWriter& out, unsigned size) {
+  out.open();
+  for (unsigned i = 0; i < size; ++i) {
+    const Name is_taken = out.value("icmp ult i32 %y, {}", out.load(i));
+    out.line("  br i1 {0}, label %then{1}, label %else{1}\nthen{1}:", is_taken, i);
+    out.store(out.binary("mul", "%x", "%y"), i + 1);
+    out.line("  br label %join0\nelse{}:", i);
+  }
+  out.line("  br label %join0\njoin0:");
+  out.close("%x");
+}
+
 /// A switch whose cases each fall into the next.
 void write_falls(ShapeWriter& out, unsigned size) {
   out.open();
@@ -367,6 +380,7 @@ constexpr Shape shapes[] = {{"block", "instructions", 1000, write_block},
                             {"for-nest", "levels", 3, write_for_nest},
                             {"switch", "cases", 100, write_switch},
                             {"switch-uniform", "cases", 100, write_switch, true},
+                            {"ladder", "branches", 10, write_ladder},
                             {"falls", "cases", 10, write_falls},
                             {"stores", "stores", 100, write_stores},
                             {"copies", "stores", 100, write_copies},

@@ -104,10 +104,14 @@ std::string as_utf8(std::string text) {
   return text;
 }
 
-std::string read_text_file(const std::string& path) {
-  std::string text = llvm::join(llvm::split(as_utf8(read_file(path)), "\r\n"), "\n");
+std::string as_plain_text(std::string text) {
+  text = llvm::join(llvm::split(as_utf8(std::move(text)), "\r\n"), "\n");
   std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+std::string read_text_file(const std::string& path) {
+  return as_plain_text(read_file(path));
 }
 
 std::string rereadable(const std::string& path) {

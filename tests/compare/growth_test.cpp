@@ -1,10 +1,12 @@
 #include "bench/growth/growth.h"
+#include "isel/pipeline.h"
 #include "rules/resolve.h"
 #include "tests/support/compile.h"
 #include "tests/support/text.h"
 #include "verify/x86/native/runner.h"
 
 #include <doctest/doctest.h>
+#include <llvm/ADT/StringExtras.h>
 
 using namespace egc;
 
@@ -20,6 +22,12 @@ void check_natively(std::string_view ir, const TargetRequest& request, std::stri
 
 std::string program_of(std::string_view shape, bench::Dialect dialect, unsigned size) {
   return std::ranges::find(bench::all_shapes(), shape, &bench::Shape::name)->program(dialect, size);
+}
+
+auto records_of(std::string_view ir, const TargetRequest& request) {
+  const TargetedModule source = read_text_for(ir, request);
+  return compile_module(source.module, source.backend, source.library, {.target = source.options, .record = true})
+      .records;
 }
 
 } // namespace
@@ -50,6 +58,25 @@ TEST_CASE("GPU kernels of hundreds of blocks run") {
       const TargetRequest request = test::target(std::string(target.triple), std::string(target.cpu));
       test::check_assembly(ir, request, test::compile_with_egc(ir, request), run::make_simulator, {.trials = 1});
     }
+}
+
+TEST_CASE("a function so large that selection's memory is freed runs, and leaves the next as it was") {
+  for (const bench::GrowthTarget& target : bench::growth_targets) {
+    const TargetRequest request = test::target(std::string(target.triple), std::string(target.cpu));
+    const std::string large = program_of("block", target.dialect, 40'000);
+    const std::string small = llvm::join(llvm::split(program_of("diamonds", target.dialect, 9), "@f0"), "@g");
+    const std::string assembly = test::compile_with_egc(large + small, request);
+    test::check_assembly(large + small, request, assembly, run::make_simulator, {.trials = 1});
+    CHECK(records_of(large + small, request).at(0).nodes > 1 << 16);
+    CHECK(records_of(large + small, request).at(1).nodes == records_of(small, request).at(0).nodes);
+  }
+}
+
+TEST_CASE("rules that never settle get less fuel as a function goes on") {
+  const auto nodes = [](unsigned sums) {
+    return records_of(program_of("recurrence", bench::Dialect::X86, sums), {}).at(0).nodes;
+  };
+  CHECK(nodes(4000) - nodes(3600) < nodes(400) / 2);
 }
 
 TEST_CASE("constants that recur far apart do not fill a GPU's registers") {
