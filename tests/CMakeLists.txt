@@ -52,3 +52,8 @@ if(NOT EGC_SANITIZE)
 endif()
 add_test(NAME proofs COMMAND egc prove)
 add_test(NAME programs COMMAND ${CMAKE_COMMAND} -E env EGC=$<TARGET_FILE:egc> ${PROJECT_SOURCE_DIR}/bench/programs/run check O2 pie)
+
+get_directory_property(tests TESTS)
+if(NOT EGC_SANITIZE)
+  set_tests_properties(${tests} PROPERTIES TIMEOUT 900)
+endif()

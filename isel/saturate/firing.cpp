@@ -148,8 +148,10 @@ bool Saturator::apply(const Match& match, NodeId node) {
 /// Whether an optional rule may fire.
 bool Saturator::spend_fuel(std::uint32_t rule, NodeId node) {
   constexpr int runaway_firings = 8;
+  if (ration_ == 0) fuel_ = 0;
   // In a cycle of classes, lowering what a rule added can earn the fuel for its next match.
   const bool may_fire = fuel_-- > 0 && !is_crowded(graph_, node);
+  ration_ -= may_fire;
   if (!is_watched(rule)) return may_fire;
   if (may_fire)
     watched_firings_.push_back(rule);

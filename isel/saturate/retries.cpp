@@ -68,6 +68,7 @@ void Saturator::lower_selected() {
 void Saturator::lower_further(ClassId id) {
   work_on(id);
   fuel_ = std::max<std::int64_t>(fuel_, least_fuel_to_retry);
+  ration_ = std::max<std::int64_t>(ration_, least_fuel_to_retry);
   saturate(id);
   llvm::SmallVector<NodeId> nodes;
   graph_.for_each_node(graph_.find(id), [&](NodeId node) {

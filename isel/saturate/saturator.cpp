@@ -17,8 +17,9 @@ namespace {
 // A lowering earns an eighth of what a value brings, but so little that rules and lowerings cannot feed each other.
 constexpr unsigned lowerings_per_value = 8, most_fuel_per_lowering = 8;
 constexpr int most_saved_fuel = 2048; // Or a cycle of rules would spend all that a long function has left over.
-// A function that has used up all that this many values bring is fed less from then on, since its rules never settle.
-constexpr int unrationed_values = 512, rationing = 16;
+// Where rules never settle, they use up what a function starts with, and then live on a share of what each value
+// brings.
+constexpr int values_in_first_ration = 512, values_per_ration = 16;
 
 /// Whether a class was made from a node's own class, and so cannot take the node's place.
 bool is_built_on(const ValueGraph& graph, ClassId value, NodeId base) {
@@ -54,15 +55,14 @@ void Saturator::clear(unsigned fuel_per_value) {
   newly_needed_.clear();
   unlowered_.clear();
   runaways_.clear();
-  fuel_ = fuel_given_ = 0;
+  fuel_ = 0;
+  ration_ = values_in_first_ration * fuel_per_value_;
   steps_ = depth_ = 0;
 }
 
 void Saturator::saturate(ClassId id) {
-  const std::int64_t saved = std::clamp<std::int64_t>(fuel_, 0, most_saved_fuel);
-  const bool is_rationed = fuel_given_ > unrationed_values * fuel_per_value_;
-  fuel_ = saved + (is_rationed ? fuel_per_value_ / rationing : fuel_per_value_);
-  fuel_given_ += std::min<std::int64_t>(fuel_, most_saved_fuel) - saved;
+  fuel_ = std::clamp<std::int64_t>(fuel_, 0, most_saved_fuel) + fuel_per_value_;
+  ration_ += llvm::divideCeilSigned(fuel_per_value_, values_per_ration);
   watched_firings_.clear();
   activate(id);
   run();

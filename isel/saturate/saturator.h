@@ -138,7 +138,7 @@ private:
   std::uint32_t first_watched_file_ = ~0U;
   std::vector<std::uint32_t> watched_firings_, runaways_; // The first are of this IR instruction.
   std::int64_t fuel_ = 0, fuel_per_value_ = 0, fuel_per_lowering_ = 0;
-  std::int64_t fuel_given_ = 0; // To this function's values.
+  std::int64_t ration_ = 0; // How many more optional rules may fire in this function, whatever the fuel.
   std::size_t steps_ = 0;
   unsigned depth_ = 0, descent_ = 0;
 };

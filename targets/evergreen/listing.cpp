@@ -286,6 +286,11 @@ bool is_debug_info(StringRef line) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return line.starts_with(prefix); });
 }
 
+/// One whose string holds ":;" ends as a label does, but a label has no operands.
+bool is_directive(StringRef line) {
+  return line.starts_with(".") && (!line.ends_with(":") || line.find_first_of(" \t") != StringRef::npos);
+}
+
 /// A quoted label may hold the comment character.
 StringRef without_comment(StringRef line) {
   return line
@@ -311,7 +316,7 @@ void Listing::load(std::string assembly) {
     StringRef line = without_comment(raw_line);
     if (line.contains("$local") && line.starts_with(".")) continue; // llc's second name for a dso_local kernel.
     if (is_in_body && is_debug_info(line)) continue;
-    if (line.starts_with(".") && !line.ends_with(":")) {
+    if (is_directive(line)) {
       is_in_body = false; // So a variable has no lines.
       if (line.consume_front(".long")) read_number(line = line.ltrim(), config.emplace_back());
     } else if (line.starts_with(".Lfunc_end")) {

@@ -24,8 +24,10 @@ void print_variable(const ir::Symbol& variable, const ir::Data& data, std::strin
   out += fmt::format("\t.section\t{}\n", section.empty() ? section_for(variable, data) : section);
   declare_symbol(name, variable.linkage, variable.visibility, out);
   out += fmt::format("\t.p2align\t{0}\n\t.type\t{1},@object\n{1}:\n", llvm::Log2_64(variable.alignment), name);
-  // A load may widen within its alignment, and even an empty variable has an address of its own.
-  print_contents(data, llvm::alignTo(std::max<std::uint64_t>(variable.bytes, 1), variable.alignment), out);
+  // A load may widen within its alignment, and even an empty variable has an address of its own. Among code, LLVM's
+  // assembler would look for ever for the no-ops that pad part of a dword.
+  const std::uint64_t unit = std::max<std::uint64_t>(variable.alignment, section == ".text" ? 4 : 1);
+  print_contents(data, llvm::alignTo(std::max<std::uint64_t>(variable.bytes, 1), unit), out);
   out += fmt::format("\t.size\t{}, {}\n", name, variable.bytes);
 }
 

@@ -87,3 +87,14 @@ TEST_CASE("egc's object has its kernels, its tables and their relocations") {
   for (const char* part : {"cypress", "R_AMDGPU_ABS32", " memory\n", " floats\n", " table\n"})
     CHECK_MESSAGE(occurrences(shown, part) > 0, part);
 }
+
+TEST_CASE("tables of any length and contents can follow the code in an object") {
+  const TargetedModule source = read_text_for(R"(
+    @odd = addrspace(4) constant [5 x i8] c"ab:;c", align 1
+    @next = addrspace(4) constant [2 x i32] [i32 1, i32 2]
+    define amdgpu_kernel void @f() { ret void })",
+                                              test::evergreen());
+  const CompiledModule compiled =
+      compile_module(source.module, source.backend, source.library, {.target = source.options, .object = true});
+  CHECK(occurrences(compiled.object, "ab:;c") == 1);
+}
