@@ -20,8 +20,8 @@ namespace {
 
 } // namespace
 
-/// jemalloc's options. Faults on small pages would be up to a fifth of a compile. Large blocks are kept for reuse.
-extern "C" const char* const malloc_conf = "thp:always,metadata_thp:always,oversize_threshold:0";
+/// jemalloc's options. Faults on small pages would be up to a fifth of a compile. Freed memory is kept for reuse.
+extern "C" const char* const malloc_conf = "thp:always,metadata_thp:always,oversize_threshold:0,dirty_decay_ms:-1";
 
 /// LLVM's timers name this function, which would bring in glibc's allocator beside jemalloc.
 extern "C" struct mallinfo2 mallinfo2() noexcept {
