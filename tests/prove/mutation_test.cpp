@@ -16,10 +16,7 @@ enum Fate : std::uint8_t { Refuted, IllTyped, NeverApplies, ProvedAndRun, OnlyRu
 constexpr std::string_view fate_names[] = {"Refuted",        "Ill typed", "Never applies",
                                            "Proved and run", "Only run",  "Unsettled"};
 
-/// With no proof beside them, the runs go on for longer.
-bool is_confirmed(const Claim& survivor, bool is_proved, run::Random& random) {
-  const unsigned types = is_proved ? 3 : 30;
-  const Comparison runs = compare_by_running(survivor, types, random);
+bool is_confirmed(const Comparison& runs, unsigned types) {
   const unsigned variety = 1U << std::min(runs.input_bits, 6U) >> 1;
   const bool confirm = runs.differed == 0 && runs.agreed >= types * agreements_per_type && runs.distinct >= variety;
   CHECK_MESSAGE(confirm, runs.differed, " runs differ, and ", runs.agreed, " agree, of which ", runs.distinct,
@@ -27,7 +24,7 @@ bool is_confirmed(const Claim& survivor, bool is_proved, run::Random& random) {
   return confirm;
 }
 
-Fate judge(const Claim& mutant, unsigned budget, run::Random& random) {
+Fate judge(const Claim& mutant, const Claim& original, unsigned budget, run::Random& random) {
   const Verdict verdict = prove_claim(mutant, budget);
   INFO(verdict.reason);
   if (verdict.status == Status::Vacuous) {
@@ -37,7 +34,12 @@ Fate judge(const Claim& mutant, unsigned budget, run::Random& random) {
   if (is_refutation(verdict) && verdict.evidence->values.empty()) return IllTyped;
   if (is_refutation(verdict) && is_repeatable(mutant, *verdict.evidence)) return Refuted;
   const bool is_proved = verdict.status != Status::Failed;
-  return !is_confirmed(mutant, is_proved, random) ? Unsettled : is_proved ? ProvedAndRun : OnlyRun;
+  const unsigned types = is_proved ? 3 : 30; // With no proof beside them, the runs go on for longer.
+  const Comparison runs = compare_by_running(mutant, types, random);
+  // The solver may give up on guards that nothing passes. Far fewer runs must then pass those of the original.
+  if (!is_proved && runs.agreed + runs.differed == 0)
+    return compare_by_running(original, 1, random).agreed >= agreements_per_type ? NeverApplies : Unsettled;
+  return !is_confirmed(runs, types) ? Unsettled : is_proved ? ProvedAndRun : OnlyRun;
 }
 
 struct Trial {
@@ -60,7 +62,7 @@ Trial try_mutant(std::uint64_t seed, unsigned number, unsigned budget) {
                             library.describe(rule.place)),
                 Mutation(kind)};
     INFO(trial.title);
-    trial.fate = judge(*mutant, budget, random);
+    trial.fate = judge(*mutant, rule_claim(library, rule), budget, random);
     CHECK(trial.fate != Unsettled);
     return trial;
   }
