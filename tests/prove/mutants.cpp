@@ -129,14 +129,16 @@ Comparison compare_by_running(const Claim& claim, unsigned types, run::Random& r
   const unsigned most_types = 60 + 10 * types;
   Comparison totals;
   std::set<std::size_t> agreeing;
-  std::map<std::string, std::vector<llvm::APInt>> starts;
+  std::map<std::pair<std::string, std::int64_t>, std::vector<llvm::APInt>> starts;
   z3::context context;
   InstanceCursor cursor(claim);
   for (unsigned i = 0; i < most_types && totals.agreed < types * agreements_per_type && cursor.sample(); ++i) {
     if (cursor.typing_fault() != nullptr) return {.differed = 1};
-    const Instance instance = random.pick(cursor.whole_instance().in_each_mode(claim));
+    // Few inputs pass a narrow guard in every lane, so each other turn has only one lane.
+    const Instance instance =
+        random.pick((i % 2 == 0 ? cursor.whole_instance() : cursor.instance()).in_each_mode(claim));
     totals.input_bits = std::max(totals.input_bits, input_bits(claim, instance));
-    const auto [start, is_new] = starts.try_emplace(instance.describe(claim));
+    const auto [start, is_new] = starts.try_emplace({instance.describe(claim), instance.parts});
     if (is_new) start->second = passing_values(context, claim, instance, default_budget / 200);
     ConcreteRuns runs(claim, instance, random, start->second);
     const unsigned enough = totals.agreed + agreements_per_type;
