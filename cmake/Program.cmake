@@ -19,6 +19,7 @@ egc_program(egc-full "egc_cli;jemalloc" cli/main.cpp)
 egc_program(egc "egc_cli;jemalloc" cli/quick/main.cpp)
 add_dependencies(egc egc-full)
 set_property(TARGET egc saturate APPEND PROPERTY LINK_OPTIONS -static -Wno-unused-command-line-argument)
+target_link_options(egc PRIVATE LINKER:-z,max-page-size=0x200000) # So that the file can be mapped in large pages.
 set_property(TARGET egc saturate PROPERTY EGC_IS_STATIC ON)
 
 # These libraries name shared ones, which a static program must do without, or find as archives.

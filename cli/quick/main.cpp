@@ -5,11 +5,22 @@
 #include "core/system.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 
+// The linker's marks around the tables and the code.
+extern "C" char program_start[] asm("__executable_start");
+extern "C" char code_end[] asm("etext");
+
 namespace {
+
+/// Linux then reads this file from disk into large pages, which later runs map faster. It must precede LLVM's
+/// constructors, which touch most of the code.
+[[gnu::constructor(101)]] void ask_for_large_pages() {
+  madvise(program_start, code_end - program_start, MADV_HUGEPAGE);
+}
 
 [[noreturn]] void hand_over(char** arguments) {
   const std::string full = egc::program_beside_this("egc-full");
