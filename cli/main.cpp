@@ -1,5 +1,8 @@
 #include "cli/commands.h"
 
+/// jemalloc's options. By default it gives large blocks back at once, and each new solver would fault them in again.
+extern "C" const char* const malloc_conf = "oversize_threshold:0";
+
 int main(int count, char** arguments) {
   using namespace egc::cli;
   const std::span command_line(arguments, count);
