@@ -124,7 +124,7 @@ bool Improver::begin_trial(SlotId slot, OptionId option) {
   bool fits = true;
   for (const SlotId operand : graph_->operands_of(option)) fits = fits && acquire(operand);
   marks_[slot].is_acquiring = false;
-  return fits && release(old) && !reaches_itself(slot);
+  return fits && release(slot, old) && !reaches_itself(slot);
 }
 
 void Improver::undo_trial() {
@@ -178,7 +178,7 @@ bool Improver::acquire(SlotId slot) {
 }
 
 /// Drops an option's references, and those of all that this frees. True if the trial may then have gained.
-bool Improver::release(OptionId option) {
+bool Improver::release(SlotId owner, OptionId option) {
   work_.assign(graph_->operands_of(option).begin(), graph_->operands_of(option).end());
   budget_ = trial_budget;
   while (!work_.empty()) {
@@ -188,6 +188,8 @@ bool Improver::release(OptionId option) {
     if (--references_[slot] != 0) continue;
     change_ -= graph_->options[estimate_->choice[slot]].cost;
     if (--budget_ < 0 && change_ > slack() - least_gain) return false;
+    // A cycle seems to free all that lies below it, which may be most of the function.
+    if (budget_ == -1 && reaches_itself(owner)) return false;
     for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) work_.push_back(operand);
   }
   return change_ < slack() - least_gain;
@@ -195,15 +197,15 @@ bool Improver::release(OptionId option) {
 
 bool Improver::reaches_itself(SlotId start) {
   ++search_;
-  work_.assign(1, start);
-  while (!work_.empty()) {
-    const SlotId slot = work_.back();
-    work_.pop_back();
+  reached_.assign(1, start);
+  while (!reached_.empty()) {
+    const SlotId slot = reached_.back();
+    reached_.pop_back();
     for (const SlotId operand : graph_->operands_of(estimate_->choice[slot])) {
       if (operand == start) return true;
       if (estimate_->component[operand] != estimate_->component[start] || marks_[operand].seen == search_) continue;
       marks_[operand].seen = search_;
-      work_.push_back(operand);
+      reached_.push_back(operand);
     }
   }
   return false;

@@ -51,7 +51,7 @@ private:
   double slack() const { return std::min(penalty_, reach_); }
   bool pays_off();
   bool acquire(SlotId slot);
-  bool release(OptionId option);
+  bool release(SlotId owner, OptionId option);
   double added_cost(OptionId option) const;
   bool reaches_itself(SlotId slot);
   void remember(SlotId slot) { undo_.push_back({slot, estimate_->choice[slot], references_[slot]}); }
@@ -61,7 +61,7 @@ private:
   std::vector<int> references_;
   std::vector<Marks> marks_;
   std::vector<Undo> undo_;
-  std::vector<SlotId> work_;
+  std::vector<SlotId> work_, reached_;
   double change_ = 0;
   llvm::function_ref<double()> penalty_of_;
   double penalty_ = 0, reach_ = 0;

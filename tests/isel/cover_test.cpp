@@ -39,6 +39,22 @@ TEST_CASE("a free cycle is no cover") {
   CHECK(std::isinf(extracted_cost(graph_of({{{0, {1}}}, {{0, {0}}}}))));
 }
 
+TEST_CASE("a change may free a long chain, unless it does so by a cycle") {
+  constexpr SlotId length = 500;
+  const auto improved_cost = [](const Offer& other) {
+    Offers slots{{{0, {1, 2}}}, {{1, {3}}, other}, {{0, {1}}}};
+    for (SlotId link = 1; link < length; ++link) slots.push_back({{1, {link + 3}}});
+    slots.push_back({{1, {}}});
+    const ChoiceGraph graph = graph_of(slots);
+    Estimate estimate;
+    Estimator().run(graph, estimate);
+    estimate.choice[1] = graph.slots[1].first_option;
+    return Improver().run(graph, estimate);
+  };
+  CHECK(improved_cost({9, {}}) == 9);
+  CHECK(improved_cost({9, {2}}) == length + 1);
+}
+
 TEST_CASE("random graphs get a cover whenever there is one, close to the cheapest") {
   std::mt19937 random(1);
   double found_total = 0, best_total = 0;
