@@ -76,7 +76,7 @@ TEST_CASE("rules that never settle get less fuel as a function goes on") {
   const auto nodes = [](unsigned sums) {
     return records_of(program_of("recurrence", bench::Dialect::X86, sums), {}).at(0).nodes;
   };
-  CHECK(nodes(20'400) - nodes(20'000) < nodes(400) * 2 / 3);
+  CHECK(nodes(20'400) - nodes(20'000) < nodes(400) / 2);
 }
 
 TEST_CASE("constants that recur far apart do not fill a GPU's registers") {

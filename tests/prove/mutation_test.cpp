@@ -89,7 +89,7 @@ TEST_CASE("concrete runs pass narrow guards, and tell a wrong rule from a right 
     INFO(start);
     const Comparison runs = compare(start + right);
     CHECK(runs.differed == 0);
-    CHECK(runs.distinct >= agreements_per_type / 2);
+    CHECK(runs.distinct >= agreements_per_type * 9 / 10);
     CHECK(compare(start + wrong).differed > 0);
   }
 }
