@@ -286,7 +286,7 @@ bool is_debug_info(StringRef line) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return line.starts_with(prefix); });
 }
 
-/// One whose string holds ":;" ends as a label does, but a label has no operands.
+/// A string that holds ":;" is cut at the comment character and so ends in a colon. A label has no operands.
 bool is_directive(StringRef line) {
   return line.starts_with(".") && (!line.ends_with(":") || line.find_first_of(" \t") != StringRef::npos);
 }
